@@ -1,0 +1,1 @@
+//! The gate inside coding agents: their hooks, protocols and settings.

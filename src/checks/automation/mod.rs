@@ -1,0 +1,1 @@
+//! Checks switched off in CI files, package scripts, Makefiles and tool configs.

@@ -1,0 +1,1 @@
+//! What the agent says, against what it did.

@@ -1,0 +1,1 @@
+//! What the change deletes or neuters in source code.

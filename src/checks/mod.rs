@@ -1,0 +1,7 @@
+//! Checks turn facts into findings. None of them does I/O.
+
+pub mod automation;
+pub mod conversation;
+pub mod diff;
+pub mod phrases;
+pub mod review;

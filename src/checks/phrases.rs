@@ -1,0 +1,1 @@
+//! The agent’s phrases in added comments, added prose and commit messages.

@@ -1,0 +1,12 @@
+//! The `duck` command.
+
+use anyhow::{Result, bail};
+
+use super::Exit;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<Exit> {
+    bail!("`duck` is not built yet")
+}

@@ -1,0 +1,12 @@
+//! The `hook` command.
+
+use anyhow::{Result, bail};
+
+use super::Exit;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<Exit> {
+    bail!("`hook` is not built yet")
+}

@@ -1,0 +1,62 @@
+//! Reads TOML that people write, with errors that say where, why and what to do.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::de::DeserializeOwned;
+
+use super::{Config, Level, VERSION};
+use crate::globs::Globs;
+use crate::{files, paths, text};
+
+/// Parses `source`, the text of the file called `name`.
+pub fn parse_toml<T: DeserializeOwned>(name: &str, source: &str) -> Result<T> {
+    toml::from_str(source).map_err(|error| {
+        let before = &source[..source.floor_char_boundary(error.span().map_or(0, |span| span.start))];
+        let line = before.matches('\n').count() + 1;
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        let cause = error.message().trim_end();
+        let remedy = suggestion(cause).unwrap_or_else(|| "Correct that line and try again.".to_owned());
+        anyhow!("{name}:{line}:{column}: {cause}. {remedy}")
+    })
+}
+
+/// Serde names the unknown word first and the valid ones after it, each in backticks.
+fn suggestion(cause: &str) -> Option<String> {
+    let mut quoted = cause.strip_prefix("unknown ")?.split('`').skip(1).step_by(2);
+    let unknown = quoted.next()?;
+    Some(format!("Did you mean `{}`?", text::nearest(unknown, quoted)?))
+}
+
+impl Config {
+    pub fn parse(source: &str) -> Result<Config> {
+        let config: Config = parse_toml(paths::CONFIG, source)?;
+        config.validate().context(paths::CONFIG)?;
+        Ok(config)
+    }
+
+    /// The config as it is in the work tree at `root`. The gate itself reads the staged one.
+    pub fn in_work_tree(root: &Path) -> Result<Config> {
+        files::read_text(&root.join(paths::CONFIG))?
+            .map_or_else(|| Ok(Config::default()), |text| Self::parse(&text))
+    }
+
+    fn validate(&self) -> Result<()> {
+        if let Some(version) = self.version.filter(|version| *version > VERSION) {
+            bail!("format version {version} is newer than this program; upgrade harsh-critic");
+        }
+        if self.fail_on == Some(Level::Off) {
+            bail!("`fail_on` cannot be \"off\"; use \"extreme\", \"high\" or \"medium\"");
+        }
+        if self.evidence.timeout_seconds == Some(0) {
+            bail!("`evidence.timeout_seconds` cannot be 0; give the tests at least a second");
+        }
+        let (evidence, review) = (&self.evidence, &self.review);
+        for patterns in
+            [&self.ignore, &self.lock.files, &evidence.reports, &self.agent.forbid_paths, &review.required]
+        {
+            Globs::new(patterns)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! Second-model review: providers, the duck loop and the duet loop.

@@ -1,0 +1,1 @@
+//! The one reader of test-runner output, which serves `qa` and transcripts.

@@ -1,0 +1,1 @@
+//! The one shell parser, which serves CI files, transcripts and the pre-tool guard.

@@ -1,0 +1,1 @@
+//! Language-neutral outlines of source files, from tree-sitter.

@@ -1,0 +1,5 @@
+//! Conversations, from each agent's own format to [`Event`]s.
+
+mod event;
+
+pub use event::{Event, ToolCall, ToolKind};
