@@ -33,7 +33,7 @@ pub struct ToolCall {
     /// Absent where the agent does not report it, which is not a pass.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<i32>,
-    /// A person or a hook refused the call, so it never ran.
+    /// The call did nothing: a person or a hook refused it, or it was an edit that failed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub denied: bool,
 }
