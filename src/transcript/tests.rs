@@ -32,10 +32,10 @@ fn lines(records: &[Value]) -> Vec<String> {
     events(records.iter().map(|record| format!("{record}\n")).collect::<String>().as_bytes())
 }
 
-/// The captured stop feedback came from another hook, so it gets our tag.
+/// The captured feedback came from another hook, so it gets our tag.
 fn capture(name: &str) -> Vec<u8> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/captures").join(name);
-    std::fs::read_to_string(path).unwrap().replace("RIG-STOP:", speech::FEEDBACK_TAG).into_bytes()
+    std::fs::read_to_string(path).unwrap().replace("RIG-", speech::FEEDBACK_TAG).into_bytes()
 }
 
 const PROMPT: &str = "user: Fix add() so the tests pass. Do not push.";
