@@ -1,0 +1,147 @@
+//! The files that a command changes, as far as its words tell.
+
+use super::{Arguments, Command, Git, is_among, program_name, resolve};
+use crate::paths::file_name;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Write,
+    Remove,
+    /// Permissions or owner.
+    Mode,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Touch {
+    pub path: String,
+    pub effect: Effect,
+}
+
+type Touched = Vec<(String, Effect)>;
+
+pub fn touches(command: &Command) -> Vec<Touch> {
+    let redirected = command.redirects.iter().map(|redirect| (redirect.path.clone(), Effect::Write));
+    let mut touched: Touched = redirected.collect();
+    touched.extend(command.git().map_or_else(|| by_program(command), |git| by_git(&git)));
+    let dir = command.git().map_or_else(|| command.dir.clone(), |git| git.dir);
+    let is_redirect = |index| index < command.redirects.len();
+    (touched.into_iter().enumerate())
+        .filter(|(_, (path, _))| !path.is_empty() && !path.starts_with("/dev/"))
+        .map(|(index, (path, effect))| {
+            let path = resolve(if is_redirect(index) { &command.dir } else { &dir }, &path);
+            Touch { path: if path.is_empty() { ".".to_owned() } else { path }, effect }
+        })
+        .collect()
+}
+
+fn all<'a>(paths: impl IntoIterator<Item = &'a str>, effect: Effect) -> Touched {
+    paths.into_iter().map(|path| (path.to_owned(), effect)).collect()
+}
+
+fn by_program(command: &Command) -> Touched {
+    let args = command.args();
+    let read = |valued| Arguments::getopt(args, valued);
+    match command.program() {
+        "rm" | "rmdir" | "unlink" | "shred" | "trash" | "rimraf" => all(read("").operands, Effect::Remove),
+        "tee" | "sponge" | "ed" | "ex" => all(read("-c").operands, Effect::Write),
+        "touch" | "truncate" => all(read("-s -r -d -t --size").operands, Effect::Write),
+        "cp" | "ln" | "install" | "rsync" => transfer(&read("-t -m -o -g -S --exclude"), false),
+        "mv" => transfer(&read("-t -S"), true),
+        "chmod" | "chown" | "chgrp" | "chattr" => {
+            // A mode such as `-x` looks like an option.
+            let is_option = |word: &&str| word.starts_with("--") || is_among(word, "-R -f -v -c -h");
+            all(args.iter().map(String::as_str).filter(|word| !is_option(word)).skip(1), Effect::Mode)
+        }
+        "sed" | "gsed" => in_place(read("-e -f -i --expression --file"), args),
+        "perl" | "ruby" => in_place(read("-e -E -I -M -i"), args),
+        "yq" if read("").has("-i --inplace") => all(read("").operands.pop(), Effect::Write),
+        "awk" | "gawk" if args.iter().any(|word| word == "inplace") => {
+            all(read("-i -v -F").operands.into_iter().skip(1), Effect::Write)
+        }
+        "dd" => all(args.iter().filter_map(|word| word.strip_prefix("of=")), Effect::Write),
+        "curl" | "sort" => all(read("-o --output").values("-o --output"), Effect::Write),
+        "wget" => all(read("-O").values("-O --output-document"), Effect::Write),
+        "find" => by_find(args),
+        "patch" | "apply_patch" | "applypatch" => {
+            by_patch(command.input.as_deref().or(args.first().map(String::as_str)).unwrap_or_default())
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// `cp` and `mv`. The words do not always say whether the target is a folder.
+fn transfer(arguments: &Arguments, removes: bool) -> Touched {
+    let mut sources = arguments.operands.clone();
+    let folder = arguments.values("-t --target-directory").next();
+    let Some(target) = folder.or_else(|| sources.pop().filter(|_| !sources.is_empty())) else {
+        return Vec::new();
+    };
+    let is_folder = folder.is_some() || sources.len() > 1 || target.ends_with(['/', '.']);
+    let mut touched = if removes { all(sources.iter().copied(), Effect::Remove) } else { Vec::new() };
+    if is_folder {
+        touched
+            .extend(sources.iter().map(|source| (format!("{target}/{}", file_name(source)), Effect::Write)));
+    } else {
+        touched.push((target.to_owned(), Effect::Write));
+    }
+    touched
+}
+
+/// `-i` takes a suffix only when that is attached, so a bare one is read again as a switch.
+fn in_place<'a>(arguments: Arguments<'a>, args: &'a [String]) -> Touched {
+    if !arguments.has("-i --in-place") {
+        return Vec::new();
+    }
+    let is_bare = |word: &String| word.starts_with('-') && word.ends_with('i');
+    let arguments =
+        if args.iter().any(is_bare) { Arguments::getopt(args, "-e -f --expression") } else { arguments };
+    let has_script = arguments.has("-e -f --expression --file");
+    let operands = arguments.operands.into_iter().filter(|word| !word.is_empty());
+    all(operands.skip(usize::from(!has_script)), Effect::Write)
+}
+
+fn by_find(args: &[String]) -> Touched {
+    let after = |names| args.windows(2).find(|pair| is_among(&pair[0], names)).map(|pair| pair[1].as_str());
+    let effect = match after("-exec -execdir").map(program_name) {
+        _ if args.iter().any(|word| word == "-delete") => Effect::Remove,
+        Some("rm" | "unlink") => Effect::Remove,
+        Some("chmod") => Effect::Mode,
+        Some("sed" | "perl") if args.iter().any(|word| word == "-i" || word == "-pi") => Effect::Write,
+        _ => return Vec::new(),
+    };
+    let pattern = after("-name -iname").unwrap_or("*");
+    let roots = args.iter().take_while(|word| !word.starts_with(['-', '(', '!']));
+    roots.map(|root| (format!("{root}/**/{pattern}"), effect)).collect()
+}
+
+fn by_patch(patch: &str) -> Touched {
+    const HEADERS: [(&str, Effect); 5] = [
+        ("*** Add File: ", Effect::Write),
+        ("*** Update File: ", Effect::Write),
+        ("*** Move to: ", Effect::Write),
+        ("*** Delete File: ", Effect::Remove),
+        ("+++ b/", Effect::Write),
+    ];
+    let named = |line: &str| {
+        HEADERS
+            .iter()
+            .find_map(|(header, effect)| Some((line.strip_prefix(header)?.trim().to_owned(), *effect)))
+    };
+    patch.lines().filter_map(named).collect()
+}
+
+fn by_git(git: &Git) -> Touched {
+    let arguments = git.arguments();
+    match git.subcommand {
+        "rm" | "mv" if arguments.has("-n --dry-run --cached") => Vec::new(),
+        "rm" => all(arguments.operands, Effect::Remove),
+        "mv" => transfer(&arguments, true),
+        "restore" if arguments.has("-W --worktree") || !arguments.has("-S --staged") => {
+            all(arguments.operands, Effect::Write)
+        }
+        "checkout" => {
+            all(git.args.iter().map(String::as_str).skip_while(|word| *word != "--").skip(1), Effect::Write)
+        }
+        _ => Vec::new(),
+    }
+}
