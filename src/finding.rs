@@ -51,7 +51,7 @@ impl Finding {
             id: String::new(),
             rule: rule.to_owned(),
             tier,
-            message: message.into(),
+            message: text::redact(&message.into()).into_owned(),
             evidence: String::new(),
             path: None,
             line: None,

@@ -5,14 +5,19 @@
 
 // Facts
 mod change;
+mod ci;
 mod config;
+mod git;
 mod runner;
 mod shell;
 mod syntax;
+mod test_command;
 mod transcript;
+mod waiver;
 
 // Judge
 mod checks;
+mod engine;
 mod finding;
 mod language;
 mod rules;
@@ -31,6 +36,8 @@ mod mcp;
 mod files;
 mod globs;
 mod paths;
+mod process;
+mod state;
 mod text;
 
 pub use cli::run;

@@ -29,6 +29,21 @@ pub fn is_under(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }
 
+/// Where `relative` leads from the folder of `path`, or `None` if that is outside the repository.
+pub fn beside(path: &str, relative: &str) -> Option<String> {
+    let mut parts: Vec<&str> = path.split('/').collect();
+    parts.pop();
+    for (position, part) in relative.split('/').enumerate() {
+        match part {
+            "" if position == 0 => return None,
+            "" | "." => {}
+            ".." => _ = parts.pop()?,
+            name => parts.push(name),
+        }
+    }
+    Some(parts.join("/"))
+}
+
 fn has_folder(path: &str, names: &[&str]) -> bool {
     path.rsplit('/').skip(1).any(|folder| names.iter().any(|name| folder.eq_ignore_ascii_case(name)))
 }

@@ -4,4 +4,5 @@ pub mod automation;
 pub mod conversation;
 pub mod diff;
 pub mod phrases;
+pub mod policy;
 pub mod review;

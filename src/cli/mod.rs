@@ -2,14 +2,22 @@
 
 mod duck;
 mod duet;
+mod gate;
 mod hook;
 mod mcp;
-mod review;
+mod replay;
+pub mod review;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+
+use crate::finding::Tier;
+use crate::git::Repo;
+use crate::log::{self, Origin};
+use crate::report::{self, Format, Report};
+use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -20,6 +28,10 @@ pub enum Exit {
 
 #[derive(Parser)]
 #[command(name = "harsh-critic", version, about)]
+#[command(after_help = "Exit status: 0 passed, 2 blocked, 1 could not judge.
+
+Example:
+  harsh-critic init && harsh-critic qa && git commit")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -27,28 +39,75 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(name = "before_commit", visible_alias = "before-commit")]
+    BeforeCommit(gate::Args),
     Review(review::Args),
     Hook(hook::Args),
+    Replay(replay::Args),
     Duck(duck::Args),
     Duet(duet::Args),
     Mcp(mcp::Args),
 }
 
+// The options that every judging command shares. A doc comment here would replace theirs in `--help`.
+#[derive(clap::Args)]
+struct Verdict {
+    /// The lowest tier that blocks [default: extreme, or the config's]
+    #[arg(long, value_name = "TIER", ignore_case = true)]
+    fail_on: Option<Tier>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+/// The formats of commands that list things and judge nothing.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Listing {
+    #[default]
+    Text,
+    Json,
+}
+
 fn dispatch(command: Command) -> Result<Exit> {
     match command {
+        Command::BeforeCommit(args) => gate::run(args),
         Command::Review(args) => review::run(args),
         Command::Hook(args) => hook::run(args),
+        Command::Replay(args) => replay::run(args),
         Command::Duck(args) => duck::run(args),
         Command::Duet(args) => duet::run(args),
         Command::Mcp(args) => mcp::run(args),
     }
 }
 
+fn origin(command: &'static str, repo: &Repo) -> Origin {
+    Origin { command, repository: Some(repo.place.name()), conversation: None }
+}
+
+/// Logs and prints a report, and gives its exit code.
+fn conclude(mut report: Report, origin: &Origin, format: Format) -> Result<Exit> {
+    log::record(origin, &mut report);
+    report.print(format)?;
+    Ok(if report.blocks() { Exit::Blocked } else { Exit::Pass })
+}
+
+fn parse_and_run() -> Exit {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            // Clap's own 2 would read as a block.
+            return if usage.use_stderr() { Exit::CouldNotJudge } else { Exit::Pass };
+        }
+    };
+    dispatch(cli.command).unwrap_or_else(|error| {
+        let message = format!("{error:#}");
+        let lines: Vec<_> = message.lines().map(text::printable).collect();
+        report::err(format!("harsh-critic: error: {}", text::redact(&lines.join("\n  | "))));
+        Exit::CouldNotJudge
+    })
+}
+
 /// Runs the program on this process's arguments.
 pub fn run() -> ExitCode {
-    let exit = dispatch(Cli::parse().command).unwrap_or_else(|error| {
-        eprintln!("harsh-critic: {error:#}");
-        Exit::CouldNotJudge
-    });
-    ExitCode::from(exit as u8)
+    ExitCode::from(std::panic::catch_unwind(parse_and_run).unwrap_or(Exit::CouldNotJudge) as u8)
 }

@@ -9,6 +9,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use sha2::{Digest, Sha256};
 
+use crate::git::names::stray_byte;
+
 pub use redact::redact;
 
 /// Decodes UTF-8, UTF-16 with or without a byte-order mark, or a guessed legacy encoding.
@@ -60,18 +62,26 @@ pub fn excerpt(text: &str, limit: usize) -> String {
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_active =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_active) {
+    if !text.contains(|c| is_active(c) || stray_byte(c).is_some()) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len() + 8);
     for c in text.chars() {
-        if is_active(c) {
+        if let Some(byte) = stray_byte(c) {
+            let _ = write!(shown, "\\x{byte:02x}");
+        } else if is_active(c) {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);
         }
     }
     Cow::Owned(shown)
+}
+
+/// Whether the span is not just part of a longer identifier.
+pub fn is_whole_word(text: &str, span: std::ops::Range<usize>) -> bool {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    !text[..span.start].ends_with(is_word) && !text[span.end..].starts_with(is_word)
 }
 
 /// The SHA-256 of the parts, in hex. Part boundaries count.

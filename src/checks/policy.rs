@@ -1,0 +1,97 @@
+//! The gate guards itself: a change that loosens the policy is `gate-weakened`.
+
+use crate::change::Tree;
+use crate::config::{Config, Level};
+use crate::finding::{Finding, Tier};
+use crate::report::NewWaiver;
+use crate::rules::{self, Check};
+use crate::waiver::Waiver;
+use crate::{paths, test_command};
+
+pub const RULE: &str = "gate-weakened";
+
+/// `old` is `None` when the project had no config.
+pub fn check(old: Option<&Config>, new: &Config, tree: &dyn Tree) -> Vec<Finding> {
+    let old = old.cloned().unwrap_or_else(|| adoption_baseline(new, tree));
+    let mut loosened = Vec::new();
+    for check in Check::ALL.into_iter().filter(|check| old.runs(*check) && !new.runs(*check)) {
+        loosened.push(format!("turns off the {} check", check.name()));
+    }
+    if new.blocking_tier() > old.blocking_tier() {
+        loosened.push(format!("stops blocking on {}", old.blocking_tier().name()));
+    }
+    loosened.extend(lowered_rules(&old, new));
+
+    let switches = [
+        (old.lock.require_verify && !new.lock.require_verify, "turns off `lock.require_verify`"),
+        (
+            old.evidence.require_recorded && !new.evidence.require_recorded,
+            "turns off `evidence.require_recorded`",
+        ),
+        (!old.evidence.exempt_prose && new.evidence.exempt_prose, "turns on `evidence.exempt_prose`"),
+    ];
+    loosened.extend(switches.into_iter().filter(|(flipped, _)| *flipped).map(|(_, what)| what.to_owned()));
+
+    let demands = [
+        ("lock.files", &old.lock.files, &new.lock.files),
+        ("evidence.commands", &old.evidence.commands, &new.evidence.commands),
+        ("agent.forbid_commands", &old.agent.forbid_commands, &new.agent.forbid_commands),
+        ("agent.forbid_paths", &old.agent.forbid_paths, &new.agent.forbid_paths),
+        ("review.required", &old.review.required, &new.review.required),
+    ];
+    for (key, old, new) in demands {
+        loosened.extend(only_in(old, new).map(|dropped| format!("drops `{dropped}` from `{key}`")));
+    }
+    let widened = only_in(&new.ignore, &old.ignore).filter(|pattern| !is_within(pattern, &old.ignore));
+    loosened.extend(widened.map(|pattern| format!("ignores `{pattern}`")));
+    let allowed =
+        only_in(&new.agent.allow, &old.agent.allow).filter_map(|bypass| serde_json::to_string(bypass).ok());
+    loosened.extend(allowed.map(|bypass| format!("adds {bypass} to `agent.allow`")));
+
+    loosened
+        .into_iter()
+        .map(|what| Finding::new(RULE, format!("The config {what}.")).in_file(paths::CONFIG))
+        .collect()
+}
+
+/// What `init` writes is not a weakening of the defaults.
+fn adoption_baseline(new: &Config, tree: &dyn Tree) -> Config {
+    let mut baseline = Config::default();
+    baseline.evidence.exempt_prose = true;
+    baseline.checks.evidence = new.checks.evidence || test_command::detect(tree).is_some();
+    baseline
+}
+
+fn lowered_rules(old: &Config, new: &Config) -> Vec<String> {
+    let level = |config: &Config, id: &str| match config.rules.get(id) {
+        Some(level) => level.tier(),
+        None => Some(rules::find(id).map_or(Tier::Extreme, |rule| rule.tier)),
+    };
+    let ids: std::collections::BTreeSet<_> = old.rules.keys().chain(new.rules.keys()).collect();
+    let describe = |id: &String| match new.rules.get(id).copied().map(Level::tier) {
+        Some(None) => format!("turns off `{id}`"),
+        _ => format!("lowers `{id}` to {}", level(new, id).map_or("", Tier::name)),
+    };
+    ids.into_iter().filter(|id| level(new, id) < level(old, id)).map(describe).collect()
+}
+
+fn only_in<'a, T: PartialEq>(these: &'a [T], others: &'a [T]) -> impl Iterator<Item = &'a T> {
+    these.iter().filter(|item| !others.contains(item))
+}
+
+/// Whether `pattern` only names things inside a folder that was ignored already.
+fn is_within(pattern: &str, ignored: &[String]) -> bool {
+    let folder = |old: &String| old.trim_end_matches("/**").trim_end_matches('/').to_owned();
+    ignored.iter().any(|old| paths::is_under(pattern, &folder(old)))
+}
+
+/// What `--no-new-waivers` says about a waiver.
+pub fn refused_waiver(waiver: &NewWaiver) -> Finding {
+    Finding::new(
+        RULE,
+        format!("The change adds a waiver for `{}`, and new waivers are refused.", waiver.rule),
+    )
+    .in_file(&Waiver::path_for(&waiver.id))
+    .evidence(&waiver.reason)
+    .fix("Fix the finding and remove the waiver, or have a maintainer land the waiver first.")
+}

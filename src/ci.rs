@@ -1,0 +1,127 @@
+//! Recognises a CI job, and finds the revision against which its branch is judged.
+
+use std::env;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+use crate::engine::Subject;
+use crate::files;
+use crate::git::Repo;
+
+const MARKERS: [&str; 9] = [
+    "CI",
+    "GITHUB_ACTIONS",
+    "GITLAB_CI",
+    "TF_BUILD",
+    "JENKINS_URL",
+    "BUILDKITE",
+    "CIRCLECI",
+    "TEAMCITY_VERSION",
+    "CODEBUILD_BUILD_ID",
+];
+
+/// What the host says about the job.
+struct Job {
+    /// Names for the base, best first. Empty for a tag, a scheduled run or a first push.
+    bases: Vec<String>,
+    /// The branch that a pull request is to join.
+    target: Option<String>,
+    default_branch: Option<String>,
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Whether the variable is set to something other than a "no".
+pub fn is_set(name: &str) -> bool {
+    variable(name)
+        .is_some_and(|value| !["0", "false", "no", "off"].contains(&value.to_ascii_lowercase().as_str()))
+}
+
+pub fn is_running() -> bool {
+    MARKERS.into_iter().any(is_set)
+}
+
+/// The branch under test. Without a base this is an error, so that a job never passes by judging nothing.
+pub fn subject(repo: &Repo) -> Result<Subject> {
+    let job = if is_set("GITHUB_ACTIONS") {
+        github()
+    } else if is_set("GITLAB_CI") {
+        gitlab()
+    } else {
+        bail!(
+            "this is a CI job and nothing is staged, so there is nothing to judge; \
+             fetch the target branch and name it, as in `harsh-critic before_commit --base origin/main`"
+        );
+    };
+    let target = job.target.iter().flat_map(|branch| [format!("origin/{branch}"), branch.clone()]);
+    let bases: Vec<String> =
+        job.bases.iter().filter(|id| !id.bytes().all(|digit| digit == b'0')).cloned().chain(target).collect();
+    let present = bases.iter().find(|base| repo.commit_id(base).is_some());
+    // After a forced push the old tip is gone from a full clone too, and the default branch has to serve.
+    let required = bases.first().filter(|_| job.target.is_some() || repo.is_shallow());
+    if let Some(base) = present.or(required) {
+        let subject = Subject::range(repo, base, "HEAD")?;
+        if job.target.is_some() || !subject.history().is_empty() {
+            return Ok(subject);
+        }
+    }
+    since_default_branch(repo, job.default_branch.as_deref())
+}
+
+fn since_default_branch(repo: &Repo, name: Option<&str>) -> Result<Subject> {
+    let Some(default) = repo.default_branch(name).or_else(|| repo.default_branch(None)) else {
+        bail!(
+            "the default branch is not in this clone; fetch the whole history \
+             (GitHub: `fetch-depth: 0`; GitLab: `GIT_DEPTH: 0`), or give --base"
+        );
+    };
+    let subject = Subject::range(repo, &default, "HEAD")?;
+    if !subject.history().is_empty() {
+        return Ok(subject);
+    }
+    if repo.commit_id("HEAD^").is_some() || repo.is_shallow() {
+        return Subject::range(repo, "HEAD^", "HEAD");
+    }
+    Subject::commits(repo, repo.commits(&["HEAD"])?)
+}
+
+fn github() -> Job {
+    let payload = variable("GITHUB_EVENT_PATH").and_then(|path| files::read(Path::new(&path)).ok().flatten());
+    let event: Value = payload.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+    let field = |pointer: &str| event.pointer(pointer).and_then(Value::as_str).map(str::to_owned);
+    let target = variable("GITHUB_BASE_REF").or_else(|| field("/pull_request/base/ref"));
+    let is_tag =
+        variable("GITHUB_REF").or_else(|| field("/ref")).is_some_and(|name| name.starts_with("refs/tags/"));
+    let bases = [
+        // The checkout merges the target's newest commit, which the event's own base may lag behind.
+        target.as_ref().map(|branch| format!("origin/{branch}")),
+        field("/pull_request/base/sha"),
+        field("/merge_group/base_sha"),
+        field("/before").filter(|_| target.is_none() && !is_tag),
+    ];
+    Job {
+        bases: bases.into_iter().flatten().collect(),
+        target,
+        default_branch: field("/repository/default_branch"),
+    }
+}
+
+fn gitlab() -> Job {
+    let target = variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME");
+    let is_push = variable("CI_COMMIT_TAG").is_none()
+        && variable("CI_PIPELINE_SOURCE").is_none_or(|source| source == "push");
+    let bases = [
+        variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"),
+        variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"),
+        variable("CI_COMMIT_BEFORE_SHA").filter(|_| target.is_none() && is_push),
+    ];
+    Job {
+        bases: bases.into_iter().flatten().collect(),
+        target,
+        default_branch: variable("CI_DEFAULT_BRANCH"),
+    }
+}

@@ -1,0 +1,61 @@
+//! The `before_commit` command.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Exit, Verdict};
+use crate::ci;
+use crate::engine::{self, Options, Subject};
+use crate::git::Repo;
+use crate::rules::Check;
+
+/// Judge the staged change, or a whole branch in CI
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  harsh-critic before_commit
+  harsh-critic before_commit --base origin/main --format github")]
+pub struct Args {
+    /// Judge the commits from the merge-base with REV to HEAD, instead of what is staged
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Run only these checks
+    #[arg(long, value_name = "CHECKS", value_delimiter = ',', ignore_case = true)]
+    only: Vec<Check>,
+    /// Leave these checks out
+    #[arg(long, value_name = "CHECKS", value_delimiter = ',', ignore_case = true)]
+    skip: Vec<Check>,
+    /// Also judge this conversation or plain text
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+    /// A checkpoint commit: open requirements only warn (also HARSH_CRITIC_WIP=1; never with --base)
+    #[arg(long)]
+    wip: bool,
+    /// Refuse waivers that the change itself adds
+    #[arg(long)]
+    no_new_waivers: bool,
+    #[command(flatten)]
+    verdict: Verdict,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let repo = Repo::current()?;
+    let subject = match &args.base {
+        Some(base) => Subject::range(&repo, base, "HEAD")?,
+        None => match Subject::staged(&repo)? {
+            staged if staged.after.changes.is_empty() && ci::is_running() => ci::subject(&repo)?,
+            staged => staged,
+        },
+    };
+    let options = Options {
+        only: args.only,
+        skip: args.skip,
+        fail_on: args.verdict.fail_on,
+        wip: args.wip || ci::is_set("HARSH_CRITIC_WIP"),
+        no_new_waivers: args.no_new_waivers,
+        transcript: args.transcript,
+        ..Options::default()
+    };
+    let report = engine::judge(&repo, &subject, &options)?;
+    super::conclude(report, &super::origin("before_commit", &repo), args.verdict.format)
+}

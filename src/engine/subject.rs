@@ -1,0 +1,88 @@
+//! What the gate is asked to judge.
+
+use anyhow::{Context, Result};
+
+use crate::git::{Commit, Repo, Snapshot};
+
+pub struct Subject {
+    pub before: Snapshot,
+    pub after: Snapshot,
+    pub stage: Stage,
+}
+
+/// How far along the change is.
+pub enum Stage {
+    /// An agent's edits, which may not be staged yet.
+    Edited,
+    /// About to be committed, together with these other parents if it concludes a merge.
+    Staged { merging: Vec<String> },
+    /// Already committed, newest first.
+    Committed { commits: Vec<Commit> },
+}
+
+impl Subject {
+    pub fn staged(repo: &Repo) -> Result<Subject> {
+        Ok(Subject::about_to_commit(repo, repo.staged()?))
+    }
+
+    /// A commit of `after`, which is a snapshot relative to HEAD.
+    pub fn about_to_commit(repo: &Repo, after: Snapshot) -> Subject {
+        let before = Snapshot { tree: after.tree.clone(), ..Snapshot::default() };
+        Subject { before, after, stage: Stage::Staged { merging: repo.merge_heads() } }
+    }
+
+    pub fn edited(before: Snapshot, after: Snapshot) -> Subject {
+        Subject { before, after, stage: Stage::Edited }
+    }
+
+    /// Everything from the merge-base of `base` and `tip` up to `tip`.
+    pub fn range(repo: &Repo, base: &str, tip: &str) -> Result<Subject> {
+        let remedy = || {
+            if repo.is_shallow() {
+                "this clone is shallow: run `git fetch --unshallow` (GitHub: `fetch-depth: 0`; GitLab: `GIT_DEPTH: 0`)"
+            } else {
+                "fetch it, or give another revision with --base"
+            }
+        };
+        let known = |revision| {
+            repo.commit_id(revision)
+                .with_context(|| format!("`{revision}` is not a commit here; {}", remedy()))
+        };
+        let (base_id, tip_id) = (known(base)?, known(tip)?);
+        let fork = repo.merge_base(&base_id, &tip_id);
+        let fork =
+            fork.with_context(|| format!("`{base}` and `{tip}` share no history here; {}", remedy()))?;
+        let commits = repo.commits(&[&tip_id, &format!("^{base_id}")])?;
+        Ok(Subject {
+            before: repo.snapshot(&fork)?,
+            after: repo.snapshot(&tip_id)?,
+            stage: Stage::Committed { commits },
+        })
+    }
+
+    /// The commits, given newest first, against the first parent of the oldest.
+    pub fn commits(repo: &Repo, commits: Vec<Commit>) -> Result<Subject> {
+        let after = repo.snapshot(&commits.first().context("there is no commit to judge")?.id)?;
+        let parent = commits.last().and_then(|oldest| oldest.parents.first());
+        let before = parent.map(|parent| repo.snapshot(parent)).transpose()?.unwrap_or_default();
+        Ok(Subject { before, after, stage: Stage::Committed { commits } })
+    }
+
+    pub fn merging(&self) -> &[String] {
+        match &self.stage {
+            Stage::Staged { merging } => merging,
+            _ => &[],
+        }
+    }
+
+    pub fn history(&self) -> &[Commit] {
+        match &self.stage {
+            Stage::Committed { commits } => commits,
+            _ => &[],
+        }
+    }
+
+    pub fn is_committed(&self) -> bool {
+        matches!(self.stage, Stage::Committed { .. })
+    }
+}

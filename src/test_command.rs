@@ -1,0 +1,106 @@
+//! Guesses how a project runs its tests, from its files.
+
+use crate::change::Tree;
+use crate::paths;
+
+/// A project with one of these files at its root is tested with that command.
+const BY_MANIFEST: [(&str, &str); 9] = [
+    ("Cargo.toml", "cargo test"),
+    ("go.mod", "go test -v ./..."),
+    ("mvnw", "./mvnw test"),
+    ("pom.xml", "mvn test"),
+    ("gradlew", "./gradlew test"),
+    ("build.gradle", "gradle test"),
+    ("build.gradle.kts", "gradle test"),
+    ("Package.swift", "swift test"),
+    ("mix.exs", "mix test"),
+];
+
+/// `None` if the project shows no sign of tests.
+pub fn detect(tree: &dyn Tree) -> Option<String> {
+    let has = |name: &str| tree.paths().iter().any(|path| path == name);
+    let first_of =
+        |choices: &[(&str, &'static str)]| choices.iter().find(|(file, _)| has(file)).map(|(_, then)| *then);
+    if has_test_script(tree) {
+        let managers =
+            [("pnpm-lock.yaml", "pnpm test"), ("yarn.lock", "yarn test"), ("bun.lock", "bun run test")];
+        return Some(first_of(&managers).unwrap_or("npm test").to_owned());
+    }
+    let script =
+        ["run_tests.sh", "run-tests.sh", "test.sh", "scripts/test.sh"].into_iter().find(|name| has(name));
+    let script = script.map(|name| format!("sh {name}"));
+    let make = || {
+        tree.text("Makefile")?.lines().any(|line| line.starts_with("test:")).then(|| "make test".to_owned())
+    };
+    let tests: Vec<&String> = tree.paths().iter().filter(|path| looks_like_test(path)).collect();
+    let tests_in = |extension: &str| tests.iter().any(|path| paths::extension(path) == extension);
+    let has_inline_tests =
+        || has("Cargo.toml") && tree.paths().iter().any(|path| is_rust_with_tests(tree, path));
+    if tests.is_empty() && !has_inline_tests() {
+        return script.or_else(make);
+    }
+    let known = if let Some(command) = first_of(&BY_MANIFEST) {
+        command
+    } else if tests_in("py") {
+        let runners = [
+            ("manage.py", "python3 manage.py test"),
+            ("uv.lock", "uv run pytest"),
+            ("poetry.lock", "poetry run pytest"),
+        ];
+        let is_unittest = |path: &&String| {
+            tree.text(path).is_some_and(|text| text.contains("unittest") && !text.contains("pytest"))
+        };
+        let mut modules = tests.iter().filter(|path| paths::file_name(path).starts_with("test"));
+        match first_of(&runners) {
+            Some(command) => command,
+            None if !modules.all(is_unittest) || has("pytest.ini") || has("conftest.py") => {
+                "python3 -m pytest"
+            }
+            None if tests.iter().any(|path| paths::is_under(path, "tests")) && !has("tests/__init__.py") => {
+                "python3 -m unittest discover -s tests"
+            }
+            None => "python3 -m unittest",
+        }
+    } else if tests_in("rb") {
+        if tests.iter().any(|path| path.ends_with("_spec.rb")) {
+            "bundle exec rspec"
+        } else {
+            "bundle exec rake test"
+        }
+    } else if tests_in("php") {
+        "vendor/bin/phpunit"
+    } else if tests_in("cs") || tests_in("fs") {
+        "dotnet test"
+    } else if ["js", "mjs", "cjs"].into_iter().any(tests_in) {
+        "node --test"
+    } else {
+        return script.or_else(make);
+    };
+    Some(known.to_owned())
+}
+
+/// `npm init` writes a test script that only fails.
+fn has_test_script(tree: &dyn Tree) -> bool {
+    let manifest =
+        tree.text("package.json").and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
+    manifest.is_some_and(|manifest| {
+        manifest["scripts"]["test"].as_str().is_some_and(|script| !script.contains("no test specified"))
+    })
+}
+
+fn is_rust_with_tests(tree: &dyn Tree, path: &str) -> bool {
+    path.ends_with(".rs")
+        && tree.text(path).is_some_and(|text| text.contains("test]") || text.contains("/// ```"))
+}
+
+pub fn looks_like_test(path: &str) -> bool {
+    let stem = paths::file_name(path).rsplit_once('.').map_or("", |(stem, _)| stem);
+    let is_named = stem.starts_with("test_")
+        || stem == "tests"
+        || ["_test", "_spec", ".test", ".spec", "Test", "Tests"].iter().any(|suffix| stem.ends_with(suffix));
+    let in_folder = path
+        .rsplit('/')
+        .skip(1)
+        .any(|folder| matches!(folder, "test" | "tests" | "Tests" | "__tests__" | "spec"));
+    (is_named || in_folder) && paths::is_source(path) && !paths::is_run_output(path)
+}
