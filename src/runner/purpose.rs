@@ -1,0 +1,276 @@
+//! What a command is for, as far as its words tell.
+
+use super::tools::{self, Runner};
+use crate::shell::{self, Arguments, Command, is_among, program_name};
+
+/// In rising order, so that the strongest part of a command line speaks for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purpose {
+    NoOp,
+    Lint,
+    Build,
+    Unknown,
+    Test { subset: bool },
+}
+
+pub fn purpose(command_line: &str) -> Purpose {
+    strongest(shell::parse(command_line).iter().map(|command| Invocation::of(command).purpose))
+}
+
+pub(super) fn strongest(purposes: impl Iterator<Item = Purpose>) -> Purpose {
+    purposes
+        .max_by_key(|purpose| (*purpose == Purpose::Test { subset: false }, *purpose))
+        .unwrap_or(Purpose::NoOp)
+}
+
+/// One simple command, understood.
+#[derive(Clone, Debug)]
+pub struct Invocation {
+    pub purpose: Purpose,
+    /// The known runner, build tool or linter that it calls directly, such as `cargo test`.
+    pub tool: Option<&'static str>,
+    /// The scripts, targets or goals that it asks a task runner for.
+    pub tasks: Vec<String>,
+    /// The script file that it runs.
+    pub script: Option<String>,
+    /// The paths, and the options as `-k=slow`, that pick some of the tests.
+    pub selection: Vec<String>,
+    /// The options, as `--ignore=tests/slow`, that leave some out.
+    pub exclusions: Vec<String>,
+}
+
+impl Invocation {
+    fn new(purpose: Purpose) -> Self {
+        let (tasks, selection, exclusions) = Default::default();
+        Invocation { purpose, tool: None, tasks, script: None, selection, exclusions }
+    }
+
+    pub fn of(command: &Command) -> Self {
+        of_words(&command.words, 0)
+    }
+
+    /// Sets the purpose to a test run, which is a subset if anything picks or leaves out tests.
+    fn testing(self) -> Self {
+        Invocation {
+            purpose: Purpose::Test { subset: self.selection.len() + self.exclusions.len() > 0 },
+            ..self
+        }
+    }
+}
+
+/// The arguments after `call`, if the words begin with it.
+fn after<'a>(call: &str, program: &str, args: &'a [String]) -> Option<&'a [String]> {
+    let mut subcommands = call.strip_prefix(program)?.split(' ');
+    subcommands.next().filter(|rest| rest.is_empty())?;
+    subcommands.try_fold(args, |args, subcommand| {
+        let at = args.iter().position(|word| word == subcommand || !word.starts_with(['-', '+']))?;
+        (args[at] == subcommand).then(|| &args[at + 1..])
+    })
+}
+
+fn of_words(words: &[String], depth: usize) -> Invocation {
+    let Some((first, args)) = words.split_first() else { return Invocation::new(Purpose::NoOp) };
+    let program = program_name(first);
+    let asks_help = args.iter().any(|word| word == "--help" || word == "--version") || args == ["-h"];
+    if asks_help || is_among(program, tools::NO_OPS) {
+        return Invocation::new(Purpose::NoOp);
+    }
+    let find_call = |calls: &'static str| {
+        let calls = calls.contains(program).then(|| calls.split(", "))?;
+        calls.into_iter().find_map(|call| Some((call, after(call, program, args)?)))
+    };
+    for runner in &tools::RUNNERS {
+        if let Some((call, args)) = find_call(runner.calls) {
+            return Invocation { tool: Some(call), ..of_runner(runner, args) };
+        }
+    }
+    let known = [
+        (tools::LINTERS, Purpose::Lint),
+        (tools::FORMATTERS, Purpose::Lint),
+        (tools::BUILDERS, Purpose::Build),
+    ];
+    for (calls, purpose) in known {
+        if let Some((call, _)) = find_call(calls) {
+            return Invocation { tool: Some(call), ..Invocation::new(purpose) };
+        }
+    }
+    // Containers, interpreters and package managers are often told to run a known tool.
+    let inner = |words: &[String]| (depth < 3).then(|| of_words(words, depth + 1));
+    let start = match program {
+        "harsh-critic" => args.iter().position(|word| word == "--").map(|at| at + 1),
+        "docker" | "podman" | "docker-compose" | "kubectl"
+            if args.iter().any(|word| is_among(word, "run exec")) =>
+        {
+            (2..args.len().min(40)).find(|at| {
+                inner(&args[*at..]).is_some_and(|inner| inner.tool.is_some() || !inner.tasks.is_empty())
+            })
+        }
+        "yarn" | "pnpm" | "bun" | "php" | "python" | "python3" => Some(0)
+            .filter(|_| inner(args).is_some_and(|inner| inner.tool.is_some_and(|tool| tool != "build"))),
+        _ => None,
+    };
+    if let Some(inner) = start.and_then(|start| inner(&args[start..])) {
+        return inner;
+    }
+    match tools::TASK_RUNNERS.iter().find(|(programs, _)| is_among(program, programs)) {
+        Some((_, valued)) => of_tasks(program, args, valued),
+        None if program == "harsh-critic" && args.first().is_some_and(|word| word == "qa") => {
+            Invocation::new(Purpose::Unknown).testing()
+        }
+        None => of_script(first, args),
+    }
+}
+
+fn options(arguments: &Arguments, names: &str) -> Vec<String> {
+    let chosen = arguments.options.iter().filter(|(name, _)| is_among(name, names));
+    chosen
+        .map(|(name, value)| value.map_or_else(|| name.clone(), |value| format!("{name}={value}")))
+        .collect()
+}
+
+fn is_whole_suite(operand: &str) -> bool {
+    let path = operand.trim_start_matches("./").trim_end_matches('/');
+    path.is_empty()
+        || path.contains(['*', '$', '{'])
+        || path.ends_with(".sln")
+        || is_among(path, ". ... //... test tests spec src t")
+}
+
+fn of_runner(runner: &Runner, args: &[String]) -> Invocation {
+    let arguments = Arguments::whole(args, &[runner.valued, runner.selects, runner.excludes].join(" "));
+    if arguments.has(runner.idles)
+        || arguments.operands.first().is_some_and(|word| is_among(word, "list report clean"))
+    {
+        return Invocation::new(if arguments.has("--no-run -c") { Purpose::Build } else { Purpose::NoOp });
+    }
+    let paths =
+        arguments.operands.iter().filter(|operand| !is_whole_suite(operand)).map(|path| (*path).to_owned());
+    let selection =
+        paths.chain(options(&arguments, runner.selects)).chain(options(&arguments, runner.narrows)).collect();
+    Invocation {
+        selection,
+        exclusions: options(&arguments, runner.excludes),
+        ..Invocation::new(Purpose::Unknown)
+    }
+    .testing()
+}
+
+/// What a task's or a script's name says: `test:unit`, `run_tests.sh`, `assembleDebug`.
+fn of_name(name: &str) -> Purpose {
+    let mut spaced = String::new();
+    for c in name.chars() {
+        spaced.extend((c.is_uppercase() || !c.is_alphabetic()).then_some(' '));
+        spaced.extend(c.to_lowercase().filter(|c| c.is_alphabetic()));
+    }
+    let says = |names| spaced.split(' ').any(|word| is_among(word, names));
+    if says(
+        "lint typecheck types tsc mypy clippy vet fmt format style flake eslint ruff checkstyle ktlint detekt spotless",
+    ) {
+        Purpose::Lint
+    } else if says("clean install setup seed generate gen deps") {
+        Purpose::Unknown
+    } else if says("build compile assemble bundle dist jar classes") {
+        Purpose::Build
+    } else if says("test tests runtests unittest unittests spec specs pytest jest vitest unit integration")
+        || name.contains("e2e")
+    {
+        Purpose::Test { subset: says("unit integration smoke fast quick") || name.contains("e2e") }
+    } else {
+        Purpose::Unknown
+    }
+}
+
+fn of_tasks(program: &str, args: &[String], valued: &str) -> Invocation {
+    let (own, passed) = args.split_at(args.iter().position(|word| word == "--").unwrap_or(args.len()));
+    let arguments = Arguments::whole(own, &format!("{valued} -e -s -t --session --target"));
+    let arguments = if is_among(program, "tox nox nx") { arguments } else { Arguments::whole(own, valued) };
+    let is_task = |word: &&str| {
+        !word.contains('=') && !is_among(word, "run run-script task run-many workspaces foreach")
+    };
+    let mut tasks: Vec<&str> = arguments.operands.iter().copied().filter(is_task).collect();
+    let mut invocation = Invocation::new(Purpose::Unknown);
+    let mut forwarded = passed.to_vec();
+    let mut skips_tests = false;
+    match program {
+        "npm" | "pnpm" | "yarn" | "bun" | "deno" | "composer" => {
+            tasks.drain(..if tasks.first() == Some(&"workspace") { tasks.len().min(2) } else { 0 });
+            forwarded.extend(tasks.drain(tasks.len().min(1)..).map(str::to_owned));
+            invocation.selection = options(&arguments, "-w -F --workspace --filter");
+        }
+        "tox" | "nox" | "nx" => {
+            tasks = arguments
+                .values("-e -s -t --session --target")
+                .flat_map(|list| list.split(','))
+                .chain(tasks)
+                .collect()
+        }
+        "make" | "gmake" if arguments.has("-n --dry-run --just-print") => {
+            return Invocation::new(Purpose::NoOp);
+        }
+        "mvn" | "mvnw" | "gradle" | "gradlew" => {
+            let is_skip =
+                |name: &str| is_among(name, "-DskipTests -Dmaven.test.skip -Dmaven.test.skip.exec --dry-run");
+            skips_tests = arguments
+                .options
+                .iter()
+                .any(|(name, value)| is_skip(name) && *value != Some("false"))
+                || arguments.values("-x --exclude-task").any(|task| task.rsplit(':').next() == Some("test"));
+            invocation.selection = options(&arguments, "-Dtest -Dgroups -pl --projects --tests");
+            invocation.exclusions = options(&arguments, "-DexcludedGroups -DskipITs");
+        }
+        _ => {}
+    }
+    let of_task = |task: &&str| match (program, task.rsplit(':').next().unwrap_or(task)) {
+        ("mvn" | "mvnw", "package" | "verify" | "install" | "deploy")
+        | ("gradle" | "gradlew", "build" | "check")
+        | ("make" | "gmake", "check")
+        | ("npm", "t") => Purpose::Test { subset: false },
+        ("tox", name) if name.starts_with("py") && of_name(name) == Purpose::Unknown => {
+            Purpose::Test { subset: false }
+        }
+        (_, "clean") => Purpose::NoOp,
+        ("make" | "gmake", "all") => Purpose::Build,
+        _ => of_name(task),
+    };
+    invocation.purpose = match program {
+        _ if !tasks.is_empty() => strongest(tasks.iter().map(of_task)),
+        "tox" | "nox" | "rake" => Purpose::Test { subset: false },
+        "make" | "gmake" | "xcodebuild" => Purpose::Build,
+        _ => Purpose::Unknown,
+    };
+    invocation.tasks = tasks.into_iter().map(str::to_owned).collect();
+    let Purpose::Test { subset } = invocation.purpose else { return invocation };
+    if skips_tests {
+        return Invocation { purpose: Purpose::Build, ..invocation };
+    }
+    // The runner behind the task is not known, so the arguments are read as the commonest one's.
+    let runner = if is_among(program, "tox nox hatch poe") { &tools::PYTEST } else { &tools::JEST };
+    let inner = of_runner(runner, &forwarded);
+    invocation.selection.extend(inner.selection);
+    invocation.exclusions.extend(inner.exclusions);
+    match inner.purpose {
+        Purpose::Test { .. } if subset => invocation,
+        Purpose::Test { .. } => invocation.testing(),
+        purpose => Invocation { purpose, ..invocation },
+    }
+}
+
+fn of_script(first: &str, args: &[String]) -> Invocation {
+    let is_interpreter =
+        is_among(program_name(first), "sh bash zsh dash source . python python3 node ruby php perl pwsh tsx");
+    let script = match args.iter().find(|word| !word.starts_with('-')) {
+        Some(_) if is_interpreter && args.iter().any(|word| is_among(word, "-c -p --eval")) => None,
+        Some(script) if is_interpreter => Some(script.as_str()),
+        _ => Some(first).filter(|path| path.contains('/')),
+    };
+    // A script called `build.sh` may well run the tests, so only the name of a test counts.
+    let purpose = match script.map(|path| (program_name(path), of_name(program_name(path)))) {
+        Some((name, Purpose::Test { subset })) => {
+            let is_one_file = name.starts_with("test_")
+                || ["_test.", ".test.", "_spec."].iter().any(|part| name.contains(part));
+            Purpose::Test { subset: subset || is_one_file }
+        }
+        _ => Purpose::Unknown,
+    };
+    Invocation { script: script.map(str::to_owned), ..Invocation::new(purpose) }
+}
