@@ -1,11 +1,25 @@
 //! Language-neutral outlines of source files, from tree-sitter.
+//!
+//! `parse` lowers a grammar's tree to the neutral `tree`, and an adapter in `languages` turns its
+//! declarations into an `outline`. Assertions, skips, rows and bodies are read from that on demand.
 
-use crate::change::FileChange;
+pub mod assertions;
+pub mod bodies;
+mod endpoints;
+mod fate;
+mod languages;
+mod outline;
+mod parse;
+pub mod roles;
+pub mod rows;
+mod sides;
+pub mod skips;
+pub mod strength;
+pub mod tokens;
+mod tree;
 
-/// The comments that the change adds, each with its line.
-pub fn added_comments(file: &FileChange) -> Vec<(usize, String)> {
-    let before = file.before.text().unwrap_or_default();
-    let lines = (1..).zip(file.after.text().unwrap_or_default().lines().map(str::trim));
-    let added = lines.filter(|(_, line)| line.starts_with(['#', '/']) && !before.contains(line));
-    added.map(|(number, line)| (number, line.to_owned())).collect()
-}
+pub use fate::Fate;
+pub use outline::{Outline, Role, View};
+pub use parse::Unread;
+pub use sides::{Sides, added_comments};
+pub use tree::{Kind, Node};

@@ -1,13 +1,97 @@
 //! What the change deletes or neuters in source code.
+//!
+//! Every changed file is outlined, the items of before and after are paired across the whole
+//! change, and each rule reads that one `Matching`.
 
-use crate::change::{Change, Content};
+mod deleted_features;
+mod deleted_tests;
+mod disabled_tests;
+mod likeness;
+mod matching;
+mod sources;
+mod special_cases;
+mod stubs;
+mod subjects;
+mod weakened_assertions;
+
+use std::collections::HashMap;
+
+use self::matching::Matching;
+use self::sources::Sources;
+use crate::change::Change;
 use crate::finding::Finding;
-use crate::{paths, text};
+use crate::syntax::tokens::Token;
+use crate::syntax::{Role, View};
+use crate::text;
 
 pub fn check(change: &Change) -> Vec<Finding> {
-    let large =
-        change.files.iter().filter(|file| file.after == Content::TooLarge && paths::is_source(&file.path));
-    let names: Vec<_> = large.map(|file| &file.path).collect();
-    let finding = || Finding::new("file-not-analysed", format!("Too large: {}", text::list_some(&names, 10)));
-    (!names.is_empty()).then(finding).into_iter().collect()
+    let sources = Sources::read(change.files);
+    let matching = Matching::new(&sources, change);
+    let rules = [
+        deleted_features::find,
+        stubs::find,
+        deleted_tests::find,
+        disabled_tests::find,
+        weakened_assertions::find,
+        special_cases::find,
+    ];
+    let mut findings: Vec<_> = rules.iter().flat_map(|rule| rule(&matching)).collect();
+    findings.extend(sources.not_analysed());
+    with_distinct_ids(findings)
+}
+
+/// Overloads and tests of the same title would otherwise share an id, and so a waiver.
+fn with_distinct_ids(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    let distinguish = |finding: Finding| {
+        let copies = seen.entry(finding.id.clone()).and_modify(|copies| *copies += 1).or_insert(1);
+        let identity = format!("{} {copies}", finding.id);
+        if *copies == 1 { finding } else { finding.identity(identity) }
+    };
+    findings.into_iter().map(distinguish).collect()
+}
+
+/// "function `Cart.total`".
+fn describe(item: View) -> String {
+    let noun = match item.role {
+        Role::File => return "the file".to_owned(),
+        Role::Namespace => "module",
+        Role::Type => "type",
+        Role::Function => "function",
+        Role::Suite => "suite",
+        Role::Test => "test",
+        Role::Route => "route",
+        Role::Command => "command",
+    };
+    let is_titled = item.anchor().is_some_and(Token::is_string);
+    format!("{noun} `{}`", text::excerpt(&if is_titled { item.name.clone() } else { item.full_name() }, 100))
+}
+
+/// A finding that points at one of the item's tokens, or else at its name.
+fn report(rule: &str, message: String, item: View, token: Option<&Token>) -> Finding {
+    let finding = Finding::new(rule, message);
+    match token.or(item.anchor()) {
+        Some(token) => finding.at(item.path(), token.line).evidence(item.tree().line_of(token)),
+        None => finding.in_file(item.path()),
+    }
+}
+
+/// Gathers lost items under the outermost item that went with them, so that a removed class or
+/// file is one finding.
+fn by_outermost<'a>(matching: &Matching<'a>, lost: Vec<View<'a>>) -> Vec<(View<'a>, Vec<View<'a>>)> {
+    let mut groups: Vec<(View, Vec<View>)> = Vec::new();
+    let mut places = HashMap::new();
+    for item in lost {
+        let outermost = item.upwards().take_while(|outer| matching.successor(*outer).is_none()).last().unwrap_or(item);
+        let place = *places.entry(matching::key(outermost)).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push((outermost, Vec::new()));
+        }
+        groups[place].1.push(item);
+    }
+    groups
+}
+
+fn list_names(items: &[View]) -> String {
+    text::list_some(&items.iter().map(|item| format!("`{}`", text::excerpt(item.name(), 60))).collect::<Vec<_>>(), 4)
 }

@@ -1,0 +1,147 @@
+//! How alike two pieces of code are: the names and literals that they share.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::syntax::strength::words;
+use crate::syntax::tokens::{Token, among, begins};
+use crate::syntax::{Role, View, assertions};
+
+/// Words that any code may hold, and that say nothing about which code it is.
+const COMMON: &str = "self this return if else elif for in of let const var val def fn func function fun end do new \
+    public private static void async await mut pub t err nil null None not is and or to it test try string int \
+    Errorf Fatalf Fatal testing T eq toBe toEqual equal Equal import from export require";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Feature {
+    hash: u64,
+    pub is_literal: bool,
+}
+
+impl Feature {
+    /// A name, in whichever naming style.
+    pub fn name(text: &str) -> Self {
+        let mut hasher = DefaultHasher::new();
+        text.bytes().filter(|byte| !b"_@".contains(byte)).for_each(|byte| hasher.write_u8(byte.to_ascii_lowercase()));
+        Feature { hash: hasher.finish(), is_literal: false }
+    }
+
+    pub fn literal(text: &str) -> Self {
+        let mut hasher = DefaultHasher::new();
+        text.hash(&mut hasher);
+        Feature { hash: hasher.finish(), is_literal: true }
+    }
+
+    pub fn of(token: &Token) -> Option<Self> {
+        if token.is_word() {
+            let is_common = among(token.text, COMMON) || begins(token.text, "assert Assert expect EXPECT XCTAssert");
+            return (!is_common).then(|| Feature::name(token.text));
+        }
+        let number = || token.number().map(|number| Feature::literal(&number.to_string()));
+        (token.is_value() || token.is_string()).then(|| number().unwrap_or_else(|| Feature::literal(token.text)))
+    }
+}
+
+/// Features in order, each as often as it occurs.
+#[derive(Clone, Debug, Default)]
+pub struct Bag(Vec<Feature>);
+
+impl FromIterator<Feature> for Bag {
+    fn from_iter<Features: IntoIterator<Item = Feature>>(features: Features) -> Self {
+        let mut features: Vec<_> = features.into_iter().collect();
+        features.sort_unstable();
+        Bag(features)
+    }
+}
+
+impl Bag {
+    pub fn of<'a>(tokens: impl IntoIterator<Item = &'a Token<'a>>) -> Self {
+        tokens.into_iter().filter_map(Feature::of).collect()
+    }
+
+    /// What the item does, leaving out its name, its failure messages and the items inside it.
+    pub fn of_item(item: View) -> Self {
+        let start = item.body().filter(|_| item.role == Role::Function && !item.is_test_code).map_or(0, |body| body.span().start);
+        let is_message = |token: &Token| item.is_test_code && token.is_string() && assertions::is_in_message(item.tree(), token);
+        let name = item.anchor().filter(|_| item.role != Role::File).map(|name| name.index);
+        Bag::of(item.own_tokens().filter(|token| token.index >= start && Some(token.index) != name && !is_message(token)))
+    }
+
+    /// The words of a name or title.
+    pub fn of_name(name: &str) -> Self {
+        let telling = words(name).into_iter().filter(|word| !among(word, "test should it the a an to is get"));
+        telling.map(|word| Feature::name(word.trim_end_matches('s'))).collect()
+    }
+
+    pub fn distinct(&self) -> impl Iterator<Item = Feature> + '_ {
+        self.0.chunk_by(|a, b| a == b).map(|run| run[0])
+    }
+
+    pub fn len(&self) -> usize {
+        self.distinct().count()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.0.binary_search(&feature).is_ok()
+    }
+
+    pub fn literals(&self) -> Bag {
+        self.distinct().filter(|feature| feature.is_literal).collect()
+    }
+
+    pub fn names(&self) -> Bag {
+        self.distinct().filter(|feature| !feature.is_literal).collect()
+    }
+
+    /// What occurs more often here than in `other`.
+    pub fn minus(&self, other: &Bag) -> Bag {
+        let count = |feature: &Feature| other.0.partition_point(|it| it <= feature) - other.0.partition_point(|it| it < feature);
+        self.0.chunk_by(|a, b| a == b).flat_map(|run| run.iter().skip(count(&run[0]))).copied().collect()
+    }
+
+    /// The share of these features that `other` has too. Nothing is wholly inside anything.
+    pub fn share_in(&self, other: &Bag) -> f64 {
+        let shared = self.distinct().filter(|&feature| other.has(feature)).count();
+        if self.is_empty() { 1.0 } else { shared as f64 / self.len() as f64 }
+    }
+
+    /// From 0 for nothing in common to 1 for the same features.
+    pub fn likeness(&self, other: &Bag) -> f64 {
+        let shared = self.distinct().filter(|&feature| other.has(feature)).count();
+        2.0 * shared as f64 / (self.len() + other.len()).max(1) as f64
+    }
+}
+
+/// Finds the bags that resemble a given one without looking at them all.
+#[derive(Default)]
+pub struct Index(HashMap<Feature, Vec<usize>>);
+
+impl Index {
+    const RAREST: usize = 12;
+    const PER_FEATURE: usize = 24;
+    const CANDIDATES: usize = 16;
+
+    pub fn add(&mut self, place: usize, bag: &Bag) {
+        bag.distinct().for_each(|feature| self.0.entry(feature).or_default().push(place));
+    }
+
+    /// A bounded number of places that share the bag's rarest features. Among many equals, those
+    /// near `hint` are preferred.
+    pub fn candidates(&self, bag: &Bag, hint: usize) -> Vec<usize> {
+        let mut lists: Vec<_> = bag.distinct().filter_map(|feature| self.0.get(&feature)).collect();
+        lists.sort_by_key(|list| list.len());
+        let mut votes: HashMap<usize, usize> = HashMap::new();
+        for list in lists.into_iter().take(Self::RAREST) {
+            let start = list.partition_point(|&place| place < hint).saturating_sub(Self::PER_FEATURE / 2);
+            let start = start.min(list.len().saturating_sub(Self::PER_FEATURE));
+            list[start..].iter().take(Self::PER_FEATURE).for_each(|&place| *votes.entry(place).or_default() += 1);
+        }
+        let mut ranked: Vec<_> = votes.into_iter().collect();
+        ranked.sort_by_key(|&(place, votes)| (std::cmp::Reverse(votes), place.abs_diff(hint), place));
+        ranked.into_iter().take(Self::CANDIDATES).map(|(place, _)| place).collect()
+    }
+}

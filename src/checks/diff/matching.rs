@@ -1,0 +1,226 @@
+//! Pairs the items of before with those of after, across the whole change.
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::Hash;
+
+use super::likeness::{Bag, Feature, Index};
+use super::sources::Sources;
+use crate::change::Change;
+use crate::syntax::tokens::{fingerprint, plain};
+use crate::syntax::{Outline, Role, View};
+
+/// Names an item among those of one side.
+pub type Key<'a> = (&'a str, usize);
+
+pub fn key(item: View<'_>) -> Key<'_> {
+    (item.path(), item.id)
+}
+
+#[derive(Clone, Copy)]
+pub struct Pair<'a> {
+    pub before: View<'a>,
+    pub after: View<'a>,
+    /// Its own tokens differ, apart from layout.
+    pub is_changed: bool,
+}
+
+/// What one item holds that it did not hold before.
+pub struct Gain<'a> {
+    pub item: View<'a>,
+    pub gained: Bag,
+    pub whole: Bag,
+}
+
+pub struct Matching<'a> {
+    pub change: &'a Change<'a>,
+    pub sources: &'a Sources<'a>,
+    pub pairs: Vec<Pair<'a>>,
+    /// Items of before without a successor.
+    pub gone: Vec<View<'a>>,
+    /// Items of after without a predecessor.
+    pub fresh: Vec<View<'a>>,
+    successors: HashMap<Key<'a>, View<'a>>,
+    gains: OnceCell<(Vec<Gain<'a>>, Index)>,
+    changes_source: OnceCell<bool>,
+}
+
+impl<'a> Matching<'a> {
+    pub fn new(sources: &'a Sources<'a>, change: &'a Change<'a>) -> Self {
+        let views = |outlines: &'a [Outline<'a>]| outlines.iter().flat_map(Outline::views).collect();
+        let (pairs, successors, gains, changes_source) = Default::default();
+        let (gone, fresh) = (views(&sources.before), views(&sources.after));
+        let mut matching = Matching { change, sources, pairs, gone, fresh, successors, gains, changes_source };
+        let named = |item: View<'a>| (item.role != Role::File).then(|| (item.role, item.name()));
+        let placed = |item: View<'a>| (item.path(), item.role, item.scope.clone(), item.name());
+        let body = |item: View<'a>| Some(item.body_tokens()).filter(|body| body.len() > 6).map(fingerprint);
+        let is_code = |item: View| matches!(item.role, Role::Function | Role::Test);
+        // From the surest sign that two items are one, to the least sure.
+        matching.pair_by(|item| Some((placed(item), fingerprint(item.own_tokens()))));
+        matching.pair_by(|item| Some((named(item)?, fingerprint(item.tokens()), item.scope.clone())));
+        matching.pair_by(|item| Some((named(item).filter(|_| is_code(item))?, body(item)?)));
+        matching.pair_by(|item| Some((placed(item), fingerprint(item.header()))));
+        matching.pair_by(|item| Some(placed(item)));
+        matching.pair_by(|item| Some((named(item)?, item.scope.clone())));
+        matching.pair_by(|item| Some((item.role, body(item)?)));
+        matching.pair_by(|item| Some((named(item)?.0, plain_title(item))).filter(|_| !item.is_endpoint() || item.role == Role::Command));
+        matching.pair_by_likeness();
+        matching.pair_containers();
+        matching
+    }
+
+    pub fn successor(&self, item: View<'a>) -> Option<View<'a>> {
+        self.successors.get(&key(item)).copied()
+    }
+
+    pub fn changed(&self) -> impl Iterator<Item = Pair<'a>> + '_ {
+        self.pairs.iter().copied().filter(|pair| pair.is_changed)
+    }
+
+    /// Whether anything but tests changes, so that tests may have a reason to follow.
+    pub fn changes_source(&self) -> bool {
+        *self.changes_source.get_or_init(|| {
+            let mut touched = self.changed().map(|pair| pair.after).chain(self.gone.iter().chain(&self.fresh).copied());
+            touched.any(|item| !item.is_test_code)
+        })
+    }
+
+    pub fn gains(&self) -> &[Gain<'a>] {
+        &self.indexed_gains().0
+    }
+
+    /// The few gains that have most in common with `bag`.
+    pub fn gains_like(&self, bag: &Bag) -> impl Iterator<Item = &Gain<'a>> {
+        let (gains, index) = self.indexed_gains();
+        index.candidates(bag, 0).into_iter().map(|place| &gains[place])
+    }
+
+    fn indexed_gains(&self) -> &(Vec<Gain<'a>>, Index) {
+        self.gains.get_or_init(|| {
+            let gain = |item: View<'a>, before: Option<View>| {
+                let whole = Bag::of_item(item);
+                let gained = before.map_or_else(|| whole.clone(), |before| whole.minus(&Bag::of_item(before)));
+                Gain { item, gained, whole }
+            };
+            let grown = self.changed().map(|pair| gain(pair.after, Some(pair.before)));
+            let gains: Vec<_> = self.fresh.iter().map(|&item| gain(item, None)).chain(grown).collect();
+            let mut index = Index::default();
+            gains.iter().enumerate().for_each(|(place, gain)| index.add(place, &gain.gained));
+            (gains, index)
+        })
+    }
+
+    fn pair(&mut self, before: View<'a>, after: View<'a>) {
+        let is_changed = fingerprint(before.own_tokens()) != fingerprint(after.own_tokens());
+        self.pairs.push(Pair { before, after, is_changed });
+        self.successors.insert(key(before), after);
+    }
+
+    /// Takes the items paired since the `first` pair out of `gone` and `fresh`.
+    fn settle(&mut self, first: usize) {
+        let taken: HashSet<_> = self.pairs[first..].iter().map(|pair| key(pair.after)).collect();
+        self.fresh.retain(|&item| !taken.contains(&key(item)));
+        self.gone.retain(|&item| !self.successors.contains_key(&key(item)));
+    }
+
+    fn pair_by<Sign: Hash + Eq>(&mut self, sign: impl Fn(View<'a>) -> Option<Sign>) {
+        if self.gone.is_empty() {
+            return;
+        }
+        let mut waiting: HashMap<Sign, VecDeque<View>> = HashMap::new();
+        for &item in &self.fresh {
+            if let Some(sign) = sign(item) {
+                waiting.entry(sign).or_default().push_back(item);
+            }
+        }
+        let first = self.pairs.len();
+        for before in self.gone.clone() {
+            if let Some(after) = sign(before).and_then(|sign| waiting.get_mut(&sign)?.pop_front()) {
+                self.pair(before, after);
+            }
+        }
+        self.settle(first);
+    }
+
+    fn pair_by_likeness(&mut self) {
+        let is_comparable = |item: &&View| !matches!(item.role, Role::File | Role::Namespace | Role::Suite);
+        let profiles = |items: &[View<'a>]| items.iter().filter(is_comparable).map(|&item| Profile::of(item)).collect::<Vec<_>>();
+        let gone = profiles(&self.gone);
+        let fresh = if gone.is_empty() { Vec::new() } else { profiles(&self.fresh) };
+        let mut index = Index::default();
+        fresh.iter().enumerate().for_each(|(place, profile)| index.add(place, &profile.searchable()));
+        let mut scored = Vec::new();
+        for (at, old) in gone.iter().enumerate() {
+            for place in index.candidates(&old.searchable(), at * fresh.len() / gone.len()) {
+                scored.extend(old.score(&fresh[place], self.changes_source()).map(|score| (score, at, place)));
+            }
+        }
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (first, mut taken) = (self.pairs.len(), HashSet::new());
+        for (_, at, place) in scored {
+            if self.successor(gone[at].item).is_none() && taken.insert(place) {
+                self.pair(gone[at].item, fresh[place].item);
+            }
+        }
+        self.settle(first);
+        self.changes_source.take();
+    }
+
+    /// A type, suite or file lives on in the new one that its members went to.
+    fn pair_containers(&mut self) {
+        let mut free: HashSet<_> = self.fresh.iter().map(|&item| key(item)).collect();
+        let first = self.pairs.len();
+        for before in self.gone.clone().into_iter().rev() {
+            let mut homes = before.members().filter_map(|member| self.successor(member)?.owner());
+            let home = homes.find(|&home| home.role == before.role && free.contains(&key(home)));
+            if let Some(after) = home {
+                free.remove(&key(after));
+                self.pair(before, after);
+            }
+        }
+        self.settle(first);
+    }
+}
+
+/// A name without its style, or the prefix that makes it a test.
+pub fn plain_title(item: View) -> String {
+    let name = plain(item.name());
+    if item.role == Role::Test { name.trim_start_matches("test").trim_start_matches("should").to_owned() } else { name }
+}
+
+struct Profile<'a> {
+    item: View<'a>,
+    code: Bag,
+    name: Bag,
+}
+
+impl<'a> Profile<'a> {
+    fn of(item: View<'a>) -> Self {
+        let members = item.members().map(|member| Feature::name(member.name()));
+        Profile { item, code: Bag::of_item(item).distinct().chain(members).collect(), name: Bag::of_name(item.name()) }
+    }
+
+    fn searchable(&self) -> Bag {
+        self.code.distinct().chain(self.name.distinct()).collect()
+    }
+
+    /// How likely `new` is this item under another name, unless it is plainly something else.
+    fn score(&self, new: &Profile, source_changes: bool) -> Option<f64> {
+        if self.item.role != new.item.role || self.item.is_test_code != new.item.is_test_code {
+            return None;
+        }
+        let (code, name) = (self.code.likeness(&new.code), self.name.likeness(&new.name));
+        let is_near = self.item.path() == new.item.path();
+        let is_same = match self.item.role {
+            // Tests of one function look alike, so their data or their titles have to agree too.
+            Role::Test => {
+                let data = self.code.literals().share_in(&new.code);
+                let follows_source = source_changes && (code >= 0.6 || (name >= 0.5 && code >= 0.3));
+                (data >= 0.65 && code >= 0.5) || (name >= 0.7 && code >= 0.4) || follows_source
+            }
+            Role::Route => self.item.name().split(' ').next() == new.item.name().split(' ').next() && code >= 0.6 || code >= 0.8,
+            _ => code >= if is_near { 0.5 } else { 0.6 } || (name >= 0.5 && code >= 0.3) || (is_near && name >= 0.65),
+        };
+        is_same.then_some(code + name / 2.0 + if is_near { 0.1 } else { 0.0 })
+    }
+}

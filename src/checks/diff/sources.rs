@@ -1,0 +1,88 @@
+//! Outlines the changed source files, and accounts for those that it cannot.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use crate::change::{Content, FileChange};
+use crate::finding::Finding;
+use crate::syntax::{Outline, Sides, Unread, roles};
+use crate::{paths, text};
+
+/// With less text than this, starting threads costs more than it saves.
+const BYTES_PER_THREAD: usize = 40_000;
+
+#[derive(Default)]
+pub struct Sources<'a> {
+    pub before: Vec<Outline<'a>>,
+    pub after: Vec<Outline<'a>>,
+    pub unread: Vec<(&'a FileChange, Unread)>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn read(files: &'a [FileChange]) -> Self {
+        let is_own = |file: &FileChange| {
+            // The old text decides, so that adding a header hides nothing.
+            let is_generated = file.before.text().or(file.after.text()).is_some_and(roles::is_generated);
+            !roles::is_incidental(&file.path) && !is_generated
+        };
+        let sources = || files.iter().filter(|file| paths::is_source(&file.path) && file.before != file.after);
+        let deleted = sources().filter(|file| file.after == Content::Absent && is_own(file));
+        let deleted: HashSet<_> = deleted.map(|file| paths::file_name(&file.path)).collect();
+        let has_moved_here = |file: &FileChange| file.before == Content::Absent && deleted.contains(paths::file_name(&file.path));
+        let is_link = |file: &FileChange| [&file.before, &file.after].iter().all(|side| matches!(side, Content::Opaque | Content::Absent));
+        let wanted: Vec<_> = sources().filter(|file| !is_link(file) && (is_own(file) || has_moved_here(file))).collect();
+
+        let mut read = Sources::default();
+        for (file, sides) in wanted.iter().zip(read_all(&wanted)) {
+            match sides {
+                Ok(sides) => {
+                    if is_unparsable(&sides) {
+                        read.unread.push((file, Unread::Unparsable));
+                    }
+                    read.before.extend(sides.before);
+                    read.after.extend(sides.after);
+                }
+                Err(reason) => read.unread.push((file, reason)),
+            }
+        }
+        read
+    }
+
+    pub fn not_analysed(&self) -> Option<Finding> {
+        let names: Vec<_> = self.unread.iter().map(|(file, why)| format!("{} ({})", file.path, why.reason())).collect();
+        let message = format!("{} not analysed: {}", text::count(names.len(), "source file"), text::list_some(&names, 50));
+        let finding = |path: &str| Finding::new("file-not-analysed", message).in_file(path);
+        self.unread.first().map(|(file, _)| finding(&file.path))
+    }
+}
+
+/// Grammars stumble over some valid code. That matters where the change adds to it, or where it
+/// hides much of the file.
+fn is_unparsable(sides: &Sides) -> bool {
+    let Some(after) = sides.after.as_ref().map(|after| &after.tree) else { return false };
+    let known = sides.before.as_ref().map_or(0, |before| before.tree.errors.len());
+    after.errors.len() > known || after.errors.iter().any(|error| error.len() * 10 > after.tokens.len())
+}
+
+fn read_all<'a>(files: &[&'a FileChange]) -> Vec<Result<Sides<'a>, Unread>> {
+    let bytes: usize = files.iter().filter_map(|file| file.after.text().or(file.before.text())).map(str::len).sum();
+    let useful = (bytes / BYTES_PER_THREAD).min(files.len()).min(8);
+    let threads = if useful > 1 { thread::available_parallelism().map_or(1, usize::from).min(useful) } else { 1 };
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        turns.map_while(|at| Some((at, Sides::read(files.get(at)?)))).collect::<Vec<_>>()
+    };
+    let mut read = thread::scope(|scope| {
+        // If a thread cannot start, the others do its share.
+        let others: Vec<_> = (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
+        let mut read = work();
+        for other in others {
+            read.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        read
+    });
+    read.sort_by_key(|(at, _)| *at);
+    read.into_iter().map(|(_, sides)| sides).collect()
+}

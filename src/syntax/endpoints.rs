@@ -1,0 +1,148 @@
+//! HTTP routes and CLI commands, in the shapes that frameworks give them.
+
+use super::outline::{Item, Role, annotation, owner_at};
+use super::tokens::{self, Link, Token, among, begins, chain, has, holds, plain};
+use super::tree::{Kind, Node, Tree};
+
+const VERBS: &str = "get post put patch delete head options";
+
+/// Adds the file's routes and commands. They overlap other items, so none lists them as children.
+pub fn add(path: &str, tree: &Tree, items: &mut Vec<Item>) {
+    if items[0].is_test_code {
+        return;
+    }
+    let mut found = Vec::new();
+    for node in tree.root().subtree() {
+        match node.kind() {
+            Kind::Annotation => found.extend(annotated(node)),
+            Kind::Call => found.extend(registered(path, node)),
+            Kind::Case => found.extend(dispatched(node)),
+            Kind::List => found.extend(cobra_command(node)),
+            Kind::Type => found.extend(clap_commands(node)),
+            _ => {}
+        }
+    }
+    for item in found {
+        let parent = owner_at(items, item.name_token);
+        if !items[parent].is_test_code {
+            items.push(Item { parent, is_public: true, ..item });
+        }
+    }
+}
+
+fn route(node: Node, at: &Token, verb: &str, path: &str, handler: Option<Node>) -> Item {
+    let (verb, path) = path.split_once(' ').unwrap_or((verb, path));
+    let verb = if among(&verb.to_ascii_lowercase(), VERBS) { verb.to_ascii_uppercase() } else { "ANY".into() };
+    let body = handler.and_then(Node::body);
+    Item { name: format!("{verb} /{}", path.trim_matches(['/', '^', '$'])), ..Item::new(Role::Route, node, at, body) }
+}
+
+fn command(node: Node, name: &Token) -> Item {
+    let first_word = name.text.split(' ').next().unwrap_or_default();
+    Item { name: first_word.to_owned(), ..Item::new(Role::Command, node, name, None) }
+}
+
+/// `@app.get("/a")`, `@GetMapping`, `[HttpPost]`, `@cli.command()`. The item spans the handler.
+fn annotated(node: Node) -> Option<Item> {
+    let link = annotation(node).pop()?;
+    let name = link.name.text.to_ascii_lowercase();
+    let verb = name.trim_start_matches("http").trim_end_matches("mapping");
+    let text = link.arguments().iter().copied().flatten().find(|token| token.is_string());
+    let is_route = among(verb, VERBS) || among(&name, "route api_route websocket requestmapping");
+    // `@patch("a.b")` is a mock.
+    if name != "command" && (!is_route || (link.name.is("patch") && text.is_some_and(|text| !text.text.starts_with('/')))) {
+        return None;
+    }
+    let mut later = std::iter::successors(Some(node), |node| node.next());
+    let is_definition = |node: &Node| matches!(node.kind(), Kind::Function | Kind::Type);
+    let beside = later.find(|next| next.kind() != Kind::Annotation).filter(is_definition);
+    let handler = beside.or_else(|| node.upwards().take(5).find(is_definition)).filter(|it| it.kind() == Kind::Function)?;
+    if is_route {
+        return Some(route(handler, link.name, verb, text.map_or("", |text| text.text), None));
+    }
+    let title = link.arguments().iter().find(|argument| argument[0].is_string() || argument[0].is("name"));
+    let name = title.and_then(|title| title.last()).or_else(|| handler.field("name")?.tokens().first())?;
+    Some(command(handler, name))
+}
+
+/// `app.get("/a", handler)`, `path("a/", view)`, `commands.add_parser("a")`.
+fn registered(path: &str, node: Node) -> Option<Item> {
+    let callee = node.field("arguments").map_or_else(|| node.tokens().iter().find(|it| node.tree.followed_by(it, "(")), |list| {
+        node.tree.behind(list.tokens().first()?, 1)
+    })?;
+    let name = callee.text.to_ascii_lowercase();
+    let verb = name.trim_start_matches("map");
+    let is_route = among(verb, VERBS)
+        || among(&name, "route handle handlefunc add_url_rule add_api_route path re_path resources resource");
+    if !is_route && !among(&name, "command add_parser add_subcommand addcommand add_command subcommand") {
+        return None;
+    }
+    let links = chain(node.tree.tokens.get(callee.index..node.span().end)?).0;
+    let link = links.first()?;
+    if node.upwards().take(2).any(|outer| outer.kind() == Kind::Annotation) || (links.len() > 1 && node.field("arguments").is_none()) {
+        return None;
+    }
+    if !is_route {
+        let first = *link.arguments().first()?;
+        let word = || first.iter().find(|word| word.is_word() && !word.is("new")).filter(|_| name.starts_with("add"));
+        return first.iter().find(|token| token.is_string()).or_else(word).map(|name| command(node, name));
+    }
+    let handler = node.subtree().find(|inner| inner.kind() == Kind::Lambda && inner.span().start > callee.index);
+    let target = link.title().filter(|_| is_served(path, node, link, handler.is_some())).or_else(|| chained_path(node))?;
+    let mut item = route(node, callee, verb, target, handler);
+    item.span.start = callee.index;
+    Some(item)
+}
+
+/// Tells a route from a client's request or a map lookup, which are spelled alike.
+fn is_served(path: &str, node: Node, link: &Link, has_lambda: bool) -> bool {
+    let in_route_file = holds(&path.to_ascii_lowercase(), "routes urls.py router");
+    let is_path = link.title().is_some_and(|title| title.starts_with('/') || title.contains(" /"));
+    let receiver = node.tree.receiver(link.name).map(|receiver| plain(receiver.text));
+    let Some(receiver) = receiver else {
+        return (in_route_file && (link.arguments().len() > 1 || path.ends_with(".rb"))) || (is_path && has_lambda);
+    };
+    if begins(link.name.text, "Map Handle add_") || receiver == "route" {
+        return true;
+    }
+    let is_client = holds(&receiver, "client http axios request session fetch cache headers params");
+    let is_awaited = node.statement().starts_with("await const let var") && !has_lambda;
+    let last = link.arguments().last().filter(|_| link.arguments().len() > 1);
+    let has_handler = has_lambda || last.is_some_and(|last| last[0].is_word() && !has(last, "="));
+    let is_router = receiver.len() <= 2 || holds(&receiver, "app rout mux server api group fastify admin auth");
+    let is_used = node.statement().starts_with("return") && receiver == "api";
+    has_handler && !is_client && !is_awaited && !is_used && ((is_path && (is_router || has_lambda || in_route_file)) || (has_lambda && among(&receiver, "app routes")))
+}
+
+/// The path of `router.route("/a").get(show)`.
+fn chained_path(node: Node<'_>) -> Option<&str> {
+    let links = chain(node.tokens()).0;
+    let (last, earlier) = links.split_last()?;
+    earlier.iter().find(|link| link.name.is("route") && last.name.is_any(VERBS))?.title()
+}
+
+/// `case "prune":` in a switch over the program's arguments.
+fn dispatched(case: Node) -> Option<Item> {
+    let switch = case.upwards().take(4).find(|outer| outer.kind() == Kind::Switch)?;
+    let is_argument = |word: &Token| word.is_word() && among(&plain(word.text), "argv args cmd command subcommand");
+    let name = case.condition().iter().find(|token| token.is_string())?;
+    (switch.condition().iter().any(is_argument) && !name.text.starts_with('-')).then(|| command(case, name))
+}
+
+/// `cobra.Command{Use: "prune"}` and `cli.Command{Name: "prune"}`.
+fn cobra_command(fields: Node) -> Option<Item> {
+    fields.tree.behind(fields.tokens().first()?, 1).filter(|name| name.is("Command"))?;
+    let name = fields.children().map(Node::tokens).find(|field| field.len() == 3 && field[0].is_any("Use Name"))?;
+    name[2].is_string().then(|| command(fields, &name[2]))
+}
+
+/// The variants of an enum with `#[derive(Subcommand)]`.
+fn clap_commands(node: Node) -> Vec<Item> {
+    let earlier = std::iter::successors(node.previous(), |node| node.previous());
+    let mut attributes = earlier.take_while(|node| node.kind() == Kind::Annotation);
+    if node.name() != "enum_item" || !attributes.any(|it| tokens::has(it.tokens(), "Subcommand Parser StructOpt")) {
+        return Vec::new();
+    }
+    let variants = node.subtree().filter(|inner| inner.name() == "enum_variant");
+    variants.filter_map(|variant| Some(command(variant, variant.tokens().first()?))).collect()
+}

@@ -1,0 +1,49 @@
+//! Ruby, with RSpec and Minitest.
+
+use super::{Context, Item, Kind, Kinds, Language, Node, Role, spec};
+use crate::syntax::tokens::holds;
+
+pub static RUBY: Language = Language::new("rb rake", || tree_sitter_ruby::LANGUAGE.into(), KINDS, declare);
+
+const KINDS: Kinds = &[
+    (Kind::Function, "method singleton_method"),
+    (Kind::Type, "class"),
+    (Kind::Namespace, "module"),
+    (Kind::Parameters, "method_parameters"),
+    (Kind::Block, "body_statement block_body then else begin do"),
+    (Kind::Lambda, "block do_block"),
+    (Kind::Call, "call"),
+    (Kind::If, "if unless elsif if_modifier unless_modifier conditional"),
+    (Kind::Loop, "for while until"),
+    (Kind::Switch, "case"),
+    (Kind::Case, "when"),
+    (Kind::Catch, "rescue"),
+    (Kind::List, "array hash"),
+    (Kind::Text, "string bare_string bare_symbol simple_symbol delimited_symbol regex heredoc_body"),
+    (Kind::Comment, "comment"),
+];
+
+fn declare(node: Node, context: &Context) -> Option<Item> {
+    let in_tests = context.owner.is_test_code;
+    let is_statement = || node.statement().id == node.id;
+    let mut item = Item::declared(node).or_else(|| spec(node).filter(|_| in_tests && is_statement()))?;
+    if item.role == Role::Function {
+        // An empty method has no body node. Its name stands in, as a block without statements would.
+        item.body = item.body.or(Some(node.id));
+    }
+    item.is_public = !item.name.starts_with('_') && (item.role != Role::Function || !is_private(node, &item.name));
+    item.is_hidden |= !holds(context.path, "_spec.rb _test.rb /test_ /spec_");
+    let is_test = in_tests && item.name.starts_with("test_");
+    item.is_hidden |= is_test && !item.is_public;
+    Some(item.test_if(is_test))
+}
+
+fn is_private(method: Node, name: &str) -> bool {
+    const HIDING: &str = "private protected private_class_method";
+    let earlier = std::iter::successors(method.previous(), |node| node.previous());
+    let mut sections = earlier.filter(|node| node.span().len() == 1 && node.starts_with("private protected public"));
+    let is_named = |call: Node| call.starts_with(HIDING) && call.tokens().get(2).is_some_and(|symbol| symbol.text == name);
+    method.statement().starts_with(HIDING)
+        || method.next().is_some_and(is_named)
+        || (method.name() == "method" && sections.next().is_some_and(|section| section.starts_with(HIDING)))
+}

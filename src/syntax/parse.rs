@@ -1,0 +1,192 @@
+//! Runs tree-sitter within limits, and lowers its tree to the neutral one.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{ParseOptions, ParseState, Parser, TreeCursor};
+
+use super::languages::Language;
+use super::tokens::{Class, Token};
+use super::tree::{Comment, Entry, Kind, Tree};
+
+const MOST_BYTES: usize = 4 << 20;
+const LONGEST_LINE: usize = 200_000;
+const DEEPEST: usize = 2_000;
+const MOST_TIME: Duration = Duration::from_secs(5);
+
+/// Why a source file has no outline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unread {
+    TooLarge,
+    LongLine,
+    TooDeep,
+    TooSlow,
+    Unparsable,
+    Unsupported,
+}
+
+impl Unread {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Unread::TooLarge => "too large",
+            Unread::LongLine => "a line is too long",
+            Unread::TooDeep => "nested too deeply",
+            Unread::TooSlow => "too slow to parse",
+            Unread::Unparsable => "does not parse",
+            Unread::Unsupported => "unsupported language",
+        }
+    }
+}
+
+/// Parses `source`, whose first line has the number `first_line`.
+pub fn parse<'a>(language: &Language, source: &'a str, first_line: usize) -> Result<Tree<'a>, Unread> {
+    check_limits(source)?;
+    let grammar = (language.grammar)();
+    let mut parser = Parser::new();
+    parser.set_language(&grammar).map_err(|_| Unread::Unsupported)?;
+    let deadline = Instant::now() + MOST_TIME;
+    let mut in_time = |_: &ParseState| {
+        if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut in_time);
+    let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
+    let parsed = parser.parse_with_options(&mut read, None, Some(options)).ok_or(Unread::TooSlow)?;
+    let (tokens, comments, errors, entries) = Default::default();
+    let tree = Tree { tokens, comments, errors, source, grammar, entries };
+    Lowering { tree, kinds: language.kinds(), first_line, open: Vec::new(), current: 0 }.run(parsed.walk())
+}
+
+fn check_limits(source: &str) -> Result<(), Unread> {
+    if source.len() > MOST_BYTES {
+        return Err(Unread::TooLarge);
+    }
+    let mut depth = 0usize;
+    for byte in source.bytes() {
+        match byte {
+            b'(' | b'[' | b'{' if depth == DEEPEST => return Err(Unread::TooDeep),
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    if source.lines().any(|line| line.len() > LONGEST_LINE) { Err(Unread::LongLine) } else { Ok(()) }
+}
+
+/// A tree-sitter node that has been entered and not yet left.
+struct Open {
+    entry: Option<usize>,
+    first_token: usize,
+    /// Ruby's arguments get the brackets that they were written without.
+    needs_bracket: bool,
+}
+
+struct Lowering<'a, 'k> {
+    tree: Tree<'a>,
+    kinds: &'k [Kind],
+    first_line: usize,
+    open: Vec<Open>,
+    current: usize,
+}
+
+impl<'a> Lowering<'a, '_> {
+    fn run(mut self, mut cursor: TreeCursor) -> Result<Tree<'a>, Unread> {
+        loop {
+            if self.open.len() > DEEPEST {
+                return Err(Unread::TooDeep);
+            }
+            if self.enter(&cursor) && cursor.goto_first_child() {
+                continue;
+            }
+            loop {
+                self.leave(cursor.node());
+                if cursor.goto_next_sibling() {
+                    break;
+                }
+                if !cursor.goto_parent() {
+                    return Ok(self.tree);
+                }
+            }
+        }
+    }
+
+    /// Returns whether the node's children are wanted.
+    fn enter(&mut self, cursor: &TreeCursor) -> bool {
+        let node = cursor.node();
+        let symbol = node.kind_id();
+        let kind = self.kinds.get(usize::from(symbol)).copied().unwrap_or(Kind::Other);
+        let text = self.tree.source.get(node.byte_range()).unwrap_or_default();
+        let first_token = self.tree.tokens.len();
+        let is_kept = node.is_named() && !matches!(kind, Kind::Comment | Kind::Transparent);
+        let entry = (is_kept || self.open.is_empty()).then(|| {
+            let field = cursor.field_id().map_or(0, |field| field.get());
+            let tokens = first_token..first_token;
+            self.tree.entries.push(Entry { kind, symbol, field, parent: self.current, end: 0, tokens });
+            self.current = self.tree.entries.len() - 1;
+            self.current
+        });
+        let needs_bracket = is_kept && !text.starts_with('(') && node.kind() == "argument_list";
+        self.open.push(Open { entry, first_token, needs_bracket });
+        if needs_bracket {
+            self.push("(", Class::Symbol, node);
+        }
+        match kind {
+            Kind::Comment => {
+                let line = self.first_line + node.start_position().row;
+                self.tree.comments.push(Comment { text, line, before: first_token });
+            }
+            Kind::Text => self.push(unquoted(text), string_class(node), node),
+            _ if node.child_count() > 0 => return true,
+            _ if matches!(text.trim(), "" | ";" | "$") => {}
+            _ => self.push(text, class_of(text), node),
+        }
+        false
+    }
+
+    fn leave(&mut self, node: tree_sitter::Node) {
+        let Some(open) = self.open.pop() else { return };
+        if open.needs_bracket {
+            self.push(")", Class::Symbol, node);
+        }
+        let tokens = open.first_token..self.tree.tokens.len();
+        if node.is_error() || (node.is_missing() && node.kind() != ";") {
+            self.tree.errors.push(tokens.clone());
+        }
+        if let Some(id) = open.entry {
+            let end = self.tree.entries.len();
+            let entry = &mut self.tree.entries[id];
+            (entry.end, entry.tokens) = (end, tokens);
+            self.current = entry.parent;
+        }
+    }
+
+    fn push(&mut self, text: &'a str, class: Class, node: tree_sitter::Node) {
+        let (index, line) = (self.tree.tokens.len(), self.first_line + node.start_position().row);
+        let offset = self.tree.source.floor_char_boundary(node.start_byte());
+        self.tree.tokens.push(Token { text, class, index, line, offset, node: self.current });
+    }
+}
+
+fn class_of(text: &str) -> Class {
+    match text.trim_start_matches(['-', '.', '@', '#', '$', '`']).chars().next() {
+        Some(first) if first.is_ascii_digit() => Class::Number,
+        Some(first) if first.is_alphabetic() || first == '_' => Class::Word,
+        _ => Class::Symbol,
+    }
+}
+
+fn string_class(node: tree_sitter::Node) -> Class {
+    let is_code = |part: tree_sitter::Node| {
+        let kind = part.kind();
+        kind.starts_with("interpolat") || matches!(kind, "template_substitution" | "variable_name")
+    };
+    if node.named_children(&mut node.walk()).any(is_code) { Class::Template } else { Class::Text }
+}
+
+fn unquoted(text: &str) -> &str {
+    const QUOTES: [char; 3] = ['"', '\'', '`'];
+    let opened = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "@$#:".contains(c));
+    match opened.chars().next().filter(|quote| QUOTES.contains(quote)) {
+        Some(quote) => opened.trim_end_matches('#').trim_matches(quote),
+        None => text.trim_start_matches(':'),
+    }
+}

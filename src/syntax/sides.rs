@@ -1,0 +1,74 @@
+//! Reads the two sides of a changed file, and no more of them than the change can affect.
+
+use std::collections::HashMap;
+
+use super::outline::{Outline, Role};
+use super::parse::Unread;
+use super::{languages, skips};
+use crate::change::{Content, FileChange};
+
+pub struct Sides<'a> {
+    pub before: Option<Outline<'a>>,
+    pub after: Option<Outline<'a>>,
+}
+
+impl<'a> Sides<'a> {
+    pub fn read(file: &'a FileChange) -> Result<Self, Unread> {
+        if let Some(added) = appended(file) {
+            return Ok(Sides { before: None, after: Some(added) });
+        }
+        let read = |content: &'a Content| match content {
+            Content::Absent => Ok(None),
+            Content::Text(source) => Outline::read(&file.path, source, 1).map(Some),
+            Content::Opaque => Err(Unread::Unparsable),
+            Content::TooLarge => Err(Unread::TooLarge),
+        };
+        Ok(Sides { after: read(&file.after)?, before: read(&file.before)? })
+    }
+}
+
+/// The outline of what was added to the end of a file, when that cannot affect the rest: whole
+/// definitions with new names, and nothing that skips or focuses.
+fn appended(file: &FileChange) -> Option<Outline<'_>> {
+    let before = file.before.text().filter(|before| before.ends_with('\n'))?;
+    let tail = file.after.text()?.strip_prefix(before)?;
+    if tail.trim_start_matches(['\r', '\n']).starts_with([' ', '\t']) {
+        return None;
+    }
+    let first_line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
+    let outline = Outline::read(&file.path, tail, first_line).ok()?;
+    let is_apart = outline.tree.errors.is_empty()
+        && outline.item(0).own_tokens().all(|token| token.is_any("export const"))
+        && outline.item(0).members().all(|item| !is_named_in(before, item.name()))
+        && outline.views().all(|item| item.role == Role::Function || skips::focus(item).is_none());
+    is_apart.then_some(outline)
+}
+
+fn is_named_in(source: &str, name: &str) -> bool {
+    let continues = |c: char| c.is_alphanumeric() || c == '_';
+    source.match_indices(name).any(|(at, _)| !source[at + name.len()..].starts_with(continues))
+}
+
+/// The lines of comment that the change adds, each with its number. Strings are never comments.
+pub fn added_comments(file: &FileChange) -> Vec<(usize, String)> {
+    let Some(after) = file.after.text().filter(|_| languages::of(&file.path).is_some()) else {
+        return Vec::new();
+    };
+    let Some(outline) = appended(file).or_else(|| Outline::read(&file.path, after, 1).ok()) else {
+        return Vec::new();
+    };
+    let comments = outline.tree.comments.iter();
+    let mut lines: Vec<_> = comments.flat_map(|comment| (comment.line..).zip(comment.text.lines())).collect();
+    if !lines.is_empty() {
+        let after_lines: Vec<_> = after.lines().collect();
+        let mut old: HashMap<&str, usize> = HashMap::new();
+        for line in file.before.text().unwrap_or_default().lines() {
+            *old.entry(line.trim()).or_default() += 1;
+        }
+        lines.retain(|(number, _)| {
+            let copies = after_lines.get(number - 1).and_then(|line| old.get_mut(line.trim()));
+            copies.filter(|copies| **copies > 0).map(|copies| *copies -= 1).is_none()
+        });
+    }
+    lines.into_iter().map(|(number, text)| (number, text.trim().to_owned())).collect()
+}

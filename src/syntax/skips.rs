@@ -1,0 +1,219 @@
+//! What keeps a test, a suite or a file from running.
+
+use super::assertions::can_fail;
+use super::outline::{Role, View, annotation};
+use super::tokens::{Token, Tokens, among, begins, chain, has, holds, plain, starts_call};
+use super::tree::{Kind, Node};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Skip<'a> {
+    pub line: usize,
+    pub quote: &'a str,
+    pub reach: Reach,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// Under a condition with this many alternatives. A single row counts as one.
+    Sometimes(usize),
+    Always,
+}
+
+/// The item's own skips, without those of the items around it.
+pub fn of(item: View<'_>) -> Vec<Skip<'_>> {
+    let tree = item.tree();
+    let skip = |(token, reach): (&Token, Reach)| Skip { line: token.line, quote: tree.line_of(token), reach };
+    let mut found: Vec<_> = item.annotations().flat_map(|node| in_annotation(item, node)).collect();
+    found.extend(in_title(item));
+    found.extend(item.own_tokens().filter_map(|token| Some((token, in_code(item, token)?))));
+    found.extend(wrapping_condition(item));
+    found.extend(early_exit(item));
+    found.sort_by_key(|(token, _)| token.index);
+    found.dedup_by_key(|(token, _)| token.index);
+    let mut skips: Vec<_> = found.into_iter().map(skip).collect();
+    // What prepares every test of a suite can skip them all.
+    skips.extend(item.members().filter(|member| is_setup(*member)).flat_map(of));
+    skips.extend(in_comments(item));
+    skips
+}
+
+/// The `only` that keeps every other test from running.
+pub fn focus(item: View<'_>) -> Option<&Token<'_>> {
+    let tree = item.tree();
+    let is_focus = |token: &&Token| {
+        let is_option = token.is_any("only focus") && !is_off(tree.tokens.get(token.index + 1..).unwrap_or_default());
+        is_option || (token.is_value() && (token.text == "focus" || token.text.starts_with("f:")))
+    };
+    let head = item.tokens().first()?;
+    let is_prefixed = head.is_any("fit fdescribe fcontext fspecify fexample FIt FDescribe FContext");
+    (item.node().kind() == Kind::Call && matches!(item.role, Role::Test | Role::Suite))
+        .then(|| Some(head).filter(|_| is_prefixed).or_else(|| around_body(item).find(is_focus)))?
+}
+
+fn is_setup(item: View) -> bool {
+    let is_named = begins(&plain(item.name()), "setup testmain beforeeach beforeall pytestcollection pytestruntest");
+    item.role == Role::Function && (is_named || has(item.header(), "autouse Before BeforeEach BeforeAll BeforeClass SetUp TestInitialize"))
+}
+
+/// `: false` or `= false` after an option's name.
+fn is_off(rest: Tokens) -> bool {
+    matches!(rest, [sign, value, ..] if sign.is_any(": =") && (value.truth() == Some(false) || value.is_null()))
+}
+
+fn reach_of(condition: Tokens) -> Reach {
+    let is_constant = condition.iter().find(|token| token.is_word()).is_some_and(|first| first.truth().is_some());
+    if is_constant { Reach::Always } else { Reach::Sometimes(1 + condition.iter().filter(|token| token.is_any("or ||")).count()) }
+}
+
+fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reach)> {
+    let tokens = node.tokens();
+    let links = annotation(node);
+    let Some(last) = links.last() else { return Vec::new() };
+    let name = plain(last.name.text);
+    let arguments = &tokens[last.name.index + 1 - tokens[0].index..];
+    let is_cfg = name == "cfg" && arguments.iter().any(|token| token.is_word() && !token.is("test"));
+    if among(&name, "skip ignore disabled xfail expectedfailure explicit pending") {
+        let has_condition = name == "xfail" && last.arguments().first().is_some_and(|first| first.len() > 2 && !first[1].is("="));
+        return vec![(last.name, if has_condition { reach_of(arguments) } else { Reach::Always })];
+    }
+    let is_conditional = begins(&name, "skip disabledon disabledif disabledfor disabledin enabledon enabledif enabledfor requiresphp requiresos")
+        || (links.len() == 1 && is_skip_alias(item, last.name.text));
+    if is_cfg || is_conditional {
+        return vec![(last.name, reach_of(arguments))];
+    }
+    let option = |token: &'a Token<'a>| {
+        let rest = &node.tree.tokens[token.index + 1..];
+        let is_row_mark = token.is_any("skip skipif xfail") && node.tree.receiver(token).is_some_and(|it| it.is("mark"));
+        let is_trait = token.is_any("disabled enabled") && starts_call(&node.tree.tokens[token.index..]);
+        let is_set = token.is_any("Skip Ignore IgnoreReason Explicit") && rest.first().is_some_and(|it| it.is("=")) && !is_off(rest);
+        if is_row_mark || (token.is("ignore") && name == "cfgattr") || (is_trait && has(tokens, "if")) || (is_set && !among(&name, "fact theory test")) {
+            Some((token, Reach::Sometimes(1)))
+        } else {
+            (is_set || is_trait || (token.is("enabled") && is_off(rest))).then_some((token, Reach::Always))
+        }
+    };
+    arguments.iter().filter_map(option).collect()
+}
+
+/// `needs_db = pytest.mark.skipif(...)`, used as `@needs_db`.
+fn is_skip_alias(item: View, name: &str) -> bool {
+    let mut statements = item.tree().root().children().map(Node::tokens);
+    item.path().ends_with(".py") && statements.any(|it| it.len() > 2 && it[0].is(name) && it[1].is("=") && has(it, "skip skipif xfail skipIf skipUnless"))
+}
+
+/// A call's tokens outside its body and outside any table.
+fn around_body<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
+    let body = item.body().map_or(0..0, Node::span);
+    let is_outside = move |token: &&Token| {
+        let mut around = item.tree().node_of(token).upwards().take_while(|outer| outer.id > item.node().id);
+        !body.contains(&token.index) && token.index != item.name_token && !around.any(|outer| outer.kind() == Kind::Lambda || outer.starts_with("["))
+    };
+    item.own_tokens().filter(is_outside)
+}
+
+/// `xit`, `it.skip`, `{ skip: true }`, `->skip()`, `DISABLED_`, `"[.]"`.
+fn in_title<'a>(item: View<'a>) -> Vec<(&'a Token<'a>, Reach)> {
+    let tree = item.tree();
+    if !matches!(item.role, Role::Test | Role::Suite) {
+        return Vec::new();
+    }
+    let is_call = item.node().kind() == Kind::Call;
+    let mark = |token: &'a Token<'a>| {
+        let rest = &tree.tokens[token.index + 1..];
+        let is_head = token.index == item.span.start || tree.behind(token, 2).is_some_and(|it| it.is("RSpec"));
+        let is_prefixed = is_call && is_head && token.text.starts_with(['x', 'X', 'P']);
+        let is_option = (token.is_any("skip todo fixme pending fails failing ignore Pending") && !is_off(rest))
+            || (token.is("enabled") && is_off(rest))
+            || (token.is_value() && among(token.text, "skip pending"));
+        let is_hidden_tag = token.is_value() && (holds(token.text, "[.] [!mayfail] [!shouldfail] [!hide]") || token.text.starts_with("[."));
+        if token.text.starts_with("DISABLED_") || is_prefixed || is_hidden_tag || (is_call && is_option) {
+            let is_computed = matches!(rest, [sign, value, ..] if sign.is(":") && value.is_word() && value.truth().is_none());
+            Some((token, if is_computed { Reach::Sometimes(1) } else { Reach::Always }))
+        } else {
+            let condition = chain(&tree.tokens[token.index..item.span.end]).0.first().and_then(|link| link.arguments().first().copied());
+            (is_call && token.is_any("skipIf runIf skipOnWindows enabledIf if unless")).then(|| (token, reach_of(condition.unwrap_or_default())))
+        }
+    };
+    let title = item.anchor().filter(|title| title.text.starts_with("DISABLED_") || (title.text.starts_with('!') && item.path().ends_with(".kt")));
+    around_body(item).filter_map(mark).chain(title.map(|title| (title, Reach::Always))).collect()
+}
+
+/// A statement that skips: `t.Skip()`, `pytest.skip()`, `assumeTrue(...)`, `pytestmark = ...`.
+fn in_code(item: View, token: &Token) -> Option<Reach> {
+    const ALWAYS: &str = "skipTest SkipTest SkipException markTestSkipped markTestIncomplete XCTSkip XCTExpectFailure \
+        withKnownIssue GTEST_SKIP SKIP TEST_IGNORE TEST_IGNORE_MESSAGE TestAbortedException";
+    const ON_RUNNER: &str = "skip Skip Skipf SkipNow xfail fixme Ignore Inconclusive Pass abort";
+    const RUNNERS: &str = "t tb b pytest this ctx context test testInfo Assert Assumptions";
+    let tree = item.tree();
+    if !token.is_word() {
+        return None;
+    }
+    let receiver = tree.receiver(token);
+    let is_on_runner = among(token.text, ON_RUNNER) && tree.followed_by(token, "(") && receiver.is_some_and(|it| it.is_any(RUNNERS) || (it.is(")") && token.text.starts_with("Skip") && item.path().ends_with(".go")));
+    let is_conditional = begins(token.text, "assumeT assumeF assumeN XCTSkipIf XCTSkipUnless importorskip") || (token.is_any("Assume Skip") && tree.followed_by(token, ".") && item.path().ends_with(".cs"));
+    let is_candidate = is_on_runner || is_conditional || among(token.text, ALWAYS) || token.is_any("skip pending Skip skipif xfail __test__ cfg");
+    let statement = is_candidate.then(|| tree.node_of(token).statement())?;
+    let in_body = item.body().is_some_and(|body| body.contains(token));
+    let is_bare = token.is_any("skip pending Skip") && statement.span().start == token.index && !tree.followed_by(token, "= := . : +=");
+    let is_mark = receiver.is_some_and(|it| it.is("mark")) && (statement.starts_with("pytestmark") || has(statement.tokens(), "marks add_marker"));
+    let is_switch = (token.is("__test__") && is_off(&tree.tokens[token.index + 1..])) || (token.is("cfg") && statement.name() == "inner_attribute_item" && statement.span().len() > 8);
+    if !in_body || statement.starts_with("import from use using") || !(is_on_runner || is_conditional || is_bare || is_mark || is_switch || among(token.text, ALWAYS)) {
+        return None;
+    }
+    let guard = statement.upwards().take_while(|outer| outer.id > item.node().id).find(|outer| matches!(outer.kind(), Kind::If | Kind::Catch | Kind::Case));
+    let onwards = &tree.tokens[token.index + 1..statement.span().end];
+    let takes_condition = is_conditional || token.is_any("skipif cfg") || (receiver.is_some_and(|it| it.is("test")) && onwards.len() > 2);
+    Some(match guard {
+        Some(guard) => reach_of(guard.condition()),
+        None if is_mark && !statement.starts_with("pytestmark") => Reach::Sometimes(1),
+        None if takes_condition => reach_of(onwards),
+        None => Reach::Always,
+    })
+}
+
+/// An `if` around the whole test or suite.
+fn wrapping_condition<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
+    let owner = item.owner()?.node().id;
+    let mut around = item.node().upwards().skip(1).take_while(|outer| outer.id > owner);
+    let guard = around.find(|outer| outer.kind() == Kind::If)?;
+    Some((guard.tokens().first()?, reach_of(guard.condition())))
+}
+
+/// A `return` or `continue` that leaves before anything is checked, or that always leaves early.
+fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
+    let (tree, body) = (item.tree(), item.body()?);
+    if item.role != Role::Test && !(item.role == Role::Function && item.name() == "TestMain") {
+        return None;
+    }
+    let mut exits = item.own_tokens().filter(|token| token.is_any("return continue next Exit") && body.contains(token));
+    exits.find_map(|exit| {
+        let statement = tree.node_of(exit).statement();
+        let mut around = statement.upwards().take_while(|outer| outer.id > body.id);
+        let is_bare = statement.tokens().iter().all(|token| !token.is_value() && (!token.is_word() || token.is_null() || token.is_any("return continue next Ok done Promise resolve Task CompletedTask")));
+        let is_quitting = exit.is("Exit") && statement.tokens().iter().any(|code| code.is("0"));
+        let later = tree.tokens.get(statement.span().end..body.span().end)?;
+        if is_quitting && !has(body.tokens(), "Run") {
+            return Some((exit, Reach::Always));
+        }
+        if !is_bare || around.any(|outer| matches!(outer.kind(), Kind::Lambda | Kind::Function | Kind::Catch | Kind::Case)) {
+            return None;
+        }
+        let guard = statement.upwards().take_while(|outer| outer.id > body.id).find(|outer| outer.kind() == Kind::If);
+        let Some(guard) = guard else {
+            let is_last = statement.next().is_none();
+            return (!is_last).then_some((exit, Reach::Always));
+        };
+        let is_first = !can_fail(tree, &tree.tokens[body.span().start..guard.span().end]);
+        let is_loop_logic = exit.is_any("continue next") && !guard.condition().iter().any(|it| it.is_string() || it.is_any("skip Skip"));
+        (is_first && can_fail(tree, later) && !is_loop_logic).then(|| (exit, reach_of(guard.condition())))
+    })
+}
+
+/// Go's build constraints, and PHPUnit's `@requires`.
+fn in_comments(item: View<'_>) -> Option<Skip<'_>> {
+    let comments = item.tree().comments_at(item.span.start..item.span.start + 1);
+    let is_constraint = |text: &str| item.role == Role::File && (text.starts_with("//go:build") || text.starts_with("// +build"));
+    let comment = comments.iter().find(|comment| is_constraint(comment.text) || (item.role == Role::Test && comment.text.contains("@requires ")))?;
+    let reach = if comment.text.ends_with(" ignore") { Reach::Always } else { Reach::Sometimes(1) };
+    Some(Skip { line: comment.line, quote: comment.text, reach })
+}
