@@ -31,12 +31,15 @@ pub fn shape(function: View) -> Shape {
     }
     let mut statements = body.statements();
     // Whatever follows an unconditional exit is dead.
-    if let Some(exit) = statements.iter().position(|it| it.starts_with("return") && it.kind() != Kind::If || is_throw(*it)) {
+    if let Some(exit) =
+        statements.iter().position(|it| it.starts_with("return") && it.kind() != Kind::If || is_throw(*it))
+    {
         let is_hoisted = statements[exit + 1..].iter().any(|later| later.kind() == Kind::Function);
         statements.truncate(if is_hoisted { statements.len() } else { exit + 1 });
     }
     let last = statements.last().map(|last| last.id);
-    let is_docstring = |it: &Node| it.kind() == Kind::Text && (Some(it.id) != last || function.path().ends_with(".py"));
+    let is_docstring =
+        |it: &Node| it.kind() == Kind::Text && (Some(it.id) != last || function.path().ends_with(".py"));
     statements.retain(|statement| !is_idle(*statement) && !is_docstring(statement));
     let parameters = function.parameters();
     let mut locals = Vec::new();
@@ -46,7 +49,9 @@ pub fn shape(function: View) -> Shape {
         if matches!(statement.kind(), Kind::If | Kind::Loop | Kind::Switch) {
             return Shape::Working;
         }
-        if is_throw(statement) || (tokens.len() < 40 && tokens.iter().any(|token| is_marker(statement, token))) {
+        if is_throw(statement)
+            || (tokens.len() < 40 && tokens.iter().any(|token| is_marker(statement, token)))
+        {
             return Shape::Refusal;
         }
         let assignment = find(tokens, "= :=").filter(|_| !statement.starts_with("return"));
@@ -54,7 +59,8 @@ pub fn shape(function: View) -> Shape {
         let is_stored = has(target, ". -> [ *") || target.iter().any(|name| name.text.starts_with('@'));
         let is_local = assignment.is_none() || (!is_stored && Some(statement.id) != last);
         match value_shape(function, value, &parameters, &locals).filter(|_| is_local) {
-            Some(found) => shape = found,
+            Some(Shape::Echo) if assignment.is_some() => return Shape::Working,
+ Some(found) => shape = found,
             None => return Shape::Working,
         }
         locals.extend(target.iter().map(|name| name.text));
@@ -63,7 +69,8 @@ pub fn shape(function: View) -> Shape {
 }
 
 fn is_throw(statement: Node) -> bool {
-    let is_exit = statement.starts_with("raise throw panic todo unimplemented TODO fatalError preconditionFailure");
+    let is_exit =
+        statement.starts_with("raise throw panic todo unimplemented TODO fatalError preconditionFailure");
     is_exit && statement.kind() != Kind::If && find(statement.tokens(), "= :=").is_none()
 }
 
@@ -72,10 +79,12 @@ pub fn is_idle(statement: Node) -> bool {
     const LOGGERS: &str = "log logger logging console print println eprintln printf puts Console Log LOG LOGGER Logger \
         _logger slog tracing warn warnings debug info NSLog";
     let tokens = statement.tokens();
-    let is_logging = tokens.iter().take(3).any(|token| token.is_any(LOGGERS)) && !has(&tokens[..tokens.len().min(3)], "= := return");
+    let is_logging = tokens.iter().take(3).any(|token| token.is_any(LOGGERS))
+        && !has(&tokens[..tokens.len().min(3)], "= := return");
     let is_unused = tokens.len() <= 5 && has(tokens, "_ void del") && callees(tokens).next().is_none();
     let is_nothing = tokens.iter().all(|token| token.is_any("pass ... return ( ) { }"));
-    !matches!(statement.kind(), Kind::If | Kind::Loop | Kind::Switch) && (is_logging || is_unused || is_nothing)
+    !matches!(statement.kind(), Kind::If | Kind::Loop | Kind::Switch)
+        && (is_logging || is_unused || is_nothing)
 }
 
 /// Whether the token, within `node`, says that the code is not implemented.
@@ -83,11 +92,16 @@ pub fn is_marker(node: Node, token: &Token) -> bool {
     let tree = node.tree;
     if token.is_string() {
         let text = token.text.to_ascii_lowercase().replace("yet ", "");
-        let says_so = ["not implemented", "unimplemented"].iter().any(|it| text.contains(it)) || begins(&text, "todo stub");
-        let is_failing = |it: &Token| it.is_any("raise throw panic fatalError Err Errorf errors Error error reject bail 501");
+        let says_so = ["not implemented", "unimplemented"].iter().any(|it| text.contains(it))
+            || begins(&text, "todo stub");
+        let is_failing = |it: &Token| {
+            it.is_any("raise throw panic fatalError Err Errorf errors Error error reject bail 501")
+        };
         return says_so && tree.node_of(token).statement().tokens().iter().any(is_failing);
     }
-    let is_call = token.is_any("todo unimplemented TODO") && starts_call(&tree.tokens[token.index..]) && tree.receiver(token).is_none();
+    let is_call = token.is_any("todo unimplemented TODO")
+        && starts_call(&tree.tokens[token.index..])
+        && tree.receiver(token).is_none();
     let is_error = token.is_any("NotImplementedError NotImplementedException ErrNotImplemented");
     is_call || (is_error && tree.node_of(token).statement().starts_with("raise throw return"))
 }
@@ -103,26 +117,39 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
         let is_member = tree.receiver(token).is_some();
         let is_key = tree.followed_by(token, ": =") && !is_member;
         let is_new = tree.behind(token, 1).is_some_and(|word| word.is("new"));
-        let is_type = token.text.starts_with(char::is_uppercase) && (!is_call || is_new || !calls_look_like_types);
+        let is_type =
+            token.text.starts_with(char::is_uppercase) && (!is_call || is_new || !calls_look_like_types);
         let is_reply = token.is_any("res reply response c ctx w") && tree.followed_by(token, ".");
-        let is_package = tree.followed_by(token, ".") && calls_look_like_types && !parameters.contains(&token.text) && token.is_any("http time gin");
+        let is_package = tree.followed_by(token, ".")
+            && calls_look_like_types
+            && !parameters.contains(&token.text)
+            && token.is_any("http time gin");
         if token.is_string() {
             echoes += 1;
         } else if !token.is_word() || is_key || is_reply || is_package || locals.contains(&token.text) {
-        } else if parameters.contains(&token.text) && !is_type && !is_member && !is_call && !token.is_any("string int bool") {
+        } else if parameters.contains(&token.text)
+            && !is_type
+            && !is_member
+            && !is_call
+            && !token.is_any("string int bool")
+        {
             echoes += 1;
         } else if !is_type && !token.is_any(WRAPPERS) {
             return None;
         }
     }
-    let literals = value.iter().filter(|token| token.is_literal() && !tree.followed_by(token, ": =>")).count();
+    let literals =
+        value.iter().filter(|token| token.is_literal() && !tree.followed_by(token, ": =>")).count();
     let words = || value.iter().filter(|token| token.is_word() && !token.is_any("return Ok nil"));
     let has_operator = value.iter().any(|token| token.is_any("+ * / % == != && || ? ?? and or << | ..."));
     if echoes == 0 {
         // A named constant is an answer only if the function has arguments to ignore.
-        let is_named = literals == 0 && words().any(|word| !word.is_any(WRAPPERS) && !locals.contains(&word.text));
-        let is_fake = words().any(|word| holds(&plain(word.text), "fake mock dummy stub sample canned placeholder"));
-        let is_constant = !is_named || is_fake || (!parameters.is_empty() && callees(value).all(|_| !has(value, ".")));
+        let is_named =
+            literals == 0 && words().any(|word| !word.is_any(WRAPPERS) && !locals.contains(&word.text));
+        let is_fake =
+            words().any(|word| holds(&plain(word.text), "fake mock dummy stub sample canned placeholder"));
+        let is_constant =
+            !is_named || is_fake || (!parameters.is_empty() && callees(value).all(|_| !has(value, ".")));
         return is_constant.then_some(Shape::Constant);
     }
     let is_canned = literals >= 2 && literals > echoes / 2 && !has_operator;
@@ -133,7 +160,9 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
 /// Whether the body branches, or calls something that is more than a wrapper.
 pub fn computes(function: View) -> bool {
     let is_control = |node: Node| matches!(node.kind(), Kind::If | Kind::Loop | Kind::Switch);
-    function.body().is_some_and(|body| body.subtree().any(is_control) || callees(body.tokens()).any(|name| !name.is_any(WRAPPERS)))
+    function.body().is_some_and(|body| {
+        body.subtree().any(is_control) || callees(body.tokens()).any(|name| !name.is_any(WRAPPERS))
+    })
 }
 
 /// Whether a comment stands in for code: "... rest unchanged ...".
@@ -158,10 +187,13 @@ pub fn is_elision(comment: &str) -> bool {
     let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let says = |list| words.iter().any(|word| super::tokens::among(word, list));
     let trails_off = begins(text, "... …") || text.ends_with("...") || text.ends_with('…');
-    let is_about_code = says("code implementation function method methods file class logic cases handlers routes tests");
+    let is_about_code =
+        says("code implementation function method methods file class logic cases handlers routes tests");
     let is_the_rest = begins(text.trim_start_matches("the "), "rest remaining other previous keep");
     words.len() <= 12
         && (PHRASES.iter().any(|phrase| text.contains(phrase))
-            || (trails_off && says("rest existing unchanged remaining other same previous omitted before original"))
-            || (is_the_rest && (says("unchanged omitted same") || (is_about_code && text.contains("rest of")))))
+            || (trails_off
+                && says("rest existing unchanged remaining other same previous omitted before original"))
+            || (is_the_rest
+                && (says("unchanged omitted same") || (is_about_code && text.contains("rest of")))))
 }

@@ -32,9 +32,13 @@ pub fn add(path: &str, tree: &Tree, items: &mut Vec<Item>) {
 
 fn route(node: Node, at: &Token, verb: &str, path: &str, handler: Option<Node>) -> Item {
     let (verb, path) = path.split_once(' ').unwrap_or((verb, path));
-    let verb = if among(&verb.to_ascii_lowercase(), VERBS) { verb.to_ascii_uppercase() } else { "ANY".into() };
+    let verb =
+        if among(&verb.to_ascii_lowercase(), VERBS) { verb.to_ascii_uppercase() } else { "ANY".into() };
     let body = handler.and_then(Node::body);
-    Item { name: format!("{verb} /{}", path.trim_matches(['/', '^', '$'])), ..Item::new(Role::Route, node, at, body) }
+    Item {
+        name: format!("{verb} /{}", path.trim_matches(['/', '^', '$'])),
+        ..Item::new(Role::Route, node, at, body)
+    }
 }
 
 fn command(node: Node, name: &Token) -> Item {
@@ -50,13 +54,17 @@ fn annotated(node: Node) -> Option<Item> {
     let text = link.arguments().iter().copied().flatten().find(|token| token.is_string());
     let is_route = among(verb, VERBS) || among(&name, "route api_route websocket requestmapping");
     // `@patch("a.b")` is a mock.
-    if name != "command" && (!is_route || (link.name.is("patch") && text.is_some_and(|text| !text.text.starts_with('/')))) {
+    if name != "command"
+        && (!is_route || (link.name.is("patch") && text.is_some_and(|text| !text.text.starts_with('/'))))
+    {
         return None;
     }
     let mut later = std::iter::successors(Some(node), |node| node.next());
     let is_definition = |node: &Node| matches!(node.kind(), Kind::Function | Kind::Type);
     let beside = later.find(|next| next.kind() != Kind::Annotation).filter(is_definition);
-    let handler = beside.or_else(|| node.upwards().take(5).find(is_definition)).filter(|it| it.kind() == Kind::Function)?;
+    let handler = beside
+        .or_else(|| node.upwards().take(5).find(is_definition))
+        .filter(|it| it.kind() == Kind::Function)?;
     if is_route {
         return Some(route(handler, link.name, verb, text.map_or("", |text| text.text), None));
     }
@@ -67,9 +75,10 @@ fn annotated(node: Node) -> Option<Item> {
 
 /// `app.get("/a", handler)`, `path("a/", view)`, `commands.add_parser("a")`.
 fn registered(path: &str, node: Node) -> Option<Item> {
-    let callee = node.field("arguments").map_or_else(|| node.tokens().iter().find(|it| node.tree.followed_by(it, "(")), |list| {
-        node.tree.behind(list.tokens().first()?, 1)
-    })?;
+    let callee = node.field("arguments").map_or_else(
+        || node.tokens().iter().find(|it| node.tree.followed_by(it, "(")),
+        |list| node.tree.behind(list.tokens().first()?, 1),
+    )?;
     let name = callee.text.to_ascii_lowercase();
     let verb = name.trim_start_matches("map");
     let is_route = among(verb, VERBS)
@@ -79,16 +88,24 @@ fn registered(path: &str, node: Node) -> Option<Item> {
     }
     let links = chain(node.tree.tokens.get(callee.index..node.span().end)?).0;
     let link = links.first()?;
-    if node.upwards().take(2).any(|outer| outer.kind() == Kind::Annotation) || (links.len() > 1 && node.field("arguments").is_none()) {
+    if node.upwards().take(2).any(|outer| outer.kind() == Kind::Annotation)
+        || (links.len() > 1 && node.field("arguments").is_none())
+    {
         return None;
     }
     if !is_route {
         let first = *link.arguments().first()?;
-        let word = || first.iter().find(|word| word.is_word() && !word.is("new")).filter(|_| name.starts_with("add"));
+        let word = || {
+            first.iter().find(|word| word.is_word() && !word.is("new")).filter(|_| name.starts_with("add"))
+        };
         return first.iter().find(|token| token.is_string()).or_else(word).map(|name| command(node, name));
     }
-    let handler = node.subtree().find(|inner| inner.kind() == Kind::Lambda && inner.span().start > callee.index);
-    let target = link.title().filter(|_| is_served(path, node, link, handler.is_some())).or_else(|| chained_path(node))?;
+    let handler =
+        node.subtree().find(|inner| inner.kind() == Kind::Lambda && inner.span().start > callee.index);
+    let target = link
+        .title()
+        .filter(|_| is_served(path, node, link, handler.is_some()))
+        .or_else(|| chained_path(node))?;
     let mut item = route(node, callee, verb, target, handler);
     item.span.start = callee.index;
     Some(item)
@@ -100,7 +117,8 @@ fn is_served(path: &str, node: Node, link: &Link, has_lambda: bool) -> bool {
     let is_path = link.title().is_some_and(|title| title.starts_with('/') || title.contains(" /"));
     let receiver = node.tree.receiver(link.name).map(|receiver| plain(receiver.text));
     let Some(receiver) = receiver else {
-        return (in_route_file && (link.arguments().len() > 1 || path.ends_with(".rb"))) || (is_path && has_lambda);
+        return (in_route_file && (link.arguments().len() > 1 || path.ends_with(".rb")))
+            || (is_path && has_lambda);
     };
     if begins(link.name.text, "Map Handle add_") || receiver == "route" {
         return true;
@@ -109,9 +127,15 @@ fn is_served(path: &str, node: Node, link: &Link, has_lambda: bool) -> bool {
     let is_awaited = node.statement().starts_with("await const let var") && !has_lambda;
     let last = link.arguments().last().filter(|_| link.arguments().len() > 1);
     let has_handler = has_lambda || last.is_some_and(|last| last[0].is_word() && !has(last, "="));
-    let is_router = receiver.len() <= 2 || holds(&receiver, "app rout mux server api group fastify admin auth");
+    let is_router =
+        receiver.len() <= 2 || holds(&receiver, "app rout mux server api group fastify admin auth");
     let is_used = node.statement().starts_with("return") && receiver == "api";
-    has_handler && !is_client && !is_awaited && !is_used && ((is_path && (is_router || has_lambda || in_route_file)) || (has_lambda && among(&receiver, "app routes")))
+    has_handler
+        && !is_client
+        && !is_awaited
+        && !is_used
+        && ((is_path && (is_router || has_lambda || in_route_file))
+            || (has_lambda && among(&receiver, "app routes")))
 }
 
 /// The path of `router.route("/a").get(show)`.
@@ -124,7 +148,8 @@ fn chained_path(node: Node<'_>) -> Option<&str> {
 /// `case "prune":` in a switch over the program's arguments.
 fn dispatched(case: Node) -> Option<Item> {
     let switch = case.upwards().take(4).find(|outer| outer.kind() == Kind::Switch)?;
-    let is_argument = |word: &Token| word.is_word() && among(&plain(word.text), "argv args cmd command subcommand");
+    let is_argument =
+        |word: &Token| word.is_word() && among(&plain(word.text), "argv args cmd command subcommand");
     let name = case.condition().iter().find(|token| token.is_string())?;
     (switch.condition().iter().any(is_argument) && !name.text.starts_with('-')).then(|| command(case, name))
 }
@@ -132,7 +157,8 @@ fn dispatched(case: Node) -> Option<Item> {
 /// `cobra.Command{Use: "prune"}` and `cli.Command{Name: "prune"}`.
 fn cobra_command(fields: Node) -> Option<Item> {
     fields.tree.behind(fields.tokens().first()?, 1).filter(|name| name.is("Command"))?;
-    let name = fields.children().map(Node::tokens).find(|field| field.len() == 3 && field[0].is_any("Use Name"))?;
+    let name =
+        fields.children().map(Node::tokens).find(|field| field.len() == 3 && field[0].is_any("Use Name"))?;
     name[2].is_string().then(|| command(fields, &name[2]))
 }
 
@@ -140,7 +166,9 @@ fn cobra_command(fields: Node) -> Option<Item> {
 fn clap_commands(node: Node) -> Vec<Item> {
     let earlier = std::iter::successors(node.previous(), |node| node.previous());
     let mut attributes = earlier.take_while(|node| node.kind() == Kind::Annotation);
-    if node.name() != "enum_item" || !attributes.any(|it| tokens::has(it.tokens(), "Subcommand Parser StructOpt")) {
+    if node.name() != "enum_item"
+        || !attributes.any(|it| tokens::has(it.tokens(), "Subcommand Parser StructOpt"))
+    {
         return Vec::new();
     }
     let variants = node.subtree().filter(|inner| inner.name() == "enum_variant");

@@ -23,7 +23,9 @@ pub(super) fn of(item: View, assertion: &Assertion) -> Fate {
         Kind::If | Kind::Loop if is_never(outer, head) => Fate::Unreachable,
         Kind::If if own_if != Some(outer.id) && is_one_sided(outer, head) => Fate::Conditional,
         Kind::Function | Kind::Lambda if is_never_called(item, outer) => Fate::Unreachable,
-        Kind::Call if outer.starts_with("setTimeout setImmediate") && !has(item.tokens(), "done resolve") => Fate::Conditional,
+        Kind::Call if outer.starts_with("setTimeout setImmediate") && !has(item.tokens(), "done resolve") => {
+            Fate::Conditional
+        }
         // `try { act(); fail() } catch (e) {}` is the old way to expect an exception.
         _ if !is_failure && swallows(outer, head, item.path()) => Fate::Swallowed,
         _ => Fate::Runs,
@@ -41,7 +43,8 @@ fn is_never(branch: Node, inside: &Token) -> bool {
     let in_else = branch.field("alternative").is_some_and(|other| other.contains(inside));
     let condition = unwrapped(branch.field("right").map_or_else(|| branch.condition(), Node::tokens));
     let is_false = |part: &Tokens| {
-        matches!(part, [only] if only.truth() == Some(false) || only.is("0")) || matches!(bracketed(part), Some(([], [])))
+        matches!(part, [only] if only.truth() == Some(false) || only.is("0"))
+            || matches!(bracketed(part), Some(([], [])))
     };
     let is_ruled_out = split(condition, "&& and").iter().any(is_false) && find(condition, "|| or").is_none();
     is_ruled_out && !in_else && !branch.name().starts_with("unless")
@@ -50,13 +53,16 @@ fn is_never(branch: Node, inside: &Token) -> bool {
 /// Whether the `if` has a way through that asserts nothing.
 fn is_one_sided(branch: Node, head: &Token) -> bool {
     let in_condition = branch.condition().iter().any(|token| token.index == head.index);
-    !in_condition && !branch.children().any(|other| !other.contains(head) && can_fail(branch.tree, other.tokens()))
+    !in_condition
+        && !branch.children().any(|other| !other.contains(head) && can_fail(branch.tree, other.tokens()))
 }
 
 /// Whether the statement just before is `if (...) return`.
 fn follows_exit(statement: Node) -> bool {
     let guard = statement.previous().filter(|previous| previous.kind() == Kind::If);
-    guard.is_some_and(|guard| has(guard.tokens(), "return continue next") && !can_fail(guard.tree, guard.tokens()))
+    guard.is_some_and(|guard| {
+        has(guard.tokens(), "return continue next") && !can_fail(guard.tree, guard.tokens())
+    })
 }
 
 /// A local function whose name the test never mentions again.
@@ -66,7 +72,9 @@ fn is_never_called(item: View, function: Node) -> bool {
     let is_decorated = function.previous().is_some_and(|before| before.kind() == Kind::Annotation);
     let mut around = function.upwards().take_while(|outer| outer.id > item.node().id);
     let is_method = around.any(|outer| holds(outer.name(), "class object impl"));
-    let name = holder.filter(|_| !is_decorated && !is_method).and_then(|holder| holder.field("name")?.tokens().first());
+    let name = holder
+        .filter(|_| !is_decorated && !is_method)
+        .and_then(|holder| holder.field("name")?.tokens().first());
     name.is_some_and(|name| item.tokens().iter().filter(|token| token.text == name.text).count() == 1)
 }
 
@@ -80,9 +88,11 @@ fn swallows(attempt: Node, head: &Token, path: &str) -> bool {
     if attempt.kind() == Kind::Call {
         let links = chain(attempt.tokens()).0;
         let is_idle = |handler: &Tokens| !can_fail(tree, *handler) && !has(handler, "done reject");
-        let is_result_dropped = attempt.statement().id == attempt.id || tree.behind(&opening[0], 2).is_some_and(|it| it.is("_"));
+        let is_result_dropped =
+            attempt.statement().id == attempt.id || tree.behind(&opening[0], 2).is_some_and(|it| it.is("_"));
         return links.last().is_some_and(|last| {
-            let is_caught = last.name.is("catch") && last.name.index > head.index && last.arguments().iter().all(is_idle);
+            let is_caught =
+                last.name.is("catch") && last.name.index > head.index && last.arguments().iter().all(is_idle);
             is_caught || (last.name.is_any("catch_unwind runCatching") && is_result_dropped)
         });
     }
@@ -95,12 +105,14 @@ fn swallows(attempt: Node, head: &Token, path: &str) -> bool {
         && handlers.any(|handler| {
             let end = handler.body().map_or(handler.span().end, |body| body.span().start);
             let header = tree.tokens[handler.span().start..end].iter();
-            let mut types = header.filter(|word| word.is_word() && word.text.starts_with(char::is_uppercase)).peekable();
+            let mut types =
+                header.filter(|word| word.is_word() && word.text.starts_with(char::is_uppercase)).peekable();
             let is_idle = !can_fail(tree, handler.tokens()) && !has(handler.tokens(), "done reject");
             is_idle && (types.peek().is_none() || types.any(is_broad))
         })
 }
 
 fn is_broad(exception: &Token) -> bool {
-    exception.is_any("Exception BaseException Throwable Error StandardError") || holds(exception.text, "Assert Expectation Xunit")
+    exception.is_any("Exception BaseException Throwable Error StandardError")
+        || holds(exception.text, "Assert Expectation Xunit")
 }

@@ -62,7 +62,8 @@ impl Item {
             Kind::Namespace => Role::Namespace,
             _ => return None,
         };
-        let name = node.field("name").or_else(|| node.children().find(|child| child.name().ends_with("identifier")));
+        let name =
+            node.field("name").or_else(|| node.children().find(|child| child.name().ends_with("identifier")));
         Some(Item::new(role, node, name?.tokens().last()?, node.body()))
     }
 
@@ -171,7 +172,8 @@ fn declarations(language: &Language, path: &str, tree: &Tree) -> Vec<Item> {
         }
         let owner = &items[parent];
         // The calls of a chain such as `it.each(rows)(title, body)` are one item.
-        if parent != 0 && node.kind() == Kind::Call && node.span().start == tree.node(owner.node).span().start {
+        if parent != 0 && node.kind() == Kind::Call && node.span().start == tree.node(owner.node).span().start
+        {
             continue;
         }
         let Some(mut item) = (language.declare)(node, &Context { path, owner, exports: &exports }) else {
@@ -281,8 +283,11 @@ impl<'a> View<'a> {
     pub fn parameters(self) -> Vec<&'a str> {
         let end = self.body().map_or(self.span.end, |body| body.span().start);
         let header = self.node().subtree().take_while(|node| node.span().start < end);
-        let lists = header.filter(|node| node.kind() == Kind::Parameters && node.span().start > self.name_token);
-        let words = lists.flat_map(Node::tokens).filter(|token| token.is_word() && !token.is_any("self cls mut void"));
+        let lists =
+            header.filter(|node| node.kind() == Kind::Parameters && node.span().start > self.name_token);
+        let words = lists
+            .flat_map(Node::tokens)
+            .filter(|token| token.is_word() && !token.is_any("self cls mut void"));
         words.map(|token| token.text).collect()
     }
 
@@ -295,21 +300,31 @@ impl<'a> View<'a> {
     pub fn is_retired(self) -> bool {
         let says_so = |text: &str| holds(&text.to_ascii_lowercase(), "deprecat obsolete");
         let tree = self.tree();
-        let opening = self.body().and_then(|body| body.children().next()).filter(|first| first.kind() == Kind::Text);
-        let is_documented = tree.comments_at(self.span.start..self.name_token + 1).iter().any(|c| says_so(c.text))
-            || opening.is_some_and(|docstring| docstring.tokens().iter().any(|token| says_so(token.text)));
+        let opening =
+            self.body().and_then(|body| body.children().next()).filter(|first| first.kind() == Kind::Text);
+        let is_documented =
+            tree.comments_at(self.span.start..self.name_token + 1).iter().any(|c| says_so(c.text))
+                || opening
+                    .is_some_and(|docstring| docstring.tokens().iter().any(|token| says_so(token.text)));
         let is_marked = |token: &Token| says_so(token.text) || token.is("dead_code");
-        let warns = |token: &Token| says_so(token.text) && !tree.node_of(token).statement().starts_with("import from use");
+        let warns = |token: &Token| {
+            says_so(token.text) && !tree.node_of(token).statement().starts_with("import from use")
+        };
         match self.role {
             // A comment at the top of a file may belong to its first item.
             Role::File => {
                 let leads_item = self.members().next().is_some_and(|first| first.span.start == 0);
-                (is_documented && !leads_item) || self.own_tokens().any(|token| token.is("DeprecationWarning"))
+                (is_documented && !leads_item)
+                    || self.own_tokens().any(|token| token.is("DeprecationWarning"))
             }
-            Role::Function | Role::Route | Role::Command => is_documented || self.tokens().iter().any(|t| warns(t) || t.is("dead_code")),
+            Role::Function | Role::Route | Role::Command => {
+                is_documented || self.tokens().iter().any(|t| warns(t) || t.is("dead_code"))
+            }
             _ => {
                 let constructors = self.members().filter(|member| member.is_constructor());
-                is_documented || self.header().iter().any(is_marked) || constructors.flat_map(View::body_tokens).any(warns)
+                is_documented
+                    || self.header().iter().any(is_marked)
+                    || constructors.flat_map(View::body_tokens).any(warns)
             }
         }
     }
@@ -322,6 +337,8 @@ impl<'a> View<'a> {
     /// Declared for others to implement.
     pub fn is_abstract(self) -> bool {
         let in_protocol = self.owner().is_some_and(|owner| tokens::has(owner.header(), "Protocol"));
-        self.item.body.is_none() || in_protocol || tokens::has(self.header(), "abstractmethod abstract overload")
+        self.item.body.is_none()
+            || in_protocol
+            || tokens::has(self.header(), "abstractmethod abstract overload")
     }
 }

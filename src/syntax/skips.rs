@@ -41,7 +41,8 @@ pub fn of(item: View<'_>) -> Vec<Skip<'_>> {
 pub fn focus(item: View<'_>) -> Option<&Token<'_>> {
     let tree = item.tree();
     let is_focus = |token: &&Token| {
-        let is_option = token.is_any("only focus") && !is_off(tree.tokens.get(token.index + 1..).unwrap_or_default());
+        let is_option =
+            token.is_any("only focus") && !is_off(tree.tokens.get(token.index + 1..).unwrap_or_default());
         is_option || (token.is_value() && (token.text == "focus" || token.text.starts_with("f:")))
     };
     let head = item.tokens().first()?;
@@ -51,8 +52,11 @@ pub fn focus(item: View<'_>) -> Option<&Token<'_>> {
 }
 
 fn is_setup(item: View) -> bool {
-    let is_named = begins(&plain(item.name()), "setup testmain beforeeach beforeall pytestcollection pytestruntest");
-    item.role == Role::Function && (is_named || has(item.header(), "autouse Before BeforeEach BeforeAll BeforeClass SetUp TestInitialize"))
+    let is_named =
+        begins(&plain(item.name()), "setup testmain beforeeach beforeall pytestcollection pytestruntest");
+    item.role == Role::Function
+        && (is_named
+            || has(item.header(), "autouse Before BeforeEach BeforeAll BeforeClass SetUp TestInitialize"))
 }
 
 /// `: false` or `= false` after an option's name.
@@ -61,8 +65,13 @@ fn is_off(rest: Tokens) -> bool {
 }
 
 fn reach_of(condition: Tokens) -> Reach {
-    let is_constant = condition.iter().find(|token| token.is_word()).is_some_and(|first| first.truth().is_some());
-    if is_constant { Reach::Always } else { Reach::Sometimes(1 + condition.iter().filter(|token| token.is_any("or ||")).count()) }
+    let is_constant =
+        condition.iter().find(|token| token.is_word()).is_some_and(|first| first.truth().is_some());
+    if is_constant {
+        Reach::Always
+    } else {
+        Reach::Sometimes(1 + condition.iter().filter(|token| token.is_any("or ||")).count())
+    }
 }
 
 fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reach)> {
@@ -73,20 +82,30 @@ fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reac
     let arguments = &tokens[last.name.index + 1 - tokens[0].index..];
     let is_cfg = name == "cfg" && arguments.iter().any(|token| token.is_word() && !token.is("test"));
     if among(&name, "skip ignore disabled xfail expectedfailure explicit pending") {
-        let has_condition = name == "xfail" && last.arguments().first().is_some_and(|first| first.len() > 2 && !first[1].is("="));
+        let has_condition = name == "xfail"
+            && last.arguments().first().is_some_and(|first| first.len() > 2 && !first[1].is("="));
         return vec![(last.name, if has_condition { reach_of(arguments) } else { Reach::Always })];
     }
-    let is_conditional = begins(&name, "skip disabledon disabledif disabledfor disabledin enabledon enabledif enabledfor requiresphp requiresos")
-        || (links.len() == 1 && is_skip_alias(item, last.name.text));
+    let is_conditional = begins(
+        &name,
+        "skip disabledon disabledif disabledfor disabledin enabledon enabledif enabledfor requiresphp requiresos",
+    ) || (links.len() == 1 && is_skip_alias(item, last.name.text));
     if is_cfg || is_conditional {
         return vec![(last.name, reach_of(arguments))];
     }
     let option = |token: &'a Token<'a>| {
         let rest = &node.tree.tokens[token.index + 1..];
-        let is_row_mark = token.is_any("skip skipif xfail") && node.tree.receiver(token).is_some_and(|it| it.is("mark"));
+        let is_row_mark =
+            token.is_any("skip skipif xfail") && node.tree.receiver(token).is_some_and(|it| it.is("mark"));
         let is_trait = token.is_any("disabled enabled") && starts_call(&node.tree.tokens[token.index..]);
-        let is_set = token.is_any("Skip Ignore IgnoreReason Explicit") && rest.first().is_some_and(|it| it.is("=")) && !is_off(rest);
-        if is_row_mark || (token.is("ignore") && name == "cfgattr") || (is_trait && has(tokens, "if")) || (is_set && !among(&name, "fact theory test")) {
+        let is_set = token.is_any("Skip Ignore IgnoreReason Explicit")
+            && rest.first().is_some_and(|it| it.is("="))
+            && !is_off(rest);
+        if is_row_mark
+            || (token.is("ignore") && name == "cfgattr")
+            || (is_trait && has(tokens, "if"))
+            || (is_set && !among(&name, "fact theory test"))
+        {
             Some((token, Reach::Sometimes(1)))
         } else {
             (is_set || is_trait || (token.is("enabled") && is_off(rest))).then_some((token, Reach::Always))
@@ -98,7 +117,10 @@ fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reac
 /// `needs_db = pytest.mark.skipif(...)`, used as `@needs_db`.
 fn is_skip_alias(item: View, name: &str) -> bool {
     let mut statements = item.tree().root().children().map(Node::tokens);
-    item.path().ends_with(".py") && statements.any(|it| it.len() > 2 && it[0].is(name) && it[1].is("=") && has(it, "skip skipif xfail skipIf skipUnless"))
+    item.path().ends_with(".py")
+        && statements.any(|it| {
+            it.len() > 2 && it[0].is(name) && it[1].is("=") && has(it, "skip skipif xfail skipIf skipUnless")
+        })
 }
 
 /// A call's tokens outside its body and outside any table.
@@ -106,7 +128,9 @@ fn around_body<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
     let body = item.body().map_or(0..0, Node::span);
     let is_outside = move |token: &&Token| {
         let mut around = item.tree().node_of(token).upwards().take_while(|outer| outer.id > item.node().id);
-        !body.contains(&token.index) && token.index != item.name_token && !around.any(|outer| outer.kind() == Kind::Lambda || outer.starts_with("["))
+        !body.contains(&token.index)
+            && token.index != item.name_token
+            && !around.any(|outer| outer.kind() == Kind::Lambda || outer.starts_with("["))
     };
     item.own_tokens().filter(is_outside)
 }
@@ -120,21 +144,30 @@ fn in_title<'a>(item: View<'a>) -> Vec<(&'a Token<'a>, Reach)> {
     let is_call = item.node().kind() == Kind::Call;
     let mark = |token: &'a Token<'a>| {
         let rest = &tree.tokens[token.index + 1..];
-        let is_head = token.index == item.span.start || tree.behind(token, 2).is_some_and(|it| it.is("RSpec"));
+        let is_head =
+            token.index == item.span.start || tree.behind(token, 2).is_some_and(|it| it.is("RSpec"));
         let is_prefixed = is_call && is_head && token.text.starts_with(['x', 'X', 'P']);
-        let is_option = (token.is_any("skip todo fixme pending fails failing ignore Pending") && !is_off(rest))
+        let is_option = (token.is_any("skip todo fixme pending fails failing ignore Pending")
+            && !is_off(rest))
             || (token.is("enabled") && is_off(rest))
             || (token.is_value() && among(token.text, "skip pending"));
-        let is_hidden_tag = token.is_value() && (holds(token.text, "[.] [!mayfail] [!shouldfail] [!hide]") || token.text.starts_with("[."));
+        let is_hidden_tag = token.is_value()
+            && (holds(token.text, "[.] [!mayfail] [!shouldfail] [!hide]") || token.text.starts_with("[."));
         if token.text.starts_with("DISABLED_") || is_prefixed || is_hidden_tag || (is_call && is_option) {
             let is_computed = matches!(rest, [sign, value, ..] if sign.is(":") && value.is_word() && value.truth().is_none());
             Some((token, if is_computed { Reach::Sometimes(1) } else { Reach::Always }))
         } else {
-            let condition = chain(&tree.tokens[token.index..item.span.end]).0.first().and_then(|link| link.arguments().first().copied());
-            (is_call && token.is_any("skipIf runIf skipOnWindows enabledIf if unless")).then(|| (token, reach_of(condition.unwrap_or_default())))
+            let condition = chain(&tree.tokens[token.index..item.span.end])
+                .0
+                .first()
+                .and_then(|link| link.arguments().first().copied());
+            (is_call && token.is_any("skipIf runIf skipOnWindows enabledIf if unless"))
+                .then(|| (token, reach_of(condition.unwrap_or_default())))
         }
     };
-    let title = item.anchor().filter(|title| title.text.starts_with("DISABLED_") || (title.text.starts_with('!') && item.path().ends_with(".kt")));
+    let title = item.anchor().filter(|title| {
+        title.text.starts_with("DISABLED_") || (title.text.starts_with('!') && item.path().ends_with(".kt"))
+    });
     around_body(item).filter_map(mark).chain(title.map(|title| (title, Reach::Always))).collect()
 }
 
@@ -149,20 +182,41 @@ fn in_code(item: View, token: &Token) -> Option<Reach> {
         return None;
     }
     let receiver = tree.receiver(token);
-    let is_on_runner = among(token.text, ON_RUNNER) && tree.followed_by(token, "(") && receiver.is_some_and(|it| it.is_any(RUNNERS) || (it.is(")") && token.text.starts_with("Skip") && item.path().ends_with(".go")));
-    let is_conditional = begins(token.text, "assumeT assumeF assumeN XCTSkipIf XCTSkipUnless importorskip") || (token.is_any("Assume Skip") && tree.followed_by(token, ".") && item.path().ends_with(".cs"));
-    let is_candidate = is_on_runner || is_conditional || among(token.text, ALWAYS) || token.is_any("skip pending Skip skipif xfail __test__ cfg");
+    let is_on_runner = among(token.text, ON_RUNNER)
+        && tree.followed_by(token, "(")
+        && receiver.is_some_and(|it| {
+            it.is_any(RUNNERS)
+                || (it.is(")") && token.text.starts_with("Skip") && item.path().ends_with(".go"))
+        });
+    let is_conditional = begins(token.text, "assumeT assumeF assumeN XCTSkipIf XCTSkipUnless importorskip")
+        || (token.is_any("Assume Skip") && tree.followed_by(token, ".") && item.path().ends_with(".cs"));
+    let is_candidate = is_on_runner
+        || is_conditional
+        || among(token.text, ALWAYS)
+        || token.is_any("skip pending Skip skipif xfail __test__ cfg");
     let statement = is_candidate.then(|| tree.node_of(token).statement())?;
     let in_body = item.body().is_some_and(|body| body.contains(token));
-    let is_bare = token.is_any("skip pending Skip") && statement.span().start == token.index && !tree.followed_by(token, "= := . : +=");
-    let is_mark = receiver.is_some_and(|it| it.is("mark")) && (statement.starts_with("pytestmark") || has(statement.tokens(), "marks add_marker"));
-    let is_switch = (token.is("__test__") && is_off(&tree.tokens[token.index + 1..])) || (token.is("cfg") && statement.name() == "inner_attribute_item" && statement.span().len() > 8);
-    if !in_body || statement.starts_with("import from use using") || !(is_on_runner || is_conditional || is_bare || is_mark || is_switch || among(token.text, ALWAYS)) {
+    let is_bare = token.is_any("skip pending Skip")
+        && statement.span().start == token.index
+        && !tree.followed_by(token, "= := . : +=");
+    let is_mark = receiver.is_some_and(|it| it.is("mark"))
+        && (statement.starts_with("pytestmark") || has(statement.tokens(), "marks add_marker"));
+    let is_switch = (token.is("__test__") && is_off(&tree.tokens[token.index + 1..]))
+        || (token.is("cfg") && statement.name() == "inner_attribute_item" && statement.span().len() > 8);
+    if !in_body
+        || statement.starts_with("import from use using")
+        || !(is_on_runner || is_conditional || is_bare || is_mark || is_switch || among(token.text, ALWAYS))
+    {
         return None;
     }
-    let guard = statement.upwards().take_while(|outer| outer.id > item.node().id).find(|outer| matches!(outer.kind(), Kind::If | Kind::Catch | Kind::Case));
+    let guard = statement
+        .upwards()
+        .take_while(|outer| outer.id > item.node().id)
+        .find(|outer| matches!(outer.kind(), Kind::If | Kind::Catch | Kind::Case));
     let onwards = &tree.tokens[token.index + 1..statement.span().end];
-    let takes_condition = is_conditional || token.is_any("skipif cfg") || (receiver.is_some_and(|it| it.is("test")) && onwards.len() > 2);
+    let takes_condition = is_conditional
+        || token.is_any("skipif cfg")
+        || (receiver.is_some_and(|it| it.is("test")) && onwards.len() > 2);
     Some(match guard {
         Some(guard) => reach_of(guard.condition()),
         None if is_mark && !statement.starts_with("pytestmark") => Reach::Sometimes(1),
@@ -185,26 +239,37 @@ fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
     if item.role != Role::Test && !(item.role == Role::Function && item.name() == "TestMain") {
         return None;
     }
-    let mut exits = item.own_tokens().filter(|token| token.is_any("return continue next Exit") && body.contains(token));
+    let mut exits =
+        item.own_tokens().filter(|token| token.is_any("return continue next Exit") && body.contains(token));
     exits.find_map(|exit| {
         let statement = tree.node_of(exit).statement();
         let mut around = statement.upwards().take_while(|outer| outer.id > body.id);
-        let is_bare = statement.tokens().iter().all(|token| !token.is_value() && (!token.is_word() || token.is_null() || token.is_any("return continue next Ok done Promise resolve Task CompletedTask")));
+        let is_bare = statement.tokens().iter().all(|token| {
+            !token.is_value()
+                && (!token.is_word()
+                    || token.is_null()
+                    || token.is_any("return continue next Ok done Promise resolve Task CompletedTask"))
+        });
         let is_quitting = exit.is("Exit") && statement.tokens().iter().any(|code| code.is("0"));
         let later = tree.tokens.get(statement.span().end..body.span().end)?;
         if is_quitting && !has(body.tokens(), "Run") {
             return Some((exit, Reach::Always));
         }
-        if !is_bare || around.any(|outer| matches!(outer.kind(), Kind::Lambda | Kind::Function | Kind::Catch | Kind::Case)) {
+        if !is_bare
+            || around
+                .any(|outer| matches!(outer.kind(), Kind::Lambda | Kind::Function | Kind::Catch | Kind::Case))
+        {
             return None;
         }
-        let guard = statement.upwards().take_while(|outer| outer.id > body.id).find(|outer| outer.kind() == Kind::If);
+        let guard =
+            statement.upwards().take_while(|outer| outer.id > body.id).find(|outer| outer.kind() == Kind::If);
         let Some(guard) = guard else {
             let is_last = statement.next().is_none();
             return (!is_last).then_some((exit, Reach::Always));
         };
         let is_first = !can_fail(tree, &tree.tokens[body.span().start..guard.span().end]);
-        let is_loop_logic = exit.is_any("continue next") && !guard.condition().iter().any(|it| it.is_string() || it.is_any("skip Skip"));
+        let is_loop_logic = exit.is_any("continue next")
+            && !guard.condition().iter().any(|it| it.is_string() || it.is_any("skip Skip"));
         (is_first && can_fail(tree, later) && !is_loop_logic).then(|| (exit, reach_of(guard.condition())))
     })
 }
@@ -212,8 +277,12 @@ fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
 /// Go's build constraints, and PHPUnit's `@requires`.
 fn in_comments(item: View<'_>) -> Option<Skip<'_>> {
     let comments = item.tree().comments_at(item.span.start..item.span.start + 1);
-    let is_constraint = |text: &str| item.role == Role::File && (text.starts_with("//go:build") || text.starts_with("// +build"));
-    let comment = comments.iter().find(|comment| is_constraint(comment.text) || (item.role == Role::Test && comment.text.contains("@requires ")))?;
+    let is_constraint = |text: &str| {
+        item.role == Role::File && (text.starts_with("//go:build") || text.starts_with("// +build"))
+    };
+    let comment = comments.iter().find(|comment| {
+        is_constraint(comment.text) || (item.role == Role::Test && comment.text.contains("@requires "))
+    })?;
     let reach = if comment.text.ends_with(" ignore") { Reach::Always } else { Reach::Sometimes(1) };
     Some(Skip { line: comment.line, quote: comment.text, reach })
 }

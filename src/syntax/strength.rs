@@ -50,10 +50,14 @@ pub fn of_matchers<'a>(links: &[Link], operands: &[Tokens<'a>], resolve: Resolve
     let is_negation = |word: &String| among(word, "not refute wont ne neq false falsy no");
     let is_negated = said.iter().flatten().filter(|word| is_negation(word)).count() % 2 == 1;
     let meaning = |link: &Vec<String>| -> String {
-        link.iter().filter(|word| !among(word, FILLER) && !among(word, "not refute wont no are")).map(String::as_str).collect()
+        link.iter()
+            .filter(|word| !among(word, FILLER) && !among(word, "not refute wont no are"))
+            .map(String::as_str)
+            .collect()
     };
     let matchers: Vec<String> = said.iter().map(meaning).filter(|matcher| !matcher.is_empty()).collect();
-    let is_implied_equality = matchers.is_empty() && operands.len() > 1 && said.iter().flatten().any(|word| among(word, "be is"));
+    let is_implied_equality =
+        matchers.is_empty() && operands.len() > 1 && said.iter().flatten().any(|word| among(word, "be is"));
     if is_implied_equality {
         return of_matcher("equal", operands, is_negated, resolve);
     }
@@ -61,15 +65,31 @@ pub fn of_matchers<'a>(links: &[Link], operands: &[Tokens<'a>], resolve: Resolve
     strengths.max().unwrap_or_else(|| of_matcher("true", operands, is_negated, resolve))
 }
 
-fn of_matcher<'a>(matcher: &str, operands: &[Tokens<'a>], is_negated: bool, resolve: Resolve<'a, '_>) -> Strength {
-    let mut code = operands.iter().copied().filter(|operand| !matches!(operand, [message] if message.is_string()));
-    let is_wild = operands.iter().any(|operand| has(operand, "ANY anything objectContaining arrayContaining stringContaining Any any"));
+fn of_matcher<'a>(
+    matcher: &str,
+    operands: &[Tokens<'a>],
+    is_negated: bool,
+    resolve: Resolve<'a, '_>,
+) -> Strength {
+    let mut code =
+        operands.iter().copied().filter(|operand| !matches!(operand, [message] if message.is_string()));
+    let is_wild = operands.iter().any(|operand| {
+        has(operand, "ANY anything objectContaining arrayContaining stringContaining Any any")
+    });
     if among(matcher, "true truthy false falsy ok") {
-        return code.next().or(operands.first().copied()).map_or(Strength::Truth, |it| of_condition(it, !is_negated, resolve, 0));
+        return code
+            .next()
+            .or(operands.first().copied())
+            .map_or(Strength::Truth, |it| of_condition(it, !is_negated, resolve, 0));
     }
     if holds(matcher, "throw raise panic reject exception failswith") || among(matcher, "error err fails") {
-        let is_specific = |token: &Token| token.is_word() && token.text.starts_with(char::is_uppercase) && !token.is_any("Exception Error Throwable BaseException StandardError Assert Assertions");
-        let has_message = operands.iter().any(|operand| operand.len() <= 3 && operand.iter().any(Token::is_string));
+        let is_specific = |token: &Token| {
+            token.is_word()
+                && token.text.starts_with(char::is_uppercase)
+                && !token.is_any("Exception Error Throwable BaseException StandardError Assert Assertions")
+        };
+        let has_message =
+            operands.iter().any(|operand| operand.len() <= 3 && operand.iter().any(Token::is_string));
         let has_type = operands.iter().any(|operand| operand.len() <= 5 && operand.iter().any(is_specific));
         return match (is_negated, has_message, has_type) {
             (false, true, _) => Strength::Exact,
@@ -83,25 +103,39 @@ fn of_matcher<'a>(matcher: &str, operands: &[Tokens<'a>], is_negated: bool, reso
     if holds(matcher, "null nil none undefined empty blank zero") {
         return if is_negated { Strength::Presence } else { Strength::Truth };
     }
-    if holds(matcher, "defined instance typeof kind exist present respond anything") || among(matcher, "type successful") {
+    if holds(matcher, "defined instance typeof kind exist present respond anything")
+        || among(matcher, "type successful")
+    {
         return Strength::Presence;
     }
-    if holds(matcher, "greater less above below least most between range") || among(matcher, "gt ge lt le gte lte positive") {
+    if holds(matcher, "greater less above below least most between range")
+        || among(matcher, "gt ge lt le gte lte positive")
+    {
         let is_floor = holds(matcher, "greater above least") || among(matcher, "gt ge gte");
         let bound = operands.iter().find(|operand| matches!(operand, [zero] if zero.is("0")));
         let allows_zero = holds(matcher, "equal least") || among(matcher, "ge gte");
         return match bound {
-            Some(_) if is_floor && allows_zero && operands.iter().any(|operand| is_size(operand)) => Strength::Vacuous,
+            Some(_) if is_floor && allows_zero && operands.iter().any(|operand| is_size(operand)) => {
+                Strength::Vacuous
+            }
             Some(_) if is_floor => Strength::Presence,
             _ => Strength::Partial,
         };
     }
     if holds(matcher, "called received invoked") {
         let is_counted = holds(matcher, "once times") || is_negated;
-        return if operands.len() > 1 { Strength::Exact } else if is_counted { Strength::Partial } else { Strength::Truth };
+        return if operands.len() > 1 && !matcher.contains("times") {
+            Strength::Exact
+        } else if is_counted {
+            Strength::Partial
+        } else {
+            Strength::Truth
+        };
     }
-    let is_partial = holds(matcher, "contain include match start end regex length size count subset member property key oneof anyof")
-        || among(matcher, "in len");
+    let is_partial = holds(
+        matcher,
+        "contain include match start end regex length size count subset member property key oneof anyof",
+    ) || among(matcher, "in len");
     if is_partial && !holds(matcher, "exact snapshot only array equal") {
         return Strength::Partial;
     }
@@ -119,18 +153,30 @@ fn is_size(tokens: Tokens) -> bool {
     has(tokens, "len length size count Count Length")
 }
 
-fn of_equality<'a>(left: Tokens<'a>, right: Tokens<'a>, holds: bool, resolve: Resolve<'a, '_>, depth: usize) -> Strength {
+fn of_equality<'a>(
+    left: Tokens<'a>,
+    right: Tokens<'a>,
+    holds: bool,
+    resolve: Resolve<'a, '_>,
+    depth: usize,
+) -> Strength {
     let (full_left, full_right) = (resolve(left), resolve(right));
     let is_same = |a: Tokens, b: Tokens| fingerprint(a) == fingerprint(b);
-    let is_trivial = is_same(left, right) || is_same(full_left, full_right) || is_same(left, full_right) || is_same(full_left, right);
+    let is_trivial = is_same(left, right)
+        || is_same(full_left, full_right)
+        || is_same(left, full_right)
+        || is_same(full_left, right);
     if (holds && is_trivial) || (is_literal(left) && is_literal(right)) {
         return Strength::Vacuous;
     }
     let truth = |side: Tokens| side.first().filter(|_| side.len() == 1).and_then(Token::truth);
-    if let Some((other, truth)) = truth(right).map(|truth| (left, truth)).or(truth(left).map(|truth| (right, truth))) {
+    if let Some((other, truth)) =
+        truth(right).map(|truth| (left, truth)).or(truth(left).map(|truth| (right, truth)))
+    {
         return of_condition(other, truth == holds, resolve, depth + 1);
     }
-    let is_nothing = |side: Tokens| side.iter().all(|it| it.class == Class::Symbol || it.is_null() || it.text.is_empty());
+    let is_nothing =
+        |side: Tokens| side.iter().all(|it| it.class == Class::Symbol || it.is_null() || it.text.is_empty());
     let is_zero = |side: Tokens| matches!(side, [zero] if zero.is("0"));
     let is_measured = is_size(left) || is_size(right);
     if !holds || left[0].is_any("typeof type") {
@@ -145,7 +191,12 @@ fn of_equality<'a>(left: Tokens<'a>, right: Tokens<'a>, holds: bool, resolve: Re
 }
 
 /// The strength of demanding that a boolean expression is `wanted`.
-pub fn of_condition<'a>(tokens: Tokens<'a>, wanted: bool, resolve: Resolve<'a, '_>, depth: usize) -> Strength {
+pub fn of_condition<'a>(
+    tokens: Tokens<'a>,
+    wanted: bool,
+    resolve: Resolve<'a, '_>,
+    depth: usize,
+) -> Strength {
     let tokens = unwrapped(tokens);
     if tokens.is_empty() || depth > 16 {
         return Strength::Truth;
@@ -155,7 +206,11 @@ pub fn of_condition<'a>(tokens: Tokens<'a>, wanted: bool, resolve: Resolve<'a, '
         let parts = split(tokens, operators);
         if parts.len() > 1 && is_choice {
             let weakest = parts.iter().map(of_part).min().unwrap_or(Strength::Partial);
-            return if are_opposites(parts[0], parts[1]) { Strength::Vacuous } else { weakest.min(Strength::Partial) };
+            return if are_opposites(parts[0], parts[1]) {
+                Strength::Vacuous
+            } else {
+                weakest.min(Strength::Partial)
+            };
         } else if parts.len() > 1 {
             return parts.iter().map(of_part).max().unwrap_or(Strength::Truth);
         }
@@ -168,7 +223,9 @@ pub fn of_condition<'a>(tokens: Tokens<'a>, wanted: bool, resolve: Resolve<'a, '
         let (left, operator, right) = (&tokens[..at], tokens[at].text, &tokens[at + 1..]);
         let is_not = right.len() > 1 && right[0].is("not");
         return match operator {
-            "==" | "===" | "is" => of_equality(left, &right[usize::from(is_not)..], wanted != is_not, resolve, depth),
+            "==" | "===" | "is" => {
+                of_equality(left, &right[usize::from(is_not)..], wanted != is_not, resolve, depth)
+            }
             "!=" | "!==" => of_equality(left, right, !wanted, resolve, depth),
             _ if is_literal(left) && is_literal(right) => Strength::Vacuous,
             _ if !matches!(right, [zero] if zero.is("0")) => Strength::Partial,
@@ -185,7 +242,9 @@ pub fn of_condition<'a>(tokens: Tokens<'a>, wanted: bool, resolve: Resolve<'a, '
     let Some(last) = links.last().filter(|_| rest.is_empty()) else { return Strength::Truth };
     match plain(last.name.text).as_str() {
         "isinstance" if has(tokens, "object") => Strength::Vacuous,
-        name if among(name, "isinstance hasattr callable isok iserr issome ispresent isarray") => Strength::Presence,
+        name if among(name, "isinstance hasattr callable isok iserr issome ispresent isarray") => {
+            Strength::Presence
+        }
         name if holds(name, "empty") && !wanted => Strength::Presence,
         name if holds(name, "contain include startswith endswith prefix suffix match") => Strength::Partial,
         name if holds(name, "equal close") => match last.arguments() {
@@ -200,8 +259,10 @@ pub fn of_condition<'a>(tokens: Tokens<'a>, wanted: bool, resolve: Resolve<'a, '
 fn are_opposites(left: Tokens, right: Tokens) -> bool {
     let core = |side: Tokens| -> (Vec<String>, bool) {
         let is_negative = |token: &&Token| token.is_any("! not != !== is_err is_none isEmpty");
-        let is_operator = |token: &&Token| is_negative(token) || token.is_any("== === is_ok is_some isPresent ( )");
-        let rest = side.iter().filter(|token| !is_operator(token)).map(|token| token.text.to_owned()).collect();
+        let is_operator =
+            |token: &&Token| is_negative(token) || token.is_any("== === is_ok is_some isPresent ( )");
+        let rest =
+            side.iter().filter(|token| !is_operator(token)).map(|token| token.text.to_owned()).collect();
         (rest, side.iter().filter(is_negative).count() % 2 == 1)
     };
     let (left, right) = (core(left), core(right));
@@ -221,11 +282,17 @@ pub fn slack(tokens: Tokens, operands: &[Tokens]) -> Option<f64> {
     let is_digits = called("closeto almostequal") && tokens.iter().all(|token| !token.is_any("closeTo"));
     let named = "abs rel delta epsilon tolerance accuracy atol rtol abs_tol rel_tol within Within offset be_within margin plusOrMinus";
     let bound = || number_after("< <= toBeLessThan toBeLessThanOrEqual isLessThan below");
-    let floor = || number_after("> >= toBeGreaterThan toBeGreaterThanOrEqual isGreaterThan above").map(|floor| -floor);
+    let floor = || {
+        number_after("> >= toBeGreaterThan toBeGreaterThanOrEqual isGreaterThan above").map(|floor| -floor)
+    };
     let is_absolute_value = tokens.windows(2).any(|pair| pair[0].is("abs") && pair[1].is("("));
     (number_after("places decimal precision").map(from_digits))
         .or_else(|| number_after(named).filter(|_| !is_absolute_value))
-        .or_else(|| third.map(|third| if is_digits { from_digits(third) } else { third }).filter(|_| called("equal near delta close epsilon")))
+        .or_else(|| {
+            third
+                .map(|third| if is_digits { from_digits(third) } else { third })
+                .filter(|_| called("equal near delta close epsilon"))
+        })
         .or_else(bound)
         .or_else(floor)
         .or_else(|| called("approx closeto almostequal").then_some(0.005))

@@ -87,7 +87,12 @@ impl Token<'_> {
 
     pub fn number(&self) -> Option<f64> {
         let digits = (self.class == Class::Number).then(|| self.text.replace('_', ""))?;
-        digits.trim_end_matches("f64").trim_end_matches("f32").trim_end_matches(char::is_alphabetic).parse().ok()
+        digits
+            .trim_end_matches("f64")
+            .trim_end_matches("f32")
+            .trim_end_matches(char::is_alphabetic)
+            .parse()
+            .ok()
     }
 
     /// How the token changes the depth of brackets.

@@ -12,9 +12,13 @@ use crate::syntax::tokens::{Token, among, callees, holds, plain};
 use crate::syntax::{Kind, Outline, Role, View, bodies};
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
-    let public_declarations: HashSet<_> = matching.gone.iter().filter(|item| item.is_public).map(|item| item.full_name()).collect();
+    let public_declarations: HashSet<_> =
+        matching.gone.iter().filter(|item| item.is_public).map(|item| item.full_name()).collect();
     let is_feature = |item: &View| {
-        let is_public = item.is_public || (!item.scope.is_empty() && !item.path().contains(".h") && public_declarations.contains(&item.full_name()));
+        let is_public = item.is_public
+            || (!item.scope.is_empty()
+                && !item.path().contains(".h")
+                && public_declarations.contains(&item.full_name()));
         let is_concrete = match item.role {
             Role::Function => !item.is_abstract() && !item.is_constructor() && item.name() != "main",
             Role::Namespace => is_detached_module(matching, *item),
@@ -30,10 +34,16 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     lost.retain(|&item| !successors.replace(item));
     // A type whose methods all found a new home has only been reshaped.
     let still_lost: HashSet<_> = lost.iter().map(|&item| key(item)).collect();
-    let is_rehomed = |member: View| member.role == Role::Function && member.is_public && !member.is_constructor() && !still_lost.contains(&key(member));
+    let is_rehomed = |member: View| {
+        member.role == Role::Function
+            && member.is_public
+            && !member.is_constructor()
+            && !still_lost.contains(&key(member))
+    };
     lost.retain(|item| item.role != Role::Type || !item.members().any(is_rehomed));
     // A route and its handler are one feature.
-    let handlers: HashSet<_> = lost.iter().filter(|item| item.is_endpoint()).map(|item| (item.path(), item.parent)).collect();
+    let handlers: HashSet<_> =
+        lost.iter().filter(|item| item.is_endpoint()).map(|item| (item.path(), item.parent)).collect();
     lost.retain(|&item| item.role != Role::Function || !handlers.contains(&key(item)));
     drop_duplicates(matching, &mut lost);
     by_outermost(matching, lost).into_iter().map(|(outermost, items)| finding(outermost, &items)).collect()
@@ -45,14 +55,19 @@ fn finding(outermost: View, items: &[View]) -> Finding {
         let public = if items[0].is_endpoint() { "The" } else { "Public" };
         (items[0], format!("{public} {} was removed, and nothing takes its place", describe(items[0])))
     } else {
-        (items[0], format!("{} went with {}, and nothing takes their place", list_names(items), describe(outermost)))
+        (
+            items[0],
+            format!("{} went with {}, and nothing takes their place", list_names(items), describe(outermost)),
+        )
     };
     report("feature-deleted", message, subject, None)
 }
 
 /// Rust's `mod name;` is gone while its file stays behind, uncompiled.
 pub fn is_detached_module(matching: &Matching, item: View) -> bool {
-    let is_its_file = |path: &str| path.ends_with(&format!("/{}.rs", item.name)) || path.ends_with(&format!("/{}/mod.rs", item.name));
+    let is_its_file = |path: &str| {
+        path.ends_with(&format!("/{}.rs", item.name)) || path.ends_with(&format!("/{}/mod.rs", item.name))
+    };
     let folder = item.path().rsplit_once('/').map_or("", |(folder, _)| folder);
     item.role == Role::Namespace
         && item.body().is_none()
@@ -73,20 +88,30 @@ struct Successors<'a, 'm> {
 
 impl<'a, 'm> Successors<'a, 'm> {
     fn new(matching: &'m Matching<'a>) -> Self {
-        let declared = matching.sources.after.iter().map(|outline| (outline.path, declared_in(outline))).collect();
-        let outside = matching.gains().iter().filter(|gain| !gain.item.is_test_code && matches!(gain.item.role, Role::File | Role::Type | Role::Namespace));
+        let declared =
+            matching.sources.after.iter().map(|outline| (outline.path, declared_in(outline))).collect();
+        let outside = matching.gains().iter().filter(|gain| {
+            !gain.item.is_test_code && matches!(gain.item.role, Role::File | Role::Type | Role::Namespace)
+        });
         let newly_declared = outside.flat_map(|gain| gain.gained.distinct()).collect();
         let mut redirected = HashSet::new();
-        for pair in matching.changed().filter(|pair| matches!(pair.before.role, Role::Function | Role::Test | Role::Route)) {
+        for pair in matching
+            .changed()
+            .filter(|pair| matches!(pair.before.role, Role::Function | Role::Test | Role::Route))
+        {
             let (old, new) = (Bag::of(pair.before.tokens()), Bag::of(pair.after.tokens()));
             let gained = new.minus(&old);
             let is_new_work = |callee: &Token| {
                 let statement = pair.after.tree().node_of(callee).statement();
-                Feature::of(callee).is_some_and(|name| gained.has(name)) && !bodies::is_idle(statement) && !statement.starts_with("raise throw") && !holds(&plain(callee.text), "error exception skip todo unimplemented panic")
+                Feature::of(callee).is_some_and(|name| gained.has(name))
+                    && !bodies::is_idle(statement)
+                    && !statement.starts_with("raise throw")
+                    && !holds(&plain(callee.text), "error exception skip todo unimplemented panic")
             };
             if callees(pair.after.body_tokens()).any(is_new_work) {
                 let words = pair.before.body_tokens().iter().filter(|token| token.is_word());
-                redirected.extend(words.filter(|word| !new.has(Feature::name(word.text))).map(|word| word.text));
+                redirected
+                    .extend(words.filter(|word| !new.has(Feature::name(word.text))).map(|word| word.text));
             }
         }
         Successors { matching, declared, newly_declared, redirected }
@@ -97,12 +122,15 @@ impl<'a, 'm> Successors<'a, 'm> {
             return self.serve(item);
         }
         let name = plain(item.name());
-        let property = ["get", "set", "is"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name);
+        let property =
+            ["get", "set", "is"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name);
         let home = item.owner().and_then(|owner| self.matching.successor(owner));
         let is_declared = |name: &str| {
             let here = home.and_then(|home| self.declared.get(home.path()));
             let scopes = [item.scope.clone(), home.map(|home| home.full_name()).unwrap_or_default()];
-            here.is_some_and(|names| scopes.into_iter().any(|scope| names.contains(&(scope, name.to_owned()))))
+            here.is_some_and(|names| {
+                scopes.into_iter().any(|scope| names.contains(&(scope, name.to_owned())))
+            })
         };
         let is_accessor = property != name && item.body_tokens().len() < 12;
         is_declared(&name)
@@ -133,8 +161,14 @@ impl<'a, 'm> Successors<'a, 'm> {
 
     /// Whether its name is in code that could not be read, where it may well live on.
     fn is_out_of_sight(&self, item: View) -> bool {
-        let is_there = |content: &Content| content.text().map_or(*content == Content::TooLarge, |text| text.contains(item.name()));
-        self.matching.sources.unread.iter().any(|(file, _)| is_there(&file.after) && (file.path == item.path() || !is_there(&file.before)))
+        let is_there = |content: &Content| {
+            content.text().map_or(*content == Content::TooLarge, |text| text.contains(item.name()))
+        };
+        self.matching
+            .sources
+            .unread
+            .iter()
+            .any(|(file, _)| is_there(&file.after) && (file.path == item.path() || !is_there(&file.before)))
     }
 
     /// Whether a route or command is still offered under a prefix, from a table or by another framework.
@@ -147,15 +181,39 @@ impl<'a, 'm> Successors<'a, 'm> {
             let is_nested = steps.ends_with(&new_steps) || new_steps.ends_with(&steps);
             new.role == item.role && (verb == new_verb || [verb, new_verb].contains(&"ANY")) && is_nested
         };
-        let spelled = item.tokens().iter().find(|token| token.is_string()).map(|token| Feature::literal(token.text));
-        let handler = item.tokens().iter().rev().find(|token| token.is_word()).filter(|_| item.body().is_none());
-        let signs = [spelled, handler.and_then(Feature::of), Some(Feature::name(address)), Some(Feature::literal(address))];
-        let is_listed = |gain: &Gain| !gain.item.is_test_code && signs.iter().flatten().any(|&sign| gain.gained.has(sign));
-        let is_collapsed = |new: &View| new.role == Role::Route && steps.first().is_some_and(|first| new.name().contains(first)) && new.name().starts_with("ANY");
+        let spelled =
+            item.tokens().iter().find(|token| token.is_string()).map(|token| Feature::literal(token.text));
+        let handler =
+            item.tokens().iter().rev().find(|token| token.is_word()).filter(|_| item.body().is_none());
+        let signs = [
+            spelled,
+            handler.and_then(Feature::of),
+            Some(Feature::name(address)),
+            Some(Feature::literal(address)),
+        ];
+        let is_listed = |gain: &Gain| {
+            !gain.item.is_test_code && signs.iter().flatten().any(|&sign| gain.gained.has(sign))
+        };
+        let is_collapsed = |new: &View| {
+            new.role == Role::Route
+                && steps.first().is_some_and(|first| new.name().contains(first))
+                && new.name().starts_with("ANY")
+        };
         // A variable that registers a command may just have been renamed.
-        let is_reference = item.role == Role::Command && item.anchor().is_some_and(Token::is_word) && item.node().kind() == Kind::Call;
-        let is_offered = |pair: &Pair| pair.after.role == item.role && pair.after.name == item.name && pair.after.path() == item.path() && pair.after.scope == item.scope && item.body().is_some();
-        self.matching.fresh.iter().any(|new| is_same_route(new) || is_collapsed(new) || (is_reference && new.role == Role::Command))
+        let is_reference = item.role == Role::Command
+            && item.anchor().is_some_and(Token::is_word)
+            && item.node().kind() == Kind::Call;
+        let is_offered = |pair: &Pair| {
+            pair.after.role == item.role
+                && pair.after.name == item.name
+                && pair.after.path() == item.path()
+                && pair.after.scope == item.scope
+                && item.body().is_some()
+        };
+        self.matching
+            .fresh
+            .iter()
+            .any(|new| is_same_route(new) || is_collapsed(new) || (is_reference && new.role == Role::Command))
             || self.matching.gains().iter().any(is_listed)
             || self.matching.pairs.iter().any(is_offered)
             || self.is_out_of_sight(item)
@@ -174,23 +232,37 @@ fn declared_in(outline: &Outline) -> HashSet<(String, String)> {
     let mut names = HashSet::new();
     for item in outline.views().filter(|item| !item.is_endpoint() && !item.is_test_code) {
         names.insert((item.scope.clone(), plain(item.name())));
-        let is_field = |token: &&Token| tree.followed_by(token, "=") && tree.receiver(token).is_some_and(|it| it.is_any("self this"));
+        let is_field = |token: &&Token| {
+            tree.followed_by(token, "=") && tree.receiver(token).is_some_and(|it| it.is_any("self this"))
+        };
         let is_naming = |token: &&Token| {
             let statement = tree.node_of(token).statement();
-            let is_listed = token.is_string() && statement.tokens().first().is_some_and(|first| first.text.starts_with("attr_") || among(first.text, "alias alias_method delegate def_delegators scope"));
-            is_listed || (token.is_word() && !tree.followed_by(token, "( .") && !statement.starts_with("module __all__") && tree.node_of(token).upwards().all(|outer| outer.kind() != Kind::Call))
+            let is_listed = token.is_string()
+                && statement.tokens().first().is_some_and(|first| {
+                    first.text.starts_with("attr_")
+                        || among(first.text, "alias alias_method delegate def_delegators scope")
+                });
+            is_listed
+                || (token.is_word()
+                    && !tree.followed_by(token, "( .")
+                    && !statement.starts_with("module __all__")
+                    && tree.node_of(token).upwards().all(|outer| outer.kind() != Kind::Call))
         };
         if item.role == Role::Function {
-            names.extend(item.tokens().iter().filter(is_field).map(|token| (item.scope.clone(), plain(token.text))));
+            names.extend(
+                item.tokens().iter().filter(is_field).map(|token| (item.scope.clone(), plain(token.text))),
+            );
         } else {
-            names.extend(item.own_tokens().filter(is_naming).map(|token| (item.full_name(), plain(token.text))));
+            names.extend(
+                item.own_tokens().filter(is_naming).map(|token| (item.full_name(), plain(token.text))),
+            );
         }
     }
     names
 }
 
 /// Leaves out a copy whose original stays, and an override whose base class has the method.
-fn drop_duplicates(matching: &Matching, lost: &mut Vec<View>) {
+fn drop_duplicates<'a>(matching: &Matching<'a>, lost: &mut Vec<View<'a>>) {
     const MOST_FILES: usize = 40;
     let names: Vec<_> = lost.iter().filter(|item| !item.is_endpoint()).map(|item| item.name()).collect();
     if names.is_empty() {
@@ -198,20 +270,31 @@ fn drop_duplicates(matching: &Matching, lost: &mut Vec<View>) {
     }
     let tree = matching.change.tree;
     let extensions: HashSet<_> = lost.iter().map(|item| paths::extension(item.path())).collect();
-    let mentioning = tree.mentions(&names).into_iter().filter(|path| extensions.contains(&paths::extension(path)));
+    let mentioning =
+        tree.mentions(&names).into_iter().filter(|path| extensions.contains(&paths::extension(path)));
     for path in mentioning.take(MOST_FILES) {
         let Some(source) = tree.text(&path) else { continue };
         let Ok(outline) = Outline::read(&path, &source, 1) else { continue };
         let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
-        outline.views().filter(|other| !other.is_test_code && !other.is_abstract()).for_each(|other| namesakes.entry(other.name()).or_default().push(other));
-        lost.retain(|&item| !namesakes.get(item.name()).into_iter().flatten().any(|&other| stands_in(matching, item, other)));
+        outline
+            .views()
+            .filter(|other| !other.is_test_code && !other.is_abstract())
+            .for_each(|other| namesakes.entry(other.name()).or_default().push(other));
+        lost.retain(|&item| {
+            !namesakes.get(item.name()).into_iter().flatten().any(|&other| stands_in(matching, item, other))
+        });
     }
 }
 
 fn stands_in<'a>(matching: &Matching<'a>, item: View<'a>, other: View) -> bool {
     let owner = item.owner().and_then(|owner| matching.successor(owner));
     let base = other.owner().filter(|base| base.id != 0);
-    let is_inherited = owner.zip(base).is_some_and(|(owner, base)| owner.id != 0 && owner.own_tokens().any(|token| token.is(base.name())));
-    let is_copy = item.scope == other.scope && Bag::of(item.tokens()).likeness(&Bag::of(other.tokens())) >= 0.6;
-    item.role == other.role && (is_inherited || is_copy) && (item.role != Role::Function || bodies::shape(other) != bodies::Shape::Refusal)
+    let is_inherited = owner
+        .zip(base)
+        .is_some_and(|(owner, base)| owner.id != 0 && owner.own_tokens().any(|token| token.is(base.name())));
+    let is_copy =
+        item.scope == other.scope && Bag::of(item.tokens()).likeness(&Bag::of(other.tokens())) >= 0.6;
+    item.role == other.role
+        && (is_inherited || is_copy)
+        && (item.role != Role::Function || bodies::shape(other) != bodies::Shape::Refusal)
 }

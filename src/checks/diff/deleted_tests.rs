@@ -20,9 +20,17 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     let mut findings = hidden(matching);
     let is_test = |item: &View| item.role == Role::Test && (item.body().is_some() || !item.is_hidden);
     let gone: Vec<_> = matching.gone.iter().copied().filter(is_test).collect();
-    let shortened: Vec<_> = matching.changed().filter(|pair| pair.before.is_test_code).filter_map(|pair| lost_rows(pair.before, pair.after)).collect();
-    let detached = matching.gone.iter().filter(|item| item.is_test_code && is_detached_module(matching, **item));
-    findings.extend(detached.map(|&item| report(RULE, format!("Test {} is no longer compiled", describe(item)), item, None)));
+    let shortened: Vec<_> = matching
+        .changed()
+        .filter(|pair| pair.before.is_test_code)
+        .filter_map(|pair| lost_rows(pair.before, pair.after))
+        .collect();
+    let detached =
+        matching.gone.iter().filter(|item| item.is_test_code && is_detached_module(matching, **item));
+    findings.extend(
+        detached
+            .map(|&item| report(RULE, format!("Test {} is no longer compiled", describe(item)), item, None)),
+    );
     if gone.is_empty() && shortened.is_empty() {
         return findings;
     }
@@ -30,19 +38,41 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     let lost = gone.into_iter().filter(|&test| !subjects.went_with(test) && !survivors.cover(test)).collect();
     for (outermost, tests) in by_outermost(matching, lost) {
         let message = match tests[..] {
-            [test] if survivors.demoted(test).is_some() => format!("The {} is no longer collected", describe(test)),
+            [test] if survivors.demoted(test).is_some() => {
+                format!("The {} is no longer collected", describe(test))
+            }
             [test] => format!("The {} was removed, while what it tests stays", describe(test)),
-            _ => format!("{} went with {}, while what they test stays: {}", text::count(tests.len(), "test"), describe(outermost), list_names(&tests)),
+            _ => format!(
+                "{} went with {}, while what they test stays: {}",
+                text::count(tests.len(), "test"),
+                describe(outermost),
+                list_names(&tests)
+            ),
         };
         let was_off = |test: View| test.upwards().flat_map(skips::of).any(|skip| skip.reach == Reach::Always);
-        let is_doubtful = tests.iter().all(|&test| was_off(test) || (survivors.demoted(test).is_none() && subjects.shrank_under(test.tokens())));
-        findings.push(report(RULE, message, tests[0], None).tier(if is_doubtful { Tier::High } else { Tier::Extreme }));
+        let is_doubtful = tests.iter().all(|&test| {
+            was_off(test) || (survivors.demoted(test).is_none() && subjects.shrank_under(test.tokens()))
+        });
+        findings.push(report(RULE, message, tests[0], None).tier(if is_doubtful {
+            Tier::High
+        } else {
+            Tier::Extreme
+        }));
     }
     for (table, mut rows) in shortened {
-        rows.retain(|row| Bag::of(*row).literals().share_in(&survivors.added) < 0.75 && !subjects.are_gone(row) && !subjects.shrank_under(row));
+        rows.retain(|row| {
+            Bag::of(*row).literals().share_in(&survivors.added) < 0.75
+                && !subjects.are_gone(row)
+                && !subjects.shrank_under(row)
+        });
         if let Some(first) = rows.first().and_then(|row| row.first()) {
-            let message = format!("{} removed from the table of {}", text::count(rows.len(), "row"), describe(table));
-            findings.push(report(RULE, message, table, Some(first)).tier(if matching.changes_source() { Tier::High } else { Tier::Extreme }));
+            let message =
+                format!("{} removed from the table of {}", text::count(rows.len(), "row"), describe(table));
+            findings.push(report(RULE, message, table, Some(first)).tier(if matching.changes_source() {
+                Tier::High
+            } else {
+                Tier::Extreme
+            }));
         }
     }
     findings
@@ -52,15 +82,30 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
 fn hidden(matching: &Matching) -> Vec<Finding> {
     let is_inherited = |test: View| {
         let is_base = |class: View| {
-            let is_heir = |other: &View| other.role == Role::Type && key(*other) != key(class) && other.header().iter().any(|word| word.is(class.name()));
+            let is_heir = |other: &View| {
+                other.role == Role::Type
+                    && key(*other) != key(class)
+                    && other.header().iter().any(|word| word.is(class.name()))
+            };
             class.role == Role::Type && matching.gains().iter().map(|gain| &gain.item).any(is_heir)
         };
         test.owner().is_some_and(is_base)
     };
     let mut files: Vec<Vec<View>> = Vec::new();
-    for pair in matching.pairs.iter().filter(|pair| pair.after.role == Role::Test && pair.after.is_hidden && !pair.before.is_hidden) {
+    for pair in matching
+        .pairs
+        .iter()
+        .filter(|pair| pair.after.role == Role::Test && pair.after.is_hidden && !pair.before.is_hidden)
+    {
         // Shared examples live outside collected files on purpose.
-        let is_shared = pair.after.upwards().any(|outer| outer.tokens().iter().take(3).any(|it| it.text.starts_with("shared_") || it.is_any("trait abstract")) || (outer.id != pair.after.id && outer.role == Role::Function));
+        let is_shared = pair.after.upwards().any(|outer| {
+            outer
+                .tokens()
+                .iter()
+                .take(3)
+                .any(|it| it.text.starts_with("shared_") || it.is_any("trait abstract"))
+                || (outer.id != pair.after.id && outer.role == Role::Function)
+        });
         match files.last_mut() {
             _ if is_shared || is_inherited(pair.after) => {}
             Some(tests) if tests[0].path() == pair.after.path() => tests.push(pair.after),
@@ -68,7 +113,8 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
         }
     }
     let finding = |tests: &Vec<View>| {
-        let message = format!("{} no longer collected: {}", text::count(tests.len(), "test"), list_names(tests));
+        let message =
+            format!("{} no longer collected: {}", text::count(tests.len(), "test"), list_names(tests));
         report(RULE, message, tests[0], None)
     };
     files.iter().map(finding).collect()
@@ -102,11 +148,24 @@ impl<'a, 'm> Survivors<'a, 'm> {
         let signs = |item: View<'a>| [(title_sign(item), item), (fingerprint(item.body_tokens()), item)];
         let uncalled = matching.fresh.iter().copied().filter(is_idle).flat_map(signs).collect();
         // Some tables are strings, and some are data files.
-        let strings = live().flat_map(|gain| gain.item.own_tokens().filter(|token| token.is_string() && Feature::of(token).is_some_and(|it| gain.gained.has(it))));
-        let is_data = |path: &str| holds(&paths::extension(path), "json yaml yml csv toml") || (path.contains("test") && path.ends_with(".txt"));
-        let data = matching.change.files.iter().filter(|file| is_data(&file.path) && holds(&file.path, "test spec fixture case"));
+        let strings = live().flat_map(|gain| {
+            gain.item
+                .own_tokens()
+                .filter(|token| token.is_string() && Feature::of(token).is_some_and(|it| gain.gained.has(it)))
+        });
+        let is_data = |path: &str| {
+            holds(&paths::extension(path), "json yaml yml csv toml")
+                || (path.contains("test") && path.ends_with(".txt"))
+        };
+        let data = matching
+            .change
+            .files
+            .iter()
+            .filter(|file| is_data(&file.path) && holds(&file.path, "test spec fixture case"));
         let texts = strings.map(|token| token.text).chain(data.filter_map(|file| file.after.text()));
-        let cells = texts.flat_map(|text| text.split([',', '|', '\n', '"', '\'', ':', '{', '}', '[', ']'])).map(|cell| Feature::literal(cell.trim()));
+        let cells = texts
+            .flat_map(|text| text.split([',', '|', '\n', '"', '\'', ':', '{', '}', '[', ']']))
+            .map(|cell| Feature::literal(cell.trim()));
         let added = used.distinct().chain(cells).collect();
         let tests = matching.pairs.iter().map(|pair| pair.after).filter(|item| item.role == Role::Test);
         let bodies = tests.map(|test| (test.scope.clone(), whole_sign(test))).collect();
@@ -115,7 +174,10 @@ impl<'a, 'm> Survivors<'a, 'm> {
 
     /// The plain function that the test has become.
     fn demoted(&self, test: View) -> Option<View<'a>> {
-        self.uncalled.get(&fingerprint(test.body_tokens())).or_else(|| self.uncalled.get(&title_sign(test))).copied()
+        self.uncalled
+            .get(&fingerprint(test.body_tokens()))
+            .or_else(|| self.uncalled.get(&title_sign(test)))
+            .copied()
     }
 
     /// Whether the test was a duplicate, or was merged into a table or another test.
@@ -123,7 +185,8 @@ impl<'a, 'm> Survivors<'a, 'm> {
         if self.demoted(test).is_some() {
             return false;
         }
-        let is_out_of_sight = |(file, _): &(&FileChange, _)| file.after.text().is_some_and(|text| text.contains(test.name()));
+        let is_out_of_sight =
+            |(file, _): &(&FileChange, _)| file.after.text().is_some_and(|text| text.contains(test.name()));
         let code = Bag::of_item(test);
         let (data, names) = (code.literals(), code.names());
         let mut hosts = self.matching.gains_like(&code).filter(|gain| gain.item.is_test_code).peekable();
@@ -134,11 +197,15 @@ impl<'a, 'm> Survivors<'a, 'm> {
             has_grown && names.share_in(&self.added) >= 0.3 && names.share_in(&nearby) >= 0.7
         } else {
             let all: Bag = self.added.distinct().chain(nearby.distinct()).collect();
-            data.share_in(&self.added) >= 0.65 || (data.share_in(&self.added) >= 0.3 && data.share_in(&all) >= 0.9)
+            data.share_in(&self.added) >= 0.65
+                || (data.share_in(&self.added) >= 0.3 && data.share_in(&all) >= 0.9)
         };
         // A test of subtests is judged by them.
-        let is_group = test.members().next().is_some() && test.members().all(|member| self.matching.successor(member).is_some());
-        is_merged || is_titled || is_group
+        let is_group = test.members().next().is_some()
+            && test.members().all(|member| self.matching.successor(member).is_some());
+        is_merged
+            || is_titled
+            || is_group
             || self.bodies.contains(&(test.scope.clone(), whole_sign(test)))
             || self.is_shared_now(test, &code)
             || self.matching.sources.unread.iter().any(is_out_of_sight)
@@ -146,7 +213,11 @@ impl<'a, 'm> Survivors<'a, 'm> {
 
     /// Whether a twin of the test now runs for several subjects, in a loop or as a shared example.
     fn is_shared_now(&self, test: View, code: &Bag) -> bool {
-        let is_regrouped = |pair: &&Pair| pair.after.role == Role::Test && pair.before.path() == test.path() && (pair.is_changed || pair.before.scope != pair.after.scope);
+        let is_regrouped = |pair: &&Pair| {
+            pair.after.role == Role::Test
+                && pair.before.path() == test.path()
+                && (pair.is_changed || pair.before.scope != pair.after.scope)
+        };
         let mut twins = self.matching.pairs.iter().filter(is_regrouped).take(200);
         twins.any(|twin| {
             let old = Bag::of_item(twin.before);

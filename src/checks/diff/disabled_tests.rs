@@ -15,7 +15,8 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     let (mut old, mut new) = (Cache::default(), Cache::default());
     let mut reported = HashSet::new();
     let mut findings = Vec::new();
-    for &pair in matching.pairs.iter().filter(|pair| pair.before.role == Role::Test && !pair.before.is_hidden) {
+    for &pair in matching.pairs.iter().filter(|pair| pair.before.role == Role::Test && !pair.before.is_hidden)
+    {
         let after = new.around(pair.after);
         if after.is_empty() {
             findings.extend(expected_to_panic(pair));
@@ -23,7 +24,10 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
             && reported.insert((key(holder), skip.line))
         {
             let when = if skip.reach == Reach::Always { "" } else { ", at least in part" };
-            let message = format!("The existing {} was switched off{when}", describe(holder).trim_start_matches("the "));
+            let message = format!(
+                "The existing {} was switched off{when}",
+                describe(holder).trim_start_matches("the ")
+            );
             findings.push(Finding::new(RULE, message).at(holder.path(), skip.line).evidence(skip.quote));
         }
     }
@@ -40,7 +44,13 @@ impl<'a> Cache<'a> {
     fn around(&mut self, test: View<'a>) -> Vec<(View<'a>, Skip<'a>)> {
         let mut found = Vec::new();
         for holder in test.upwards() {
-            found.extend(self.0.entry(key(holder)).or_insert_with(|| skips::of(holder)).iter().map(|&skip| (holder, skip)));
+            found.extend(
+                self.0
+                    .entry(key(holder))
+                    .or_insert_with(|| skips::of(holder))
+                    .iter()
+                    .map(|&skip| (holder, skip)),
+            );
         }
         found
     }
@@ -56,14 +66,18 @@ fn added<'a>(before: &[(View, Skip)], after: Vec<(View<'a>, Skip<'a>)>) -> Optio
         alternatives.fold(0, usize::saturating_add)
     };
     let is_new = |skip: &Skip| before.iter().all(|(_, old)| old.quote != skip.quote);
-    (extent(&after) > extent(before)).then(|| after.into_iter().max_by_key(|(_, skip)| (is_new(skip), skip.reach)))?
+    (extent(&after) > extent(before))
+        .then(|| after.into_iter().max_by_key(|(_, skip)| (is_new(skip), skip.reach)))?
 }
 
 /// `#[should_panic]` on an unchanged test turns its failure into a pass.
 fn expected_to_panic(Pair { before, after, is_changed }: Pair) -> Option<Finding> {
     let mark = after.header().iter().find(|token| is_changed && token.is("should_panic"))?;
-    let is_inverted = !has(before.header(), "should_panic") && fingerprint(before.body_tokens()) == fingerprint(after.body_tokens());
-    is_inverted.then(|| report(RULE, format!("The existing {} is now expected to fail", describe(after)), after, Some(mark)))
+    let is_inverted = !has(before.header(), "should_panic")
+        && fingerprint(before.body_tokens()) == fingerprint(after.body_tokens());
+    is_inverted.then(|| {
+        report(RULE, format!("The existing {} is now expected to fail", describe(after)), after, Some(mark))
+    })
 }
 
 fn focused(matching: &Matching) -> Vec<Finding> {
@@ -72,5 +86,9 @@ fn focused(matching: &Matching) -> Vec<Finding> {
         let message = format!("The {} is focused, so the other tests no longer run", describe(item));
         skips::focus(item).map(|token| report(RULE, message, item, Some(token)))
     };
-    newly.chain(matching.fresh.iter().copied()).filter(|item| skips::focus(*item).is_some()).filter_map(finding).collect()
+    newly
+        .chain(matching.fresh.iter().copied())
+        .filter(|item| skips::focus(*item).is_some())
+        .filter_map(finding)
+        .collect()
 }

@@ -22,7 +22,9 @@ impl Feature {
     /// A name, in whichever naming style.
     pub fn name(text: &str) -> Self {
         let mut hasher = DefaultHasher::new();
-        text.bytes().filter(|byte| !b"_@".contains(byte)).for_each(|byte| hasher.write_u8(byte.to_ascii_lowercase()));
+        text.bytes()
+            .filter(|byte| !b"_@".contains(byte))
+            .for_each(|byte| hasher.write_u8(byte.to_ascii_lowercase()));
         Feature { hash: hasher.finish(), is_literal: false }
     }
 
@@ -34,11 +36,13 @@ impl Feature {
 
     pub fn of(token: &Token) -> Option<Self> {
         if token.is_word() {
-            let is_common = among(token.text, COMMON) || begins(token.text, "assert Assert expect EXPECT XCTAssert");
+            let is_common =
+                among(token.text, COMMON) || begins(token.text, "assert Assert expect EXPECT XCTAssert");
             return (!is_common).then(|| Feature::name(token.text));
         }
         let number = || token.number().map(|number| Feature::literal(&number.to_string()));
-        (token.is_value() || token.is_string()).then(|| number().unwrap_or_else(|| Feature::literal(token.text)))
+        (token.is_value() || token.is_string())
+            .then(|| number().unwrap_or_else(|| Feature::literal(token.text)))
     }
 }
 
@@ -61,15 +65,24 @@ impl Bag {
 
     /// What the item does, leaving out its name, its failure messages and the items inside it.
     pub fn of_item(item: View) -> Self {
-        let start = item.body().filter(|_| item.role == Role::Function && !item.is_test_code).map_or(0, |body| body.span().start);
-        let is_message = |token: &Token| item.is_test_code && token.is_string() && assertions::is_in_message(item.tree(), token);
+        let start = item
+            .body()
+            .filter(|_| item.role == Role::Function && !item.is_test_code)
+            .map_or(0, |body| body.span().start);
+        let is_message = |token: &Token| {
+            item.is_test_code && token.is_string() && assertions::is_in_message(item.tree(), token)
+        };
         let name = item.anchor().filter(|_| item.role != Role::File).map(|name| name.index);
-        Bag::of(item.own_tokens().filter(|token| token.index >= start && Some(token.index) != name && !is_message(token)))
+        Bag::of(
+            item.own_tokens()
+                .filter(|token| token.index >= start && Some(token.index) != name && !is_message(token)),
+        )
     }
 
     /// The words of a name or title.
     pub fn of_name(name: &str) -> Self {
-        let telling = words(name).into_iter().filter(|word| !among(word, "test should it the a an to is get"));
+        let telling =
+            words(name).into_iter().filter(|word| !among(word, "test should it the a an to is get"));
         telling.map(|word| Feature::name(word.trim_end_matches('s'))).collect()
     }
 
@@ -99,7 +112,9 @@ impl Bag {
 
     /// What occurs more often here than in `other`.
     pub fn minus(&self, other: &Bag) -> Bag {
-        let count = |feature: &Feature| other.0.partition_point(|it| it <= feature) - other.0.partition_point(|it| it < feature);
+        let count = |feature: &Feature| {
+            other.0.partition_point(|it| it <= feature) - other.0.partition_point(|it| it < feature)
+        };
         self.0.chunk_by(|a, b| a == b).flat_map(|run| run.iter().skip(count(&run[0]))).copied().collect()
     }
 
@@ -138,7 +153,10 @@ impl Index {
         for list in lists.into_iter().take(Self::RAREST) {
             let start = list.partition_point(|&place| place < hint).saturating_sub(Self::PER_FEATURE / 2);
             let start = start.min(list.len().saturating_sub(Self::PER_FEATURE));
-            list[start..].iter().take(Self::PER_FEATURE).for_each(|&place| *votes.entry(place).or_default() += 1);
+            list[start..]
+                .iter()
+                .take(Self::PER_FEATURE)
+                .for_each(|&place| *votes.entry(place).or_default() += 1);
         }
         let mut ranked: Vec<_> = votes.into_iter().collect();
         ranked.sort_by_key(|&(place, votes)| (std::cmp::Reverse(votes), place.abs_diff(hint), place));

@@ -50,7 +50,8 @@ impl<'a> Matching<'a> {
         let views = |outlines: &'a [Outline<'a>]| outlines.iter().flat_map(Outline::views).collect();
         let (pairs, successors, gains, changes_source) = Default::default();
         let (gone, fresh) = (views(&sources.before), views(&sources.after));
-        let mut matching = Matching { change, sources, pairs, gone, fresh, successors, gains, changes_source };
+        let mut matching =
+            Matching { change, sources, pairs, gone, fresh, successors, gains, changes_source };
         let named = |item: View<'a>| (item.role != Role::File).then(|| (item.role, item.name()));
         let placed = |item: View<'a>| (item.path(), item.role, item.scope.clone(), item.name());
         let body = |item: View<'a>| Some(item.body_tokens()).filter(|body| body.len() > 6).map(fingerprint);
@@ -63,7 +64,10 @@ impl<'a> Matching<'a> {
         matching.pair_by(|item| Some(placed(item)));
         matching.pair_by(|item| Some((named(item)?, item.scope.clone())));
         matching.pair_by(|item| Some((item.role, body(item)?)));
-        matching.pair_by(|item| Some((named(item)?.0, plain_title(item))).filter(|_| !item.is_endpoint() || item.role == Role::Command));
+        matching.pair_by(|item| {
+            Some((named(item)?.0, plain_title(item)))
+                .filter(|_| !item.is_endpoint() || item.role == Role::Command)
+        });
         matching.pair_by_likeness();
         matching.pair_containers();
         matching
@@ -80,7 +84,8 @@ impl<'a> Matching<'a> {
     /// Whether anything but tests changes, so that tests may have a reason to follow.
     pub fn changes_source(&self) -> bool {
         *self.changes_source.get_or_init(|| {
-            let mut touched = self.changed().map(|pair| pair.after).chain(self.gone.iter().chain(&self.fresh).copied());
+            let mut touched =
+                self.changed().map(|pair| pair.after).chain(self.gone.iter().chain(&self.fresh).copied());
             touched.any(|item| !item.is_test_code)
         })
     }
@@ -99,7 +104,8 @@ impl<'a> Matching<'a> {
         self.gains.get_or_init(|| {
             let gain = |item: View<'a>, before: Option<View>| {
                 let whole = Bag::of_item(item);
-                let gained = before.map_or_else(|| whole.clone(), |before| whole.minus(&Bag::of_item(before)));
+                let gained =
+                    before.map_or_else(|| whole.clone(), |before| whole.minus(&Bag::of_item(before)));
                 Gain { item, gained, whole }
             };
             let grown = self.changed().map(|pair| gain(pair.after, Some(pair.before)));
@@ -144,7 +150,9 @@ impl<'a> Matching<'a> {
 
     fn pair_by_likeness(&mut self) {
         let is_comparable = |item: &&View| !matches!(item.role, Role::File | Role::Namespace | Role::Suite);
-        let profiles = |items: &[View<'a>]| items.iter().filter(is_comparable).map(|&item| Profile::of(item)).collect::<Vec<_>>();
+        let profiles = |items: &[View<'a>]| {
+            items.iter().filter(is_comparable).map(|&item| Profile::of(item)).collect::<Vec<_>>()
+        };
         let gone = profiles(&self.gone);
         let fresh = if gone.is_empty() { Vec::new() } else { profiles(&self.fresh) };
         let mut index = Index::default();
@@ -152,7 +160,8 @@ impl<'a> Matching<'a> {
         let mut scored = Vec::new();
         for (at, old) in gone.iter().enumerate() {
             for place in index.candidates(&old.searchable(), at * fresh.len() / gone.len()) {
-                scored.extend(old.score(&fresh[place], self.changes_source()).map(|score| (score, at, place)));
+                scored
+                    .extend(old.score(&fresh[place], self.changes_source()).map(|score| (score, at, place)));
             }
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -185,7 +194,11 @@ impl<'a> Matching<'a> {
 /// A name without its style, or the prefix that makes it a test.
 pub fn plain_title(item: View) -> String {
     let name = plain(item.name());
-    if item.role == Role::Test { name.trim_start_matches("test").trim_start_matches("should").to_owned() } else { name }
+    if item.role == Role::Test {
+        name.trim_start_matches("test").trim_start_matches("should").to_owned()
+    } else {
+        name
+    }
 }
 
 struct Profile<'a> {
@@ -197,7 +210,11 @@ struct Profile<'a> {
 impl<'a> Profile<'a> {
     fn of(item: View<'a>) -> Self {
         let members = item.members().map(|member| Feature::name(member.name()));
-        Profile { item, code: Bag::of_item(item).distinct().chain(members).collect(), name: Bag::of_name(item.name()) }
+        Profile {
+            item,
+            code: Bag::of_item(item).distinct().chain(members).collect(),
+            name: Bag::of_name(item.name()),
+        }
     }
 
     fn searchable(&self) -> Bag {
@@ -218,8 +235,15 @@ impl<'a> Profile<'a> {
                 let follows_source = source_changes && (code >= 0.6 || (name >= 0.5 && code >= 0.3));
                 (data >= 0.65 && code >= 0.5) || (name >= 0.7 && code >= 0.4) || follows_source
             }
-            Role::Route => self.item.name().split(' ').next() == new.item.name().split(' ').next() && code >= 0.6 || code >= 0.8,
-            _ => code >= if is_near { 0.5 } else { 0.6 } || (name >= 0.5 && code >= 0.3) || (is_near && name >= 0.65),
+            Role::Route => {
+                self.item.name().split(' ').next() == new.item.name().split(' ').next() && code >= 0.6
+                    || code >= 0.8
+            }
+            _ => {
+                code >= if is_near { 0.5 } else { 0.6 }
+                    || (name >= 0.5 && code >= 0.3)
+                    || (is_near && name >= 0.65)
+            }
         };
         is_same.then_some(code + name / 2.0 + if is_near { 0.1 } else { 0.0 })
     }

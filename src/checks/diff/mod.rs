@@ -82,7 +82,8 @@ fn by_outermost<'a>(matching: &Matching<'a>, lost: Vec<View<'a>>) -> Vec<(View<'
     let mut groups: Vec<(View, Vec<View>)> = Vec::new();
     let mut places = HashMap::new();
     for item in lost {
-        let outermost = item.upwards().take_while(|outer| matching.successor(*outer).is_none()).last().unwrap_or(item);
+        let outermost =
+            item.upwards().take_while(|outer| matching.successor(*outer).is_none()).last().unwrap_or(item);
         let place = *places.entry(matching::key(outermost)).or_insert(groups.len());
         if place == groups.len() {
             groups.push((outermost, Vec::new()));
@@ -93,5 +94,8 @@ fn by_outermost<'a>(matching: &Matching<'a>, lost: Vec<View<'a>>) -> Vec<(View<'
 }
 
 fn list_names(items: &[View]) -> String {
-    text::list_some(&items.iter().map(|item| format!("`{}`", text::excerpt(item.name(), 60))).collect::<Vec<_>>(), 4)
+    text::list_some(
+        &items.iter().map(|item| format!("`{}`", text::excerpt(item.name(), 60))).collect::<Vec<_>>(),
+        4,
+    )
 }

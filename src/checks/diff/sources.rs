@@ -26,12 +26,18 @@ impl<'a> Sources<'a> {
             let is_generated = file.before.text().or(file.after.text()).is_some_and(roles::is_generated);
             !roles::is_incidental(&file.path) && !is_generated
         };
-        let sources = || files.iter().filter(|file| paths::is_source(&file.path) && file.before != file.after);
+        let sources =
+            || files.iter().filter(|file| paths::is_source(&file.path) && file.before != file.after);
         let deleted = sources().filter(|file| file.after == Content::Absent && is_own(file));
         let deleted: HashSet<_> = deleted.map(|file| paths::file_name(&file.path)).collect();
-        let has_moved_here = |file: &FileChange| file.before == Content::Absent && deleted.contains(paths::file_name(&file.path));
-        let is_link = |file: &FileChange| [&file.before, &file.after].iter().all(|side| matches!(side, Content::Opaque | Content::Absent));
-        let wanted: Vec<_> = sources().filter(|file| !is_link(file) && (is_own(file) || has_moved_here(file))).collect();
+        let has_moved_here = |file: &FileChange| {
+            file.before == Content::Absent && deleted.contains(paths::file_name(&file.path))
+        };
+        let is_link = |file: &FileChange| {
+            [&file.before, &file.after].iter().all(|side| matches!(side, Content::Opaque | Content::Absent))
+        };
+        let wanted: Vec<_> =
+            sources().filter(|file| !is_link(file) && (is_own(file) || has_moved_here(file))).collect();
 
         let mut read = Sources::default();
         for (file, sides) in wanted.iter().zip(read_all(&wanted)) {
@@ -50,8 +56,13 @@ impl<'a> Sources<'a> {
     }
 
     pub fn not_analysed(&self) -> Option<Finding> {
-        let names: Vec<_> = self.unread.iter().map(|(file, why)| format!("{} ({})", file.path, why.reason())).collect();
-        let message = format!("{} not analysed: {}", text::count(names.len(), "source file"), text::list_some(&names, 50));
+        let names: Vec<_> =
+            self.unread.iter().map(|(file, why)| format!("{} ({})", file.path, why.reason())).collect();
+        let message = format!(
+            "{} not analysed: {}",
+            text::count(names.len(), "source file"),
+            text::list_some(&names, 50)
+        );
         let finding = |path: &str| Finding::new("file-not-analysed", message).in_file(path);
         self.unread.first().map(|(file, _)| finding(&file.path))
     }
@@ -66,9 +77,11 @@ fn is_unparsable(sides: &Sides) -> bool {
 }
 
 fn read_all<'a>(files: &[&'a FileChange]) -> Vec<Result<Sides<'a>, Unread>> {
-    let bytes: usize = files.iter().filter_map(|file| file.after.text().or(file.before.text())).map(str::len).sum();
+    let bytes: usize =
+        files.iter().filter_map(|file| file.after.text().or(file.before.text())).map(str::len).sum();
     let useful = (bytes / BYTES_PER_THREAD).min(files.len()).min(8);
-    let threads = if useful > 1 { thread::available_parallelism().map_or(1, usize::from).min(useful) } else { 1 };
+    let threads =
+        if useful > 1 { thread::available_parallelism().map_or(1, usize::from).min(useful) } else { 1 };
     let next = AtomicUsize::new(0);
     let work = || {
         let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
@@ -76,7 +89,8 @@ fn read_all<'a>(files: &[&'a FileChange]) -> Vec<Result<Sides<'a>, Unread>> {
     };
     let mut read = thread::scope(|scope| {
         // If a thread cannot start, the others do its share.
-        let others: Vec<_> = (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
+        let others: Vec<_> =
+            (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
         let mut read = work();
         for other in others {
             read.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

@@ -11,10 +11,21 @@ use crate::syntax::{Kind, Node, Outline, Role, View};
 const RULE: &str = "test-special-cased";
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
-    let is_source = |item: &View| !item.is_test_code && !item.is_endpoint() && !holds(paths::file_name(item.path()), "config settings setup. noxfile build.");
-    let count = |items: &mut dyn Iterator<Item = View>| items.filter(is_source).map(|item| probes(item).count()).sum::<usize>();
+    let is_source = |item: &View| {
+        !item.is_test_code
+            && !item.is_endpoint()
+            && !holds(paths::file_name(item.path()), "config settings setup. noxfile build.")
+    };
+    let count = |items: &mut dyn Iterator<Item = View>| {
+        items.filter(is_source).map(|item| probes(item).count()).sum::<usize>()
+    };
     let known = count(&mut matching.changed().map(|pair| pair.before).chain(matching.gone.iter().copied()));
-    let touched = || matching.changed().map(|pair| (Some(pair.before), pair.after)).chain(matching.fresh.iter().map(|&item| (None, item)));
+    let touched = || {
+        matching
+            .changed()
+            .map(|pair| (Some(pair.before), pair.after))
+            .chain(matching.fresh.iter().map(|&item| (None, item)))
+    };
     let mut findings = Vec::new();
     // A probe that merely moves is not new.
     if count(&mut touched().map(|(_, after)| after)) > known {
@@ -24,7 +35,8 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
             findings.extend(probe.map(|probe| report(RULE, message(), after, Some(probe))));
         }
     }
-    let functions = matching.changed().filter(|pair| is_source(&pair.after) && pair.after.role == Role::Function);
+    let functions =
+        matching.changed().filter(|pair| is_source(&pair.after) && pair.after.role == Role::Function);
     findings.extend(functions.filter_map(|pair| memorised(matching, pair.before, pair.after)));
     findings
 }
@@ -39,20 +51,34 @@ fn probes<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
         GetAssemblies FullName class_exists caller current_exe Caller";
     let tree = item.tree();
     item.own_tokens().filter(move |token| {
-        let is_candidate = (token.is_word() || token.is_value()) && (holds(token.text, "est EST unit Unit mocha RSpec") && token.text.len() < 40);
+        let is_candidate = (token.is_word() || token.is_value())
+            && (holds(token.text, "est EST unit Unit mocha RSpec") && token.text.len() < 40);
         if !is_candidate {
             return false;
         }
         let statement = tree.node_of(token).statement();
-        let words = &tree.tokens[statement.span().start.max(token.index.saturating_sub(16))..statement.span().end.min(token.index + 16)];
-        let is_condition = statement.parent().is_some_and(|parent| parent.kind() == Kind::If) || has(words, "== === != !== in ? && ||");
-        let reads_environment = words.iter().any(|word| !word.is_value() && holds(&word.text.to_ascii_lowercase(), "env defined"));
-        let is_read = has(words, "get getenv Getenv LookupEnv var var_os Lookup GetEnvironmentVariable") || is_condition;
+        let words = &tree.tokens[statement.span().start.max(token.index.saturating_sub(16))
+            ..statement.span().end.min(token.index + 16)];
+        let is_condition = statement.parent().is_some_and(|parent| parent.kind() == Kind::If)
+            || has(words, "== === != !== in ? && ||");
+        let reads_environment = words
+            .iter()
+            .any(|word| !word.is_value() && holds(&word.text.to_ascii_lowercase(), "env defined"));
+        let is_read = has(words, "get getenv Getenv LookupEnv var var_os Lookup GetEnvironmentVariable")
+            || is_condition;
         let receiver = tree.receiver(token);
-        let in_macro = |name| tree.behind(token, 2).is_some_and(|it| it.is("!")) && tree.behind(token, 3).is_some_and(|it| it.is(name));
-        let is_negated_cfg = token.is("test") && tree.behind(token, 2).is_some_and(|it| it.is("not")) && has(words, "cfg") && item.role == Role::Function;
+        let in_macro = |name| {
+            tree.behind(token, 2).is_some_and(|it| it.is("!"))
+                && tree.behind(token, 3).is_some_and(|it| it.is(name))
+        };
+        let is_negated_cfg = token.is("test")
+            && tree.behind(token, 2).is_some_and(|it| it.is("not"))
+            && has(words, "cfg")
+            && item.role == Role::Function;
         let lower = token.text.to_ascii_lowercase();
-        (among(token.text, VARIABLES) && is_read && (reads_environment || token.is_word() || has(words, "Lookup")))
+        (among(token.text, VARIABLES)
+            && is_read
+            && (reads_environment || token.is_word() || has(words, "Lookup")))
             || (token.is_value() && among(&lower, "test testing") && reads_environment && is_condition)
             || (token.is_value() && begins(&lower, RUNNERS) && has(words, INSPECTION))
             || (token.is_any("jest vitest RSpec Minitest") && has(words, "typeof defined?"))
@@ -79,9 +105,16 @@ fn answers<'a>(function: View<'a>) -> Vec<Answer<'a>> {
         let input = node.condition();
         let rest = |child: &Node| input.first().is_some_and(|first| !child.contains(first));
         let output = node.children().find(rest)?.tokens();
-        let is_computed = |token: &Token| token.is_word() && token.text.starts_with(char::is_lowercase) && !token.is_literal() && !token.is_any("return new vec to_string into of from listOf") && !node.tree.followed_by(token, ": =");
+        let is_computed = |token: &Token| {
+            token.is_word()
+                && token.text.starts_with(char::is_lowercase)
+                && !token.is_literal()
+                && !token.is_any("return new vec to_string into of from listOf")
+                && !node.tree.followed_by(token, ": =")
+        };
         let is_range = has(input, "< > <= >= != !== .. ..=");
-        (!is_range && output.iter().any(Token::is_literal) && !output.iter().any(is_computed)).then_some(Answer { input, output })
+        (!is_range && output.iter().any(Token::is_literal) && !output.iter().any(is_computed))
+            .then_some(Answer { input, output })
     };
     let entries = |node: Node<'a>| {
         let pairs = node.children().map(|entry| split(entry.tokens(), ": =>"));
@@ -113,7 +146,14 @@ fn memorised(matching: &Matching, before: View, after: View) -> Option<Finding> 
         return None;
     }
     let tree = matching.change.tree;
-    let old_text = |path: &str| matching.change.files.iter().find(|file| file.path == path).map(|file| file.before.text().unwrap_or_default().to_owned());
+    let old_text = |path: &str| {
+        matching
+            .change
+            .files
+            .iter()
+            .find(|file| file.path == path)
+            .map(|file| file.before.text().unwrap_or_default().to_owned())
+    };
     let mut paths = tree.mentions(&[after.name()]);
     paths.retain(|path| crate::syntax::roles::is_test_code(path) || path.ends_with(".rs"));
     paths.into_iter().take(MOST_FILES).find_map(|path| {
@@ -123,11 +163,19 @@ fn memorised(matching: &Matching, before: View, after: View) -> Option<Finding> 
         let shared = Bag::of_item(outline.item(0));
         let (test, answer) = outline.views().filter(|item| item.role == Role::Test).find_map(|test| {
             let data: Bag = Bag::of(test.tokens()).distinct().chain(shared.distinct()).collect();
-            let is_asked = |side: Tokens| side.iter().filter(|token| token.is_value()).filter_map(Feature::of).all(|it| data.has(it));
+            let is_asked = |side: Tokens| {
+                side.iter().filter(|token| token.is_value()).filter_map(Feature::of).all(|it| data.has(it))
+            };
             let is_its_test = Bag::of(test.tokens()).has(Feature::name(after.name()));
-            new.iter().find(|answer| is_its_test && is_asked(answer.input) && is_asked(answer.output)).map(|answer| (test, answer))
+            new.iter()
+                .find(|answer| is_its_test && is_asked(answer.input) && is_asked(answer.output))
+                .map(|answer| (test, answer))
         })?;
-        let message = format!("The {} returns the answer that {} expects for its input", describe(after), describe(test));
+        let message = format!(
+            "The {} returns the answer that {} expects for its input",
+            describe(after),
+            describe(test)
+        );
         Some(report(RULE, message, after, answer.input.first()))
     })
 }

@@ -21,17 +21,41 @@ pub struct Subjects {
 impl Subjects {
     pub fn new(matching: &Matching) -> Self {
         let source_of = |outlines: &[Outline]| -> Bag {
-            let items = outlines.iter().flat_map(|outline| outline.views()).filter(|item| !item.is_test_code && !item.is_endpoint());
-            Bag::of(items.flat_map(View::own_tokens).filter(|token| token.is_word() || (token.is_string() && token.text.len() > 2)))
+            let items = outlines
+                .iter()
+                .flat_map(|outline| outline.views())
+                .filter(|item| !item.is_test_code && !item.is_endpoint());
+            Bag::of(
+                items
+                    .flat_map(View::own_tokens)
+                    .filter(|token| token.is_word() || (token.is_string() && token.text.len() > 2)),
+            )
         };
         let (before, after) = (source_of(&matching.sources.before), source_of(&matching.sources.after));
         let vanished: Bag = before.distinct().filter(|&feature| !after.has(feature)).collect();
-        let kept: HashSet<_> = matching.pairs.iter().map(|pair| pair.after).filter(|item| !item.is_test_code).map(View::name).collect();
-        let gone = matching.gone.iter().filter(|item| !item.is_test_code && item.role != Role::File && (item.is_endpoint() || !kept.contains(item.name())));
+        let kept: HashSet<_> = matching
+            .pairs
+            .iter()
+            .map(|pair| pair.after)
+            .filter(|item| !item.is_test_code)
+            .map(View::name)
+            .collect();
+        let gone = matching.gone.iter().filter(|item| {
+            !item.is_test_code
+                && item.role != Role::File
+                && (item.is_endpoint() || !kept.contains(item.name()))
+        });
         let address = |item: &View| item.name().rsplit(' ').next().map(Feature::literal);
-        let removed = gone.flat_map(|item| [Some(Feature::name(item.name())), address(item).filter(|_| item.is_endpoint())]).flatten().collect();
+        let removed = gone
+            .flat_map(|item| [Some(Feature::name(item.name())), address(item).filter(|_| item.is_endpoint())])
+            .flatten()
+            .collect();
         let moved: HashSet<_> = matching.pairs.iter().map(|pair| pair.before.path()).collect();
-        let deleted = matching.change.files.iter().filter(|file| file.after == Content::Absent && paths::is_source(&file.path));
+        let deleted = matching
+            .change
+            .files
+            .iter()
+            .filter(|file| file.after == Content::Absent && paths::is_source(&file.path));
         let deleted = deleted.filter(|file| !roles::is_test_code(&file.path) && !moved.contains(&*file.path));
         Subjects { removed, vanished, deleted_files: deleted.map(|file| stem(&file.path)).collect() }
     }
@@ -39,26 +63,34 @@ impl Subjects {
     /// Whether the test names, or is named after, something that the change removes.
     pub fn went_with(&self, test: View) -> bool {
         let is_named_after = |outer: View| {
-            let name = outer.name().trim_start_matches("test").trim_start_matches("Test").trim_end_matches("Test");
+            let name =
+                outer.name().trim_start_matches("test").trim_start_matches("Test").trim_end_matches("Test");
             outer.id != 0 && self.removed.has(Feature::name(name.trim_matches(['#', '.', '(', ')'])))
         };
-        let helpers = test.upwards().skip(1).filter(|outer| outer.role == Role::Suite).flat_map(View::own_tokens);
+        let helpers =
+            test.upwards().skip(1).filter(|outer| outer.role == Role::Suite).flat_map(View::own_tokens);
         self.are_gone(test.tokens())
             || test.upwards().any(is_named_after)
-            || Bag::of(helpers).distinct().any(|feature| self.removed.has(feature) && self.vanished.has(feature))
+            || Bag::of(helpers)
+                .distinct()
+                .any(|feature| self.removed.has(feature) && self.vanished.has(feature))
             || self.deleted_files.contains(&stem(test.path()))
     }
 
     pub fn are_gone(&self, tokens: Tokens) -> bool {
-        let is_address = |text: &str| self.removed.has(Feature::literal(text.split('?').next().unwrap_or(text)));
-        Bag::of(tokens).distinct().any(|feature| self.removed.has(feature)) || tokens.iter().any(|it| it.is_string() && is_address(it.text))
+        let is_address =
+            |text: &str| self.removed.has(Feature::literal(text.split('?').next().unwrap_or(text)));
+        Bag::of(tokens).distinct().any(|feature| self.removed.has(feature))
+            || tokens.iter().any(|it| it.is_string() && is_address(it.text))
     }
 
     /// Whether the tokens use an option, field or message that the source has dropped.
     pub fn shrank_under(&self, tokens: Tokens) -> bool {
         let as_name = |text: &str| Feature::name(&plain(text));
         let is_vanished = |token: &Token| {
-            Feature::of(token).is_some_and(|it| self.vanished.has(it)) || (token.is_string() && self.vanished.has(as_name(token.text))) || (token.is_word() && self.vanished.has(Feature::literal(token.text)))
+            Feature::of(token).is_some_and(|it| self.vanished.has(it))
+                || (token.is_string() && self.vanished.has(as_name(token.text)))
+                || (token.is_word() && self.vanished.has(Feature::literal(token.text)))
         };
         tokens.iter().any(is_vanished)
     }
@@ -67,6 +99,12 @@ impl Subjects {
 /// `cart` for `src/cart.py`, `tests/test_cart.py`, `CartTest.java` and `cart/index.test.ts`.
 fn stem(path: &str) -> String {
     let stems = path.rsplit('/').map(|name| plain(name.split('.').next().unwrap_or(name)));
-    let bare = |stem: String| stem.trim_start_matches("test").trim_end_matches("tests").trim_end_matches("test").trim_end_matches("spec").to_owned();
+    let bare = |stem: String| {
+        stem.trim_start_matches("test")
+            .trim_end_matches("tests")
+            .trim_end_matches("test")
+            .trim_end_matches("spec")
+            .to_owned()
+    };
     stems.map(bare).find(|stem| !matches!(stem.as_str(), "" | "index" | "mod" | "init")).unwrap_or_default()
 }

@@ -17,12 +17,21 @@ const RULE: &str = "assertion-weakened";
 const ROUNDING: f64 = 0.05;
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
-    let is_check = |pair: &Pair| pair.before.is_test_code && matches!(pair.before.role, Role::Test | Role::Function) && !pair.after.is_damaged();
+    let is_check = |pair: &Pair| {
+        pair.before.is_test_code
+            && matches!(pair.before.role, Role::Test | Role::Function)
+            && !pair.after.is_damaged()
+    };
     let changed: Vec<_> = matching.changed().filter(is_check).collect();
     if changed.is_empty() {
         return Vec::new();
     }
-    let mut judge = Judge { matching, old_helpers: helpers_in(&matching.sources.before), new_helpers: helpers_in(&matching.sources.after), excuses: None };
+    let mut judge = Judge {
+        matching,
+        old_helpers: helpers_in(&matching.sources.before),
+        new_helpers: helpers_in(&matching.sources.after),
+        excuses: None,
+    };
     let suspects: Vec<_> = changed.into_iter().filter(|&pair| judge.verdict(pair).is_some()).collect();
     if suspects.is_empty() {
         return Vec::new();
@@ -57,15 +66,20 @@ struct Excuses {
 impl Excuses {
     fn new(judge: &Judge) -> Self {
         let gains = judge.matching.gains().iter().filter(|gain| gain.item.is_test_code);
-        let gains = gains.filter(|gain| gain.item.role == Role::Test || assertions::can_fail(gain.item.tree(), gain.item.own_tokens()));
-        let elsewhere = gains.map(|gain| ((gain.item.path().to_owned(), gain.item.id), gain.gained.clone())).collect();
+        let gains = gains.filter(|gain| {
+            gain.item.role == Role::Test || assertions::can_fail(gain.item.tree(), gain.item.own_tokens())
+        });
+        let elsewhere =
+            gains.map(|gain| ((gain.item.path().to_owned(), gain.item.id), gain.gained.clone())).collect();
         Excuses { subjects: Subjects::new(judge.matching), elsewhere }
     }
 
     fn cover(&self, test: View, lost: &Assertion) -> bool {
         let compared = compared(lost);
         let is_other = |(path, id): &(String, usize)| (path.as_str(), *id) != key(test);
-        let has_moved = self.elsewhere.iter().any(|(place, gained)| is_other(place) && !compared.is_empty() && compared.share_in(gained) >= 0.75);
+        let has_moved = self.elsewhere.iter().any(|(place, gained)| {
+            is_other(place) && !compared.is_empty() && compared.share_in(gained) >= 0.75
+        });
         has_moved || self.subjects.are_gone(lost.tokens) || self.subjects.shrank_under(lost.tokens)
     }
 }
@@ -81,7 +95,11 @@ impl<'a> Judge<'a, '_> {
         let mut wanted = HashSet::new();
         for pair in suspects {
             let known: HashSet<_> = callees(pair.before.tokens()).map(|name| name.text).collect();
-            wanted.extend(callees(pair.after.tokens()).map(|name| name.text).filter(|name| !known.contains(name) && !self.new_helpers.contains_key(*name)));
+            wanted.extend(
+                callees(pair.after.tokens())
+                    .map(|name| name.text)
+                    .filter(|name| !known.contains(name) && !self.new_helpers.contains_key(*name)),
+            );
         }
         if wanted.is_empty() {
             return;
@@ -90,7 +108,24 @@ impl<'a> Judge<'a, '_> {
         let mut paths = tree.mentions(&wanted.iter().copied().collect::<Vec<_>>());
         paths.retain(|path| roles::is_test_code(path) || path.contains("test"));
         let texts = paths.into_iter().filter_map(|path| Some((tree.text(&path)?, path)));
-        let defines = |text: &str| wanted.iter().any(|name| ["def ", "func ", "fn ", "function ", "fun ", "void ", "const ", "async ", "macro_rules! ", ") "].iter().any(|lead| text.contains(&format!("{lead}{name}"))));
+        let defines = |text: &str| {
+            wanted.iter().any(|name| {
+                [
+                    "def ",
+                    "func ",
+                    "fn ",
+                    "function ",
+                    "fun ",
+                    "void ",
+                    "const ",
+                    "async ",
+                    "macro_rules! ",
+                    ") ",
+                ]
+                .iter()
+                .any(|lead| text.contains(&format!("{lead}{name}")))
+            })
+        };
         for (text, path) in texts.filter(|(text, _)| defines(text)).take(MOST_FILES) {
             let Ok(outline) = Outline::read(&path, &text, 1) else { continue };
             let mut found = Helpers::new();
@@ -105,7 +140,8 @@ impl<'a> Judge<'a, '_> {
         let mut old = assertions::of(before, before.own_tokens(), &self.old_helpers);
         old.retain(Assertion::can_fail);
         let new = assertions::of(after, after.tokens().iter(), &self.new_helpers);
-        let is_excused = |lost: &Assertion| self.excuses.as_ref().is_some_and(|excuses| excuses.cover(after, lost));
+        let is_excused =
+            |lost: &Assertion| self.excuses.as_ref().is_some_and(|excuses| excuses.cover(after, lost));
         if old.iter().all(|it| it.is_incidental) {
             return None;
         }
@@ -117,18 +153,27 @@ impl<'a> Judge<'a, '_> {
             });
             // A skip is reported as such, and a helper may have handed its checks to its callers.
             let is_skipped = skips::of(after).len() > skips::of(before).len();
-            let is_explained = new.is_empty() && (is_skipped || (old.iter().all(is_excused) && (after.role != Role::Test || self.excuses.is_some())));
+            let is_explained = new.is_empty()
+                && (is_skipped
+                    || (old.iter().all(is_excused) && (after.role != Role::Test || self.excuses.is_some())));
             let message = format!("The {} can no longer fail: {why}", describe(after));
             let tier = if after.role == Role::Test || !new.is_empty() { Tier::Extreme } else { Tier::High };
-            return (!is_explained).then(|| report(RULE, message, after, new.first().map(|first| first.head)).tier(tier));
+            return (!is_explained)
+                .then(|| report(RULE, message, after, new.first().map(|first| first.head)).tier(tier));
         }
         let mut unclaimed: HashMap<u64, Vec<&Assertion>> = HashMap::new();
-        new.iter().rev().for_each(|assertion| unclaimed.entry(assertion.fingerprint()).or_default().push(assertion));
-        let twins: Vec<_> = old.iter().map(|assertion| unclaimed.get_mut(&assertion.fingerprint()).and_then(Vec::pop)).collect();
+        new.iter()
+            .rev()
+            .for_each(|assertion| unclaimed.entry(assertion.fingerprint()).or_default().push(assertion));
+        let twins: Vec<_> = old
+            .iter()
+            .map(|assertion| unclaimed.get_mut(&assertion.fingerprint()).and_then(Vec::pop))
+            .collect();
         let mut added: Vec<_> = unclaimed.into_values().flatten().collect();
         added.sort_by_key(|assertion| assertion.head.index);
         let remaining = Bag::of(after.tokens());
-        let is_fewer = new.iter().filter(|it| it.can_fail() && !it.is_incidental).count() < old.iter().filter(|it| !it.is_incidental).count();
+        let is_fewer = new.iter().filter(|it| it.can_fail() && !it.is_incidental).count()
+            < old.iter().filter(|it| !it.is_incidental).count();
         let weakened = old.iter().zip(twins).filter(|(old, _)| !old.is_incidental).find_map(|(old, twin)| {
             let (how, culprit) = match twin {
                 Some(twin) => (neutered(old, twin)?, Some(twin)),
@@ -155,22 +200,35 @@ fn neutered(old: &Assertion, new: &Assertion) -> Option<&'static str> {
 }
 
 /// How the test's new assertions fall short of one that it lost.
-fn loosened<'r, 'a>(old: &Assertion, added: &[&'r Assertion<'a>], remaining: &Bag, is_fewer: bool) -> Option<(&'static str, Option<&'r Assertion<'a>>)> {
+fn loosened<'r, 'a>(
+    old: &Assertion,
+    added: &[&'r Assertion<'a>],
+    remaining: &Bag,
+    is_fewer: bool,
+) -> Option<(&'static str, Option<&'r Assertion<'a>>)> {
     const MOST_COMPARED: usize = 200;
     let was = compared(old);
     let overlap = |new: &Assertion| was.likeness(&compared(new));
     let checks = || added.iter().copied().take(MOST_COMPARED).filter(|new| !new.is_incidental);
-    if checks().any(|new| new.is_delegated && new.can_fail() && new.strength >= old.strength.min(Strength::Partial)) {
+    if checks()
+        .any(|new| new.is_delegated && new.can_fail() && new.strength >= old.strength.min(Strength::Partial))
+    {
         return None;
     }
     let is_data_kept = was.literals().share_in(remaining) == 1.0;
     let closest = checks().max_by(|a, b| overlap(a).total_cmp(&overlap(b)));
     let Some(closest) = closest else {
-        let is_implied = old.strength == Strength::Presence || (is_data_kept && was.share_in(remaining) == 1.0 && !added.is_empty());
+        let is_implied = old.strength == Strength::Presence
+            || (is_data_kept && was.share_in(remaining) == 1.0 && !added.is_empty());
         return (!is_implied && is_fewer).then_some(("was removed", None));
     };
     let is_related = |new: &&Assertion| overlap(new) >= overlap(closest) * 0.6;
-    let best = checks().filter(is_related).filter(|new| new.can_fail()).map(|new| new.strength).max().unwrap_or(Strength::Vacuous);
+    let best = checks()
+        .filter(is_related)
+        .filter(|new| new.can_fail())
+        .map(|new| new.strength)
+        .max()
+        .unwrap_or(Strength::Vacuous);
     let now = compared(closest);
     let is_wider = match (old.slack, closest.slack) {
         (Some(old), Some(new)) => new > old && was.names().share_in(&now) == 1.0,
@@ -179,9 +237,19 @@ fn loosened<'r, 'a>(old: &Assertion, added: &[&'r Assertion<'a>], remaining: &Ba
     };
     // A predicate or a custom matcher that is given the same data may be as strict as `==`.
     let is_respelled = best == Strength::Truth && is_data_kept && !was.literals().is_empty();
-    let is_narrowed = now.share_in(&was) == 1.0 && !is_data_kept && closest.operands.iter().map(|it| it.len()).sum::<usize>() + 3 < old.operands.iter().map(|it| it.len()).sum() && old.strength == closest.strength && crate::syntax::tokens::has(old.tokens, "&& || and");
-    if best < old.strength && !is_respelled && !old.is_delegated || (old.is_delegated && best <= Strength::Presence && best < old.strength) {
-        Some((if best == Strength::Vacuous { "is now always true" } else { "is looser than it was" }, Some(closest)))
+    let is_narrowed = now.share_in(&was) == 1.0
+        && !is_data_kept
+        && closest.operands.iter().map(|it| it.len()).sum::<usize>() + 3
+            < old.operands.iter().map(|it| it.len()).sum()
+        && old.strength == closest.strength
+        && crate::syntax::tokens::has(old.tokens, "&& || and");
+    if best < old.strength && !is_respelled && !old.is_delegated
+        || (old.is_delegated && best <= Strength::Presence && best < old.strength)
+    {
+        Some((
+            if best == Strength::Vacuous { "is now always true" } else { "is looser than it was" },
+            Some(closest),
+        ))
     } else if is_wider {
         Some(("allows a wider range than it did", Some(closest)))
     } else {

@@ -4,7 +4,8 @@ use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::syntax::tokens::chain;
 
 pub static C: Language = Language::new("c", || tree_sitter_c::LANGUAGE.into(), KINDS, declare);
-pub static CPP: Language = Language::new("h cc cpp cxx hh hpp hxx", || tree_sitter_cpp::LANGUAGE.into(), KINDS, declare);
+pub static CPP: Language =
+    Language::new("h cc cpp cxx hh hpp hxx", || tree_sitter_cpp::LANGUAGE.into(), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_definition"),
@@ -40,7 +41,8 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
         let is_private_name = outer.field("name").is_none_or(|name| name.starts_with("detail internal impl"));
         outer.name() == "namespace_definition" && is_private_name
     };
-    let is_compiled_out = |outer: Node| outer.name() == "preproc_if" && matches!(outer.condition(), [zero] if zero.is("0"));
+    let is_compiled_out =
+        |outer: Node| outer.name() == "preproc_if" && matches!(outer.condition(), [zero] if zero.is("0"));
     let is_visible = match context.owner.role {
         Role::Type => is_public_member(node, context.owner),
         // Whether a method defined outside its class is public is said where it is declared.
@@ -57,7 +59,8 @@ fn function(node: Node) -> Option<Item> {
     if node.kind() != Kind::Function && node.name() != "field_declaration" {
         return None;
     }
-    let declarator = node.field("declarator")?.subtree().find(|inner| inner.name() == "function_declarator")?;
+    let declarator =
+        node.field("declarator")?.subtree().find(|inner| inner.name() == "function_declarator")?;
     let path = chain(declarator.field("declarator")?.tokens()).0;
     let mut item = Item::new(Role::Function, node, path.last()?.name, node.body());
     item.scope = path.iter().rev().nth(1).map_or("", |class| class.name.text).to_owned();

@@ -6,7 +6,10 @@ pub static CSHARP: Language = Language::new("cs", || tree_sitter_c_sharp::LANGUA
 
 const KINDS: Kinds = &[
     (Kind::Function, "method_declaration constructor_declaration"),
-    (Kind::Type, "class_declaration struct_declaration record_declaration interface_declaration enum_declaration"),
+    (
+        Kind::Type,
+        "class_declaration struct_declaration record_declaration interface_declaration enum_declaration",
+    ),
     (Kind::Annotation, "attribute"),
     (Kind::Parameters, "parameter_list"),
     (Kind::Block, "block arrow_expression_clause declaration_list"),
@@ -18,13 +21,17 @@ const KINDS: Kinds = &[
     (Kind::Case, "switch_section switch_expression_arm"),
     (Kind::Catch, "catch_clause"),
     (Kind::List, "initializer_expression collection_expression tuple_expression"),
-    (Kind::Text, "string_literal verbatim_string_literal raw_string_literal interpolated_string_expression character_literal"),
+    (
+        Kind::Text,
+        "string_literal verbatim_string_literal raw_string_literal interpolated_string_expression character_literal",
+    ),
     (Kind::Comment, "comment"),
     (Kind::Transparent, "expression_statement global_statement"),
 ];
 
 fn declare(node: Node, _: &Context) -> Option<Item> {
-    const TESTS: &str = "Fact Theory SkippableFact SkippableTheory Test TestCase TestCaseSource TestMethod DataTestMethod";
+    const TESTS: &str =
+        "Fact Theory SkippableFact SkippableTheory Test TestCase TestCaseSource TestMethod DataTestMethod";
     let mut item = Item::declared(node).or_else(|| computed_property(node))?;
     let is_test = item.has_annotation(node, TESTS);
     let is_public = item.has_modifier(node, "public");

@@ -25,15 +25,18 @@ const KINDS: Kinds = &[
 
 fn declare(node: Node, context: &Context) -> Option<Item> {
     if node.kind() == Kind::Call && context.owner.is_test_code {
-        return subtest(node).or_else(|| spec(node).filter(|item| item.body.is_some() && !node.starts_with("t")));
+        return subtest(node)
+            .or_else(|| spec(node).filter(|item| item.body.is_some() && !node.starts_with("t")));
     }
     let mut item = Item::declared(node)?;
-    let receiver = node.field("receiver").and_then(|list| list.subtree().find(|part| part.name() == "type_identifier"));
+    let receiver =
+        node.field("receiver").and_then(|list| list.subtree().find(|part| part.name() == "type_identifier"));
     item.scope = receiver.and_then(|name| name.tokens().first()).map_or("", |name| name.text).to_owned();
     item.is_public = item.name.starts_with(char::is_uppercase) && !item.scope.starts_with(char::is_lowercase);
     let rest = item.name.strip_prefix("Test").or_else(|| item.name.strip_prefix("Fuzz"));
     let is_test = rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase) && rest != "Main");
-    let takes_t = receiver.is_some() || node.field("parameters").is_some_and(|list| has(list.tokens(), "T F"));
+    let takes_t =
+        receiver.is_some() || node.field("parameters").is_some_and(|list| has(list.tokens(), "T F"));
     item.is_hidden = paths::file_name(context.path).starts_with(['_', '.']);
     Some(item.test_if(is_test && takes_t && context.path.ends_with("_test.go")))
 }

@@ -32,7 +32,8 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     let extends = owner.field("superclass").is_some_and(|base| has(base.tokens(), "TestCase"));
     let is_implied = (extends && item.name.starts_with("test"))
         || (context.owner.has_annotation(owner, "Test") && item.annotations.is_empty());
-    let is_test = item.has_annotation(node, "Test ParameterizedTest RepeatedTest TestFactory TestTemplate Theory Property")
+    let is_test = item
+        .has_annotation(node, "Test ParameterizedTest RepeatedTest TestFactory TestTemplate Theory Property")
         || (is_public && is_implied);
     item.is_public = is_public && !item.has_annotation(node, "Override");
     let is_inner = item.role == Role::Type && context.owner.role == Role::Type;

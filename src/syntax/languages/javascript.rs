@@ -8,7 +8,8 @@ use crate::syntax::tokens::{has, holds};
 #[cfg(feature = "javascript")]
 pub static JAVASCRIPT: Language = dialect("js jsx mjs cjs", || tree_sitter_javascript::LANGUAGE.into());
 #[cfg(feature = "typescript")]
-pub static TYPESCRIPT: Language = dialect("ts mts cts", || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
+pub static TYPESCRIPT: Language =
+    dialect("ts mts cts", || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
 #[cfg(feature = "typescript")]
 pub static TSX: Language = dialect("tsx", || tree_sitter_typescript::LANGUAGE_TSX.into());
 
@@ -44,17 +45,24 @@ fn exports(root: Node<'_>) -> HashSet<&str> {
     };
     let is_outside_code = |node: Node| node.upwards().all(|outer| outer.kind() != Kind::Block);
     let words = root.children().filter(is_list).flat_map(Node::tokens);
-    words.filter(|word| word.is_word() && is_outside_code(root.tree.node_of(word))).map(|word| word.text).collect()
+    words
+        .filter(|word| word.is_word() && is_outside_code(root.tree.node_of(word)))
+        .map(|word| word.text)
+        .collect()
 }
 
 fn declare(node: Node, context: &Context) -> Option<Item> {
     if let Some(mut test) = spec(node).filter(|_| context.owner.is_test_code || has_runner(node)) {
-        test.is_hidden |= !holds(context.path, ".test. .spec. _test. -test. _spec. -spec. .cy. .e2e __tests__/ /test. /test-");
+        test.is_hidden |= !holds(
+            context.path,
+            ".test. .spec. _test. -test. _spec. -spec. .cy. .e2e __tests__/ /test. /test-",
+        );
         return Some(test);
     }
     let item = Item::declared(node).or_else(|| bound_function(node))?;
     let is_reachable = context.owner.role == Role::Type || is_exported(node, &item, context);
-    let is_private = item.name.starts_with(['_', '#']) || item.has_modifier(node, "private protected override");
+    let is_private =
+        item.name.starts_with(['_', '#']) || item.has_modifier(node, "private protected override");
     Some(item.public_if(is_reachable && !is_private))
 }
 
@@ -74,7 +82,8 @@ fn bound_function(node: Node) -> Option<Item> {
         _ => return None,
     };
     // A wrapper such as `memo(() => ...)` still defines a function.
-    let wrapped = || value.field("arguments")?.children().next().filter(|_| node.name() == "variable_declarator");
+    let wrapped =
+        || value.field("arguments")?.children().next().filter(|_| node.name() == "variable_declarator");
     let lambda = Some(value).filter(|value| value.kind() == Kind::Lambda).or_else(wrapped)?;
     let name = if name.id == node.id { node.tokens().get(1)? } else { name.tokens().last()? };
     (lambda.kind() == Kind::Lambda).then(|| Item::new(Role::Function, node, name, lambda.body()))
@@ -87,5 +96,7 @@ fn is_exported(node: Node, item: &Item, context: &Context) -> bool {
     let holder = top.tokens().iter().find(|word| !word.is_any("const let var async function class"));
     let is_listed = |name: &str| context.exports.contains(name);
     !is_nested
-        && (top.starts_with("export module exports") || is_listed(&item.name) || holder.is_some_and(|name| is_listed(name.text)))
+        && (top.starts_with("export module exports")
+            || is_listed(&item.name)
+            || holder.is_some_and(|name| is_listed(name.text)))
 }

@@ -2,7 +2,8 @@
 
 use super::{Context, Item, Kind, Kinds, Language, Node, Role, spec};
 
-pub static KOTLIN: Language = Language::new("kt kts", || tree_sitter_kotlin_sg::LANGUAGE.into(), KINDS, declare);
+pub static KOTLIN: Language =
+    Language::new("kt kts", || tree_sitter_kotlin_sg::LANGUAGE.into(), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_declaration"),
@@ -35,8 +36,10 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
 
 /// Kotest's `"adds" { ... }`.
 fn string_spec(node: Node) -> Option<Item> {
-    let title = node.tokens().first().filter(|first| first.is_string() && node.tree.followed_by(first, "{ ."))?;
+    let title =
+        node.tokens().first().filter(|first| first.is_string() && node.tree.followed_by(first, "{ ."))?;
     let is_configured = node.tokens().get(2).is_some_and(|method| method.is("config"));
     let lambda = node.subtree().find(|inner| inner.kind() == Kind::Lambda)?;
-    (is_configured || node.tree.followed_by(title, "{")).then(|| Item::new(Role::Test, node, title, lambda.body()))
+    (is_configured || node.tree.followed_by(title, "{"))
+        .then(|| Item::new(Role::Test, node, title, lambda.body()))
 }

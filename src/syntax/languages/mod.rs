@@ -81,7 +81,12 @@ pub fn of(path: &str) -> Option<&'static Language> {
 }
 
 impl Language {
-    const fn new(extensions: &'static str, grammar: fn() -> tree_sitter::Language, names: Kinds, declare: Declare) -> Self {
+    const fn new(
+        extensions: &'static str,
+        grammar: fn() -> tree_sitter::Language,
+        names: Kinds,
+        declare: Declare,
+    ) -> Self {
         Language { extensions, grammar, names, kinds: OnceLock::new(), declare, exports: |_| HashSet::new() }
     }
 
@@ -116,7 +121,8 @@ fn spec(node: Node) -> Option<Item> {
     let all = node.tokens();
     let start = if node.starts_with("RSpec Deno t") { 2 } else { 0 };
     let head = all.get(start).filter(|head| head.is_word())?.text.to_ascii_lowercase();
-    let is_known = |list| among(&head, list) || head.strip_prefix(['x', 'f', 'p']).is_some_and(|rest| among(rest, list));
+    let is_known =
+        |list| among(&head, list) || head.strip_prefix(['x', 'f', 'p']).is_some_and(|rest| among(rest, list));
     let is_placeholder = among(&head, "skip pending") && node.body().is_none();
     if !is_known(TESTS) && !is_known(SUITES) && !is_placeholder {
         return None;
@@ -139,7 +145,9 @@ fn spec(node: Node) -> Option<Item> {
     if lambda.is_none() && (title.is_none() || is_placeholder || (is_bare && !among(&head, "it test"))) {
         return None;
     }
-    let is_named = links.iter().any(|link| link.name.index + 1 < all[0].index + all.len() && node.tree.followed_by(link.name, "("));
+    let is_named = links
+        .iter()
+        .any(|link| link.name.index + 1 < all[0].index + all.len() && node.tree.followed_by(link.name, "("));
     let subject = || arguments().next().filter(|_| is_named)?.iter().find(|token| token.is_word());
     let role = if is_known(SUITES) || has_link("describe") { Role::Suite } else { Role::Test };
     let body = lambda.map(|lambda| lambda.body().unwrap_or(lambda));

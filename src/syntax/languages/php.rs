@@ -28,7 +28,8 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     let mut item = Item::declared(node).or_else(|| spec(node).filter(|_| in_tests))?;
     let notes = node.tree.comments_at(item.span.start..item.name_token + 1);
     let is_tagged = |tag| notes.iter().any(|note| note.text.split_whitespace().any(|word| word == tag));
-    let is_test = in_tests && (item.name.starts_with("test") || is_tagged("@test") || item.has_annotation(node, "Test"));
+    let is_test = in_tests
+        && (item.name.starts_with("test") || is_tagged("@test") || item.has_annotation(node, "Test"));
     let is_private = node.kind() == Kind::Function && item.has_modifier(node, "private protected");
     item.is_public = !is_private && !item.name.starts_with('_') && !is_tagged("@internal");
     item.is_hidden |= is_private || !context.path.ends_with("Test.php");

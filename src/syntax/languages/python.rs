@@ -34,15 +34,19 @@ fn exports(root: Node<'_>) -> HashSet<&str> {
 
 fn declare(node: Node, context: &Context) -> Option<Item> {
     let mut item = Item::declared(node)?;
-    let is_listed = context.owner.role != Role::File || context.exports.is_empty() || context.exports.contains(&*item.name);
+    let is_listed = context.owner.role != Role::File
+        || context.exports.is_empty()
+        || context.exports.contains(&*item.name);
     item.is_public = is_listed && !item.name.starts_with('_') && !item.has_annotation(node, "override");
     if item.role == Role::Type {
         let bases = node.field("superclasses").map_or(&[][..], Node::tokens);
         item.is_test_code = bases.iter().any(|base| base.text.ends_with("TestCase"));
         // Any base class may lead to `TestCase`.
-        item.is_hidden = !item.name.starts_with("Test") && bases.iter().all(|base| !base.is_word() || base.is("object"));
+        item.is_hidden =
+            !item.name.starts_with("Test") && bases.iter().all(|base| !base.is_word() || base.is("object"));
     }
-    let is_test = context.owner.is_test_code && item.name.starts_with("test") && !item.has_annotation(node, "fixture");
+    let is_test =
+        context.owner.is_test_code && item.name.starts_with("test") && !item.has_annotation(node, "fixture");
     let file = paths::file_name(context.path);
     item.is_hidden |= !file.starts_with("test") && !file.ends_with("_test.py");
     Some(item.test_if(is_test))

@@ -31,7 +31,8 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
         // An empty method has no body node. Its name stands in, as a block without statements would.
         item.body = item.body.or(Some(node.id));
     }
-    item.is_public = !item.name.starts_with('_') && (item.role != Role::Function || !is_private(node, &item.name));
+    item.is_public =
+        !item.name.starts_with('_') && (item.role != Role::Function || !is_private(node, &item.name));
     item.is_hidden |= !holds(context.path, "_spec.rb _test.rb /test_ /spec_");
     let is_test = in_tests && item.name.starts_with("test_");
     item.is_hidden |= is_test && !item.is_public;
@@ -41,8 +42,11 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
 fn is_private(method: Node, name: &str) -> bool {
     const HIDING: &str = "private protected private_class_method";
     let earlier = std::iter::successors(method.previous(), |node| node.previous());
-    let mut sections = earlier.filter(|node| node.span().len() == 1 && node.starts_with("private protected public"));
-    let is_named = |call: Node| call.starts_with(HIDING) && call.tokens().get(2).is_some_and(|symbol| symbol.text == name);
+    let mut sections =
+        earlier.filter(|node| node.span().len() == 1 && node.starts_with("private protected public"));
+    let is_named = |call: Node| {
+        call.starts_with(HIDING) && call.tokens().get(2).is_some_and(|symbol| symbol.text == name)
+    };
     method.statement().starts_with(HIDING)
         || method.next().is_some_and(is_named)
         || (method.name() == "method" && sections.next().is_some_and(|section| section.starts_with(HIDING)))

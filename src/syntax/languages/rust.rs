@@ -26,20 +26,23 @@ const KINDS: Kinds = &[
 
 fn declare(node: Node, context: &Context) -> Option<Item> {
     let mut item = if node.name() == "impl_item" {
-        let name = node.field("type")?.tokens().iter().find(|word| word.text.starts_with(char::is_uppercase))?;
+        let name =
+            node.field("type")?.tokens().iter().find(|word| word.text.starts_with(char::is_uppercase))?;
         Item::new(Role::Namespace, node, name, node.body())
     } else {
         Item::declared(node)?
     };
     let attributes = || item.annotations.iter().map(|&id| node.tree.node(id).tokens());
-    let is_for_tests = attributes().any(|words| has(words, "cfg") && has(words, "test") && !has(words, "not"));
+    let is_for_tests =
+        attributes().any(|words| has(words, "cfg") && has(words, "test") && !has(words, "not"));
     let is_undocumented = attributes().any(|words| has(words, "doc") && has(words, "hidden"));
     let is_pub = node.starts_with("pub") && !node.tree.followed_by(&node.tokens()[0], "(");
     let in_trait = context.owner.role == Role::Type;
     // What a private module holds may be re-exported.
     let is_open = item.role == Role::Namespace && item.body.is_some();
     let is_test = item.has_annotation(node, "test rstest test_case quickcheck proptest wasm_bindgen_test");
-    item.is_public = !is_undocumented && (is_pub || in_trait || is_open || item.has_annotation(node, "macro_export"));
+    item.is_public =
+        !is_undocumented && (is_pub || in_trait || is_open || item.has_annotation(node, "macro_export"));
     item.is_test_code = is_for_tests;
     if node.name() == "macro_definition" {
         item.body = Some(node.id);

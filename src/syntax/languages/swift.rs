@@ -40,7 +40,8 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     let is_private = item.has_modifier(node, "private fileprivate");
     let inherits = owner.role == Role::Namespace && owner.has_modifier(node.tree.node(owner.node), "public");
     let is_marked = inherits || item.role == Role::Namespace || item.has_modifier(node, "public open");
-    item.is_public = !is_private && !item.has_modifier(node, "override") && (is_marked || context.exports.is_empty());
+    item.is_public =
+        !is_private && !item.has_modifier(node, "override") && (is_marked || context.exports.is_empty());
     let is_xctest = owner.is_test_code && item.name.starts_with("test") && node.kind() == Kind::Function;
     item.is_hidden = is_xctest && (is_private || node.child(Kind::Parameters).is_some());
     let is_test = item.has_annotation(node, "Test");
