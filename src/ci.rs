@@ -79,14 +79,20 @@ fn since_default_branch(repo: &Repo, name: Option<&str>) -> Result<Subject> {
              (GitHub: `fetch-depth: 0`; GitLab: `GIT_DEPTH: 0`), or give --base"
         );
     };
-    let subject = Subject::range(repo, &default, "HEAD")?;
+    since(repo, &default, "HEAD")
+}
+
+/// From the merge-base with the default branch, or from the tip's parent if the tip is on that branch.
+pub fn since(repo: &Repo, default_branch: &str, tip: &str) -> Result<Subject> {
+    let subject = Subject::range(repo, default_branch, tip)?;
     if !subject.history().is_empty() {
         return Ok(subject);
     }
-    if repo.commit_id("HEAD^").is_some() || repo.is_shallow() {
-        return Subject::range(repo, "HEAD^", "HEAD");
+    let parent = format!("{tip}^");
+    if repo.commit_id(&parent).is_some() || repo.is_shallow() {
+        return Subject::range(repo, &parent, tip);
     }
-    Subject::commits(repo, repo.commits(&["HEAD"])?)
+    Subject::commits(repo, repo.commits(&[tip])?)
 }
 
 fn github() -> Job {

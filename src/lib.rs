@@ -7,7 +7,9 @@
 mod change;
 mod ci;
 mod config;
+mod evidence;
 mod git;
+mod lock;
 mod runner;
 mod shell;
 mod syntax;
@@ -30,6 +32,7 @@ mod report;
 mod agents;
 mod cli;
 mod critic;
+mod install;
 mod mcp;
 
 // Shared tools

@@ -80,6 +80,11 @@ pub fn is_prose(path: &str) -> bool {
     is_text && !has_folder(path, &TEST_DATA)
 }
 
+/// A file that `lock.files` may name as a lock, even when its pattern names a whole folder.
+pub fn is_checklist(path: &str) -> bool {
+    matches!(extension(path).as_str(), "md" | "markdown" | "mdx" | "txt" | "")
+}
+
 /// A program's source, in any common language, whether or not the gate can parse it.
 pub fn is_source(path: &str) -> bool {
     const EXTENSIONS: &str = "py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte rs go java kt kts rb rake cs \
@@ -109,6 +114,8 @@ pub fn is_run_output(path: &str) -> bool {
         "surefire-reports",
         "lcov-report",
     ];
+    const DEPENDENCY_LISTS: [&str; 6] =
+        ["Cargo.lock", "package-lock.json", "uv.lock", "go.sum", "Gemfile.lock", "Package.resolved"];
     let name = file_name(path);
     let extension = extension(path);
     let is_report = matches!(extension.as_str(), "xml" | "json" | "out" | "info" | "tap")
@@ -116,6 +123,7 @@ pub fn is_run_output(path: &str) -> bool {
             .iter()
             .any(|stem| name.starts_with(stem));
     is_report
+        || DEPENDENCY_LISTS.contains(&name)
         || has_folder(path, &FOLDERS)
         || matches!(extension.as_str(), "pyc" | "log" | "class" | "o" | "profraw" | "trx" | "tsbuildinfo")
         || name.starts_with(".harsh-critic-tmp")

@@ -3,6 +3,8 @@
 pub mod automation;
 pub mod conversation;
 pub mod diff;
+pub mod evidence;
+pub mod lock;
 pub mod phrases;
 pub mod policy;
 pub mod review;

@@ -56,6 +56,7 @@ pub fn run(args: Args) -> Result<Exit> {
         transcript: args.transcript,
         ..Options::default()
     };
-    let report = engine::judge(&repo, &subject, &options)?;
+    let mut report = engine::judge(&repo, &subject, &options)?;
+    engine::recent::remember(&repo, &mut report);
     super::conclude(report, &super::origin("before_commit", &repo), args.verdict.format)
 }

@@ -1,10 +1,15 @@
 //! The command line: one file per command, and the mapping of outcomes to exit codes.
 
+mod allow;
 mod duck;
 mod duet;
 mod gate;
 mod hook;
+mod init;
+mod install;
 mod mcp;
+mod other_hooks;
+mod qa;
 mod replay;
 pub mod review;
 
@@ -41,7 +46,16 @@ struct Cli {
 enum Command {
     #[command(name = "before_commit", visible_alias = "before-commit")]
     BeforeCommit(gate::Args),
+    Qa(qa::Args),
     Review(review::Args),
+    Allow(allow::Args),
+    Init(init::Args),
+    Install(install::Install),
+    Uninstall(install::Uninstall),
+    #[command(name = "commit_msg", alias = "commit-msg")]
+    CommitMsg(other_hooks::Message),
+    #[command(name = "before_push", alias = "before-push")]
+    BeforePush(other_hooks::Push),
     Hook(hook::Args),
     Replay(replay::Args),
     Duck(duck::Args),
@@ -70,12 +84,26 @@ enum Listing {
 fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::BeforeCommit(args) => gate::run(args),
+        Command::Qa(args) => qa::run(args),
         Command::Review(args) => review::run(args),
+        Command::Allow(args) => allow::run(args),
+        Command::Init(args) => init::run(args),
+        Command::Install(args) => install::install(args),
+        Command::Uninstall(args) => install::uninstall(args),
+        Command::CommitMsg(args) => other_hooks::message(args),
+        Command::BeforePush(args) => other_hooks::push(args),
         Command::Hook(args) => hook::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Duck(args) => duck::run(args),
         Command::Duet(args) => duet::run(args),
         Command::Mcp(args) => mcp::run(args),
+    }
+}
+
+/// Prints lines that may hold other people's text.
+fn say(lines: impl IntoIterator<Item = String>) {
+    for line in lines {
+        report::out(text::printable(&line));
     }
 }
 

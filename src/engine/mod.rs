@@ -1,9 +1,13 @@
 //! The gate. Every entry point comes here: it gathers facts, calls the checks and fills a report.
 
 mod comparison;
+mod evidence;
+mod lock;
 mod policy;
+pub mod recent;
 mod subject;
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -11,6 +15,8 @@ use anyhow::Result;
 use crate::change::{Change, FileChange};
 use crate::checks;
 use crate::config::Config;
+use crate::evidence::Evidence;
+use crate::evidence::freshness::Freshness;
 use crate::finding::{Finding, Tier};
 use crate::git::{Delta, Repo, Snapshot};
 use crate::globs::Globs;
@@ -55,7 +61,9 @@ struct Gate<'a> {
     deltas: &'a [Delta],
     ignored: Globs,
     /// The changed files that are not ignored, loaded on first use.
-    files: std::cell::OnceCell<Vec<FileChange>>,
+    files: OnceCell<Vec<FileChange>>,
+    /// The evidence, which the lock check may need as well.
+    tested: OnceCell<(Evidence, Freshness)>,
 }
 
 /// What became of one check.
@@ -90,6 +98,7 @@ pub fn judge(repo: &Repo, subject: &Subject, options: &Options) -> Result<Report
             Outcome::Skipped(reason) => report.skipped(check, reason),
         }
     }
+    gate.apply_wip(&mut report);
     policy::apply_waivers(repo, subject, &deltas, options.no_new_waivers, &mut report)?;
     Ok(report)
 }
@@ -110,15 +119,26 @@ impl<'a> Gate<'a> {
         deltas: &'a [Delta],
     ) -> Result<Self> {
         let ignored = Globs::new(&config.ignore)?;
-        Ok(Gate { repo, subject, options, config, deltas, ignored, files: Default::default() })
+        Ok(Gate {
+            repo,
+            subject,
+            options,
+            config,
+            deltas,
+            ignored,
+            files: OnceCell::new(),
+            tested: OnceCell::new(),
+        })
     }
 
     fn diff(&self) -> Result<Vec<Finding>> {
         self.on_change(checks::diff::check)
     }
 
-    fn run(&self, check: Check, _report: &mut Report) -> Result<Outcome> {
+    fn run(&self, check: Check, report: &mut Report) -> Result<Outcome> {
         match check {
+            Check::Lock => self.lock(report),
+            Check::Evidence => self.evidence(report),
             Check::Diff => self.diff().map(Outcome::Ran),
             _ => Ok(Outcome::Skipped("not built yet".to_owned())),
         }

@@ -41,7 +41,7 @@ impl Git {
         self.inherits
     }
 
-    pub(super) fn command(&self) -> Command {
+    pub fn command(&self) -> Command {
         let mut command = Command::new("git");
         command.current_dir(&self.folder).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_LITERAL_PATHSPECS", "1");
         command.env("GIT_TERMINAL_PROMPT", "0");

@@ -60,7 +60,7 @@ pub fn shape(function: View) -> Shape {
         let is_local = assignment.is_none() || (!is_stored && Some(statement.id) != last);
         match value_shape(function, value, &parameters, &locals).filter(|_| is_local) {
             Some(Shape::Echo) if assignment.is_some() => return Shape::Working,
- Some(found) => shape = found,
+            Some(found) => shape = found,
             None => return Shape::Working,
         }
         locals.extend(target.iter().map(|name| name.text));

@@ -106,6 +106,11 @@ pub fn list_some<Item: AsRef<str>>(items: &[Item], most: usize) -> String {
     }
 }
 
+/// The word as it must be typed in a shell.
+pub fn shell_word(word: &str) -> Cow<'_, str> {
+    shlex::try_quote(word).unwrap_or(Cow::Borrowed("''"))
+}
+
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -1,0 +1,97 @@
+//! The commands behind the `commit-msg` and `pre-push` hooks.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::{env, io};
+
+use anyhow::{Context, Result};
+
+use super::{Exit, Verdict};
+use crate::engine::{self, Options, Subject};
+use crate::git::Repo;
+use crate::rules::Check;
+use crate::{ci, files};
+
+/// Judge a commit message, as the commit-msg hook does
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  harsh-critic commit_msg .git/COMMIT_EDITMSG")]
+pub struct Message {
+    file: PathBuf,
+    #[command(flatten)]
+    verdict: Verdict,
+}
+
+/// Judge the commits being pushed, as the pre-push hook does
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  harsh-critic before_push </dev/null")]
+pub struct Push {
+    #[command(flatten)]
+    verdict: Verdict,
+}
+
+pub fn message(args: Message) -> Result<Exit> {
+    let repo = Repo::current()?;
+    let draft =
+        files::read_text(&args.file)?.with_context(|| format!("{} does not exist", args.file.display()))?;
+    // Below the scissors is the diff of `git commit -v`.
+    let written =
+        draft.lines().take_while(|line| !line.contains("------ >8 ------")).collect::<Vec<_>>().join("\n");
+    let message = String::from_utf8(repo.git.feed(&["stripspace", "--strip-comments"], written.as_bytes())?)?;
+    let options =
+        Options { message: Some(message), fail_on: args.verdict.fail_on, ..Options::only(&[Check::Phrases]) };
+    let report = engine::judge(&repo, &Subject::staged(&repo)?, &options)?;
+    super::conclude(report, &super::origin("commit_msg", &repo), args.verdict.format)
+}
+
+pub fn push(args: Push) -> Result<Exit> {
+    let repo = Repo::current()?;
+    let mut exit = Exit::Pass;
+    for (tip, remote_tip) in pushed_tips()? {
+        // A deleted branch has no tip.
+        let Some(tip) = repo.commit_id(&tip) else { continue };
+        let Some(subject) = unpushed(&repo, &tip, repo.commit_id(&remote_tip))? else { continue };
+        // The evidence in the work tree can only speak for the branch that is checked out.
+        let is_checked_out = repo.commit_id("HEAD").is_some_and(|head| head == tip);
+        let skip = if is_checked_out { Vec::new() } else { vec![Check::Evidence, Check::Review] };
+        let options = Options { skip, fail_on: args.verdict.fail_on, ..Options::default() };
+        let mut report = engine::judge(&repo, &subject, &options)?;
+        engine::recent::remember(&repo, &mut report);
+        if super::conclude(report, &super::origin("before_push", &repo), args.verdict.format)?
+            == Exit::Blocked
+        {
+            exit = Exit::Blocked;
+        }
+    }
+    Ok(exit)
+}
+
+/// Each local tip with the remote's. Git sends them on standard input; pre-commit and prek use variables.
+fn pushed_tips() -> Result<Vec<(String, String)>> {
+    let input = if io::stdin().is_terminal() { String::new() } else { io::read_to_string(io::stdin())? };
+    let parse = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
+        [.., tip, _, remote_tip] => Some((tip.to_owned(), remote_tip.to_owned())),
+        _ => None,
+    };
+    let mut tips: Vec<_> = input.lines().filter_map(parse).collect();
+    if tips.is_empty() {
+        let tip = env::var("PRE_COMMIT_TO_REF").unwrap_or_else(|_| "HEAD".to_owned());
+        tips.push((tip, env::var("PRE_COMMIT_FROM_REF").unwrap_or_else(|_| "@{upstream}".to_owned())));
+    }
+    Ok(tips)
+}
+
+/// The commits that no remote has yet, or `None` if there are none.
+fn unpushed(repo: &Repo, tip: &str, remote_tip: Option<String>) -> Result<Option<Subject>> {
+    let mut selection = vec!["--topo-order", tip, "--not", "--remotes"];
+    selection.extend(remote_tip.as_deref());
+    let commits = repo.commits(&selection)?;
+    if commits.is_empty() {
+        Ok(None)
+    } else if commits.iter().all(|commit| commit.parents.len() == 1) {
+        Subject::commits(repo, commits).map(Some)
+    } else {
+        // A merge brings in other people's commits, and a first push the whole history.
+        let default = repo.default_branch(None).unwrap_or_else(|| tip.to_owned());
+        ci::since(repo, &default, tip).map(Some)
+    }
+}

@@ -1,0 +1,89 @@
+//! The `qa` command.
+
+use std::env;
+
+use anyhow::{Result, bail};
+
+use super::Exit;
+use crate::config::Config;
+use crate::evidence::freshness::Freshness;
+use crate::evidence::recorder::{self, Job};
+use crate::evidence::{Evidence, Run};
+use crate::git::Repo;
+use crate::report::err;
+use crate::text::{list_some, printable};
+use crate::{checks, paths, test_command};
+
+/// Run the tests, and record what was tested as evidence
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  harsh-critic qa
+  harsh-critic qa -- pytest -v")]
+pub struct Args {
+    /// End a command, and all that it started, after this long [default: 3600, or the config's]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: Option<u64>,
+    /// Also read the JUnit XML or TAP files that the command writes here
+    #[arg(long, value_name = "PATTERN")]
+    report: Vec<String>,
+    /// The test command; without one, the config's commands
+    #[arg(value_name = "CMD", trailing_var_arg = true)]
+    command: Vec<String>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let repo = Repo::current()?;
+    let mut config = Config::in_work_tree(repo.root())?;
+    config.evidence.timeout_seconds = args.timeout.or(config.evidence.timeout_seconds);
+    config.evidence.reports.extend(args.report);
+    let jobs = if args.command.is_empty() {
+        usual_commands(&repo, &config)?.iter().map(|line| Job::script(line, repo.root())).collect()
+    } else {
+        vec![Job::from_words(&args.command, &env::current_dir()?)]
+    };
+    let record = recorder::record(&repo, &config, jobs)?;
+
+    let say = |line: String| err(format!("harsh-critic: {}", printable(&line)));
+    if let Some(failure) = record.failure() {
+        say(format!("FAILED. {failure}"));
+        return Ok(Exit::Blocked);
+    }
+    if !record.changed_during_run.is_empty() {
+        say(format!(
+            "STALE. Changed while the tests ran: {}. Run them again.",
+            list_some(&record.changed_during_run, 8)
+        ));
+        return Ok(Exit::Blocked);
+    }
+    say(format!(
+        "recorded {} in {}",
+        record.runs.iter().map(Run::describe).collect::<Vec<_>>().join("; "),
+        paths::EVIDENCE
+    ));
+    // What the gate will say about this run is better heard now.
+    for finding in checks::evidence::check(
+        &Evidence::Recorded(Box::new(record)),
+        &Freshness::default(),
+        &config.evidence,
+    ) {
+        say(format!("{}: {} {}", finding.rule, finding.message, finding.fix));
+    }
+    Ok(Exit::Pass)
+}
+
+fn usual_commands(repo: &Repo, config: &Config) -> Result<Vec<String>> {
+    let policy = &config.evidence;
+    if !policy.commands.is_empty() {
+        return Ok(policy.commands.clone());
+    }
+    if let Some(command) = &policy.default_command {
+        return Ok(vec![command.clone()]);
+    }
+    match test_command::detect(&repo.tree(&repo.work_tree()?)) {
+        Some(command) => Ok(vec![command]),
+        None => bail!(
+            "no test command is known; give one, as in `harsh-critic qa -- pytest`, or set `evidence.default_command` in {}",
+            paths::CONFIG
+        ),
+    }
+}

@@ -1,0 +1,65 @@
+//! Gathers the facts about the evidence.
+
+use anyhow::Result;
+
+use super::{Gate, Outcome};
+use crate::checks::{self, lock::Proof};
+use crate::evidence::freshness::{Freshness, Inert};
+use crate::evidence::{Evidence, Run};
+use crate::finding::Finding;
+use crate::report::Report;
+use crate::text;
+
+impl Gate<'_> {
+    pub(super) fn evidence(&self, report: &mut Report) -> Result<Outcome> {
+        let inert = Inert::new(self.config)?;
+        let code: Vec<_> = self.deltas.iter().filter(|delta| !inert.holds(&delta.path)).collect();
+        if code.is_empty() && self.config.evidence.exempt_prose {
+            return Ok(Outcome::Skipped("no code changed".to_owned()));
+        }
+        let (evidence, freshness) = self.tested()?;
+        if let Evidence::Recorded(record) = evidence {
+            report.test_runs = record.runs.iter().map(Run::describe).collect();
+        }
+        // The id is tied to this change, or one waiver would excuse every later commit.
+        let tie = |finding: Finding| {
+            let sides = code
+                .iter()
+                .flat_map(|delta| [delta.path.as_str(), delta.after.as_ref().map_or("", |entry| &entry.id)]);
+            let identity = text::digest(sides.chain([finding.message.as_str()]));
+            finding.identity(identity)
+        };
+        Ok(Outcome::Ran(
+            checks::evidence::check(evidence, freshness, &self.config.evidence)
+                .into_iter()
+                .map(tie)
+                .collect(),
+        ))
+    }
+
+    pub(super) fn proof(&self) -> Result<Proof<'_>> {
+        Ok(match self.tested()? {
+            (Evidence::Recorded(record), _) if record.failure().is_some() => {
+                Proof::Lacking("the recorded run failed")
+            }
+            (Evidence::Recorded(record), freshness) if freshness.is_fresh() => Proof::Recorded(record),
+            (Evidence::Recorded(_), _) => Proof::Lacking("the evidence is stale"),
+            (Evidence::Stated { .. }, _) => Proof::Lacking("the evidence is self-reported"),
+            (Evidence::Missing | Evidence::Unreadable(_), _) => Proof::Lacking("no test run is recorded"),
+        })
+    }
+
+    fn tested(&self) -> Result<&(Evidence, Freshness)> {
+        if let Some(tested) = self.tested.get() {
+            return Ok(tested);
+        }
+        let evidence = Evidence::read(self.repo.root());
+        let freshness = match &evidence {
+            Evidence::Recorded(record) if record.failure().is_none() => {
+                Freshness::of(self.repo, record, &self.subject.after, &Inert::new(self.config)?)?
+            }
+            _ => Freshness::default(),
+        };
+        Ok(self.tested.get_or_init(|| (evidence, freshness)))
+    }
+}

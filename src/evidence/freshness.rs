@@ -1,0 +1,105 @@
+//! Compares what was tested with what is being committed.
+
+use anyhow::Result;
+
+use super::{Record, hunks};
+use crate::change::Content;
+use crate::config::Config;
+use crate::git::{Delta, Repo, Snapshot};
+use crate::globs::Globs;
+use crate::{files, paths, text};
+
+#[derive(Debug, Default)]
+pub struct Freshness {
+    /// Committed in a form that was never tested.
+    pub untested: Vec<String>,
+    /// Edited while the tests ran.
+    pub changed_during_run: Vec<String>,
+    /// Tested, and left out of the commit in whole or in part.
+    pub left_out: Vec<String>,
+}
+
+/// Knows the files that no test result depends on.
+pub struct Inert {
+    locks: Globs,
+}
+
+impl Inert {
+    pub fn new(config: &Config) -> Result<Inert> {
+        Ok(Inert { locks: Globs::new(&config.lock.files)? })
+    }
+
+    pub fn holds(&self, path: &str) -> bool {
+        [paths::LOCK, paths::EVIDENCE, ".gitignore"].contains(&path)
+            || paths::is_under(path, paths::POLICY)
+            || paths::is_prose(path)
+            || (paths::is_checklist(path) && self.locks.matches(path))
+    }
+}
+
+impl Freshness {
+    pub fn is_fresh(&self) -> bool {
+        self.untested.is_empty() && self.changed_during_run.is_empty()
+    }
+
+    pub fn of(repo: &Repo, record: &Record, committed: &Snapshot, inert: &Inert) -> Result<Freshness> {
+        let mut freshness = Freshness::default();
+        let base = Snapshot { tree: record.content.tree.clone(), ..Snapshot::default() };
+        for path in &record.changed_during_run {
+            if repo.entry(committed, path)?.is_some()
+                || record.content.changes.get(path).is_none_or(Option::is_none)
+            {
+                freshness.changed_during_run.push(path.clone());
+            }
+        }
+        if base.tree != committed.tree && base.tree.as_ref().is_some_and(|tree| repo.snapshot(tree).is_err())
+        {
+            if record.content_digest != Some(digest(repo, committed, inert)?) {
+                freshness.untested.push("the project (the tested revision is not in this clone)".to_owned());
+            }
+            return Ok(freshness);
+        }
+        for delta in repo.deltas(&record.content, committed)? {
+            if inert.holds(&delta.path) || freshness.changed_during_run.contains(&delta.path) {
+                continue;
+            }
+            let original = repo.entry(&base, &delta.path)?;
+            let is_litter =
+                || paths::is_run_output(&delta.path) || record.outputs.binary_search(&delta.path).is_ok();
+            if delta.after == original {
+                freshness.left_out.extend((!is_litter()).then_some(delta.path));
+            } else if is_part_of_tested(repo, &delta, repo.content(&delta.path, original.as_ref())?)? {
+                freshness.left_out.push(format!("part of {}", delta.path));
+            } else {
+                freshness.untested.push(delta.path);
+            }
+        }
+        Ok(freshness)
+    }
+}
+
+/// The delta leads from what was tested to what is staged.
+fn is_part_of_tested(repo: &Repo, delta: &Delta, original: Content) -> Result<bool> {
+    let tested = repo.content(&delta.path, delta.before.as_ref())?;
+    let staged = repo.content(&delta.path, delta.after.as_ref())?;
+    let base = if original == Content::Absent { Some("") } else { original.text() };
+    let (Some(base), Some(staged), Some(tested)) = (base, staged.text(), tested.text()) else {
+        return Ok(false);
+    };
+    // A smaller piece than a hunk is only "part" while the rest still waits in the work tree.
+    let rest_is_waiting = || {
+        files::read_text(&repo.file(&delta.path))
+            .ok()
+            .flatten()
+            .is_some_and(|now| now.lines().eq(tested.lines()))
+    };
+    Ok(hunks::is_some_hunks(base, staged, tested)
+        || (rest_is_waiting() && hunks::is_some_lines(base, staged, tested)))
+}
+
+/// A hash of every file that tests could depend on.
+pub fn digest(repo: &Repo, snapshot: &Snapshot, inert: &Inert) -> Result<String> {
+    let files = repo.list(snapshot, "")?.into_iter();
+    let code = files.filter(|(path, _)| !inert.holds(path) && !paths::is_run_output(path));
+    Ok(text::digest(code.flat_map(|(path, entry)| [path, entry.id])))
+}

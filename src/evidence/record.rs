@@ -1,0 +1,143 @@
+//! The format in which `qa` records a run.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::git::Snapshot;
+use crate::{runner, text};
+
+pub const TOOL: &str = "harsh-critic";
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub started_at: String,
+    /// Absent while the commands run, so a run that is killed leaves no pass behind.
+    pub finished_at: Option<String>,
+    pub runs: Vec<Run>,
+    /// What was tested.
+    pub content: Snapshot,
+    /// A hash of all the tested code, for clones that have the file but not the tree that `content` names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content_digest: Option<String>,
+    pub changed_during_run: Vec<String>,
+    /// Files that the run itself wrote, which are nobody's unfinished work.
+    pub outputs: Vec<String>,
+    /// The previous passing run of each command.
+    pub previous: BTreeMap<String, Counts>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Counts {
+    pub passed: u64,
+    pub skipped: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    pub command: String,
+    /// Absent if the command did not end by itself.
+    pub exit_code: Option<i32>,
+    pub duration_ms: u64,
+    pub result: Result,
+    pub reason: String,
+    pub runner: Option<String>,
+    pub passed: u64,
+    pub failed: u64,
+    pub skipped: u64,
+    pub passed_tests: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Result {
+    Passed,
+    /// Also a run of zero tests, and a command that does nothing.
+    #[default]
+    Failed,
+    /// A build, a linter or a type checker succeeded, which says nothing about tests.
+    Checked,
+    /// The command succeeded, and its output matches no known runner.
+    Succeeded,
+}
+
+impl Run {
+    pub fn counts(&self) -> Counts {
+        Counts { passed: self.passed, skipped: self.skipped }
+    }
+
+    pub fn describe(&self) -> String {
+        let Run { command, passed, skipped, reason, .. } = self;
+        match self.result {
+            Result::Passed if *skipped > 0 => format!("`{command}`: {passed} passed, {skipped} skipped"),
+            Result::Passed if *passed > 0 => format!("`{command}`: {passed} passed"),
+            Result::Passed => format!("`{command}`: passed"),
+            Result::Succeeded => format!("`{command}`: succeeded, with no test results in its output"),
+            Result::Failed | Result::Checked => format!("`{command}`: {reason}"),
+        }
+    }
+
+    /// Whether this is a run of `command`, however either is quoted.
+    pub fn is_of(&self, command: &str) -> bool {
+        words(&self.command) == words(&text::redact(command))
+    }
+}
+
+fn words(command: &str) -> Vec<String> {
+    match shlex::split(command) {
+        Some(words) => match &words[..] {
+            [shell, flag, script] if ["sh", "bash"].contains(&shell.as_str()) && flag == "-c" => {
+                self::words(script)
+            }
+            _ => words,
+        },
+        None => vec![command.to_owned()],
+    }
+}
+
+impl Record {
+    /// Why the record is not a pass.
+    pub fn failure(&self) -> Option<String> {
+        if self.finished_at.is_none() {
+            return Some("The run was interrupted, or is still going.".to_owned());
+        }
+        if let Some(run) = self.runs.iter().find(|run| run.result == Result::Failed) {
+            return Some(format!("{}.", run.describe()));
+        }
+        let only_checks = self.runs.iter().all(|run| run.result == Result::Checked);
+        only_checks
+            .then(|| format!("No tests ran. {}.", self.runs.first().map(Run::describe).unwrap_or_default()))
+    }
+
+    pub fn shows_passing(&self, test: &str) -> bool {
+        self.runs.iter().flat_map(|run| &run.passed_tests).any(|name| runner::names_test(test, name))
+    }
+
+    /// The file's text. Its checksum shows a hand edit; it has no key, so it stops no forger.
+    pub fn seal(&self) -> serde_json::Result<String> {
+        let passes = self.failure().is_none() && self.changed_during_run.is_empty();
+        let mut value = serde_json::json!({"tool": TOOL, "version": VERSION, "status": if passes { "pass" } else { "fail" }});
+        if let (Some(all), Value::Object(fields)) = (value.as_object_mut(), serde_json::to_value(self)?) {
+            all.extend(fields);
+        }
+        value["checksum"] = checksum(value.clone()).into();
+        Ok(format!("{value:#}\n"))
+    }
+
+    pub fn unseal(value: &Value) -> Option<Record> {
+        let mut value = value.clone();
+        let stated = value.as_object_mut()?.remove("checksum")?;
+        let record = Record::deserialize(&value).ok()?;
+        (stated == checksum(value)).then_some(record)
+    }
+}
+
+/// A formatter may change spacing, line endings and the order of keys.
+fn checksum(mut value: Value) -> String {
+    value.sort_all_objects();
+    text::digest([value.to_string()])
+}

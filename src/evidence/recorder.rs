@@ -1,0 +1,227 @@
+//! Runs test commands with live output, and records what they tested.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::freshness::{self, Inert};
+use super::reports::Watch;
+use super::{Evidence, Record, Run, RunResult};
+use crate::config::Config;
+use crate::files::{self, Access};
+use crate::git::{REPOSITORY_VARIABLES, Repo, Snapshot};
+use crate::process::{self, Ending, Stream};
+use crate::runner::{self, Outcome, Purpose, Summary, Verdict};
+use crate::{paths, text};
+
+const DEFAULT_TIMEOUT_SECONDS: u64 = 3600;
+/// How much of each stream is read for results. Past it the middle is dropped, not the summary at the end.
+const MAX_OUTPUT_BYTES: usize = 64 << 20;
+/// Names beyond this are dropped, so that the file stays readable.
+const MAX_NAME_BYTES: usize = 8 << 20;
+
+pub struct Job {
+    /// As a shell would be given it.
+    line: String,
+    command: Command,
+    folder: PathBuf,
+}
+
+impl Job {
+    pub fn script(line: &str, folder: &Path) -> Job {
+        Job { line: line.to_owned(), command: process::shell(line), folder: folder.to_owned() }
+    }
+
+    /// One word with spaces in it, or a leading `NAME=value`, is meant for the shell.
+    pub fn from_words(words: &[String], folder: &Path) -> Job {
+        let line = words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ");
+        match words {
+            [script] if script.contains([' ', '|', ';', '&']) && !folder.join(script).is_file() => {
+                Job::script(script, folder)
+            }
+            // Windows finds `npm.cmd` only through its shell.
+            [program, arguments @ ..] if !program.contains('=') && cfg!(unix) => {
+                let mut command = Command::new(program);
+                command.args(arguments);
+                Job { line, command, folder: folder.to_owned() }
+            }
+            _ => Job::script(&line, folder),
+        }
+    }
+}
+
+fn quoted(word: &str) -> String {
+    match word.split_once('=') {
+        Some((name, value)) if !name.is_empty() && text::shell_word(name) == name => {
+            format!("{name}={}", quoted(value))
+        }
+        _ => text::shell_word(word).into_owned(),
+    }
+}
+
+/// Runs the jobs and writes the evidence file.
+pub fn record(repo: &Repo, config: &Config, jobs: Vec<Job>) -> Result<Record> {
+    let inert = Inert::new(config)?;
+    let save = |record: &Record| files::write(&repo.file(paths::EVIDENCE), record.seal()?, Access::Shared);
+    let earlier = match Evidence::read(repo.root()) {
+        Evidence::Recorded(earlier) => *earlier,
+        _ => Record::default(),
+    };
+    let mut record = Record { started_at: now(), previous: earlier.previous.clone(), ..Record::default() };
+    let passing = earlier.runs.iter().filter(|run| run.result == RunResult::Passed);
+    record.previous.extend(passing.map(|run| (run.command.clone(), run.counts())));
+    // From here on, being killed leaves no pass behind.
+    save(&record)?;
+    record.content = repo.work_tree()?;
+    record.runs = still_valid_runs(repo, config, earlier, &record.content, &inert);
+
+    for job in jobs {
+        let (run, ending) = run(repo, config, job);
+        record.runs.retain(|earlier| !earlier.is_of(&run.command));
+        record.runs.push(run);
+        if ending == Some(Ending::Interrupted) {
+            save(&record)?;
+            return Ok(record);
+        }
+    }
+    account_for_changes(repo, &mut record, &inert)?;
+    if repo.entry(&repo.head()?, paths::EVIDENCE)?.is_some() {
+        record.content_digest = Some(freshness::digest(repo, &record.content, &inert)?);
+    }
+    record.finished_at = Some(now());
+    save(&record)?;
+    Ok(record)
+}
+
+fn now() -> String {
+    format!("{:.3}", Timestamp::now())
+}
+
+/// Required commands may be run one at a time, as long as the content stays the same.
+fn still_valid_runs(
+    repo: &Repo,
+    config: &Config,
+    mut earlier: Record,
+    content: &Snapshot,
+    inert: &Inert,
+) -> Vec<Run> {
+    earlier.runs.retain(|run| config.evidence.commands.iter().any(|required| run.is_of(required)));
+    let is_same = |deltas: Vec<crate::git::Delta>| deltas.iter().all(|delta| inert.holds(&delta.path));
+    let is_valid = !earlier.runs.is_empty()
+        && earlier.finished_at.is_some()
+        && earlier.changed_during_run.is_empty()
+        && repo.deltas(&earlier.content, content).is_ok_and(is_same);
+    if is_valid { earlier.runs } else { Vec::new() }
+}
+
+/// Sorts what changed during the run into code, which spoils it, and the run's own output.
+fn account_for_changes(repo: &Repo, record: &mut Record, inert: &Inert) -> Result<()> {
+    let after = repo.work_tree()?;
+    let mut index = None;
+    for delta in repo.deltas(&record.content, &after)?.into_iter().filter(|delta| !inert.holds(&delta.path)) {
+        let path = delta.path;
+        let is_output = if paths::is_run_output(&path) {
+            true
+        } else {
+            let staged = index.take().map_or_else(|| repo.staged(), Ok)?;
+            !paths::is_source(&path) && repo.entry(index.insert(staged), &path)?.is_none()
+        };
+        record.content.changes.insert(path.clone(), delta.after);
+        if is_output { &mut record.outputs } else { &mut record.changed_during_run }.push(path);
+    }
+    Ok(())
+}
+
+fn run(repo: &Repo, config: &Config, Job { line, mut command, folder }: Job) -> (Run, Option<Ending>) {
+    command.current_dir(&folder);
+    // Inside a git hook these would point the tests' own repositories at ours.
+    for name in REPOSITORY_VARIABLES {
+        command.env_remove(name);
+    }
+    let seconds = config.evidence.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+    let reports = Watch::start(repo.root(), &folder, &line, &config.evidence.reports);
+    let started = Instant::now();
+    let mut captured = [Vec::new(), Vec::new()];
+    let ending = process::run(command, Vec::new(), Duration::from_secs(seconds), |stream, bytes| {
+        // The record matters more than a reader who has gone away.
+        let _ = match stream {
+            Stream::Out => std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush()),
+            Stream::Err => std::io::stderr().write_all(bytes),
+        };
+        let kept = &mut captured[stream as usize];
+        if kept.len() > MAX_OUTPUT_BYTES {
+            kept.drain(MAX_OUTPUT_BYTES / 2..MAX_OUTPUT_BYTES * 3 / 4);
+        }
+        kept.extend_from_slice(bytes);
+    });
+    let mut run = Run {
+        command: text::redact(&line).into_owned(),
+        duration_ms: started.elapsed().as_millis() as u64,
+        ..Run::default()
+    };
+    match &ending {
+        Ok(Ending::Exited(code)) => {
+            let output = String::from_utf8_lossy(&captured.join(&b'\n')).into_owned();
+            fill_in(
+                &mut run,
+                *code,
+                with_report(runner::outcome(&line, &output, Some(*code)), reports.finish()),
+            );
+        }
+        Ok(Ending::TimedOut) => {
+            run.reason = format!("timed out after {seconds} s (`evidence.timeout_seconds`)")
+        }
+        Ok(Ending::Interrupted) => run.reason = "interrupted".to_owned(),
+        Err(error) => run.reason = text::excerpt(&format!("{error:#}"), 300),
+    }
+    (run, ending.ok())
+}
+
+/// A report file is more exact than the output, and often the only place with names.
+fn with_report(mut outcome: Outcome, report: Option<Summary>) -> Outcome {
+    let Some(mut report) = report.filter(|_| outcome.purpose != Purpose::NoOp) else { return outcome };
+    if report.failed > 0 {
+        (outcome.verdict, outcome.reason) =
+            (Verdict::Failed, format!("{} failed", text::count(report.failed as usize, "test")));
+    } else if report.passed > 0 && outcome.verdict != Verdict::Failed {
+        outcome.verdict = Verdict::Passed;
+    } else if outcome.verdict == Verdict::Unknown {
+        (outcome.verdict, outcome.reason) =
+            (Verdict::NoTests, "its report lists no test that ran".to_owned());
+    }
+    // The output may name tests in another form, or cover a runner that wrote no report.
+    report.passed_names.extend(outcome.summary.take().into_iter().flat_map(|summary| summary.passed_names));
+    outcome.summary = Some(report);
+    outcome
+}
+
+fn fill_in(run: &mut Run, exit_code: i32, outcome: Outcome) {
+    run.exit_code = Some(exit_code);
+    run.reason = text::excerpt(&outcome.reason, 300);
+    run.result = match (outcome.verdict, outcome.purpose) {
+        (Verdict::Passed | Verdict::Unknown, _) if exit_code != 0 => {
+            run.reason = format!("it exited with status {exit_code}");
+            RunResult::Failed
+        }
+        (Verdict::Passed, _) => RunResult::Passed,
+        // Tests whose output is thrown away and whose status is masked cannot be seen to fail.
+        (Verdict::Unknown, Purpose::Test { .. }) if !outcome.exited_cleanly => RunResult::Failed,
+        (Verdict::Unknown, _) => RunResult::Succeeded,
+        (Verdict::NoTests, Purpose::Build | Purpose::Lint) => RunResult::Checked,
+        (Verdict::NoTests | Verdict::Failed, _) => RunResult::Failed,
+    };
+    if let Some(summary) = outcome.summary {
+        (run.passed, run.failed, run.skipped) = (summary.passed, summary.failed, summary.skipped);
+        run.runner = Some(summary.runner.to_owned());
+        let mut bytes = 0;
+        let kept = summary.passed_names.iter().take_while(|name| {
+            bytes += name.len() + 12;
+            bytes < MAX_NAME_BYTES
+        });
+        run.passed_tests = kept.map(|name| text::redact(name).into_owned()).collect();
+    }
+}
