@@ -31,6 +31,8 @@ pub struct Invocation {
     pub tool: Option<&'static str>,
     /// The scripts, targets or goals that it asks a task runner for.
     pub tasks: Vec<String>,
+    /// The arguments that the task runner hands on.
+    pub forwarded: Vec<String>,
     /// The script file that it runs.
     pub script: Option<String>,
     /// The paths, and the options as `-k=slow`, that pick some of the tests.
@@ -41,8 +43,8 @@ pub struct Invocation {
 
 impl Invocation {
     fn new(purpose: Purpose) -> Self {
-        let (tasks, selection, exclusions) = Default::default();
-        Invocation { purpose, tool: None, tasks, script: None, selection, exclusions }
+        let (tasks, forwarded, selection, exclusions) = Default::default();
+        Invocation { purpose, tool: None, tasks, forwarded, script: None, selection, exclusions }
     }
 
     pub fn of(command: &Command) -> Self {
@@ -189,12 +191,17 @@ fn of_tasks(program: &str, args: &[String], valued: &str) -> Invocation {
     };
     let mut tasks: Vec<&str> = arguments.operands.iter().copied().filter(is_task).collect();
     let mut invocation = Invocation::new(Purpose::Unknown);
-    let mut forwarded = passed.to_vec();
+    invocation.forwarded = passed.get(1..).unwrap_or_default().to_vec();
     let mut skips_tests = false;
     match program {
         "npm" | "pnpm" | "yarn" | "bun" | "deno" | "composer" => {
             tasks.drain(..if tasks.first() == Some(&"workspace") { tasks.len().min(2) } else { 0 });
-            forwarded.extend(tasks.drain(tasks.len().min(1)..).map(str::to_owned));
+            tasks.truncate(1);
+            let after_task = own.iter().skip_while(|word| tasks.first() != Some(&word.as_str())).skip(1);
+            let is_handed_on = |word: &&String| program != "npm" || !word.starts_with('-');
+            if !arguments.has(valued) {
+                invocation.forwarded.splice(..0, after_task.filter(is_handed_on).cloned());
+            }
             invocation.selection = options(&arguments, "-w -F --workspace --filter");
         }
         "tox" | "nox" | "nx" => {
@@ -245,7 +252,7 @@ fn of_tasks(program: &str, args: &[String], valued: &str) -> Invocation {
     }
     // The runner behind the task is not known, so the arguments are read as the commonest one's.
     let runner = if is_among(program, "tox nox hatch poe") { &tools::PYTEST } else { &tools::JEST };
-    let inner = of_runner(runner, &forwarded);
+    let inner = of_runner(runner, &invocation.forwarded);
     invocation.selection.extend(inner.selection);
     invocation.exclusions.extend(inner.exclusions);
     match inner.purpose {

@@ -1,1 +1,63 @@
 //! Checks switched off in CI files, package scripts, Makefiles and tool configs.
+//!
+//! Two models cover them all. `recipes` and `runs` work out which tests and linters really run and
+//! whether their failure counts, and `losses` compares that before and after. `formats` flattens
+//! any configuration to settings, which `loosened` compares against the table in `knobs`.
+
+mod formats;
+mod knobs;
+mod loosened;
+mod losses;
+mod patterns;
+mod recipes;
+mod runs;
+
+use crate::change::{Change, Content, FileChange};
+use crate::finding::{Finding, Tier};
+use crate::syntax::roles;
+
+pub fn check(change: &Change) -> Vec<Finding> {
+    let is_automation = |file: &&FileChange| {
+        (recipes::Source::of(&file.path).is_some() || formats::Format::of(&file.path).is_some())
+            && !roles::is_incidental(&file.path)
+            && [&file.before, &file.after]
+                .iter()
+                .all(|side| matches!(side, Content::Text(_) | Content::Absent))
+    };
+    let (files, unreadable): (Vec<_>, Vec<_>) =
+        change.files.iter().filter(is_automation).partition(|file| !is_broken(file));
+    let runs = losses::Comparison::new(change, &files);
+    let mut findings = runs.findings();
+    findings.extend(loosened::findings(change, &files, &runs));
+    findings.extend(unreadable.iter().map(|file| {
+        Finding::new("file-not-analysed", "The file no longer parses, so its checks were not compared.")
+            .in_file(&file.path)
+    }));
+    let mut seen = std::collections::HashSet::new();
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.tier));
+    findings.retain(|finding| seen.insert((finding.path.clone(), finding.evidence.clone())));
+    findings
+}
+
+/// A file that stops parsing fails loudly in its own tool, and must not read as emptied.
+fn is_broken(file: &FileChange) -> bool {
+    let parses = |side: &Content| side.text().map(|text| formats::parses(&file.path, text));
+    parses(&file.after) == Some(false) && parses(&file.before) == Some(true)
+}
+
+fn finding(tier: Tier, message: String, path: &str, line: Option<usize>, evidence: &str) -> Finding {
+    let finding = Finding::new("check-disabled", message).tier(tier).evidence(evidence);
+    match line {
+        Some(line) => finding.at(path, line),
+        None => finding.in_file(path),
+    }
+}
+
+fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// Whether `path` is `folder` or lies in it. The root is "".
+fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty() || path == folder || crate::paths::is_under(path, folder)
+}
