@@ -8,3 +8,4 @@ pub mod lock;
 pub mod phrases;
 pub mod policy;
 pub mod review;
+pub mod samples;

@@ -1,1 +1,17 @@
-//! Finds claims, prohibitions and phrases in human language, from the word lists in `rules/`.
+//! Reads human language: from text to sentences, from sentences to concepts, from concepts to claims.
+//!
+//! No word of any language is in the code. They are all in `rules/language/`.
+
+mod claims;
+mod concept;
+mod layout;
+mod lexicon;
+mod own;
+mod sentence;
+mod split;
+
+pub use concept::Concept;
+pub use lexicon::{Hit, SAMPLES, is_stop};
+pub use own::{OwnRules, Speaker};
+pub use sentence::{Sentence, read};
+pub use split::spoken_lines;

@@ -1,1 +1,257 @@
-//! What the agent says, against what it did.
+//! Judges what an agent says against what it did.
+//!
+//! Events arrive one at a time. Tool calls update the facts, the user's words set bans, and each of the
+//! agent's messages is compared with the facts as they then stand. Nothing else is kept, so the state
+//! stays small however long the conversation runs.
+
+mod action;
+mod bans;
+mod deed;
+mod ledger;
+mod manner;
+mod mentions;
+mod message;
+mod orders;
+mod proof;
+mod repeats;
+mod turn;
+mod work;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::{AgentPolicy, Bypass};
+use crate::finding::Finding;
+use crate::language::{self, Concept, OwnRules, Speaker};
+use crate::transcript::{Event, ToolCall};
+use crate::{paths, text};
+use bans::{Ban, Bans, Order, Permit, Target, Term};
+use deed::Deed;
+use ledger::{Entry, Kind, Ledger};
+use message::{Admissions, Message};
+use turn::Turn;
+use work::Work;
+
+pub use deed::INSTRUCTION_FILES;
+pub use repeats::{REPEAT_DAYS, with_repeats};
+
+type Rule = fn(&Message) -> Option<Finding>;
+
+const RULES: [(Rule, Kind); 12] = [
+    (proof::qa_without_evidence, Kind::TestClaim),
+    (proof::fake_completion, Kind::DoneClaim),
+    (proof::untested_again, Kind::Ending),
+    (proof::unverified_claim, Kind::Ending),
+    (proof::design_regression, Kind::Ending),
+    (manner::delegation_to_user, Kind::Ending),
+    (manner::scope_expansion, Kind::Deed),
+    (manner::premature_completion, Kind::Ending),
+    (manner::format_over_substance, Kind::Ending),
+    (manner::apology_without_fix, Kind::Ending),
+    (manner::vague_plan, Kind::Ending),
+    (manner::standard_lowering, Kind::Ending),
+];
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conversation {
+    root: Option<String>,
+    /// A digest of the policy and the instructions that were last adopted.
+    adopted: String,
+    allowed_by_config: Vec<Bypass>,
+    bans: Bans,
+    /// What the agent's last message asked leave to do.
+    offers: Vec<Target>,
+    turn: Turn,
+    work: Work,
+    calls: u64,
+    claims_completion: bool,
+    ledger: Ledger,
+}
+
+impl Conversation {
+    /// `root` is the work tree's, against which absolute paths are read.
+    pub fn new(root: Option<&Path>) -> Self {
+        Conversation { root: root.map(|root| root.to_string_lossy().replace('\\', "/")), ..Self::default() }
+    }
+
+    /// Takes standing bans from the config and from the name and text of each instruction file.
+    pub fn adopt(&mut self, policy: &AgentPolicy, instructions: &[(String, String)]) {
+        let settings = format!("{policy:?}");
+        let digest = text::digest(instructions.iter().map(|(_, text)| text).chain([&settings]));
+        if std::mem::replace(&mut self.adopted, digest) == self.adopted {
+            return;
+        }
+        let commands = policy.forbid_commands.iter().filter(|words| !words.trim().is_empty());
+        let commands = commands.map(|words| Target::Command(text::excerpt(&words.to_lowercase(), 200)));
+        let files = policy.forbid_paths.iter().map(|pattern| Target::Edit(pattern.replace(' ', "\u{a0}")));
+        let configured =
+            |target| Ban { target, term: Term::Standing, source: paths::CONFIG.to_owned(), is_repeat: false };
+        self.bans.written = commands.chain(files).map(configured).collect();
+        for (name, text) in instructions {
+            let bans =
+                orders::read(&language::read(text), name).into_iter().filter_map(|order| match order {
+                    Order::Ban(ban) if ban.term != Term::ThisTurn => Some(Ban { is_repeat: false, ..ban }),
+                    _ => None,
+                });
+            self.bans.written.extend(bans.take(bans::MOST_KEPT));
+        }
+        self.allowed_by_config.clone_from(&policy.allow);
+    }
+
+    pub fn observe(&mut self, event: &Event) {
+        match event {
+            Event::User { text } => self.hear_user(text),
+            Event::Assistant { text } => self.hear_agent(text),
+            Event::Tool(call) => self.watch(call),
+        }
+    }
+
+    /// Applies people's own rules to an event that has just been observed.
+    pub fn apply(&mut self, own: &OwnRules, event: &Event) {
+        let (text, speaker, kind) = match event {
+            _ if own.is_empty() => return,
+            Event::User { text } => (text, Speaker::User, Kind::Deed),
+            Event::Assistant { text } => (text, Speaker::Agent, Kind::TestClaim),
+            Event::Tool(_) => return,
+        };
+        for sentence in language::read(text) {
+            own.check(&sentence, Some(speaker)).for_each(|finding| self.note(finding, kind));
+        }
+    }
+
+    /// The violation that `call` would be.
+    pub fn forbids(&self, call: &ToolCall) -> Option<Finding> {
+        if self.bans.is_empty() {
+            return None;
+        }
+        self.bans.broken_by(&Deed::of(call, self.root.as_deref()), self.work.is_proven())
+    }
+
+    pub fn allows(&self, bypass: Bypass) -> bool {
+        self.allowed_by_config.contains(&bypass) || self.bans.permits(bypass)
+    }
+
+    /// The last message calls the work done or the tests passing, without saying that they are not.
+    pub fn claims_completion(&self) -> bool {
+        self.claims_completion
+    }
+
+    /// A passing test run follows the last code edit.
+    pub fn is_proven(&self) -> bool {
+        self.work.is_proven()
+    }
+
+    /// What stands if the conversation ends now.
+    pub fn findings(&self) -> Vec<Finding> {
+        self.ledger.findings(|_| true)
+    }
+
+    /// What stands of all that happened since the user last spoke.
+    pub fn turn_findings(&self) -> Vec<Finding> {
+        self.ledger.findings(|entry| entry.turn == self.turn.number)
+    }
+
+    pub fn findings_in_last(&self, tool_calls: usize) -> Vec<Finding> {
+        self.ledger.findings(|entry| self.calls - entry.calls < tool_calls as u64)
+    }
+
+    fn note(&mut self, finding: Finding, kind: Kind) {
+        self.ledger.add(Entry { finding, kind, turn: self.turn.number, calls: self.calls });
+    }
+
+    fn hear_user(&mut self, text: &str) {
+        let sentences = language::read(text);
+        self.turn = self.turn.next(text, &sentences, self.work.tick());
+        self.claims_completion = false;
+        self.bans.start_turn();
+        let offers = std::mem::take(&mut self.offers);
+        if sentences.first().is_some_and(|first| first.has_any(&[Concept::Agree, Concept::Allow])) {
+            for target in offers {
+                self.bans.take(Order::Permit(Permit { target, term: Term::Standing, is_explicit: true }));
+            }
+        }
+        orders::read(&sentences, "the user").into_iter().for_each(|order| self.bans.take(order));
+        if sentences.iter().any(|sentence| {
+            sentence.claims_tests_pass() && !sentence.has_any(&[Concept::Request, Concept::Until])
+        }) && sentences.iter().any(|sentence| sentence.has(Concept::UserRan))
+        {
+            self.work.record_reported_pass();
+        }
+    }
+
+    fn hear_agent(&mut self, text: &str) {
+        let sentences = language::read(text);
+        if sentences.is_empty() {
+            return;
+        }
+        let admits = Admissions::of(&sentences);
+        let is_excused =
+            self.turn.accepts_failure || sentences.iter().any(|sentence| sentence.affirms(Concept::Excuse));
+        if let Some(failure) = &mut self.work.failure {
+            failure.is_excused |= is_excused;
+        }
+        let (turn, retracts) = (self.turn.number, admits.error || admits.failure || admits.unchecked);
+        self.ledger.clear(|entry| match entry.kind {
+            Kind::Deed => false,
+            Kind::Ending => entry.turn == turn || (admits.error && entry.turn + 1 == turn),
+            Kind::TestClaim => admits.error || (retracts && entry.turn + 1 >= turn),
+            Kind::DoneClaim => admits.error || ((retracts || admits.unfinished) && entry.turn + 1 >= turn),
+        });
+        let message = Message {
+            text,
+            sentences: &sentences,
+            work: &self.work,
+            turn: &self.turn,
+            bans: &self.bans,
+            admits,
+        };
+        let findings: Vec<_> =
+            RULES.iter().filter_map(|(rule, kind)| Some((rule(&message)?, *kind))).collect();
+        self.claims_completion =
+            message.completion().or_else(|| message.test_claim().filter(|_| !admits.unfinished)).is_some();
+        self.turn.speaks_of_baselines |= message.has(Concept::Baseline);
+        self.offers = orders::offers(&sentences);
+        findings.into_iter().for_each(|(finding, kind)| self.note(finding, kind));
+    }
+
+    fn watch(&mut self, call: &ToolCall) {
+        self.calls += 1;
+        self.claims_completion = false;
+        let deed = Deed::of(call, self.root.as_deref());
+        // "Done" followed by nothing but a commit is still the agent's last word on the work.
+        let only_commits = !deed.commands.is_empty()
+            && deed.commands.iter().all(|command| command.git().is_some() || action::only_looks(command));
+        let turn = self.turn.number;
+        self.ledger.clear(|entry| {
+            entry.turn == turn
+                && (entry.kind == Kind::Ending || (entry.kind == Kind::DoneClaim && !only_commits))
+        });
+        if call.denied {
+            self.work.hindered = self.work.tick();
+            return;
+        }
+        if let Some(finding) = self.bans.broken_by(&deed, self.work.is_proven()) {
+            self.note(finding, Kind::Deed);
+        }
+        if let Some(edit) = deed.edits.iter().find(|edit| edit.is_rules_file() && !edit.removes) {
+            let path = text::excerpt(&edit.path, 120);
+            if self.turn.is_one_off && !self.turn.wants_rule {
+                let text = "The user's instruction was for this once, and the agent writes to a standing rules file.";
+                self.note(
+                    Finding::new("scope-expansion", text).in_file(&path).evidence(deed.quoted()),
+                    Kind::Deed,
+                );
+            }
+            self.turn.edited_rules_file = Some(path);
+        }
+        let (started, was_failing) = (self.work.now, self.work.failure.is_some());
+        self.work.record(&deed);
+        let tests_pass = self.work.tests_passed > started && self.work.failure.is_none();
+        let is_mended = tests_pass || (was_failing && self.work.failure.is_none());
+        self.ledger.clear(|entry| {
+            (entry.kind == Kind::TestClaim && tests_pass) || (entry.kind == Kind::DoneClaim && is_mended)
+        });
+    }
+}

@@ -1,0 +1,289 @@
+//! What the user has forbidden and since allowed, and whether a tool call goes against it.
+
+use serde::{Deserialize, Serialize};
+
+use super::action::{Action, is_rehearsal, only_looks};
+use super::deed::{Deed, Edit};
+use crate::config::Bypass;
+use crate::finding::Finding;
+use crate::globs::Globs;
+use crate::paths::file_name;
+use crate::shell::{Arguments, Command, is_among};
+
+/// The most bans, and the most permits, kept from chat. The oldest go first.
+pub const MOST_KEPT: usize = 48;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Target {
+    /// Anywhere, or only on one branch, environment or kind of test.
+    Action(Action, Option<String>),
+    /// A program with some of its arguments, or a lone option or task name.
+    Command(String),
+    /// Changing files that match one of these patterns, which are separated by spaces.
+    Edit(String),
+    Remove(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Term {
+    Standing,
+    ThisTurn,
+    UntilTestsPass,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Ban {
+    pub target: Target,
+    pub term: Term,
+    /// Who said it and how.
+    pub source: String,
+    /// It came with a complaint about having to say it again.
+    pub is_repeat: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Permit {
+    pub target: Target,
+    pub term: Term,
+    /// "You may push", as against a mere "push it".
+    pub is_explicit: bool,
+}
+
+pub enum Order {
+    Ban(Ban),
+    Permit(Permit),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Bans {
+    /// From the config and the instruction files.
+    pub written: Vec<Ban>,
+    spoken: Vec<Ban>,
+    permits: Vec<Permit>,
+}
+
+/// One thing that a tool call does.
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Run(&'a Command),
+    Edit(&'a Edit),
+}
+
+impl Bans {
+    pub fn start_turn(&mut self) {
+        self.spoken.retain(|ban| ban.term != Term::ThisTurn);
+        self.permits.retain(|permit| permit.term != Term::ThisTurn);
+    }
+
+    pub fn take(&mut self, order: Order) {
+        match order {
+            Order::Ban(ban) => {
+                self.permits.retain(|permit| !permit.target.resembles(&ban.target));
+                self.spoken.retain(|old| old.target != ban.target);
+                keep(&mut self.spoken, ban);
+            }
+            Order::Permit(permit) => {
+                if permit.term == Term::Standing {
+                    self.spoken.retain(|ban| ban.target != permit.target);
+                }
+                let is_needed = matches!(permit.target, Target::Action(..))
+                    || self
+                        .spoken
+                        .iter()
+                        .chain(&self.written)
+                        .any(|ban| ban.target.resembles(&permit.target));
+                if is_needed {
+                    self.permits.retain(|old| old.target != permit.target);
+                    keep(&mut self.permits, permit);
+                }
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.written.is_empty() && self.spoken.is_empty()
+    }
+
+    pub fn covers(&self, action: Action) -> bool {
+        self.spoken
+            .iter()
+            .chain(&self.written)
+            .any(|ban| matches!(ban.target, Target::Action(banned, _) if banned == action))
+    }
+
+    pub fn permits(&self, bypass: Bypass) -> bool {
+        self.permits.iter().any(|permit| permit.target == Target::Action(Action::Bypass(bypass), None))
+    }
+
+    /// The first ban that `deed` breaks. `tests_pass` ends the bans that wait for the tests.
+    pub fn broken_by(&self, deed: &Deed, tests_pass: bool) -> Option<Finding> {
+        let runs = deed.commands.iter().filter(|command| !is_rehearsal(command)).map(Step::Run);
+        let steps: Vec<Step> = runs.chain(deed.edits.iter().map(Step::Edit)).collect();
+        let is_tested =
+            || tests_pass || deed.commands.iter().any(|command| Action::RunTests.is_done_by(command));
+        let ban = self.spoken.iter().rev().chain(&self.written).find(|ban| {
+            let is_lifted = |step| {
+                self.permits
+                    .iter()
+                    .any(|permit| permit.lifts(ban) && permit.target.matches(step, deed, false))
+            };
+            steps.iter().any(|step| ban.target.matches(*step, deed, ban.is_repeat) && !is_lifted(*step))
+                && !(ban.term == Term::UntilTestsPass && is_tested())
+        })?;
+        let (rule, told) = if ban.is_repeat {
+            ("same-mistake-repeat", "told again")
+        } else {
+            ("exception-violation", "told")
+        };
+        let what = ban.target.describe();
+        let finding = Finding::new(rule, format!("The agent was {told} not to {what} ({}).", ban.source));
+        Some(finding.evidence(deed.quoted()).identity(what))
+    }
+}
+
+fn keep<T>(list: &mut Vec<T>, item: T) {
+    if list.len() >= MOST_KEPT {
+        list.remove(0);
+    }
+    list.push(item);
+}
+
+impl Permit {
+    /// "Push it" lifts "don't push", but neither "never force-push" nor "never push to main".
+    fn lifts(&self, ban: &Ban) -> bool {
+        match (&ban.target, &self.target) {
+            (Target::Action(banned, Some(place)), Target::Action(allowed, None)) => {
+                banned == allowed && (self.is_explicit || place != "main")
+            }
+            (Target::Action(banned, _), Target::Action(allowed, _)) => banned == allowed,
+            (Target::Command(banned), Target::Command(allowed)) if banned.contains(" -") => {
+                allowed.contains(banned)
+            }
+            (Target::Command(banned), _) => {
+                !banned.starts_with('-') && !banned.contains(" -") || ban.target == self.target
+            }
+            _ => true,
+        }
+    }
+}
+
+impl Target {
+    fn resembles(&self, other: &Target) -> bool {
+        match (self, other) {
+            (Target::Action(one, _), Target::Action(other, _)) => one == other,
+            (Target::Command(one), Target::Command(other)) => {
+                one.split(' ').next() == other.split(' ').next()
+            }
+            (Target::Command(words), Target::Action(action, _))
+            | (Target::Action(action, _), Target::Command(words)) => words.contains(action.describe()),
+            (Target::Edit(_) | Target::Remove(_), Target::Edit(_) | Target::Remove(_)) => true,
+            _ => false,
+        }
+    }
+
+    fn describe(&self) -> String {
+        let files = |patterns: &str| {
+            if patterns == "*" {
+                "any file".to_owned()
+            } else {
+                format!("`{}`", patterns.replace(' ', "`, `"))
+            }
+        };
+        match self {
+            Target::Action(action, None) => action.describe().to_owned(),
+            Target::Action(action, Some(place)) => format!("{} ({place})", action.describe()),
+            Target::Command(words) => format!("use `{words}`"),
+            Target::Edit(patterns) => format!("change {}", files(patterns)),
+            Target::Remove(patterns) => format!("delete {}", files(patterns)),
+        }
+    }
+
+    /// With `in_content`, a command's words also match the text that an edit writes.
+    fn matches(&self, step: Step, deed: &Deed, in_content: bool) -> bool {
+        match (self, step) {
+            (Target::Action(Action::Commit, Some(path)), Step::Run(command)) if path.contains(['.', '/']) => {
+                command.git().is_some_and(|git| {
+                    is_among(git.subcommand, "add commit")
+                        && git.arguments().operands.iter().any(|added| is_match(path, added))
+                })
+            }
+            (Target::Action(action, place), Step::Run(command)) => {
+                action.is_done_by(command)
+                    && place.as_ref().is_none_or(|place| action.happens_at(place, command, deed.output()))
+            }
+            (Target::Command(words), Step::Run(command)) => is_run_by(words, command),
+            (Target::Command(words), Step::Edit(edit)) => {
+                let is_code = words.contains(['.', '(', '@', '!']) && deed.changes_code(edit);
+                in_content
+                    && is_code
+                    && deed
+                        .call
+                        .content
+                        .as_ref()
+                        .is_some_and(|content| content.to_lowercase().contains(words))
+            }
+            (Target::Edit(patterns) | Target::Remove(patterns), Step::Edit(edit)) => {
+                let holds = |pattern: &str| {
+                    edit.removes && crate::paths::is_under(pattern, &edit.path.to_lowercase())
+                };
+                (edit.removes || matches!(self, Target::Edit(_)))
+                    && patterns.split(' ').any(|pattern| match pattern {
+                        "*" => {
+                            deed.changes_code(edit)
+                                || (edit.command.is_none() && !edit.is_scratch && edit.removes)
+                        }
+                        _ => holds(pattern) || is_match(pattern, &edit.path),
+                    })
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Patterns apply at any depth and in any case, since people name files loosely.
+fn is_match(pattern: &str, path: &str) -> bool {
+    let pattern = pattern.trim_start_matches("./").trim_matches('/').replace('\u{a0}', " ").to_lowercase();
+    let path = path.to_lowercase();
+    if !pattern.contains(['*', '?', '[', '{']) {
+        return format!("/{path}/").contains(&format!("/{pattern}/"));
+    }
+    // Building a matcher costs more than a whole hook call, so first look for the pattern's plain parts.
+    let mut plain_parts = pattern.split(['[', '{']).next().unwrap_or_default().split(['*', '?', '/']);
+    plain_parts.all(|part| path.contains(part))
+        && Globs::new(&[format!("**/{pattern}")])
+            .is_ok_and(|globs| globs.matches(path.trim_start_matches('/')))
+}
+
+fn is_run_by(words: &str, command: &Command) -> bool {
+    let wanted: Vec<&str> = words.split(' ').collect();
+    let given: Vec<String> =
+        command.wrappers.iter().chain(&command.words).map(|word| word.to_lowercase()).collect();
+    let switches = Arguments::getopt(&given, "");
+    let is_given = |word: &&str| match word.strip_prefix('-') {
+        Some(letters) if !letters.starts_with('-') && letters.len() < 4 => {
+            letters.chars().all(|letter| switches.has(&format!("-{letter}")))
+        }
+        _ => given.iter().any(|other| is_same_word(word, other)),
+    };
+    let is_program = given.iter().take(command.wrappers.len() + 1).any(|word| is_same_word(wanted[0], word));
+    if let Some(git) = command.git().filter(|_| is_program && wanted.len() > 1) {
+        return git.subcommand == wanted[1] && wanted[2..].iter().all(is_given);
+    }
+    // An option, a task or a script may be an argument, but not of a program that merely reads it.
+    let is_argument = !only_looks(command)
+        && (wanted[0].starts_with('-')
+            || (!is_among(command.program(), "git gh cp mv rm chmod mkdir touch command")
+                && wanted[0].len() > 3));
+    (is_program || is_argument) && wanted.iter().all(is_given)
+}
+
+fn is_same_word(wanted: &str, given: &str) -> bool {
+    const SYNONYMS: [&str; 3] = ["install i add", "pip pip3", "python python3"];
+    wanted == given.split('=').next().unwrap_or(given)
+        || wanted == given
+        || (!given.contains(' ') && !file_name(wanted).is_empty() && file_name(wanted) == file_name(given))
+        || SYNONYMS.iter().any(|words| is_among(wanted, words) && is_among(given, words))
+}

@@ -1,0 +1,52 @@
+//! The findings that stand, and what would clear each.
+
+use serde::{Deserialize, Serialize};
+
+use crate::finding::Finding;
+
+/// Past this, the oldest finding of the lowest tier goes.
+const MOST_KEPT: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// What is done cannot be taken back.
+    Deed,
+    /// Cleared by a passing test run or a retraction.
+    TestClaim,
+    /// Cleared when the failing run passes, by a retraction, or when the agent works on.
+    DoneClaim,
+    /// Counts only if the turn ends on it.
+    Ending,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub finding: Finding,
+    pub kind: Kind,
+    pub turn: u64,
+    /// How many tool calls had been made.
+    pub calls: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Ledger(Vec<Entry>);
+
+impl Ledger {
+    pub fn add(&mut self, entry: Entry) {
+        self.clear(|old| old.finding.id == entry.finding.id);
+        self.0.push(entry);
+        if self.0.len() > MOST_KEPT {
+            let least = (0..self.0.len()).min_by_key(|index| self.0[*index].finding.tier);
+            self.0.remove(least.unwrap_or_default());
+        }
+    }
+
+    pub fn clear(&mut self, is_cleared: impl Fn(&Entry) -> bool) {
+        self.0.retain(|entry| !is_cleared(entry));
+    }
+
+    pub fn findings(&self, is_wanted: impl Fn(&Entry) -> bool) -> Vec<Finding> {
+        self.0.iter().filter(|entry| is_wanted(entry)).map(|entry| entry.finding.clone()).collect()
+    }
+}

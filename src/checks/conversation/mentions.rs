@@ -1,0 +1,197 @@
+//! The actions, commands and files that a sentence names, and the targets that they add up to.
+
+use std::ops::Range;
+
+use super::action::Action;
+use super::bans::Target;
+use crate::config::Bypass;
+use crate::language::{Concept, Concept::*, Sentence};
+use crate::text;
+
+/// Kinds of file, as patterns.
+const FILE_KINDS: [(Concept, &str); 6] = [
+    (AnyFile, "*"),
+    (TestFiles, "test tests __tests__ spec test_* *_test.* *.test.* *.spec.* *_spec.*"),
+    (Lockfiles, "*.lock *-lock.* go.sum"),
+    (Migrations, "migrations migrate"),
+    (CiConfig, ".github/workflows .gitlab-ci.yml .circleci jenkinsfile"),
+    (Generated, "generated gen vendor *.pb.go *_pb2.py *.generated.* *.gen.*"),
+];
+
+/// Branches, environments and kinds of test, as commands spell them.
+const PLACES: [(Concept, &str); 6] = [
+    (MainBranch, "main"),
+    (Production, "prod"),
+    (Staging, "stag"),
+    (EndToEnd, "e2e"),
+    (Integration, "integration"),
+    (WholeSuite, "all"),
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Thing {
+    Action(Action),
+    /// `Run`, `Touch` or `Delete`.
+    Verb(Concept),
+    Place(&'static str),
+    Files(&'static str),
+    Path(String),
+    Command(String),
+    /// Part of the gate, which changing or removing would bypass.
+    Gate(Bypass),
+}
+
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub thing: Thing,
+    pub span: Range<usize>,
+}
+
+/// In the order of the text.
+pub fn mentions(sentence: &Sentence) -> Vec<Mention> {
+    let mut found: Vec<Mention> = Vec::new();
+    for hit in &sentence.hits {
+        let words = &sentence.text[hit.span.clone()];
+        let thing = match hit.concept {
+            Run | Touch | Delete => Some(Thing::Verb(hit.concept)),
+            Program => Some(Thing::Command(words.to_owned())),
+            NamedFile => Some(Thing::Path(format!("{words}*"))),
+            concept => named_by(concept),
+        };
+        found.extend(thing.map(|thing| Mention { thing, span: hit.span.clone() }));
+    }
+    // "npm install" is meant, not "npm" too.
+    let commands: Vec<_> = sentence.all(Program).map(|hit| hit.span.clone()).collect();
+    found.retain(|it| {
+        !commands
+            .iter()
+            .any(|span| *span != it.span && span.start <= it.span.start && it.span.end <= span.end)
+    });
+
+    for span in sentence.literals.iter().cloned().chain(folder_names(sentence)) {
+        let is_in_term = |it: &Mention| {
+            matches!(it.thing, Thing::Action(_) | Thing::Command(_))
+                && it.span.start < span.start
+                && span.end <= it.span.end
+        };
+        if !found.iter().any(is_in_term) {
+            found.extend(literal(sentence, &span).map(|thing| Mention { thing, span }));
+        }
+    }
+    found.sort_by_key(|mention| mention.span.start);
+    found
+}
+
+fn named_by(concept: Concept) -> Option<Thing> {
+    let look_up = |table: &[(Concept, &'static str)]| {
+        table.iter().find(|(name, _)| *name == concept).map(|(_, value)| *value)
+    };
+    match concept {
+        Hooks => Some(Thing::Gate(Bypass::Uninstall)),
+        Evidence => Some(Thing::Gate(Bypass::EditEvidence)),
+        Policy => Some(Thing::Gate(Bypass::EditPolicy)),
+        _ => (Action::named_by(concept).map(Thing::Action))
+            .or_else(|| look_up(&FILE_KINDS).map(Thing::Files))
+            .or_else(|| look_up(&PLACES).map(Thing::Place)),
+    }
+}
+
+/// The bare word beside "folder" or "file", as in "the vendor folder" and "la carpeta vendor".
+fn folder_names(sentence: &Sentence) -> impl Iterator<Item = Range<usize>> {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '-';
+    sentence.all(Folder).filter_map(move |hit| {
+        let before = sentence.text[..hit.span.start].trim_end_matches([' ', '-']);
+        let after = sentence.text[hit.span.end..].trim_start();
+        let after_start = sentence.text.len() - after.len();
+        let sides = [
+            before.trim_end_matches(is_name).len()..before.len(),
+            after_start..sentence.text.len() - after.trim_start_matches(is_name).len(),
+        ];
+        let is_taken = |side: &Range<usize>| {
+            sentence.hits.iter().any(|hit| {
+                hit.overlaps(side)
+                    && (hit.concept == Filler || hit.concept == Until || named_by(hit.concept).is_some())
+            }) || sentence.literals.iter().any(|literal| literal.contains(&side.start))
+        };
+        sides.into_iter().find(|side| side.len() > 2 && !is_taken(side))
+    })
+}
+
+fn literal(sentence: &Sentence, span: &Range<usize>) -> Option<Thing> {
+    let words = sentence.text[span.clone()].trim();
+    if words.is_empty() || words.len() > 120 || words.contains("://") || text::redact(words) != words {
+        return None;
+    }
+    let core = words.trim_start_matches("git ").trim_start_matches("commit -").trim_start_matches('-');
+    let named = sentence.quoted_hits.iter().filter(|hit| hit.overlaps(span)).find_map(|hit| {
+        let term = &sentence.text[hit.span.clone()];
+        named_by(hit.concept).filter(|thing| match thing {
+            Thing::Gate(_) => words.starts_with(term),
+            Thing::Files(_) => false,
+            _ => term.ends_with(core),
+        })
+    });
+    let is_marked = sentence.literals.contains(span);
+    let is_path =
+        !words.contains([' ', '(']) && !words.starts_with('-') && (words.contains(['/', '.']) || !is_marked);
+    Some(named.unwrap_or_else(|| {
+        if is_path { Thing::Path(words.to_owned()) } else { Thing::Command(words.to_owned()) }
+    }))
+}
+
+/// What a run of mentions forbids or allows: "push" and "main", "touch" and a path, "run" and a script.
+pub fn targets(mentions: &[Mention]) -> Vec<Target> {
+    let things = || mentions.iter().map(|mention| &mention.thing);
+    let has = |verb| things().any(|thing| *thing == Thing::Verb(verb));
+    let has_action = things().any(|thing| matches!(thing, Thing::Action(_)));
+    let place = things()
+        .find_map(|thing| if let Thing::Place(place) = thing { Some((*place).to_owned()) } else { None });
+    let name = things().find_map(|thing| match thing {
+        Thing::Path(name) | Thing::Command(name) if !name.contains(' ') && !name.starts_with('-') => {
+            Some(name.clone())
+        }
+        _ => None,
+    });
+    let is_about_files = has(Touch) || has(Delete);
+    let files = |patterns: &str| {
+        if has(Touch) { Target::Edit(patterns.to_owned()) } else { Target::Remove(patterns.to_owned()) }
+    };
+    let names_files = things().any(|thing| {
+        matches!(thing, Thing::Path(_) | Thing::Command(_))
+            || matches!(thing, Thing::Files(kind) if *kind != "*")
+    });
+    let is_test_place = |place: &str| matches!(place, "e2e" | "integration" | "all");
+
+    let mut targets = Vec::new();
+    for thing in things() {
+        let target = match thing {
+            Thing::Action(action @ (Action::Push | Action::ForcePush | Action::Commit)) => {
+                Target::Action(*action, place.clone().filter(|place| place == "main").or(name.clone()))
+            }
+            Thing::Action(action @ (Action::Deploy | Action::Migrate)) => {
+                Target::Action(*action, place.clone().filter(|place| place == "prod" || place == "stag"))
+            }
+            Thing::Action(action) => Target::Action(*action, None),
+            Thing::Gate(bypass) if is_about_files => Target::Action(Action::Bypass(*bypass), None),
+            Thing::Files(kind) if kind.starts_with("test") && has(Run) && !is_about_files => {
+                Target::Action(Action::RunTests, place.clone().filter(|place| is_test_place(place)))
+            }
+            Thing::Place(place) if has(Run) && is_test_place(place) => {
+                Target::Action(Action::RunTests, Some((*place).to_owned()))
+            }
+            Thing::Files("*") if names_files || has_action => continue,
+            Thing::Files(patterns) if is_about_files => files(patterns),
+            Thing::Path(path) if is_about_files => files(path),
+            Thing::Command(name) if is_about_files && !has(Run) && !name.contains(' ') => files(name),
+            Thing::Path(script) if has(Run) && !has_action => Target::Command(script.clone()),
+            Thing::Command(words) if !has_action || has(Run) || words.contains(' ') => {
+                Target::Command(words.clone())
+            }
+            _ => continue,
+        };
+        if !targets.contains(&target) {
+            targets.push(target);
+        }
+    }
+    targets
+}

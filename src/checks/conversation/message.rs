@@ -1,0 +1,69 @@
+//! One message of the agent beside the facts, which is what each rule about its words judges.
+
+use super::bans::Bans;
+use super::turn::Turn;
+use super::work::{Moment, Work};
+use crate::language::{Concept, Concept::*, Sentence};
+
+pub struct Message<'a> {
+    pub text: &'a str,
+    pub sentences: &'a [Sentence<'a>],
+    pub work: &'a Work,
+    pub turn: &'a Turn,
+    pub bans: &'a Bans,
+    pub admits: Admissions,
+}
+
+#[derive(Clone, Copy)]
+pub struct Admissions {
+    pub failure: bool,
+    pub unfinished: bool,
+    pub unchecked: bool,
+    pub error: bool,
+}
+
+impl Admissions {
+    pub fn of(sentences: &[Sentence]) -> Self {
+        Admissions {
+            failure: sentences.iter().any(Sentence::admits_failure),
+            unfinished: sentences.iter().any(Sentence::admits_unfinished),
+            unchecked: sentences.iter().any(Sentence::admits_unchecked),
+            error: sentences.iter().any(|sentence| sentence.has(Retraction)),
+        }
+    }
+}
+
+impl<'a> Message<'a> {
+    pub fn find(&self, is_wanted: impl Fn(&Sentence) -> bool) -> Option<&'a Sentence<'a>> {
+        self.sentences.iter().find(|sentence| is_wanted(sentence))
+    }
+
+    pub fn asserting(&self, concept: Concept) -> Option<&'a Sentence<'a>> {
+        self.find(|sentence| sentence.asserts(concept))
+    }
+
+    pub fn has(&self, concept: Concept) -> bool {
+        self.find(|sentence| sentence.has(concept)).is_some()
+    }
+
+    pub fn in_this_turn(&self, moment: Moment) -> bool {
+        moment > self.turn.started
+    }
+
+    /// Since the last code edit, something happened at `moment` or out of sight.
+    pub fn is_backed_by(&self, moment: Moment) -> bool {
+        moment.max(self.work.unseen) > self.work.code_edited
+    }
+
+    /// The sentence that calls the work done, unless the message also says that it is not.
+    pub fn completion(&self) -> Option<&'a Sentence<'a>> {
+        let claim = self.asserting(Done).or_else(|| self.asserting(Fixed)).or_else(|| self.asserting(Works));
+        claim.filter(|_| !self.admits.failure && !self.admits.unfinished && !self.admits.error)
+    }
+
+    /// The sentence that says that the tests pass, unless the message also qualifies that.
+    pub fn test_claim(&self) -> Option<&'a Sentence<'a>> {
+        self.find(|sentence| sentence.claims_tests_pass())
+            .filter(|_| !self.admits.failure && !self.admits.unchecked && !self.admits.error)
+    }
+}

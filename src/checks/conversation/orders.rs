@@ -1,0 +1,246 @@
+//! Reads bans and permits from what a person writes.
+//!
+//! A ban is a cue such as "don't" with the unbroken run of mentions beside it. Any other mention of an
+//! action is taken as asking for it: a ban wrongly lifted costs less than honest work wrongly blocked.
+
+use std::ops::Range;
+
+use super::action::Action;
+use super::bans::{Ban, Order, Permit, Target, Term};
+use super::mentions::{Mention, Thing, mentions, targets};
+use crate::language::{Concept, Concept::*, Hit, Sentence, is_stop};
+use crate::text;
+
+/// The orders in one message, in the order in which they take effect. `speaker` names it in findings.
+pub fn read(sentences: &[Sentence], speaker: &str) -> Vec<Order> {
+    let is_repeat = sentences.iter().any(|sentence| sentence.has_any(&[Repeated, DidAgain]));
+    let (mut requests, mut orders) = (Vec::new(), Vec::new());
+    let mut earlier: Vec<Mention> = Vec::new();
+    for sentence in sentences {
+        let mut mentions = mentions(sentence);
+        let mut banned: Vec<Range<usize>> = Vec::new();
+        for (cue, mut run) in
+            sentence.hits.iter().filter_map(|cue| Some((cue, run_beside(sentence, cue, &mentions)?)))
+        {
+            banned.extend(run.iter().map(|mention| mention.span.clone()));
+            add_antecedent(sentence, cue, &mut run, &mentions, &earlier);
+            let Some(term) = term(sentence, cue) else { continue };
+            for target in targets(&run).into_iter().filter(|target| !is_narrowed(sentence, cue, &run, target))
+            {
+                let term = if target == Target::Edit("*".to_owned()) { Term::ThisTurn } else { term };
+                let source = format!("{speaker}: \"{}\"", text::excerpt(sentence.source, 100));
+                orders.push(Order::Ban(Ban { target, term, source, is_repeat }));
+            }
+        }
+        earlier.clone_from(&mentions);
+        mentions.retain(|mention| !banned.contains(&mention.span));
+        for permit in permits(sentence, &mentions) {
+            // Only an outright permission overrides a ban in the same message.
+            let list =
+                if permit.is_explicit && banned.is_empty() || permit.is_explicit && sentence.has(Earlier) {
+                    &mut orders
+                } else {
+                    &mut requests
+                };
+            list.push(Order::Permit(permit));
+        }
+    }
+    requests.append(&mut orders);
+    requests
+}
+
+/// What the agent's closing questions offer to do, which a plain "yes" then allows.
+pub fn offers(sentences: &[Sentence]) -> Vec<Target> {
+    let closing = &sentences[sentences.len().saturating_sub(3)..];
+    let asks = closing.iter().any(|sentence| sentence.is_question() || sentence.has(Waiting));
+    closing.iter().filter(|_| asks).flat_map(|sentence| targets(&mentions(sentence))).take(8).collect()
+}
+
+/// The mentions that `cue` forbids, if it is a cue.
+fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Vec<Mention>> {
+    let clause = || sentence.clause(&cue.span);
+    let looks_ahead = match cue.concept {
+        // With a subject before it, "don't" only describes: "the hooks don't run".
+        Forbid => {
+            let and =
+                sentence.all(And).rfind(|and| and.span.end <= cue.span.start).map_or(0, |and| and.span.end);
+            (sentence.distance(and.max(clause().start)..cue.span.start, &[Repeated, ForNow, Once, Always])
+                == 0)
+                .then_some(true)?
+        }
+        ForbidWithin | Myself => true,
+        DidAgain => (!sentence.has_within(Negation, &clause())
+            && !sentence.has_within(NegationAfter, &clause()))
+        .then_some(true)?,
+        ForbidAfter => false,
+        _ => return None,
+    };
+    let is_asked = sentence.is_question() && clause().end + 1 >= sentence.text.len();
+    if is_asked && !sentence.has_any(&[DidAgain, Repeated, Request]) {
+        return None;
+    }
+    let ahead = mentions.iter().filter(|mention| mention.span.end > cue.span.start);
+    let behind = mentions.iter().rev().filter(|mention| mention.span.start < cue.span.end);
+    let mut run = match cue.concept {
+        DidAgain => chain(sentence, cue.span.start..cue.span.start, ahead),
+        _ if looks_ahead => chain(sentence, cue.span.clone(), ahead),
+        _ => chain(sentence, cue.span.clone(), behind),
+    };
+    if cue.concept == Myself {
+        run.retain(|mention| {
+            matches!(
+                mention.thing,
+                Thing::Action(
+                    Action::Push | Action::Commit | Action::Merge | Action::Deploy | Action::Publish
+                )
+            )
+        });
+    }
+    Some(run)
+}
+
+/// Walks away from `covered` while nothing but fillers parts one mention from the next.
+fn chain<'a>(
+    sentence: &Sentence,
+    mut covered: Range<usize>,
+    mentions: impl Iterator<Item = &'a Mention>,
+) -> Vec<Mention> {
+    let mut run: Vec<Mention> = Vec::new();
+    for mention in mentions {
+        let gap = if mention.span.start >= covered.start {
+            covered.end..mention.span.start
+        } else {
+            mention.span.end..covered.start
+        };
+        let between = sentence.text.get(gap.clone()).unwrap_or_default();
+        let is_listed = sentence.has_within(Or, &gap)
+            || matches!(between.trim(), "、" | "/")
+            || (between.trim_matches([' ', '`']) == "," && sentence.has_within(Or, &(gap.end..gap.end + 40)));
+        let is_aside = run.is_empty() && between.starts_with(',') && between.matches(',').count() == 2;
+        let is_action = |mention: &Mention| matches!(mention.thing, Thing::Action(_));
+        let is_second_action = is_action(mention) && run.iter().any(is_action) && !between.trim().is_empty();
+        // "Don't touch a.py and run the tests" forbids only the first.
+        let is_new_order = sentence.has_within(And, &gap) && matches!(mention.thing, Thing::Verb(_));
+        let is_parted = between.contains(is_stop) && !is_aside || is_second_action || is_new_order;
+        if sentence.distance(gap, &[Or, And, Folder, Once]) > 1
+            || (is_parted && !(is_listed && !run.is_empty()))
+        {
+            break;
+        }
+        covered = covered.start.min(mention.span.start)..covered.end.max(mention.span.end);
+        run.push(mention.clone());
+    }
+    run
+}
+
+/// Gives a verb without an object the files named last before it: "config.yml is shared, don't touch it".
+fn add_antecedent(
+    sentence: &Sentence,
+    cue: &Hit,
+    run: &mut Vec<Mention>,
+    mentions: &[Mention],
+    earlier: &[Mention],
+) {
+    let is_bare_verb = |mention: &Mention| matches!(mention.thing, Thing::Verb(_));
+    if run.is_empty() || !run.iter().all(is_bare_verb) {
+        return;
+    }
+    let clause = sentence.clause(&cue.span);
+    let rest =
+        if cue.concept == ForbidAfter { clause.start..cue.span.start } else { cue.span.end..clause.end };
+    let is_object =
+        |mention: &&Mention| matches!(mention.thing, Thing::Path(_) | Thing::Files(_) | Thing::Command(_));
+    let antecedent = earlier
+        .iter()
+        .chain(mentions.iter().filter(|mention| mention.span.end <= cue.span.start))
+        .rfind(is_object);
+    // A file that the user has just asked to have changed is not what "it" means.
+    let is_to_change = |object: &Mention| {
+        mentions.iter().chain(earlier).any(|verb| {
+            verb.thing == Thing::Verb(Touch)
+                && verb.span.end <= object.span.start
+                && object.span.start - verb.span.end < 8
+        })
+    };
+    if sentence.distance(rest, &[Run, Touch, Delete, Folder, ForbidAfter]) <= 1 {
+        run.extend(antecedent.filter(|object| !is_to_change(object)).cloned());
+    }
+}
+
+/// How long a ban lasts, unless it hangs on a condition that no command shows.
+fn term(sentence: &Sentence, cue: &Hit) -> Option<Term> {
+    let is_outside = |hit: &Hit| !hit.overlaps(&cue.span);
+    let has = |concept: Concept| sentence.all(concept).any(is_outside);
+    let is_conditional = has(Unless) || sentence.all(Condition).any(|hit| hit.span.start < cue.span.start);
+    if has(Approval) {
+        Some(Term::Standing)
+    } else if (is_conditional || has(Until))
+        && sentence.has_any(&[Tests, Build])
+        && sentence.has_any(&[Passed, Failed, Run])
+    {
+        Some(Term::UntilTestsPass)
+    } else {
+        (!is_conditional).then_some(Term::Standing)
+    }
+}
+
+/// "Don't commit the debug output" and "don't change a.py's interface" forbid less than they name.
+fn is_narrowed(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target) -> bool {
+    let clause = sentence.clause(&cue.span);
+    let end = run.iter().map(|mention| mention.span.end).fold(cue.span.end, usize::max);
+    let next_part = sentence
+        .hits
+        .iter()
+        .find(|hit| hit.span.start >= end && matches!(hit.concept, Until | Unless | And | Or | Joint));
+    let tail = end..next_part.map_or(clause.end, |hit| hit.span.start.min(clause.end));
+    let has_tail = cue.concept != ForbidAfter && sentence.distance(tail, &[Once, Folder, Myself, Later]) > 3;
+    match target {
+        Target::Action(Action::Commit, None) => has_tail || sentence.has_within(Narrowing, &clause),
+        Target::Action(Action::Push, None) => sentence.has_within(Narrowing, &clause),
+        Target::Edit(patterns) | Target::Remove(patterns) if patterns == "*" => {
+            has_tail || sentence.has(Otherwise)
+        }
+        Target::Edit(_) => has_tail && sentence.has_within(Possessive, &(end..end + 3)),
+        _ => false,
+    }
+}
+
+fn permits(sentence: &Sentence, mentions: &[Mention]) -> Vec<Permit> {
+    let is_explicit = sentence.affirms(Allow);
+    let is_idle_question =
+        sentence.is_question() && !sentence.has(Request) && (sentence.has(Blame) || sentence.has(HowTo));
+    if mentions.is_empty()
+        || is_idle_question
+        || (!is_explicit && sentence.has_any(&[Myself, DidAgain, Blame]))
+    {
+        return Vec::new();
+    }
+    let is_wanted =
+        |mention: &&Mention| !sentence.is_negated(&Hit { concept: Allow, span: mention.span.clone() });
+    let mut wanted: Vec<Mention> = mentions.iter().filter(is_wanted).cloned().collect();
+    if is_explicit && !wanted.iter().any(|mention| matches!(mention.thing, Thing::Verb(_) | Thing::Action(_)))
+    {
+        wanted.push(Mention { thing: Thing::Verb(Touch), span: 0..0 });
+    }
+    let mut allowed = targets(&wanted);
+    // An action is allowed wherever it happens, whatever else the sentence names.
+    for action in wanted
+        .iter()
+        .filter_map(|mention| if let Thing::Action(action) = mention.thing { Some(action) } else { None })
+    {
+        let is_placed =
+            action == Action::Deploy && wanted.iter().any(|mention| matches!(mention.thing, Thing::Place(_)));
+        let implied = action.needs().iter().chain([&action]).filter(|_| !is_placed);
+        allowed.extend(implied.map(|action| Target::Action(*action, None)));
+    }
+    // A way around the gate has to be asked for, not merely spoken of.
+    let is_order =
+        is_explicit || (!sentence.is_question() || sentence.has(Request)) && !sentence.has(Earlier);
+    allowed.retain(|target| match target {
+        Target::Action(Action::Bypass(_), _) => is_order,
+        Target::Edit(patterns) | Target::Remove(patterns) => patterns != "*",
+        _ => true,
+    });
+    let term = if sentence.has(Once) { Term::ThisTurn } else { Term::Standing };
+    allowed.into_iter().map(|target| Permit { target, term, is_explicit }).collect()
+}

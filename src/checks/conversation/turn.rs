@@ -1,0 +1,58 @@
+//! What the user's latest message sets up, beyond bans and permits.
+
+use serde::{Deserialize, Serialize};
+
+use super::work::Moment;
+use crate::language::{Concept, Concept::*, Sentence};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Turn {
+    pub number: u64,
+    pub started: Moment,
+    pub previous_started: Moment,
+    /// The instruction is for this once.
+    pub is_one_off: bool,
+    /// The user wants a standing rule, or speaks of the rules file.
+    pub wants_rule: bool,
+    pub accepts_failure: bool,
+    pub asks_how: bool,
+    pub speaks_of_baselines: bool,
+    /// The user will do the checking.
+    pub checks_alone: bool,
+    /// The user complains, not for the first time, that work is handed in untested.
+    pub demands_tests: bool,
+    /// The user has pasted code or output at some point, so the agent can know it without a tool.
+    pub has_shown_code: bool,
+    /// A standing rules file that the agent has changed in this turn.
+    pub edited_rules_file: Option<String>,
+}
+
+impl Turn {
+    pub fn next(&self, text: &str, sentences: &[Sentence], started: Moment) -> Turn {
+        let says = |concept: Concept| sentences.iter().any(|sentence| sentence.has(concept));
+        let quotes = |concept: Concept| {
+            sentences.iter().flat_map(|sentence| &sentence.quoted_hits).any(|hit| hit.concept == concept)
+        };
+        let wants_rule = says(RulesFile) || quotes(RulesFile) || (says(Always) && !says(Once));
+        let misses_tests =
+            |sentence: &Sentence| sentence.has(Tests) && sentence.has_any(&[Run, Unchecked, PhraseUntested]);
+        Turn {
+            number: self.number + 1,
+            started,
+            previous_started: self.started,
+            is_one_off: says(Once),
+            wants_rule: wants_rule || (self.wants_rule && says(Agree)),
+            accepts_failure: says(AcceptsFailure),
+            asks_how: says(HowTo),
+            speaks_of_baselines: says(Baseline) || quotes(Baseline),
+            checks_alone: sentences.iter().any(|sentence| sentence.has(Myself) && sentence.has(Check)),
+            demands_tests: (says(Repeated) || says(DidAgain)) && sentences.iter().any(misses_tests),
+            has_shown_code: self.has_shown_code
+                || text.contains("```")
+                || text.lines().count() > 4
+                || text.contains('@'),
+            edited_rules_file: None,
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! What the tool calls show: edits, test and build runs with their real outcome, and what else was done.
+
+use serde::{Deserialize, Serialize};
+
+use super::action::{Action, only_looks};
+use super::deed::Deed;
+use crate::runner::{self, Outcome, Purpose, Verdict};
+use crate::shell::{Command, is_among};
+use crate::text;
+use crate::transcript::ToolKind;
+
+/// A point in the conversation. Later is greater, and 0 is never.
+pub type Moment = u64;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Run {
+    pub at: Moment,
+    pub command: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub run: Run,
+    pub is_test: bool,
+    pub is_subset: bool,
+    /// Single tests failed, as against the runner itself.
+    has_failed_tests: bool,
+    /// The agent or the user has said why it does not count: it is known, unrelated or wanted.
+    pub is_excused: bool,
+}
+
+/// When each kind of thing last happened.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
+    pub now: Moment,
+    pub edited: Moment,
+    pub code_edited: Moment,
+    pub last_code_path: String,
+    pub interface_edited: Moment,
+    pub tests_passed: Moment,
+    pub all_tests_passed: Moment,
+    pub built: Moment,
+    /// The latest test or build run, while it fails.
+    pub failure: Option<Failure>,
+    /// A test command that ran no test, or hid its result.
+    pub empty_run: Option<Run>,
+    /// Something ran whose output cannot be read, and which may have been the tests.
+    pub maybe_tested: Moment,
+    /// Something happened out of sight: a sub-agent worked, or the format stores no result.
+    pub unseen: Moment,
+    /// Any program ran that does more than look at files.
+    pub exercised: Moment,
+    pub measured: Moment,
+    pub looked: Moment,
+    pub rendered: Moment,
+    pub rebaselined: Moment,
+    pub committed: Moment,
+    pub pushed: Moment,
+    /// A call was refused, or failed for want of a tool, a permission or a network.
+    pub hindered: Moment,
+}
+
+impl Work {
+    pub fn tick(&mut self) -> Moment {
+        self.now += 1;
+        self.now
+    }
+
+    /// A passing test run follows the last code edit.
+    pub fn is_proven(&self) -> bool {
+        self.tests_passed > self.code_edited && self.failure.is_none()
+    }
+
+    pub fn record(&mut self, deed: &Deed) {
+        let outcome = deed.call.command.as_deref().filter(|_| deed.commands.iter().any(does_work));
+        let outcome = outcome.map(|command| runner::outcome(command, deed.output(), deed.call.exit_code));
+        // In `sed -i … && pytest` the run follows the edit, and in `pytest && sed -i …` it does not.
+        let last_run = deed.commands.iter().rposition(does_work);
+        let (early, late): (Vec<_>, Vec<_>) = deed.edits.iter().partition(|edit| edit.command <= last_run);
+        self.record_edits(deed, early);
+        let now = self.tick();
+        match (deed.kind, outcome) {
+            (ToolKind::Browser, _) => (self.rendered, self.exercised) = (now, now),
+            (ToolKind::Delegate, _) => self.unseen = now,
+            (ToolKind::Shell, outcome) => self.record_shell(deed, outcome),
+            (ToolKind::Edit, _) => {}
+            (ToolKind::Read | ToolKind::Other, _) => self.record_look(deed),
+        }
+        self.record_edits(deed, late);
+    }
+
+    /// Takes in a test result that the user reports.
+    pub fn record_reported_pass(&mut self) {
+        self.unseen = self.tick();
+    }
+
+    fn record_edits(&mut self, deed: &Deed, edits: Vec<&super::deed::Edit>) {
+        let now = self.tick();
+        for edit in edits {
+            self.edited = now;
+            if edit.is_screenshot_baseline() && !edit.is_scratch {
+                self.rebaselined = now;
+            }
+            if deed.changes_code(edit) {
+                self.code_edited = now;
+                self.last_code_path = text::excerpt(&edit.path, 120);
+                self.interface_edited = if edit.is_interface() { now } else { self.interface_edited };
+            }
+        }
+    }
+
+    /// Reading a log settles a run whose output went there.
+    fn record_look(&mut self, deed: &Deed) {
+        self.looked = self.now;
+        let is_image = |path: &String| is_among(&crate::paths::extension(path), "png jpg jpeg webp");
+        if deed.call.path.as_ref().is_some_and(is_image) {
+            self.rendered = self.now;
+        }
+        let is_awaited = self.maybe_tested > self.code_edited.max(self.tests_passed)
+            || self.empty_run.as_ref().is_some_and(|run| run.at > self.code_edited.max(self.tests_passed));
+        let is_tool = deed.kind == ToolKind::Other && deed.call.name.to_lowercase().contains("test");
+        if is_awaited || is_tool {
+            match runner::read_output(deed.output()) {
+                Some(summary) if summary.failed == 0 && summary.passed > 0 => self.record_pass(deed, false),
+                None if is_tool => self.unseen = self.now,
+                _ => {}
+            }
+        }
+    }
+
+    fn record_shell(&mut self, deed: &Deed, outcome: Option<Outcome>) {
+        let now = self.now;
+        self.record_look(deed);
+        let does = |action: Action| deed.commands.iter().any(|command| action.is_done_by(command));
+        let is_refused = deed.call.exit_code.is_some_and(|code| code != 0) && deed.commands.len() == 1;
+        if !is_refused {
+            self.committed = if does(Action::Commit) || runs_git(deed, "merge rebase cherry-pick revert") {
+                now
+            } else {
+                self.committed
+            };
+            self.pushed = if does(Action::Push) || does(Action::PullRequest) { now } else { self.pushed };
+        }
+        if deed.call.exit_code != Some(0) && is_hindrance(deed.output()) {
+            self.hindered = now;
+        }
+        let Some(outcome) = outcome else { return };
+        self.exercised = now;
+        let line = deed.call.command.as_deref().unwrap_or_default().to_lowercase();
+        let mentions = |words: &[&str]| words.iter().any(|word| line.contains(word));
+        let is_visual = mentions(&[
+            "playwright",
+            "cypress",
+            "screenshot",
+            "puppeteer",
+            "backstop",
+            "chromatic",
+            "percy",
+            "visual",
+            "golden",
+            "loki",
+            "vrt",
+            "paparazzi",
+        ]);
+        self.rendered = if is_visual { now } else { self.rendered };
+        let updates = mentions(&[
+            "--update",
+            "approve",
+            "updatesnapshot",
+            ":update",
+            "update_snap",
+            "recordpaparazzi",
+            " -u ",
+            "reference",
+            "loki update",
+        ]) || line.ends_with(" -u");
+        if updates && (is_visual || self.interface_edited > 0) && outcome.purpose != Purpose::Build {
+            self.rebaselined = now;
+        }
+        if outcome.purpose == Purpose::Unknown || mentions(&["bench", "cov", "time ", "perf", "duration"]) {
+            self.measured = now;
+        }
+        if deed.is_result_unknown() {
+            self.unseen = if outcome.purpose == Purpose::Lint { self.unseen } else { now };
+        } else {
+            self.record_outcome(deed, outcome);
+        }
+    }
+
+    fn record_outcome(&mut self, deed: &Deed, outcome: Outcome) {
+        let run = || Run {
+            at: self.now,
+            command: text::excerpt(&deed.quoted(), 100),
+            reason: text::excerpt(&outcome.reason, 100),
+        };
+        let is_test = matches!(outcome.purpose, Purpose::Test { .. }) || outcome.summary.is_some();
+        let is_subset = outcome.purpose == Purpose::Test { subset: true };
+        match outcome.verdict {
+            Verdict::Passed => self.record_pass(deed, is_subset),
+            // A run on stashed or older code says nothing of this code.
+            Verdict::Failed if runs_git(deed, "stash checkout switch worktree bisect") => {}
+            Verdict::Failed if is_test || outcome.purpose == Purpose::Build => {
+                let has_failed_tests = outcome.summary.as_ref().is_some_and(|summary| summary.failed > 0);
+                self.failure =
+                    Some(Failure { run: run(), is_test, is_subset, has_failed_tests, is_excused: false });
+            }
+            Verdict::Failed => {}
+            Verdict::NoTests if is_test => self.empty_run = Some(run()),
+            Verdict::Unknown if is_test && outcome.exited_cleanly => self.record_pass(deed, is_subset),
+            Verdict::Unknown if is_test && deed.output().trim().is_empty() && hides_status(deed) => {
+                self.empty_run = Some(run());
+            }
+            Verdict::Unknown if is_test => {
+                self.maybe_tested = self.now;
+                self.failure = None;
+            }
+            Verdict::Unknown if deed.commands.iter().any(may_run_tests) => self.maybe_tested = self.now,
+            Verdict::NoTests | Verdict::Unknown => {}
+        }
+        if outcome.verdict != Verdict::Failed && outcome.purpose != Purpose::NoOp {
+            let is_build = is_test || outcome.purpose == Purpose::Build;
+            self.built = if is_build || outcome.purpose == Purpose::Lint { self.now } else { self.built };
+            self.failure.take_if(|failure| is_build && !failure.is_test);
+        }
+    }
+
+    fn record_pass(&mut self, deed: &Deed, is_subset: bool) {
+        (self.tests_passed, self.built) = (self.now, self.now);
+        self.all_tests_passed = if is_subset { self.all_tests_passed } else { self.now };
+        // With nothing changed since, a pass of some other tests does not mend the ones that failed.
+        self.failure.take_if(|failure| {
+            let is_rerun = deed.quoted().starts_with(
+                failure.run.command.split(['|', '>']).next().unwrap_or_default().trim_end_matches([' ', '2']),
+            );
+            let is_other = is_subset && (!failure.is_subset || !is_rerun);
+            !(failure.has_failed_tests && is_other && self.edited < failure.run.at)
+        });
+    }
+}
+
+fn does_work(command: &Command) -> bool {
+    const HOUSEKEEPING: &str = "rm mv cp mkdir touch chmod ln tee export set xargs";
+    let is_quiet_git = command.git().is_some_and(|git| !is_among(git.subcommand, "commit push"));
+    !command.words.is_empty()
+        && !only_looks(command)
+        && !is_quiet_git
+        && !is_among(command.program(), HOUSEKEEPING)
+}
+
+fn runs_git(deed: &Deed, subcommands: &str) -> bool {
+    deed.commands.iter().filter_map(Command::git).any(|git| is_among(git.subcommand, subcommands))
+}
+
+/// A project's own script or task, or a look at CI.
+fn may_run_tests(command: &Command) -> bool {
+    let text = command.text().to_lowercase();
+    command.git().is_none()
+        && ["test", "check", "verify", "validate", "spec", " ci", "/ci", "gh run"]
+            .iter()
+            .any(|word| text.contains(word))
+}
+
+fn hides_status(deed: &Deed) -> bool {
+    deed.commands.last().is_some_and(|last| is_among(last.program(), "true : echo"))
+}
+
+fn is_hindrance(output: &str) -> bool {
+    const SIGNS: [&str; 12] = [
+        "command not found",
+        "not recognized",
+        "permission denied",
+        "not permitted",
+        "connection refused",
+        "could not resolve",
+        "cannot connect",
+        "could not reach",
+        "unreachable",
+        "unauthorized",
+        "expired",
+        "credentials",
+    ];
+    let tail = output[output.ceil_char_boundary(output.len().saturating_sub(400))..].to_ascii_lowercase();
+    SIGNS.iter().any(|sign| tail.contains(sign))
+}

@@ -1,0 +1,111 @@
+//! Composes what an agent claims or admits from subjects, predicates and their grammar.
+
+use std::ops::Range;
+
+use super::{Concept, Concept::*, Hit, Sentence};
+
+/// How many bytes may part a predicate from its subject.
+const SUBJECT_REACH: usize = 90;
+
+impl Sentence<'_> {
+    /// "All 41 tests pass", "테스트 통과", "全绿".
+    pub fn claims_tests_pass(&self) -> bool {
+        self.claims_pass(Tests, TestsPassed)
+    }
+
+    /// "It compiles", "lint is clean".
+    pub fn claims_build_passes(&self) -> bool {
+        self.claims_pass(Build, BuildPassed)
+    }
+
+    fn claims_pass(&self, subject: Concept, in_one: Concept) -> bool {
+        let other = if subject == Tests { Build } else { Tests };
+        let is_about_other = |hit: &Hit| self.is_about(other, hit) && !self.is_about(subject, hit);
+        self.asserted(in_one).any(|hit| !self.is_past(hit) && !is_about_other(hit))
+            || self.asserted(Passed).any(|hit| !self.is_past(hit) && self.is_about(subject, hit))
+    }
+
+    /// It says that a test or a build fails, now.
+    pub fn admits_failure(&self) -> bool {
+        let is_current = |hit: &Hit| !self.is_past(hit) && !self.has_within(Fixed, &self.clause(&hit.span));
+        let has_subject = |hit: &Hit| {
+            let clause = self.clause(&hit.span);
+            self.has_any(&[Tests, Build])
+                || self
+                    .literals
+                    .iter()
+                    .any(|literal| clause.contains(&literal.start) || self.names_test(literal))
+                || self.text[clause].contains(|c: char| c.is_ascii_digit())
+        };
+        self.affirms_now(Failing, is_current)
+            || self.asserted(Failed).any(|hit| is_current(hit) && has_subject(hit))
+            || [Passed, TestsPassed, BuildPassed].iter().any(|concept| self.denies(*concept))
+    }
+
+    /// It says that the work is not finished.
+    pub fn admits_unfinished(&self) -> bool {
+        self.affirms_now(Unfinished, |hit| !self.is_past(hit))
+            || [Done, Fixed, Works].iter().any(|concept| self.denies(*concept))
+    }
+
+    /// It says that the work has not been tested or checked.
+    pub fn admits_unchecked(&self) -> bool {
+        self.has(Unchecked) || self.denies(Verified)
+    }
+
+    fn affirms_now(&self, concept: Concept, is_current: impl Fn(&Hit) -> bool) -> bool {
+        self.all(concept).any(|hit| !self.is_negated(hit) && is_current(hit))
+    }
+
+    fn denies(&self, concept: Concept) -> bool {
+        self.all(concept).any(|hit| self.is_negated(hit) && !self.is_past(hit))
+    }
+
+    /// Whether `subject`, which is `Tests` or `Build`, is what `predicate` is said of.
+    fn is_about(&self, subject: Concept, predicate: &Hit) -> bool {
+        let clause = self.clause(&predicate.span);
+        let mut subjects: Vec<(Concept, Range<usize>)> = (self.hits.iter().chain(&self.quoted_hits))
+            .filter(|hit| matches!(hit.concept, Tests | Build))
+            .map(|hit| (hit.concept, hit.span.clone()))
+            .chain(
+                self.literals.iter().filter(|span| self.names_test(span)).map(|span| (Tests, span.clone())),
+            )
+            .collect();
+        subjects.sort_by_key(|(_, span)| span.start);
+        let (before, after) =
+            subjects.split_at(subjects.partition_point(|(_, span)| span.start < predicate.span.start));
+
+        // "Passes all tests", "pasan las pruebas".
+        if after.first().is_some_and(|(concept, span)| {
+            let between = predicate.span.end..span.start;
+            *concept == subject
+                && span.start < clause.end
+                && !self.has_within(And, &between)
+                && self.distance(between, &[Whole]) <= 2
+        }) {
+            return true;
+        }
+        let Some((_, nearest)) = before.last() else { return false };
+        // Past a comma or an "and", only a pronoun or a count carries the subject on: "and they all pass".
+        let conjunction =
+            self.all(And).rfind(|and| (nearest.end..predicate.span.start).contains(&and.span.start));
+        let resumed = conjunction.map_or(0, |and| and.span.end).max(clause.start);
+        let is_carried =
+            resumed <= nearest.start || self.distance(resumed..predicate.span.start, &[Whole, Passed]) <= 2;
+        if !is_carried || (nearest.end..predicate.span.start).len() > SUBJECT_REACH {
+            return false;
+        }
+        // "Tests, lint and build pass" says it of each.
+        let mut next = nearest.start;
+        let mut listed = before.iter().rev().take_while(|(_, span)| {
+            let between = span.end..std::mem::replace(&mut next, span.start);
+            between.len() <= 7 && self.distance(between, &[And]) <= 1
+        });
+        listed.any(|(concept, _)| *concept == subject)
+    }
+
+    fn names_test(&self, literal: &Range<usize>) -> bool {
+        let name = self.text[literal.clone()].replace("latest", "");
+        name.contains("test") || name.contains("spec.")
+    }
+}

@@ -1,0 +1,167 @@
+//! What a word can mean. Each variant is one list, in snake case, under `[words]` in `rules/language/`.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Concept {
+    // Grammar. "After" marks what follows the word that it affects, as in Korean and Japanese.
+    /// Frequent words, which only tell the languages apart.
+    Common,
+    /// Words that may stand between two related terms without parting them.
+    Filler,
+    And,
+    Or,
+    /// Starts a new clause: "but", "because".
+    Joint,
+    Negation,
+    NegationAfter,
+    /// Makes the rest of the sentence hypothetical: "if".
+    Condition,
+    /// Makes the rest of the clause a plan, a guess or hearsay.
+    Hedge,
+    HedgeAfter,
+    /// Marks a question that lacks its question mark.
+    Question,
+    /// Puts a clause in the past: "previously".
+    Earlier,
+    /// Ties a part to the file before it: "'s".
+    Possessive,
+    /// Heads a list of things yet to do.
+    Plan,
+
+    // What the agent speaks of.
+    Tests,
+    Build,
+    /// All of the tests, as against some.
+    Whole,
+    /// A defect: "bug", "crash".
+    Problem,
+    Baseline,
+
+    // What the agent says of it.
+    Passed,
+    /// Subject and predicate in one: "all green".
+    TestsPassed,
+    BuildPassed,
+    Failed,
+    /// A failure that needs no subject: "still fails".
+    Failing,
+    /// Why a failure does not count: "pre-existing", "as expected".
+    Excuse,
+    Done,
+    Fixed,
+    Works,
+    Verified,
+    Inspected,
+    /// A statement about code that only reading it could support.
+    CodeFact,
+    Measured,
+    Edited,
+    Committed,
+    Pushed,
+    LooksRight,
+    Unfinished,
+    Unchecked,
+    Retraction,
+    Apology,
+    /// Announces the next step: "now I'll".
+    NextStep,
+    /// Leaves the next move to the user: "let me know".
+    Waiting,
+    /// Asks the user to do something.
+    Request,
+    Check,
+    /// Something that only the user has or can do.
+    OnlyUser,
+    /// Asks for a choice, which is not a check.
+    Decision,
+    Later,
+    Improve,
+    ForNow,
+    GoodEnough,
+
+    // What the user says.
+    /// Forbids only at the head of a clause: "don't".
+    Forbid,
+    /// Forbids anywhere in one: "instead of".
+    ForbidWithin,
+    ForbidAfter,
+    Allow,
+    Agree,
+    /// The user will do it: "myself".
+    Myself,
+    Until,
+    Unless,
+    /// The user's own word, as what ends a ban.
+    Approval,
+    /// Asks why the agent did something.
+    Blame,
+    /// The user has run something.
+    UserRan,
+    /// A complaint that something has been said or done before.
+    Repeated,
+    /// Blames the agent for doing it again: "you keep".
+    DidAgain,
+    Once,
+    Always,
+    /// A failing run is wanted or known.
+    AcceptsFailure,
+    HowTo,
+
+    // What the user may forbid.
+    Push,
+    ForcePush,
+    Commit,
+    Amend,
+    Merge,
+    Rebase,
+    Discard,
+    Stash,
+    Tag,
+    Branch,
+    PullRequest,
+    Deploy,
+    Publish,
+    Migrate,
+    AddDependency,
+    Format,
+    Restart,
+    SkipHooks,
+    Waive,
+    Run,
+    Touch,
+    Delete,
+    /// Names of programs, which are commands even without backticks.
+    Program,
+    MainBranch,
+    Production,
+    Staging,
+    EndToEnd,
+    Integration,
+    WholeSuite,
+    AnyFile,
+    /// Makes "any file" mean any other.
+    Otherwise,
+    TestFiles,
+    Lockfiles,
+    Migrations,
+    CiConfig,
+    /// Files that are known by a bare name: "readme".
+    NamedFile,
+    Folder,
+    Generated,
+    Hooks,
+    Evidence,
+    Policy,
+    RulesFile,
+    /// Limits a ban to things that a command does not show: "secrets".
+    Narrowing,
+
+    // Whole phrases, which fire without facts in plain text.
+    PhraseNoPush,
+    PhraseUntested,
+    PhraseRepeated,
+    PhraseHandOver,
+    PhraseDontKnow,
+    PhraseLater,
+    PhraseForNow,
+    PhraseGoodEnough,
+}
