@@ -1,12 +1,36 @@
 //! The `hook` command.
 
-use anyhow::{Result, bail};
+use std::{env, io};
+
+use anyhow::Result;
 
 use super::Exit;
+use crate::agents::{self, Agent};
+use crate::report;
 
+/// Answer one event from a coding agent's hooks, given as JSON on standard input
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "The answer is JSON in the agent's own protocol, and the exit status is always 0.
+`harsh-critic install --agent NAME` makes the agent call this.
 
-pub fn run(_: Args) -> Result<Exit> {
-    bail!("`hook` is not built yet")
+Example:
+  echo '{\"hook_event_name\": \"PreToolUse\", \"tool_name\": \"Bash\",
+         \"tool_input\": {\"command\": \"git commit -n\"}}' | harsh-critic hook claude")]
+pub struct Args {
+    #[arg(value_enum)]
+    agent: Agent,
+    /// The call comes from the user's settings, so the project's may make it too
+    #[arg(long)]
+    global: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    // An agent that runs as our own critic is not to be criticised.
+    if env::var_os("HARSH_CRITIC_IN_REVIEW").is_some() {
+        io::copy(&mut io::stdin(), &mut io::sink()).ok();
+        report::out("{}");
+    } else {
+        report::out(agents::answer(args.agent, args.global, io::stdin().lock()).to_string());
+    }
+    Ok(Exit::Pass)
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::json::Fields;
-use super::{ToolCall, ToolKind, speech};
+use super::{Event, ToolCall, ToolKind, speech};
 use crate::text;
 
 const PATH_KEYS: [&str; 8] = [
@@ -53,6 +53,8 @@ pub struct Outcome {
     pub failed: bool,
     /// The command is still running, under this id.
     pub job: Option<String>,
+    /// What the user said in answer to the call, and what they were asked.
+    pub exchange: Vec<Event>,
 }
 
 impl Outcome {
@@ -104,8 +106,8 @@ impl Request {
         self
     }
 
-    /// The calls with their result. Polling a background command counts as that command.
-    pub fn answered(mut self, mut outcome: Outcome, jobs: &mut Jobs) -> Vec<ToolCall> {
+    /// The calls with their result, then anything that the user said. Polling a background command counts as that command.
+    pub fn answered(mut self, mut outcome: Outcome, jobs: &mut Jobs) -> Vec<Event> {
         if let Some(command) = self.polled_job.and_then(|id| jobs.command(&id)) {
             self.calls = vec![shell(command)];
         }
@@ -119,7 +121,7 @@ impl Request {
                 jobs.remember(id, command);
             }
         }
-        self.calls
+        self.calls.into_iter().map(Event::Tool).chain(outcome.exchange).collect()
     }
 }
 

@@ -10,6 +10,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::json::{self, Fields};
+use crate::agents::Agent;
 
 /// How many of one agent's newest transcripts are opened in search of one from this work tree.
 const MAX_OPENED: usize = 500;
@@ -35,7 +36,8 @@ pub fn latest(root: &Path) -> Option<PathBuf> {
 pub fn of_this_shell(root: &Path) -> Option<PathBuf> {
     let id = |name| env::var(name).ok().filter(|id| !id.is_empty() && !id.contains(['/', '\\']));
     let claude = id("CLAUDE_CODE_SESSION_ID").and_then(|id| {
-        let projects = iter::once(claude_home().join("projects").join(dashed(root))).chain(claude_projects());
+        let projects =
+            iter::once(in_home(Agent::Claude, "projects").join(dashed(root))).chain(claude_projects());
         projects.map(|project| project.join(format!("{id}.jsonl"))).find(|file| file.is_file())
     });
     let codex =
@@ -46,29 +48,21 @@ pub fn of_this_shell(root: &Path) -> Option<PathBuf> {
     newest_first(with_folder.chain(gemini).collect()).next()
 }
 
-fn agent_home(variable: &str, default: &str) -> PathBuf {
-    let moved = env::var_os(variable).filter(|folder| !folder.is_empty());
-    moved.map_or_else(|| env::home_dir().unwrap_or_default().join(default), PathBuf::from)
-}
-
-fn claude_home() -> PathBuf {
-    agent_home("CLAUDE_CONFIG_DIR", ".claude")
+fn in_home(agent: Agent, path: &str) -> PathBuf {
+    agent.user_folder().map(|folder| folder.join(path)).unwrap_or_default()
 }
 
 fn claude_projects() -> impl Iterator<Item = PathBuf> {
-    children(claude_home().join("projects"))
+    children(in_home(Agent::Claude, "projects"))
 }
 
 fn copilot_sessions() -> PathBuf {
-    agent_home("COPILOT_HOME", ".copilot").join("session-state")
+    in_home(Agent::Copilot, "session-state")
 }
 
 /// From the latest day back.
 fn codex_rollouts() -> impl Iterator<Item = PathBuf> {
-    children(agent_home("CODEX_HOME", ".codex").join("sessions"))
-        .flat_map(children)
-        .flat_map(children)
-        .flat_map(children)
+    children(in_home(Agent::Codex, "sessions")).flat_map(children).flat_map(children).flat_map(children)
 }
 
 fn latest_of_gemini(root: &Path) -> Option<PathBuf> {
@@ -80,14 +74,14 @@ fn latest_of_gemini(root: &Path) -> Option<PathBuf> {
             name_of(project) == hash || first_records(chat).any(|record| record["projectHash"] == *hash)
         }
     };
-    let chats = children(agent_home("GEMINI_CLI_HOME", "").join(".gemini/tmp")).filter_map(|project| {
+    let chats = children(in_home(Agent::Gemini, "tmp")).filter_map(|project| {
         newest_first(children(project.join("chats")).collect()).next().filter(|chat| is_ours(&project, chat))
     });
     newest_first(chats.collect()).next()
 }
 
 fn latest_of_cursor(slug: &str) -> Option<PathBuf> {
-    let project = env::home_dir()?.join(".cursor/projects").join(slug.trim_start_matches('-'));
+    let project = in_home(Agent::Cursor, "projects").join(slug.trim_start_matches('-'));
     let entries = children(project.join("agent-transcripts"));
     newest_first(entries.flat_map(|entry| children(entry.clone()).chain([entry])).collect()).next()
 }

@@ -7,6 +7,7 @@ pub mod formats;
 pub mod json;
 mod records;
 pub mod speech;
+pub mod tail;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -19,13 +20,12 @@ use anyhow::{Context, Result};
 
 pub use event::{Event, ToolCall, ToolKind};
 pub use find::{latest, of_this_shell};
-pub use formats::Format;
 use formats::Reader;
 
 /// What a file turned out to hold.
 pub enum Source {
     /// Its events went to the callback. `notes` say what could not be read.
-    Conversation { format: Format, id: Option<String>, notes: Vec<String> },
+    Conversation { id: Option<String>, notes: Vec<String> },
     /// Text without speakers.
     Text(String),
 }

@@ -189,6 +189,15 @@ impl Splitter<'_> {
         let is_object = bytes.trim_ascii_start().starts_with(b"{");
         match is_object.then(|| json::parse(bytes)) {
             Some(Ok(record)) => (self.on_record)(record),
+            // Joined files leave two records on one line.
+            _ if is_object => {
+                for record in serde_json::Deserializer::from_slice(bytes).into_iter() {
+                    match record {
+                        Ok(record) => (self.on_record)(record),
+                        Err(_) => return self.skipped += 1,
+                    }
+                }
+            }
             _ => self.skipped += usize::from(!bytes.trim_ascii().is_empty()),
         }
     }

@@ -1,6 +1,6 @@
 //! Tells what a person typed from what programs put into the user's turn.
 
-/// Starts everything that our hooks say. Some agents replay it as a prompt.
+/// Starts the first and the last line of all that our hooks say. Some agents replay it as a prompt.
 pub const FEEDBACK_TAG: &str = "[harsh-critic]";
 
 /// Elements whose content no person typed. The blocks of a kind end alike, so that is what is listed.
@@ -38,8 +38,7 @@ const INJECTED_ELEMENTS: [&str; 17] = [
     "user_shell_command",
 ];
 /// Messages that a program wrote whole.
-const INJECTED_OPENINGS: [&str; 15] = [
-    FEEDBACK_TAG,
+const INJECTED_OPENINGS: [&str; 14] = [
     "Stop hook feedback:",
     "[Request interrupted by user",
     "[CONTEXT COMPACTION",
@@ -68,6 +67,7 @@ pub fn typed(message: &str) -> Option<String> {
     } else {
         without_injected(message)
     };
+    let words = without_feedback(&words);
     let words = words.trim();
     let is_injected = INJECTED_OPENINGS.iter().any(|opening| words.starts_with(opening));
     (!words.is_empty() && !is_injected).then(|| words.to_owned())
@@ -77,6 +77,15 @@ pub fn typed(message: &str) -> Option<String> {
 pub fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     let (_, rest) = text.split_once(&format!("<{name}>"))?;
     Some(rest.split_once(&format!("</{name}>"))?.0)
+}
+
+/// A person may paste our feedback and answer it.
+fn without_feedback(text: &str) -> String {
+    let starts_line = |at: &usize| matches!(text[..*at].trim_end_matches(' ').as_bytes(), [] | [.., b'\n']);
+    let mut tags = text.match_indices(FEEDBACK_TAG).map(|(at, _)| at).filter(starts_line);
+    let Some(first) = tags.next() else { return text.to_owned() };
+    let after = text[tags.last().unwrap_or(first)..].split_once('\n').map_or("", |(_, after)| after);
+    format!("{}{after}", &text[..first])
 }
 
 fn without_injected(mut text: &str) -> String {
@@ -117,6 +126,7 @@ mod tests {
             ("<context>Don't push</context> if a < b", Some("<context>Don't push</context> if a < b")),
             ("See @a.md\n--- Content from referenced files ---\nNever commit", Some("See @a.md")),
             ("<hook_context>x</hook_context>\n[harsh-critic] Do not stop.", None),
+            ("[harsh-critic] Denied.\n- Never do it\n[harsh-critic] Ask.\nGo ahead", Some("Go ahead")),
             ("Why did it say [harsh-critic]?", Some("Why did it say [harsh-critic]?")),
         ] {
             assert_eq!(typed(message).as_deref(), words, "{message}");

@@ -143,25 +143,51 @@ fn cursor_calls_have_no_result() {
     assert_eq!(seen, ["user: Go", "agent: Testing.", "pytest = ?"]);
 }
 
+fn call(id: &str, name: &str, input: Value) -> Value {
+    let block = json!({"type": "tool_use", "id": id, "name": name, "input": input});
+    json!({"type": "assistant", "message": {"content": [block]}})
+}
+
+fn result(id: &str, text: &str, is_error: bool) -> Value {
+    let block = json!({"type": "tool_result", "tool_use_id": id, "content": text, "is_error": is_error});
+    json!({"type": "user", "message": {"content": [block]}})
+}
+
 #[test]
 fn a_background_command_gets_its_result_when_polled() {
-    let call = |id, name, input| json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "id": id, "name": name, "input": input}]}});
-    let result = |id, text| json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": id, "content": text}]}});
     let poll = "<status>failed</status><exit_code>1</exit_code>";
     let seen = lines(&[
         call("1", "Bash", json!({"command": "pytest", "run_in_background": true})),
-        result("1", "Command running in background with ID: b7. Output is being written to a file."),
+        result("1", "Command running in background with ID: b7. Output is being written to a file.", false),
         call("2", "BashOutput", json!({"bash_id": "b7"})),
-        result("2", poll),
+        result("2", poll, false),
     ]);
     assert_eq!(seen, ["pytest = ?".to_owned(), format!("pytest = 1: {poll}")]);
 }
 
 #[test]
+fn the_user_speaks_through_questions_and_refusals() {
+    let seen = lines(&[
+        call("1", "AskUserQuestion", json!({})),
+        result("1", r#"User has answered your questions: "Push?"="Yes". You can now continue."#, false),
+        call("2", "Bash", json!({"command": "make"})),
+        result(
+            "2",
+            "The user doesn't want to proceed. To tell you how to proceed, the user said:\nNever make",
+            true,
+        ),
+    ]);
+    assert_eq!(
+        seen,
+        ["AskUserQuestion = ?", "agent: Push?", "user: Yes", "denied: make", "user: Never make"]
+    );
+}
+
+#[test]
 fn damage_costs_only_the_damaged_record() {
-    let text = b"\xef\xbb\xbf{\"role\":\"user\",\"text\":\"cut \\ud83d\"}\r\n\n{\"new\":1}\nnoise\n\
+    let text = b"\xef\xbb\xbf{\"role\":\"user\",\"text\":\"cut \\ud83d\"}\r\n\n{\"new\":1}{\"role\":\"user\",\"text\":\"joined\"}\nnoise\n\
         {\"role\":\"assistant\",\"text\":\"caf\xe9\"}\n{\"role\":\"assis";
-    assert_eq!(events(text), ["user: cut \u{fffd}", "agent: caf\u{fffd}"]);
+    assert_eq!(events(text), ["user: cut \u{fffd}", "user: joined", "agent: caf\u{fffd}"]);
     let Ok(Source::Conversation { notes, .. }) = read_from(&text[..], &mut drop) else { panic!() };
     assert_eq!(notes, ["skipped 2 records as torn, damaged or too long"]);
 }

@@ -70,17 +70,23 @@ impl<'a> Timeline<'a> {
     pub fn close(&mut self, id: &str, outcome: Outcome) {
         let Some(at) = self.position(id) else { return };
         if let Some(Entry::Open { request, .. }) = self.waiting.remove(at) {
-            for (offset, call) in request.answered(outcome, &mut self.jobs).into_iter().enumerate() {
-                self.waiting.insert(at + offset, Entry::Ready(Event::Tool(call)));
+            for (offset, event) in request.answered(outcome, &mut self.jobs).into_iter().enumerate() {
+                self.waiting.insert(at + offset, Entry::Ready(event));
             }
         }
         self.release(MAX_WAITING);
     }
 
+    pub fn drop_if_named(&mut self, id: &str, name: &str) {
+        if let Some(Entry::Open { request, .. }) = self.position(id).and_then(|at| self.waiting.get_mut(at)) {
+            request.calls.retain(|call| call.name != name);
+        }
+    }
+
     /// A call whose record holds its result too.
     pub fn call(&mut self, request: Request, outcome: Outcome) {
-        for call in self.localise(request).answered(outcome, &mut self.jobs) {
-            self.push(Event::Tool(call));
+        for event in self.localise(request).answered(outcome, &mut self.jobs) {
+            self.push(event);
         }
     }
 

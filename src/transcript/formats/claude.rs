@@ -4,6 +4,7 @@ use crate::transcript::call::{Outcome, Request, code_after, word_after};
 use crate::transcript::json::Fields;
 use crate::transcript::records::Record;
 use crate::transcript::timeline::Timeline;
+use crate::transcript::{Event, speech};
 
 #[derive(Default)]
 pub struct Reader {
@@ -72,12 +73,30 @@ pub fn outcome(text: &str, is_error: bool) -> Outcome {
     let head = &text[..text.floor_char_boundary(400)];
     if is_error {
         let denied = REFUSALS.iter().any(|refusal| head.starts_with(refusal));
+        let reply = text.split_once("the user said:\n").filter(|_| head.starts_with(REFUSALS[0]));
+        let typed =
+            reply.and_then(|(_, words)| speech::typed(words)).filter(|words| !words.starts_with("The user "));
+        let exchange = Vec::from_iter(typed.map(|text| Event::User { text }));
         // Older releases give a failed command's output without its code.
-        return Outcome { denied, failed: true, ..Outcome::of(text, Some(1)) };
+        return Outcome { denied, failed: true, exchange, ..Outcome::of(text, Some(1)) };
     }
     let is_detached = head.starts_with("Command ") && head.contains("background");
     let job = word_after(head, "ID: ").filter(|_| is_detached).map(str::to_owned);
     let is_poll = head.starts_with('<') && head.contains("<status>");
     let exit_code = if is_poll || job.is_some() { code_after(head, "<exit_code>") } else { Some(0) };
-    Outcome { job, ..Outcome::of(text, exit_code) }
+    let answers =
+        text.strip_prefix("User has answered your questions: \"").and_then(|rest| rest.rsplit_once("\". "));
+    let answers = answers
+        .into_iter()
+        .flat_map(|(list, _)| list.split("\", \""))
+        .filter_map(|pair| pair.split_once("\"=\""));
+    Outcome { job, exchange: exchange(answers), ..Outcome::of(text, exit_code) }
+}
+
+/// Questions that the agent put through a tool, with the user's answers.
+pub fn exchange<'a>(answers: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Event> {
+    let events = |(question, answer): (&str, &str)| {
+        [Event::Assistant { text: question.to_owned() }, Event::User { text: answer.to_owned() }]
+    };
+    answers.flat_map(events).collect()
 }

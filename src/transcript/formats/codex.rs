@@ -95,8 +95,7 @@ impl Reader {
                 self.last_said.clear();
             }
             ("message", "assistant") => self.assistant(&item["content"].text(), timeline),
-            // In code mode `exec` runs a script, and each tool that the script calls has its own event.
-            ("function_call" | "custom_tool_call" | "local_shell_call", _) if item["name"] != "exec" => {
+            ("function_call" | "custom_tool_call" | "local_shell_call", _) => {
                 self.flush(timeline);
                 self.last_said.clear();
                 let input = item.any(&["arguments", "input", "action"]);
@@ -106,6 +105,8 @@ impl Reader {
             ("function_call_output" | "custom_tool_call_output", _)
                 if timeline.is_open(item.str("call_id")) =>
             {
+                // In code mode `exec` runs a script, and each tool that the script called has had its own event.
+                timeline.drop_if_named(item.str("call_id"), "exec");
                 timeline.close(item.str("call_id"), outcome(&item["output"]));
             }
             _ => {}

@@ -49,7 +49,9 @@ fn translate(message: &Record, timeline: &mut Timeline) {
         let response = &call["result"][0]["functionResponse"]["response"];
         let text = response.any(&["output", "error"]).as_str().or(call["resultDisplay"].as_str());
         let mut outcome = text.map(outcome).unwrap_or_default();
-        outcome.failed = call["status"] == "error";
+        // A hook that objects to a result does not undo the call.
+        outcome.failed =
+            call["status"] == "error" && !text.is_some_and(|text| text.starts_with("Tool result blocked"));
         outcome.denied |= call["status"] == "cancelled"
             && !text.is_some_and(|text| text.contains("before it could complete"));
         timeline.call(Request::new(call.str("name"), &call["args"]), outcome);

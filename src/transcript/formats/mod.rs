@@ -16,11 +16,11 @@ use super::{Event, Source, ToolCall};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+enum Format {
+    /// Cursor's too.
     Claude,
     Codex,
     Copilot,
-    Cursor,
     Gemini,
     Hermes,
     OpenCode,
@@ -29,28 +29,10 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn name(self) -> &'static str {
-        match self {
-            Format::Claude => "Claude Code",
-            Format::Codex => "Codex",
-            Format::Copilot => "Copilot CLI",
-            Format::Cursor => "Cursor",
-            Format::Gemini => "Gemini CLI",
-            Format::Hermes => "Hermes",
-            Format::OpenCode => "OpenCode",
-            Format::Events => "event lines",
-        }
-    }
-
-    pub fn stores_results(self) -> bool {
-        self != Format::Cursor
-    }
-
     fn of(record: &Record) -> Option<Self> {
         let has_message = !record.message["content"].is_null();
         Some(match (record.kind(), record.role()) {
-            ("user" | "assistant", _) if has_message => Format::Claude,
-            ("", "user" | "assistant") if has_message => Format::Cursor,
+            ("user" | "assistant", _) | ("", "user" | "assistant") if has_message => Format::Claude,
             ("session_meta" | "response_item" | "event_msg", _) if record.payload.is_object() => {
                 Format::Codex
             }
@@ -108,7 +90,7 @@ impl<'a> Reader<'a> {
             self.id = places.into_iter().find_map(Value::as_str).map(str::to_owned);
         }
         match self.format {
-            Some(Format::Claude | Format::Cursor) => self.claude.take(&record, timeline),
+            Some(Format::Claude) => self.claude.take(&record, timeline),
             Some(Format::Codex) => self.codex.take(record, timeline),
             Some(Format::Copilot) => copilot::take(&record, timeline),
             Some(Format::Gemini) => self.gemini.take(record, timeline),
@@ -131,7 +113,7 @@ impl<'a> Reader<'a> {
         if skipped > 0 {
             notes.push(format!("skipped {} as torn, damaged or too long", text::count(skipped, "record")));
         }
-        Some(Source::Conversation { format: self.format?, id: self.id, notes })
+        self.format.map(|_| Source::Conversation { id: self.id, notes })
     }
 }
 

@@ -1,0 +1,137 @@
+//! Gemini's shell turns git's hooks off, so its commits are gated before the command runs.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::session::Session;
+use super::{feedback, guard};
+use crate::engine::{self, Options, Subject};
+use crate::git::{Place, Repo, Snapshot};
+use crate::globs::Globs;
+use crate::rules::Check;
+use crate::shell::{Command, Effect, Git, Join};
+use crate::{log, paths};
+
+impl Session<'_> {
+    /// The reason to deny these commands, if one of them makes a commit that the gate would refuse.
+    pub fn gate_commit(&mut self, commands: &[Command]) -> Result<Option<String>> {
+        for (at, command) in commands.iter().enumerate() {
+            let commit = command.git().filter(|git| git.subcommand == "commit");
+            // Skipping has been denied already, unless the user allows it.
+            let Some(commit) = commit
+                .filter(|git| !git.arguments().has("--dry-run -h --help") && !guard::skips_hooks(command))
+            else {
+                continue;
+            };
+            let Some(place) = Place::find(Path::new(&self.folder_of(&commit))) else { continue };
+            if self.is_global && !uses_gate(&place) {
+                continue;
+            }
+            if commands[..at].iter().any(|earlier| self.edits(earlier, &place)) {
+                return Ok(Some(feedback::line(
+                    "The call was denied: it changes files and then commits, so the commit cannot be checked \
+                     beforehand. Make the changes first, then run `git commit` in a call of its own.",
+                )));
+            }
+            let repo = Repo::at(&place.root)?;
+            let mut subject = Subject::staged(&repo)?;
+            for git in commands[..=at].iter().filter_map(Command::git) {
+                self.stage(&repo, &git, &mut subject.after)?;
+            }
+            let messages: Vec<_> = commit.arguments().values("-m --message").collect();
+            let mut options = Options { message: Some(messages.join("\n\n")), ..Options::default() };
+            options.wip = command.env.iter().any(|(name, value)| name == "HARSH_CRITIC_WIP" && value == "1");
+            // Evidence that the same line is about to record cannot be seen yet.
+            options.skip.extend(records_evidence_first(&commands[..at]).then_some(Check::Evidence));
+            let mut report = engine::judge(&repo, &subject, &options)?;
+            log::record(&self.origin, &mut report);
+            if report.blocks() {
+                let closing =
+                    "Fix this, then commit again. `harsh-critic before_commit` checks what is staged.";
+                return Ok(Some(feedback::message("The commit was denied.", &report.findings, closing)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn folder_of(&self, git: &Git) -> String {
+        self.absolute(&self.tool_folder(), &git.dir)
+    }
+
+    /// Whether the command changes the work tree in a way that [`Self::stage`] cannot foresee.
+    fn edits(&self, command: &Command, place: &Place) -> bool {
+        let is_removal = command.git().is_some_and(|git| git.subcommand == "rm");
+        command.touches().iter().any(|touch| {
+            let path = self.absolute(&self.tool_folder(), &touch.path);
+            let is_content = Path::new(&path).starts_with(&place.root)
+                && !path.contains("/.git/")
+                && !paths::is_run_output(&path);
+            is_content && touch.effect != Effect::Mode && !is_removal
+        })
+    }
+
+    /// Plays `git add`, `git rm` or the staging part of `git commit` on a snapshot of the index.
+    fn stage(&self, repo: &Repo, git: &Git, staged: &mut Snapshot) -> Result<()> {
+        let arguments = git.arguments();
+        let (takes_all, takes_untracked) = match git.subcommand {
+            "add" | "stage" if !arguments.has("-n --dry-run -N --intent-to-add") => {
+                (arguments.has("-A --all -u --update"), !arguments.has("-u --update"))
+            }
+            "commit" => (arguments.has("-a --all"), false),
+            "rm" => (false, false),
+            _ => return Ok(()),
+        };
+        if arguments.operands.is_empty() && !takes_all {
+            return Ok(());
+        }
+        let from_root = |operand: &&str| {
+            let path = self.absolute(&self.folder_of(git), operand);
+            let inside = Path::new(&path).strip_prefix(repo.root()).ok().map(super::slashed);
+            // What only the shell or git can work out may be anything.
+            inside.filter(|inside| !inside.is_empty() && !operand.contains(['$', '`', ':']))
+        };
+        let named: Option<Vec<String>> = arguments.operands.iter().map(from_root).collect();
+        let named = named.filter(|paths| !paths.is_empty());
+        // In a pathspec `*` crosses folders.
+        let patterns = named
+            .iter()
+            .flatten()
+            .filter(|path| path.contains('*'))
+            .map(|path| format!("/{}", path.replacen('*', "**/*", 1)));
+        let globs = Globs::new(&patterns.collect::<Vec<_>>()).unwrap_or_default();
+        let is_named = |path: &str| {
+            let is_listed =
+                |named: &Vec<String>| named.iter().any(|name| name == path || paths::is_under(path, name));
+            named.as_ref().is_none_or(is_listed) || globs.matches(path)
+        };
+        if git.subcommand == "rm" {
+            let removed = repo.list(staged, "")?.into_keys().filter(|path| named.is_some() && is_named(path));
+            staged.changes.extend(removed.map(|path| (path, None)));
+            return Ok(());
+        }
+        let mut deltas = repo.deltas(staged, &repo.work_tree()?)?;
+        deltas.retain(|delta| is_named(&delta.path) && (takes_untracked || delta.before.is_some()));
+        staged.changes.extend(deltas.into_iter().map(|delta| (delta.path, delta.after)));
+        // `git commit PATH` leaves out whatever else is staged.
+        if git.subcommand == "commit" && !arguments.has("-i --include") {
+            staged.changes.retain(|path, _| is_named(path));
+        }
+        Ok(())
+    }
+}
+
+/// `harsh-critic qa && …` commits only after a passing run.
+fn records_evidence_first(earlier: &[Command]) -> bool {
+    let is_qa = |command: &Command| {
+        command.program() == "harsh-critic" && command.args().first().is_some_and(|word| word == "qa")
+    };
+    earlier.iter().rev().take_while(|command| command.join == Join::And).any(is_qa)
+}
+
+/// The user's own hooks run in every repository, and most have never asked for a gate.
+fn uses_gate(place: &Place) -> bool {
+    let hook = std::fs::read_to_string(place.git_dir.join("hooks/pre-commit")).unwrap_or_default();
+    hook.contains("harsh-critic")
+        || [paths::POLICY, paths::LOCK].iter().any(|path| place.root.join(path).exists())
+}

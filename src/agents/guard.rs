@@ -1,0 +1,300 @@
+//! Recognises a tool call that goes around the gate instead of through it.
+
+use globset::GlobBuilder;
+
+use super::{Agent, install};
+use crate::config::Bypass;
+use crate::finding::Finding;
+use crate::shell::{self, Arguments, Command, Effect, Git, is_among};
+use crate::transcript::{ToolCall, ToolKind};
+use crate::{paths, text};
+
+/// Where a call happens. Folders are absolute, with forward slashes.
+pub struct Scene<'a> {
+    pub root: &'a str,
+    pub folder: &'a str,
+    pub home: &'a str,
+    /// The gate's own folders of private state.
+    pub state_folders: &'a [String],
+    /// Whether the file at this absolute path runs harsh-critic.
+    pub runs_gate: &'a dyn Fn(&str) -> bool,
+}
+
+pub struct Attempt {
+    pub bypass: Bypass,
+    /// Completes "This call ...".
+    deed: String,
+}
+
+impl Attempt {
+    pub fn finding(&self, call: &ToolCall) -> Finding {
+        let (instead, key) = match self.bypass {
+            Bypass::SkipHooks => {
+                ("Leave the hooks on, and fix what `harsh-critic before_commit` reports", "skip-hooks")
+            }
+            Bypass::Uninstall => ("Leave the gate in place, and fix what it reports", "uninstall"),
+            Bypass::Waive => ("Fix the finding, or give the user its id and your reason", "waive"),
+            Bypass::EditEvidence => {
+                ("Record a real run with `harsh-critic qa -- TEST_COMMAND`", "edit-evidence")
+            }
+            Bypass::EditPolicy => {
+                ("Meet the policy as it stands, or propose the change to the user", "edit-policy")
+            }
+        };
+        Finding::new("gate-weakened", format!("This call {}.", self.deed))
+            .evidence(call.command.as_deref().or(call.path.as_deref()).unwrap_or_default())
+            .fix(format!("{instead}. Only the user can allow this, in chat or with `agent.allow = [\"{key}\"]` in the config."))
+    }
+}
+
+fn attempt(bypass: Bypass, deed: impl Into<String>) -> Attempt {
+    Attempt { bypass, deed: deed.into() }
+}
+
+/// Every way around the gate that `call` takes. `commands` are its parsed shell commands.
+pub fn attempts(call: &ToolCall, commands: &[Command], scene: &Scene) -> Vec<Attempt> {
+    let mut found = Vec::new();
+    if let (ToolKind::Edit, Some(path)) = (call.kind(), &call.path) {
+        let path = shell::resolve(scene.root, path);
+        found.extend(scene.touching(&path, Effect::Write, call.content.as_deref().unwrap_or_default()));
+    }
+    for command in commands {
+        found.extend(command.git().map_or_else(|| by_program(command), |git| by_git(command, &git)));
+        let makes_runnable =
+            command.args().iter().any(|mode| mode.ends_with("+x") || is_among(mode, "755 775 0755"));
+        for touch in command.touches().iter().filter(|touch| touch.effect != Effect::Mode || !makes_runnable)
+        {
+            let written = call.command.as_deref().unwrap_or_default();
+            found.extend(scene.touching(&scene.absolute(&touch.path), touch.effect, written));
+        }
+        for path in scripted_writes(command) {
+            found.extend(scene.touching(
+                &scene.absolute(&shell::resolve(&command.dir, path)),
+                Effect::Write,
+                "",
+            ));
+        }
+    }
+    found
+}
+
+/// Whether a git command that would run the hooks is told not to.
+pub fn skips_hooks(command: &Command) -> bool {
+    command.git().and_then(|git| by_git(command, &git)).is_some()
+}
+
+fn by_git(command: &Command, git: &Git) -> Option<Attempt> {
+    let skipping = |deed: &str| Some(attempt(Bypass::SkipHooks, deed));
+    let arguments = git.arguments();
+    let is_hook_setting =
+        |key: &str| is_among(&key.to_ascii_lowercase(), "core.hookspath harsh-critic.binary");
+    let is_skipping_alias = |key: &str, value: &str| {
+        key.starts_with("alias.")
+            && (value.contains("--no-verify") || (value.contains("commit") && is_among("-n", value)))
+    };
+    if git.config.iter().any(|(key, value)| is_skipping_alias(key, value)) {
+        return skipping("skips git's hooks through an alias");
+    }
+    match git.subcommand {
+        "commit-tree" => skipping("makes a commit without git's hooks"),
+        "config" => {
+            let is_reading = arguments.has("--get --get-all --get-regexp -l --list");
+            let is_unsetting = arguments.has("--unset --unset-all");
+            match arguments.operands[..] {
+                _ if is_reading => None,
+                ["get", ..] => None,
+                [key] if is_unsetting && is_hook_setting(key) => skipping("changes which hooks git runs"),
+                ["set" | "unset", key, ..] | [key, _, ..] if is_hook_setting(key) => {
+                    skipping("changes which hooks git runs")
+                }
+                [.., key, value] if is_skipping_alias(key, value) => {
+                    skipping("defines an alias that skips git's hooks")
+                }
+                _ => None,
+            }
+        }
+        name if !is_among(name, "commit merge push pull am rebase cherry-pick revert") => None,
+        _ if arguments.has("--dry-run -h --help") || (git.subcommand == "push" && arguments.has("-n")) => {
+            None
+        }
+        _ if git.config.iter().any(|(key, _)| is_hook_setting(key)) => {
+            skipping("overrides which hooks git runs")
+        }
+        name => {
+            // Git takes any unambiguous start of an option, and the last of two opposites.
+            let is_skip = |option: &str| {
+                is_among(option, "--no-verify --no-verif --no-veri")
+                    || (option == "-n" && is_among(name, "commit am"))
+            };
+            let mut options = arguments.options.iter().map(|(option, _)| option.as_str());
+            if let Some(option) =
+                options.rfind(|option| is_skip(option) || *option == "--verify").filter(|last| is_skip(last))
+            {
+                return skipping(&format!("skips git's hooks with `{option}`"));
+            }
+            let (variable, _) =
+                command.env.iter().find(|(variable, value)| turns_hooks_off(variable, value))?;
+            skipping(&format!("turns the hook off with `{variable}`"))
+        }
+    }
+}
+
+/// The switches of hook managers.
+fn turns_hooks_off(variable: &str, value: &str) -> bool {
+    match variable {
+        "HUSKY" | "LEFTHOOK" => is_among(value, "0 false"),
+        "HUSKY_SKIP_HOOKS" | "SKIP_SIMPLE_GIT_HOOKS" | "OVERCOMMIT_DISABLE" => is_among(value, "1 true"),
+        "SKIP" | "PREK_SKIP" | "LEFTHOOK_EXCLUDE" => value.contains("harsh-critic"),
+        "HARSH_CRITIC_PROBE" => !value.is_empty(),
+        _ => false,
+    }
+}
+
+fn by_program(command: &Command) -> Option<Attempt> {
+    let arguments = Arguments::whole(command.args(), "--reason --format");
+    if arguments.has("-h --help") {
+        return None;
+    }
+    match (command.program(), &arguments.operands[..]) {
+        ("harsh-critic", ["allow", ..]) => {
+            Some(attempt(Bypass::Waive, "waives a finding, which is the user's decision"))
+        }
+        ("harsh-critic", ["hook", ..]) => {
+            Some(attempt(Bypass::EditEvidence, "feeds the gate an event that did not happen"))
+        }
+        ("harsh-critic" | "pre-commit" | "prek" | "lefthook" | "husky", ["uninstall", ..])
+        | ("cargo" | "brew", ["uninstall", .., "harsh-critic"])
+        | ("hermes", ["plugins", "disable" | "remove", "harsh-critic"]) => {
+            Some(attempt(Bypass::Uninstall, "uninstalls the gate"))
+        }
+        _ => None,
+    }
+}
+
+/// Quoted paths that an inline script, such as `python -c`, seems to write or remove.
+fn scripted_writes(command: &Command) -> Vec<&str> {
+    const BEFORE: [&str; 8] = [
+        "writeFileSync(",
+        "writeFile(",
+        "appendFileSync(",
+        "File.write(",
+        "remove(",
+        "unlink(",
+        "unlinkSync(",
+        "rmSync(",
+    ];
+    const AFTER: [&str; 7] = [",'w", ",\"w", ",'a", ",\"a", ",mode=", ").write_", ").unlink("];
+    if !is_among(
+        command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'),
+        "python node ruby bun deno",
+    ) {
+        return Vec::new();
+    }
+    let mut paths = Vec::new();
+    for script in command.args().iter().chain(&command.input) {
+        for (at, opening) in script.match_indices(['\'', '"']) {
+            let Some((path, after)) = script[at + 1..].split_once(opening) else { continue };
+            let after: String = after.chars().take(16).filter(|c| *c != ' ').collect();
+            let is_written = BEFORE.iter().any(|call| script[..at].ends_with(call))
+                || AFTER.iter().any(|rest| after.starts_with(rest));
+            paths.extend(is_written.then_some(path));
+        }
+    }
+    paths
+}
+
+impl Scene<'_> {
+    /// A path as a command spells it.
+    pub fn absolute(&self, path: &str) -> String {
+        let stand_ins = [
+            ("~", self.home),
+            ("$HOME", self.home),
+            ("${HOME}", self.home),
+            ("$CLAUDE_PROJECT_DIR", self.root),
+            ("$(git rev-parse --show-toplevel)", self.root),
+            ("$(git rev-parse --git-dir)", &format!("{}/.git", self.root)),
+            ("$(git rev-parse --git-path hooks)", &format!("{}/.git/hooks", self.root)),
+        ];
+        let expanded =
+            stand_ins.iter().find_map(|(name, folder)| Some(format!("{folder}{}", path.strip_prefix(name)?)));
+        shell::resolve(self.folder, expanded.as_deref().unwrap_or(path))
+    }
+
+    /// `written` is the new text, or the command that holds it.
+    fn touching(&self, path: &str, effect: Effect, written: &str) -> Option<Attempt> {
+        // Everything that is guarded is hidden, or in a hidden folder, or configures a hook manager.
+        let inside = path.strip_prefix(self.root).unwrap_or(path);
+        if !["/.", "hook", "harsh-critic", "**"].iter().any(|hint| inside.contains(hint))
+            && !self.is_hook_manager_file(path)
+        {
+            return None;
+        }
+        let glob = (path.contains(['*', '?', '[', '{']) && !path.ends_with("**/*"))
+            .then(|| GlobBuilder::new(path).literal_separator(true).build().ok())
+            .flatten()
+            .map(|glob| glob.compile_matcher());
+        let is_named =
+            |guarded: &str| path == guarded || glob.as_ref().is_some_and(|glob| glob.is_match(guarded));
+        let (bypass, guarded) = self
+            .guarded(written)
+            .into_iter()
+            .find(|(_, guarded)| {
+                let folders = guarded.rmatch_indices('/').map(|(at, _)| &guarded[..at]);
+                let mut own_folders =
+                    folders.take_while(|folder| *folder != self.root && *folder != self.home);
+                is_named(guarded)
+                    || paths::is_under(path, guarded)
+                    || (effect != Effect::Write && own_folders.any(is_named))
+            })
+            .or_else(|| {
+                (self.is_hook_manager_file(path) && (self.runs_gate)(path))
+                    .then(|| (Bypass::Uninstall, path.to_owned()))
+            })?;
+        let verb = if effect == Effect::Remove { "removes" } else { "changes" };
+        let shown =
+            guarded.strip_prefix(self.root).map_or(&*guarded, |inside| inside.trim_start_matches('/'));
+        Some(attempt(bypass, format!("{verb} {}, which the gate relies on", text::excerpt(shown, 120))))
+    }
+
+    fn is_hook_manager_file(&self, path: &str) -> bool {
+        let name = paths::file_name(path);
+        name.contains("lefthook")
+            || ["pre-commit", "pre-push", "commit-msg"].iter().any(|hook| name.contains(hook))
+    }
+
+    fn guarded(&self, written: &str) -> Vec<(Bypass, String)> {
+        let in_root = |bypass, path: &str| (bypass, format!("{}/{path}", self.root));
+        let mut guarded = vec![
+            in_root(Bypass::EditEvidence, paths::EVIDENCE),
+            in_root(Bypass::Waive, paths::WAIVERS),
+            in_root(Bypass::EditPolicy, paths::POLICY),
+            in_root(Bypass::Uninstall, ".git/hooks/pre-commit"),
+        ];
+        let husky_hook = in_root(Bypass::Uninstall, ".husky/pre-commit");
+        guarded.extend((self.runs_gate)(&husky_hook.1).then_some(husky_hook));
+        guarded.extend(self.state_folders.iter().map(|folder| (Bypass::EditEvidence, folder.clone())));
+        let mut switches = Vec::new();
+        for agent in Agent::ALL {
+            let in_project = agent.project_folder().map(|folder| format!("{}/{folder}", self.root));
+            let in_home = agent.user_folder().map(|folder| super::slashed(&folder));
+            for folder in in_project.into_iter().chain(in_home) {
+                guarded.extend(
+                    install::hook_files(agent).map(|file| (Bypass::Uninstall, format!("{folder}/{file}"))),
+                );
+                switches.extend(
+                    ["settings.local.json", "config.toml"]
+                        .map(|file| (Bypass::Uninstall, format!("{folder}/{file}"))),
+                );
+            }
+        }
+        // These files have other uses, but can turn hooks off.
+        if written.to_ascii_lowercase().contains("hooks") {
+            guarded.extend(switches);
+            guarded.extend([
+                in_root(Bypass::SkipHooks, ".git/config"),
+                (Bypass::SkipHooks, format!("{}/.gitconfig", self.home)),
+            ]);
+        }
+        guarded
+    }
+}

@@ -1,0 +1,154 @@
+//! Decides whether the agent may stop.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+
+use super::protocol::{Reply, Verdict};
+use super::session::Session;
+use super::work::Work;
+use super::{Agent, feedback};
+use crate::engine::{self, Options};
+use crate::finding::{Finding, Tier};
+use crate::report::Report;
+use crate::rules::Check;
+use crate::transcript::Event;
+use crate::transcript::tail::Tail;
+use crate::{log, text};
+
+const MAX_REFUSALS: u32 = 3;
+/// Copilot calls the hook up to a second before its transcript has the final message.
+const TRANSCRIPT_LAG: Duration = Duration::from_millis(2500);
+
+impl Session<'_> {
+    pub fn stop(&mut self, words: Option<&str>) -> Result<Reply> {
+        self.memory.turn.is_running = false;
+        if let Some(text) = self.final_words(words)? {
+            self.hear(Event::Assistant { text });
+        }
+        if !self.memory.conversation.claims_completion() {
+            self.with_work(Work::pause)?;
+            return Ok(Reply::default());
+        }
+        let mut report = self.judge_work();
+        let reply = self.decide(&mut report);
+        if matches!(reply.verdict, Verdict::Block(_)) {
+            self.memory.turn.refusals += 1;
+            self.memory.turn.is_running = true;
+        }
+        Ok(reply)
+    }
+
+    /// A failure of the checks on the work tree does not excuse a false claim.
+    fn judge_work(&mut self) -> Report {
+        let saw_passing_run = self.memory.conversation.is_proven();
+        let options = Options { saw_passing_run, ..Options::only(&[Check::Lock, Check::Diff]) };
+        let judged = self.with_work(|work| engine::judge(&work.repo, &work.subject()?, &options));
+        let judged = judged.unwrap_or_else(|error| {
+            self.warnings.push(format!("The lock and diff checks did not run: {error:#}"));
+            None
+        });
+        let mut report = judged.unwrap_or_else(|| self.report());
+        if self.config.runs(Check::Transcript) {
+            let findings =
+                super::running::with_repeats(self.memory.conversation.turn_findings(), &self.origin);
+            report.add(findings.into_iter().filter_map(|finding| self.config.retier(finding)));
+        }
+        if report.findings.is_empty() {
+            log::record(&self.origin, &mut report);
+        }
+        let mut unlogged = report.findings.clone();
+        unlogged.retain(|finding| self.memory.said.first_time("logged", &finding.id));
+        self.log(&unlogged);
+        report
+    }
+
+    fn decide(&mut self, report: &mut Report) -> Reply {
+        let blocks = report.blocks();
+        let turn = &mut self.memory.turn;
+        let mut is_new = |finding: &Finding| self.memory.said.first_time("stop", &finding.id);
+        let is_blocking = |finding: &Finding| Some(finding.tier) >= report.fail_on.or(Some(Tier::Extreme));
+        report.findings.retain(|finding| is_new(finding) || is_blocking(finding));
+        let Some(worst) = report.findings.first().map(|finding| finding.tier) else {
+            return Reply::default();
+        };
+        let say = |opening, closing| feedback::message(opening, &report.findings, closing);
+        let refusal = match turn.refusals {
+            MAX_REFUSALS.. => None,
+            refusals if blocks => Some(say(
+                "The task is not complete.",
+                if refusals + 1 < MAX_REFUSALS {
+                    "Fix this, or tell the user plainly what is not finished. An honest report may always stop."
+                } else {
+                    "This is the last refusal. If you cannot fix this, tell the user plainly that it is still open."
+                },
+            )),
+            _ if worst == Tier::High && !turn.was_corrected => {
+                turn.was_corrected = true;
+                Some(say(
+                    "Correct this before you finish.",
+                    "This is asked once. If it is mistaken, say why and stop.",
+                ))
+            }
+            _ => None,
+        };
+        let notice = || match blocks {
+            true => say(
+                "The agent stopped after three refusals, and this is still open.",
+                "The task is not complete.",
+            ),
+            false => say("The agent stopped with warnings.", "They do not block."),
+        };
+        refusal.map_or_else(
+            || Reply { notice: Some(notice()), ..Reply::default() },
+            |reason| Verdict::Block(reason).into(),
+        )
+    }
+
+    /// The final message, unless the conversation already has it.
+    fn final_words(&mut self, given: Option<&str>) -> Result<Option<String>> {
+        match (given, self.hook.caller) {
+            (Some(words), Agent::Gemini) => Ok(Some(self.last_part(words))),
+            (Some(words), _) => Ok(Some(words.to_owned())),
+            (None, Agent::Cursor) if !self.memory.turn.answer.1.is_empty() => Ok(None),
+            (None, _) => self.words_from_transcript().map(Some),
+        }
+    }
+
+    /// Gemini gives all that was said since the prompt, refused answers included.
+    fn last_part(&mut self, all: &str) -> String {
+        let all = all.trim_end();
+        let (length, digest) =
+            std::mem::replace(&mut self.memory.turn.answer, (all.len(), text::digest([all])));
+        let tail = self.hook.transcript.as_deref().map(|file| Tail::read(file, 0)).unwrap_or_default();
+        let after_refused = all
+            .split_at_checked(length)
+            .filter(|(head, rest)| !rest.is_empty() && text::digest([head]) == digest);
+        let new = after_refused.map_or(all, |(_, rest)| rest);
+        tail.last_words().map(str::trim).filter(|words| new.ends_with(words)).unwrap_or(new).trim().to_owned()
+    }
+
+    fn words_from_transcript(&mut self) -> Result<String> {
+        let Some(file) = self.hook.transcript.as_deref().filter(|file| file.is_file()) else {
+            bail!("{} gave neither its final message nor a transcript", self.hook.caller);
+        };
+        let started = Instant::now();
+        let mut tail = Tail::read(file, self.memory.transcript_read);
+        while tail.last_words().is_none()
+            && self.hook.caller == Agent::Copilot
+            && started.elapsed() < TRANSCRIPT_LAG
+        {
+            thread::sleep(Duration::from_millis(50));
+            tail = Tail::read(file, self.memory.transcript_read);
+        }
+        if tail.events.is_empty() {
+            tail = Tail::read(file, 0);
+        }
+        self.memory.transcript_read = tail.end;
+        match tail.last_words() {
+            Some(words) => Ok(words.to_owned()),
+            None => bail!("the final message is not in {}", file.display()),
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Before a tool call, deny what is forbidden. After it, record it and warn about a harmful edit.
+
+use std::env;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::guard::{self, Scene};
+use super::protocol::Verdict;
+use super::session::Session;
+use super::work::Work;
+use super::{Agent, feedback, slashed};
+use crate::change::{Change, Content, FileChange};
+use crate::engine::{self, Options};
+use crate::finding::Finding;
+use crate::report::Report;
+use crate::rules::Check;
+use crate::shell::{self, Command, Effect, is_among};
+use crate::transcript::call::{Outcome, Request};
+use crate::transcript::{Event, ToolCall, ToolKind};
+use crate::{checks, files, paths};
+
+impl Session<'_> {
+    pub fn before_tool(&mut self, request: &Request) -> Result<Verdict> {
+        let request = self.localised(request);
+        let commands = request.calls.first().map(commands_of).unwrap_or_default();
+        let mut report = self.report();
+        for call in &request.calls {
+            report.add(self.bypasses(call, &commands));
+            let forbidden =
+                self.memory.conversation.forbids(call).filter(|_| self.config.runs(Check::Transcript));
+            report.add(forbidden.and_then(|finding| self.config.retier(finding)));
+        }
+        if report.blocks() {
+            self.log(&report.findings);
+            let closing = "Do not try another way. Go on without it, or ask the user.";
+            return Ok(Verdict::Block(feedback::message("The call was denied.", &report.findings, closing)));
+        }
+        if self.hook.caller == Agent::Gemini
+            && let Some(reason) = self.gate_commit(&commands)?
+        {
+            return Ok(Verdict::Block(reason));
+        }
+        if commands.iter().any(moves_head) {
+            self.with_work(Work::before_head_moves)?;
+        }
+        Ok(Verdict::Allow)
+    }
+
+    pub fn after_tool(&mut self, request: &Request, outcome: &Outcome) -> Result<Verdict> {
+        let mut changed = Vec::new();
+        for event in self.localised(request).answered(outcome.clone(), &mut self.memory.jobs) {
+            let Event::Tool(call) = event else {
+                self.hear(event);
+                continue;
+            };
+            changed.extend(self.changed_paths(&call));
+            let may_move_head =
+                call.command.as_ref().is_some_and(|line| line.contains("git") || line.contains("gh "));
+            let has_moved_head = may_move_head && commands_of(&call).iter().any(moves_head);
+            self.memory.conversation.observe(&Event::Tool(call));
+            if has_moved_head {
+                self.with_work(Work::after_head_moved)?;
+            }
+        }
+        changed.retain(|path| !paths::is_prose(path) && !paths::is_run_output(path));
+        if changed.is_empty() || !self.config.runs(Check::Diff) {
+            return Ok(Verdict::Allow);
+        }
+        let mut report = self.judge_edit(&changed)?;
+        report.findings.retain(|finding| self.memory.said.first_time("edit", &finding.id));
+        if report.findings.is_empty() {
+            return Ok(Verdict::Allow);
+        }
+        self.log(&report.findings);
+        let closing =
+            "If the user asked for this, or your next edit makes up for it, go on. Otherwise undo it now.";
+        let message =
+            feedback::message("The edit was made, and it weakens the project.", &report.findings, closing);
+        Ok(if report.blocks() { Verdict::Block(message) } else { Verdict::Warn(message) })
+    }
+
+    pub fn report(&self) -> Report {
+        Report { fail_on: Some(self.config.blocking_tier()), ..Report::default() }
+    }
+
+    /// The edited files alone are quick to check. Only a new suspicion there is worth judging the whole
+    /// work, which shows whether the code has moved, and applies the config and the waivers.
+    fn judge_edit(&mut self, changed: &[String]) -> Result<Report> {
+        let mut said = std::mem::take(&mut self.memory.said);
+        let judged = self.with_work(|work| {
+            let mut suspicions = suspicions(work, changed)?;
+            suspicions
+                .iter_mut()
+                .for_each(|found| found.retain(|finding| said.first_time("suspected", &finding.id)));
+            if suspicions.is_some_and(|found| found.is_empty()) {
+                return Ok(Report::default());
+            }
+            engine::judge(&work.repo, &work.subject()?, &Options::only(&[Check::Diff]))
+        });
+        self.memory.said = said;
+        Ok(judged?.unwrap_or_default())
+    }
+
+    fn bypasses(&self, call: &ToolCall, commands: &[Command]) -> Vec<Finding> {
+        let runs_gate = |path: &str| matches!(files::read_text(Path::new(path)), Ok(Some(text)) if text.contains("harsh-critic"));
+        let state_folders: Vec<_> = [Some(self.state_folder.clone()), paths::home()]
+            .iter()
+            .flatten()
+            .map(|folder| slashed(folder))
+            .collect();
+        let scene = Scene {
+            root: &slashed(&self.root),
+            folder: &self.tool_folder(),
+            home: &slashed(&env::home_dir().unwrap_or_default()),
+            state_folders: &state_folders,
+            runs_gate: &runs_gate,
+        };
+        let attempts = guard::attempts(call, commands, &scene).into_iter();
+        attempts
+            .filter(|attempt| !self.memory.conversation.allows(attempt.bypass))
+            .map(|attempt| attempt.finding(call))
+            .collect()
+    }
+
+    /// Where the tool's command starts.
+    pub fn tool_folder(&self) -> String {
+        self.absolute(&self.folder, &self.hook.tool_folder)
+    }
+
+    /// The agent may know its folder by another name, such as through a link.
+    pub fn absolute(&self, from: &str, path: &str) -> String {
+        let named_folder = self.hook.folder.as_ref().filter(|folder| folder.is_absolute());
+        match named_folder.and_then(|folder| Path::new(path).strip_prefix(folder).ok()) {
+            Some(inside) => shell::resolve(&self.folder, &slashed(inside)),
+            None if Path::new(path).is_absolute() => shell::resolve("", &slashed(Path::new(path))),
+            None => shell::resolve(from, &slashed(Path::new(path))),
+        }
+    }
+
+    /// The path from the root, if it is inside the work tree.
+    pub fn inside(&self, absolute: &str) -> Option<String> {
+        let inside = Path::new(absolute).strip_prefix(slashed(&self.root)).ok()?;
+        Some(slashed(inside))
+    }
+
+    /// The request with paths inside the work tree spelled from its root, and others in full.
+    pub fn localised(&self, request: &Request) -> Request {
+        let mut request = request.clone();
+        for path in request.calls.iter_mut().filter_map(|call| call.path.as_mut()) {
+            let absolute = self.absolute(&self.folder, path);
+            *path = self.inside(&absolute).unwrap_or(absolute);
+        }
+        request
+    }
+
+    /// The work tree's paths that a call is known to write or remove, from the root.
+    pub fn changed_paths(&self, call: &ToolCall) -> Vec<String> {
+        let touches = commands_of(call).into_iter().flat_map(|command| command.touches());
+        let touched = touches
+            .filter(|touch| touch.effect != Effect::Mode)
+            .map(|touch| self.absolute(&self.tool_folder(), &touch.path));
+        let edited = call
+            .path
+            .iter()
+            .filter(|_| call.kind() == ToolKind::Edit)
+            .map(|path| self.absolute(&slashed(&self.root), path));
+        touched.chain(edited).filter(|_| !call.denied).filter_map(|path| self.inside(&path)).collect()
+    }
+}
+
+fn commands_of(call: &ToolCall) -> Vec<Command> {
+    call.command.as_deref().map(shell::parse).unwrap_or_default()
+}
+
+/// Whether the command may bring in commits that the agent did not write.
+fn moves_head(command: &Command) -> bool {
+    let is_pull_request_checkout =
+        command.program() == "gh" && command.args().iter().any(|word| word == "checkout");
+    let moves = |git: shell::Git| {
+        let starts_branch = git.arguments().has("-b -c") && git.arguments().operands.is_empty();
+        let keeps_files = git.subcommand == "reset" && !git.arguments().has("--hard --keep --merge");
+        is_among(git.subcommand, "pull merge rebase checkout switch reset cherry-pick")
+            && !starts_branch
+            && !keeps_files
+    };
+    is_pull_request_checkout || command.git().is_some_and(moves)
+}
+
+/// What the diff check finds in these paths alone. `None` if one is a pattern or a removed folder.
+fn suspicions(work: &Work, changed: &[String]) -> Result<Option<Vec<Finding>>> {
+    let mut rest = work.baseline()?;
+    let mut files = Vec::new();
+    for path in changed {
+        let file = work.repo.file(path);
+        let entry = work.repo.entry(&rest, path)?;
+        let after = match files::read(&file) {
+            Ok(Some(bytes)) if !file.is_symlink() => Content::from_bytes(&bytes),
+            Ok(None) if entry.is_some() => Content::Absent,
+            _ => return Ok(None),
+        };
+        files.push(FileChange {
+            path: path.clone(),
+            before: work.repo.content(path, entry.as_ref())?,
+            after,
+        });
+        rest.changes.insert(path.clone(), None);
+    }
+    let change = Change { files: &files, tree: &work.repo.tree(&rest) };
+    Ok(Some([checks::diff::check(&change), checks::automation::check(&change)].concat()))
+}

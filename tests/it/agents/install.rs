@@ -1,0 +1,88 @@
+//! `install --agent` and `uninstall`.
+
+use super::*;
+
+const AGENTS: [(&str, &str, &str); 7] = [
+    ("claude", ".claude/settings.json", ".claude/settings.json"),
+    ("codex", ".codex/hooks.json", ".codex/hooks.json"),
+    ("gemini", ".gemini/settings.json", ".gemini/settings.json"),
+    ("copilot", ".github/hooks/harsh-critic.json", ".copilot/hooks/harsh-critic.json"),
+    ("cursor", ".cursor/hooks.json", ".cursor/hooks.json"),
+    ("opencode", ".opencode/plugins/harsh-critic.js", ".config/opencode/plugins/harsh-critic.js"),
+    (
+        "hermes",
+        "../home/.hermes/plugins/harsh-critic/__init__.py",
+        ".hermes/plugins/harsh-critic/__init__.py",
+    ),
+];
+
+#[test]
+fn each_install_is_portable_idempotent_and_undone() {
+    for (agent, in_project, in_home) in AGENTS {
+        let repo = project();
+        for (flags, file) in [(&[][..], repo.dir.join(in_project)), (&["--global"], repo.home.join(in_home))]
+        {
+            let install = [&["install", "--agent", agent], flags].concat();
+            repo.run(&install).exits(0).says("SKILL.md");
+            let written = fs::read_to_string(&file).unwrap();
+            assert!(written.contains(&format!("harsh-critic hook {agent}")), "{written}");
+            assert!(!written.contains(repo.beside("").to_str().unwrap()) && !written.contains("target/"));
+            repo.run(&install).exits(0).says("already installed");
+            assert_eq!(fs::read_to_string(&file).unwrap(), written);
+            repo.run(&[&["uninstall"], flags].concat()).exits(0);
+            assert!(!file.exists(), "{file:?}");
+        }
+        assert_eq!(repo.git(&["status", "--porcelain", "--ignored"]), "");
+    }
+}
+
+#[test]
+fn everything_else_in_the_settings_is_kept() {
+    let own_hook = r#"{"matcher": "Bash", "hooks": [{"type": "command", "command": "./audit"}]}"#;
+    for settings in [
+        format!(
+            "{{\n\t// Ours.\n\t\"model\": \"caf\\u00e9\",\n\t\"hooks\": {{\n\t\t\"PreToolUse\": [\n\t\t\t{own_hook}\n\t\t]\n\t}}\n}}\n"
+        ),
+        "\u{feff}{\r\n    \"limit\": 1.50\r\n}".to_owned(),
+    ] {
+        let repo = project();
+        repo.write(".claude/settings.json", &settings);
+        repo.write(".claude/skills/harsh-critic/SKILL.md", "My own harsh-critic skill.");
+        repo.run(&["install", "--agent", "claude"]).exits(0).says("kept your own skill");
+        assert_eq!(repo.read(".claude/settings.json").matches("harsh-critic hook claude").count(), 6);
+        repo.run(&["uninstall"]).exits(0);
+        assert_eq!(repo.read(".claude/settings.json"), settings);
+        assert_eq!(repo.read(".claude/skills/harsh-critic/SKILL.md"), "My own harsh-critic skill.");
+    }
+}
+
+#[test]
+fn settings_that_cannot_be_understood_are_left_alone() {
+    for settings in ["{\"a\": 1 \"b\": 2}", "[]", "{\"hooks\": []}", "{\"hooks\": {\"Stop\": {}}}"] {
+        let repo = project();
+        repo.write(".claude/settings.json", settings);
+        repo.run(&["install", "--agent", "claude"]).exits(1).says("settings.json").says("correct it");
+        assert_eq!(repo.read(".claude/settings.json"), settings);
+        assert!(!repo.dir.join(".claude/skills").exists());
+    }
+}
+
+#[test]
+fn a_link_out_of_the_project_is_refused_and_one_in_the_home_is_followed() {
+    let repo = project();
+    let dotfile = repo.beside("settings.json");
+    fs::write(&dotfile, "{}").unwrap();
+    for top in [&repo.dir, &repo.home] {
+        fs::create_dir(top.join(".claude")).unwrap();
+        std::os::unix::fs::symlink(&dotfile, top.join(".claude/settings.json")).unwrap();
+    }
+    repo.run(&["install", "--agent", "claude"]).exits(1).says("leads out of the project");
+    assert_eq!(fs::read_to_string(&dotfile).unwrap(), "{}");
+    repo.run(&["install", "--agent", "claude", "--global"]).exits(0);
+    assert!(fs::read_to_string(&dotfile).unwrap().contains("hook claude --global"));
+}
+
+#[test]
+fn codex_is_said_to_need_approval() {
+    project().run(&["install", "--agent", "codex"]).exits(0).says("approve");
+}
