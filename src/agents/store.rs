@@ -42,6 +42,8 @@ pub struct Turn {
     pub is_running: bool,
     pub refusals: u32,
     pub was_corrected: bool,
+    /// The calls recorded since work was last handed to a sub-agent.
+    pub calls_since_delegating: Option<u32>,
     /// The length and digest of the last answer.
     pub answer: (usize, String),
 }

@@ -41,6 +41,10 @@ impl Session<'_> {
         {
             return Ok(Verdict::Block(reason));
         }
+        if request.calls.iter().any(|call| call.kind() == ToolKind::Delegate) {
+            self.memory.turn.calls_since_delegating = Some(0);
+            self.has_changed = true;
+        }
         if commands.iter().any(moves_head) {
             self.with_work(Work::before_head_moves)?;
         }
@@ -54,6 +58,12 @@ impl Session<'_> {
                 self.hear(event);
                 continue;
             };
+            // A sub-agent gets the benefit of the doubt only if its own calls were out of sight.
+            match &mut self.memory.turn.calls_since_delegating {
+                Some(1..) if call.kind() == ToolKind::Delegate => continue,
+                Some(calls) if call.kind() != ToolKind::Delegate => *calls += 1,
+                _ => {}
+            }
             changed.extend(self.changed_paths(&call));
             let may_move_head =
                 call.command.as_ref().is_some_and(|line| line.contains("git") || line.contains("gh "));

@@ -89,6 +89,18 @@ fn a_high_finding_asks_for_one_correction() {
 }
 
 #[test]
+fn a_sub_agent_that_was_seen_to_fail_is_no_excuse() {
+    let repo = project();
+    let claude = Claude(&repo);
+    let task = json!({"tool_name": "Agent", "tool_input": {"prompt": "Run the tests."}});
+    claude.prompt("Fix add().");
+    claude.send("PreToolUse.shell", task.clone());
+    claude.fails_tests();
+    claude.send("PostToolUse.shell-ok", task);
+    assert_blocked(&claude.stops("All tests pass."), "qa-without-evidence");
+}
+
+#[test]
 fn the_gate_sees_a_turn_only_while_it_runs() {
     let mut repo = project();
     let gate = |repo: &Scratch| repo.gate(&["--only", "transcript"]);
