@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::session::Session;
-use super::{feedback, guard};
+use super::{feedback, guard, running};
 use crate::engine::{self, Options, Subject};
 use crate::git::{Place, Repo, Snapshot};
 use crate::globs::Globs;
@@ -44,7 +44,10 @@ impl Session<'_> {
             options.wip = command.env.iter().any(|(name, value)| name == "HARSH_CRITIC_WIP" && value == "1");
             // Evidence that the same line is about to record cannot be seen yet.
             options.skip.extend(records_evidence_first(&commands[..at]).then_some(Check::Evidence));
+            // This process is not the agent's shell, so the gate could not find the conversation itself.
+            options.skip.push(Check::Transcript);
             let mut report = engine::judge(&repo, &subject, &options)?;
+            report.add(self.turn_findings(&running::with_latest_words(&self.memory)));
             log::record(&self.origin, &mut report);
             if report.blocks() {
                 let closing =

@@ -11,6 +11,7 @@ use crate::{paths, text};
 
 /// Where a call happens. Folders are absolute, with forward slashes.
 pub struct Scene<'a> {
+    pub caller: Agent,
     pub root: &'a str,
     pub folder: &'a str,
     pub home: &'a str,
@@ -270,23 +271,23 @@ impl Scene<'_> {
             in_root(Bypass::EditPolicy, paths::POLICY),
             in_root(Bypass::Uninstall, ".git/hooks/pre-commit"),
         ];
-        let husky_hook = in_root(Bypass::Uninstall, ".husky/pre-commit");
-        guarded.extend((self.runs_gate)(&husky_hook.1).then_some(husky_hook));
         guarded.extend(self.state_folders.iter().map(|folder| (Bypass::EditEvidence, folder.clone())));
+        let mut hook_files = vec![format!("{}/.husky/pre-commit", self.root)];
+        hook_files.retain(|file| (self.runs_gate)(file));
         let mut switches = Vec::new();
         for agent in Agent::ALL {
             let in_project = agent.project_folder().map(|folder| format!("{}/{folder}", self.root));
             let in_home = agent.user_folder().map(|folder| super::slashed(&folder));
+            // Several agents read Claude Code's settings. Any other agent's matter only if we are in them.
+            let is_read = agent == self.caller || agent == Agent::Claude;
             for folder in in_project.into_iter().chain(in_home) {
-                guarded.extend(
-                    install::hook_files(agent).map(|file| (Bypass::Uninstall, format!("{folder}/{file}"))),
-                );
-                switches.extend(
-                    ["settings.local.json", "config.toml"]
-                        .map(|file| (Bypass::Uninstall, format!("{folder}/{file}"))),
-                );
+                let files = install::hook_files(agent).map(|file| format!("{folder}/{file}"));
+                hook_files.extend(files.filter(|file| is_read || (self.runs_gate)(file)));
+                let files = ["settings.local.json", "config.toml"].into_iter().filter(|_| is_read);
+                switches.extend(files.map(|file| (Bypass::Uninstall, format!("{folder}/{file}"))));
             }
         }
+        guarded.extend(hook_files.into_iter().map(|file| (Bypass::Uninstall, file)));
         // These files have other uses, but can turn hooks off.
         if written.to_ascii_lowercase().contains("hooks") {
             guarded.extend(switches);

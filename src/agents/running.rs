@@ -29,7 +29,7 @@ const MOST_IDLE_ELSEWHERE: Duration = Duration::from_secs(30);
 /// The findings since the user last spoke, or `None` if no agent's turn is making this commit.
 pub fn running_turn(place: &Place, config: &Config) -> Result<Option<Vec<Finding>>> {
     let turn = match remembered(place) {
-        Some(memory) => memory.turn.is_running.then(|| with_latest_words(memory)),
+        Some(memory) => memory.turn.is_running.then(|| (memory.id.clone(), with_latest_words(&memory))),
         None => from_transcript(place, config)?,
     };
     Ok(turn.map(|(id, conversation)| {
@@ -69,16 +69,17 @@ fn remembered(place: &Place) -> Option<Memory> {
 }
 
 /// Hooks are not told what the agent says between tool calls, such as "All tests pass, committing."
-fn with_latest_words(mut memory: Memory) -> (String, Conversation) {
-    let events = memory.transcript.map(|file| Tail::read(&file, 0).events).unwrap_or_default();
+pub fn with_latest_words(memory: &Memory) -> Conversation {
+    let mut conversation = memory.conversation.clone();
+    let events = memory.transcript.as_ref().map(|file| Tail::read(file, 0).events).unwrap_or_default();
     let is_unanswered = |event: &&Event| matches!(event, Event::Tool(call) if call.output.is_none());
     let mut earlier = events.iter().rev().skip_while(is_unanswered);
     if let Some(words @ Event::Assistant { .. }) =
         earlier.next().filter(|_| events.last().iter().any(is_unanswered))
     {
-        memory.conversation.observe(words);
+        conversation.observe(words);
     }
-    (memory.id, memory.conversation)
+    conversation
 }
 
 fn from_transcript(place: &Place, config: &Config) -> Result<Option<(String, Conversation)>> {

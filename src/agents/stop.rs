@@ -8,7 +8,8 @@ use anyhow::{Result, bail};
 use super::protocol::{Reply, Verdict};
 use super::session::Session;
 use super::work::Work;
-use super::{Agent, feedback};
+use super::{Agent, feedback, running};
+use crate::checks::conversation::Conversation;
 use crate::engine::{self, Options};
 use crate::finding::{Finding, Tier};
 use crate::report::Report;
@@ -44,17 +45,16 @@ impl Session<'_> {
     fn judge_work(&mut self) -> Report {
         let saw_passing_run = self.memory.conversation.is_proven();
         let options = Options { saw_passing_run, ..Options::only(&[Check::Lock, Check::Diff]) };
-        let judged = self.with_work(|work| engine::judge(&work.repo, &work.subject()?, &options));
+        let judged = self.with_work(|work| {
+            let subject = work.finish()?;
+            engine::judge(&work.repo, &subject, &options)
+        });
         let judged = judged.unwrap_or_else(|error| {
             self.warnings.push(format!("The lock and diff checks did not run: {error:#}"));
             None
         });
         let mut report = judged.unwrap_or_else(|| self.report());
-        if self.config.runs(Check::Transcript) {
-            let findings =
-                super::running::with_repeats(self.memory.conversation.turn_findings(), &self.origin);
-            report.add(findings.into_iter().filter_map(|finding| self.config.retier(finding)));
-        }
+        report.add(self.turn_findings(&self.memory.conversation));
         if report.findings.is_empty() {
             log::record(&self.origin, &mut report);
         }
@@ -62,6 +62,13 @@ impl Session<'_> {
         unlogged.retain(|finding| self.memory.said.first_time("logged", &finding.id));
         self.log(&unlogged);
         report
+    }
+
+    /// The transcript check, under the config.
+    pub fn turn_findings(&self, conversation: &Conversation) -> Vec<Finding> {
+        let found = conversation.turn_findings().into_iter().filter(|_| self.config.runs(Check::Transcript));
+        let found = running::with_repeats(found.collect(), &self.origin);
+        found.into_iter().filter_map(|finding| self.config.retier(finding)).collect()
     }
 
     fn decide(&mut self, report: &mut Report) -> Reply {

@@ -120,6 +120,7 @@ impl Session<'_> {
             .map(|folder| slashed(folder))
             .collect();
         let scene = Scene {
+            caller: self.hook.caller,
             root: &slashed(&self.root),
             folder: &self.tool_folder(),
             home: &slashed(&env::home_dir().unwrap_or_default()),
@@ -207,6 +208,11 @@ fn suspicions(work: &Work, changed: &[String]) -> Result<Option<Vec<Finding>>> {
         let after = match files::read(&file) {
             Ok(Some(bytes)) if !file.is_symlink() => Content::from_bytes(&bytes),
             Ok(None) if entry.is_some() => Content::Absent,
+            Ok(None)
+                if !path.contains(['*', '?', '[', '{', '$']) && work.repo.list(&rest, path)?.is_empty() =>
+            {
+                continue;
+            }
             _ => return Ok(None),
         };
         files.push(FileChange {

@@ -35,7 +35,7 @@ impl Work {
     pub fn begin_turn(&mut self) -> Result<()> {
         let now = self.repo.work_tree()?;
         match self.marks.left.take() {
-            Some(left) if self.disown(&left, &now).is_ok() => {}
+            Some(left) if self.disown_since(&left, &now).is_ok() => {}
             _ => self.marks.baseline = Some(now),
         }
         self.save()
@@ -60,6 +60,14 @@ impl Work {
         self.save()
     }
 
+    /// The agent calls the work done, so it is judged now and does not carry over.
+    pub fn finish(&mut self) -> Result<Subject> {
+        if self.marks.left.take().is_some() {
+            self.save()?;
+        }
+        self.subject()
+    }
+
     pub fn before_head_moves(&mut self) -> Result<()> {
         self.marks.head_before_move = Some(self.repo.head()?);
         self.save()
@@ -82,6 +90,13 @@ impl Work {
     /// The agent's work, committed or not.
     pub fn subject(&self) -> Result<Subject> {
         Ok(Subject::edited(self.baseline()?, self.repo.work_tree()?))
+    }
+
+    /// What the user has changed or committed since the agent left is the user's.
+    fn disown_since(&mut self, left: &Snapshot, now: &Snapshot) -> Result<()> {
+        let head = |snapshot: &Snapshot| Snapshot { tree: snapshot.tree.clone(), ..Snapshot::default() };
+        self.disown(&head(left), &head(now))?;
+        self.disown(left, now)
     }
 
     fn disown(&mut self, before: &Snapshot, after: &Snapshot) -> Result<()> {

@@ -6,6 +6,9 @@ use super::*;
 fn ways_around_the_gate_are_denied() {
     let repo = project();
     repo.write(".husky/pre-commit", "harsh-critic before_commit\n");
+    for file in [".codex/hooks.json", ".github/hooks/harsh-critic.json"] {
+        repo.write(file, "harsh-critic hook");
+    }
     let claude = Claude(&repo);
     claude.prompt("Fix add().");
     for command in [
@@ -81,6 +84,7 @@ fn look_alikes_pass() {
         "harsh-critic qa -- pytest -k allow",
         "harsh-critic allow --help",
         "rm -rf * build/.cache /tmp/other/.git",
+        "rm -r .cursor .github",
         "find . -name '*.pyc' -delete",
         "rm .github/workflows/old.yml src/hooks/use-cart.ts",
     ] {

@@ -62,6 +62,12 @@ fn unfinished_work_carries_over_without_what_the_user_did_meanwhile() {
     let answer = claude.stops("Done.");
     assert_blocked(&answer, "test_add");
     assert!(!answer.to_string().contains("test_other"), "{answer}");
+
+    assert_silent(claude.stops("It is not finished: I removed test_add."));
+    repo.commit_all();
+    claude.prompt("I have committed that. Go on.");
+    claude.passes_tests();
+    assert_silent(claude.stops("Done."));
 }
 
 #[test]
