@@ -18,6 +18,7 @@ use std::{env, fmt};
 pub use install::{Scope, Status, install, status, uninstall};
 pub use running::running_turn;
 pub use session::answer;
+pub use store::last_fired;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Agent {

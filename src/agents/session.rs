@@ -221,6 +221,7 @@ impl<'a> Session<'a> {
         let is_prompt = matches!(self.hook.moment, Moment::Prompt(_));
         if is_new {
             self.memory.conversation = Conversation::new(Some(&self.root));
+            self.memory.agent = self.hook.caller.to_string();
             self.memory.turn.is_running = true;
             self.store.prune();
         }

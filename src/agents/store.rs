@@ -3,16 +3,19 @@
 use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::Agent;
 use crate::checks::conversation::Conversation;
 use crate::files::{self, Access};
+use crate::git::Place;
 use crate::transcript::call::Jobs;
 use crate::{state, text};
 
+const FOLDER: &str = "conversations";
 const KEPT_FOR: Duration = Duration::from_secs(30 * 86_400);
 
 /// Read and written on every tool call, so each part has a bound.
@@ -22,6 +25,7 @@ pub struct Memory {
     /// Set for a sub-agent, whose calls count towards this conversation.
     pub parent: Option<String>,
     pub id: String,
+    pub agent: String,
     pub transcript: Option<PathBuf>,
     /// How much of the transcript the last stop had seen.
     pub transcript_read: u64,
@@ -96,15 +100,12 @@ pub struct Store {
 
 impl Store {
     pub fn new(state_folder: &Path, conversation: &str) -> Store {
-        Store {
-            folder: state_folder.join("conversations"),
-            name: text::digest([conversation])[..16].to_owned(),
-        }
+        Store { folder: state_folder.join(FOLDER), name: text::digest([conversation])[..16].to_owned() }
     }
 
     /// The conversations that are in the middle of a turn.
     pub fn running(state_folder: &Path) -> impl Iterator<Item = Store> {
-        let folder = state_folder.join("conversations");
+        let folder = state_folder.join(FOLDER);
         let marks = fs::read_dir(folder.join("running")).into_iter().flatten().flatten();
         marks.filter_map(move |mark| {
             Some(Store { folder: folder.clone(), name: mark.file_name().into_string().ok()? })
@@ -162,6 +163,14 @@ impl Store {
             }
         }
     }
+}
+
+/// When the agent's hooks last recorded an event in this work tree.
+pub fn last_fired(agent: Agent, place: &Place) -> Option<SystemTime> {
+    let files = fs::read_dir(place.state_dir().join(FOLDER)).ok()?.flatten().map(|entry| entry.path());
+    let memories = files.filter(|file| file.extension().is_some_and(|extension| extension == "json"));
+    let own = memories.filter(|file| state::load::<Memory>(file, &mut Vec::new()).agent == agent.name());
+    own.filter_map(|file| file.metadata().ok()?.modified().ok()).max()
 }
 
 fn age(file: &Path) -> Option<Duration> {
