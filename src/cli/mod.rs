@@ -4,14 +4,17 @@ mod allow;
 mod duck;
 mod duet;
 mod gate;
+mod generate;
 mod hook;
 mod init;
 mod install;
+mod logs;
 mod mcp;
 mod other_hooks;
 mod qa;
 mod replay;
 pub mod review;
+mod stats;
 
 use std::process::ExitCode;
 
@@ -58,9 +61,14 @@ enum Command {
     BeforePush(other_hooks::Push),
     Hook(hook::Args),
     Replay(replay::Args),
+    Log(logs::Args),
+    Stats(stats::Args),
     Duck(duck::Args),
     Duet(duet::Args),
     Mcp(mcp::Args),
+    Completions(generate::Completions),
+    Man(generate::Manual),
+    Schema(generate::Schema),
 }
 
 // The options that every judging command shares. A doc comment here would replace theirs in `--help`.
@@ -96,6 +104,11 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Replay(args) => replay::run(args),
         Command::Duck(args) => duck::run(args),
         Command::Duet(args) => duet::run(args),
+        Command::Log(args) => logs::run(args),
+        Command::Stats(args) => stats::run(args),
+        Command::Completions(args) => generate::completions(args),
+        Command::Man(_) => generate::manual(),
+        Command::Schema(_) => generate::schema(),
         Command::Mcp(args) => mcp::run(args),
     }
 }

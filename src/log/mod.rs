@@ -1,5 +1,6 @@
 //! The JSONL log: one line per finding, and one for a clean run.
 
+mod history;
 mod read;
 
 use std::fs::{self, File};
@@ -14,6 +15,7 @@ use crate::finding::Finding;
 use crate::report::Report;
 use crate::{files, paths, text};
 
+pub use history::{History, Violation};
 pub use read::{recent, scan};
 
 const VERSION: u32 = 1;
