@@ -6,5 +6,6 @@ mod automation;
 mod conversation;
 mod critic;
 mod diff;
+mod gate;
 mod support;
 mod transcripts;

@@ -1,0 +1,84 @@
+//! The log, and the commands that learn from it.
+
+use serde_json::{Value, json};
+
+use super::*;
+
+pub const LOG: &str = "../home/.drewgent/harsh_critic_log.jsonl";
+
+fn lines(run: Run) -> Vec<Value> {
+    run.exits(0).stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn each_finding_and_each_clean_run_is_one_line() {
+    let scratch = project();
+    scratch.commit(&[]).blocked_by("evidence-missing");
+    scratch.test_and_commit().clean();
+    let logged: Vec<Value> =
+        scratch.read(LOG).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let keys: Vec<_> = logged[0].as_object().unwrap().keys().take(8).collect();
+    assert_eq!(keys, ["timestamp", "tier", "pattern", "text", "v", "repository", "command", "id"]);
+    assert!(logged[0]["timestamp"].as_str().unwrap().parse::<jiff::Timestamp>().is_ok());
+    assert_eq!(logged.iter().map(|line| &line["tier"]).collect::<Vec<_>>(), ["EXTREME", "PASS"]);
+}
+
+#[test]
+fn an_unwritable_log_warns_and_changes_no_verdict() {
+    let mut scratch = project();
+    scratch.set_env("HARSH_CRITIC_HOME", "/dev/null/home");
+    scratch.commit(&[]).blocked_by("evidence-missing").says("the log was not written");
+    scratch.test_and_commit().clean().says("the log was not written");
+}
+
+#[test]
+fn filters_work_on_old_new_and_damaged_lines() {
+    let scratch = project();
+    let original = r#"{"timestamp": "2026-03-02T09:15:04.120331", "tier": "HIGH", "pattern": "확인\\s*필요", "text": "확인 필요"}"#;
+    scratch.write(LOG, [original.as_bytes(), b"\n\xff\xfe\n{\"timestamp\": \"torn"].concat());
+    scratch.gate(&[]).exits(2);
+    let matching = |filter: &[&str]| {
+        lines(scratch.run(&[&["log", "--format", "json"], filter].concat()).says("2 damaged lines")).len()
+    };
+    assert_eq!(matching(&[]), 2);
+    for filter in [
+        ["--tier", "high"],
+        ["--repo", "."],
+        ["--rule", "evidence-missing"],
+        ["--since", "2d"],
+        ["--until", "2026-03-03"],
+        ["--last", "1"],
+    ] {
+        assert_eq!(matching(&filter), 1, "{filter:?}");
+    }
+    assert_eq!(scratch.run(&["stats", "--format", "json"]).json()["damaged"], 2);
+    scratch.run(&["log", "--since", "lately"]).exits(1).says("such as 7d");
+}
+
+#[test]
+fn stats_tell_waived_from_fixed_and_improve_names_the_noisy_rule() {
+    let scratch = project();
+    let steps: Vec<_> =
+        (0..3).map(|number| format!("def step_{number}(x):\n    return [x] * {number} or None\n")).collect();
+    scratch.write("steps.py", steps.concat());
+    scratch.commit_all();
+    scratch.commit(&[]).blocked_by("evidence-missing");
+    scratch.commit(&[]).blocked_by("evidence-missing");
+    for kept in [2, 1, 0] {
+        scratch.write("steps.py", steps[..kept].concat());
+        scratch.test_and_commit().blocked_by("feature-deleted");
+        scratch.allow_all();
+        scratch.commit(&[]).exits(0);
+    }
+    let rules = &scratch.run(&["stats", "--format", "json"]).json()["rules"];
+    assert_eq!(
+        rules["evidence-missing"],
+        json!({"blocks": 2, "warnings": 0, "findings": 1, "repeats": 1, "waived": 0, "fixed": 1})
+    );
+    assert_eq!(
+        (&rules["feature-deleted"]["waived"], &rules["feature-deleted"]["fixed"]),
+        (&json!(3), &json!(0))
+    );
+    scratch.run(&["stats"]).exits(0).says("█").says("Most repeated");
+    scratch.run(&["improve"]).exits(0).says("feature-deleted: 3 of 3 findings were waived");
+}
