@@ -32,6 +32,7 @@ mod report;
 mod agents;
 mod cli;
 mod critic;
+mod improve;
 mod install;
 mod mcp;
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 pub const LOCK: &str = ".requirements-lock.md";
 pub const EVIDENCE: &str = ".qa-evidence.json";
+pub const INSTRUCTIONS: &str = "AGENTS.md";
 pub const POLICY: &str = ".harsh-critic";
 pub const CONFIG: &str = ".harsh-critic/config.toml";
 pub const RULES: &str = ".harsh-critic/rules";

@@ -1,8 +1,11 @@
 //! The gate guards itself: a change that loosens the policy is `gate-weakened`.
 
+use serde::Deserialize;
+
 use crate::change::Tree;
 use crate::config::{Config, Level};
 use crate::finding::{Finding, Tier};
+use crate::language::Speaker;
 use crate::report::NewWaiver;
 use crate::rules::{self, Check};
 use crate::waiver::Waiver;
@@ -83,6 +86,52 @@ fn only_in<'a, T: PartialEq>(these: &'a [T], others: &'a [T]) -> impl Iterator<I
 fn is_within(pattern: &str, ignored: &[String]) -> bool {
     let folder = |old: &String| old.trim_end_matches("/**").trim_end_matches('/').to_owned();
     ignored.iter().any(|old| paths::is_under(pattern, &folder(old)))
+}
+
+/// Compares the project's own rule files, given as (path, text). A rule may move between them.
+pub fn check_rules(old: &[(String, String)], new: &[(String, String)]) -> Vec<Finding> {
+    let new = declared_rules(new);
+    let loosened = |(path, old): (&str, Declared)| {
+        let keeps_it = |(_, new): &(&str, Declared)| {
+            new.id == old.id
+                && new.speaker == old.speaker
+                && new.tier() >= old.tier()
+                && only_in(&old.patterns, &new.patterns)
+                    .chain(only_in(&new.except, &old.except))
+                    .next()
+                    .is_none()
+        };
+        let message = format!("The project's rule `{}` is removed, lowered or narrowed.", old.id);
+        (old.tier().is_some() && !new.iter().any(keeps_it)).then(|| Finding::new(RULE, message).in_file(path))
+    };
+    declared_rules(old).into_iter().filter_map(loosened).collect()
+}
+
+/// The parts of a project's own rule that decide when it fires.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Declared {
+    id: String,
+    tier: Option<Level>,
+    speaker: Speaker,
+    patterns: Vec<String>,
+    except: Vec<String>,
+}
+
+impl Declared {
+    fn tier(&self) -> Option<Tier> {
+        self.tier.map_or_else(|| Some(rules::find(&self.id)?.tier), Level::tier)
+    }
+}
+
+fn declared_rules(files: &[(String, String)]) -> Vec<(&str, Declared)> {
+    #[derive(Default, Deserialize)]
+    struct File {
+        rule: Vec<Declared>,
+    }
+    let parsed =
+        files.iter().map(|(path, text)| (path.as_str(), toml::from_str::<File>(text).unwrap_or_default()));
+    parsed.flat_map(|(path, file)| file.rule.into_iter().map(move |rule| (path, rule))).collect()
 }
 
 /// What `--no-new-waivers` says about a waiver.

@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::{Exit, say};
+use crate::agents::{self, Agent, Scope};
 use crate::git::Repo;
-use crate::install::{Hook, Hooks};
+use crate::install::{Hook, Hooks, doctor};
 
 /// Install the git hook, or wire the gate into a coding agent
 #[derive(clap::Args)]
@@ -17,7 +18,7 @@ pub struct Install {
     targets: Targets,
 }
 
-/// Undo `install`: without options, every hook of this repository
+/// Undo `install`: without options, every git and agent hook of this repository
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   harsh-critic uninstall
@@ -32,26 +33,60 @@ struct Targets {
     /// A git hook
     #[arg(long, value_name = "HOOK", value_delimiter = ',')]
     hook: Vec<Hook>,
+    /// A coding agent
+    #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true)]
+    agent: Vec<Agent>,
+    /// Use the user's own agent settings instead of the project's
+    #[arg(long, conflicts_with = "hook")]
+    global: bool,
+}
+
+impl Targets {
+    fn repo(&self) -> Result<Option<Repo>> {
+        (!self.global).then(Repo::current).transpose()
+    }
+}
+
+fn scope(repo: Option<&Repo>) -> Scope<'_> {
+    repo.map_or(Scope::Global, |repo| Scope::Project(repo.root()))
 }
 
 pub fn install(Install { mut targets }: Install) -> Result<Exit> {
+    anyhow::ensure!(
+        !targets.global || !targets.agent.is_empty(),
+        "--global is for agents; name one with --agent"
+    );
+    let repo = targets.repo()?;
+    for agent in &targets.agent {
+        say(agents::install(*agent, scope(repo.as_ref()))?);
+    }
+    if !targets.agent.is_empty() {
+        say(doctor::on_path().err().map(|error| format!("Warning: {error}. Add its folder to PATH.")));
+    }
+    // An agent's commits are gated by the git hook.
     if targets.hook.is_empty() {
         targets.hook.push(Hook::PreCommit);
     }
-    let repo = Repo::current()?;
-    for hook in targets.hook {
-        say(Hooks::of(&repo)?.install(hook)?);
+    if let Some(hooks) = repo.as_ref().map(Hooks::of).transpose()? {
+        for hook in targets.hook {
+            say(hooks.install(hook)?);
+        }
     }
     Ok(Exit::Pass)
 }
 
 pub fn uninstall(Uninstall { mut targets }: Uninstall) -> Result<Exit> {
-    if targets.hook.is_empty() {
-        targets.hook.extend(Hook::ALL);
+    if targets.hook.is_empty() && targets.agent.is_empty() {
+        (targets.hook, targets.agent) = (Hook::ALL.to_vec(), Agent::ALL.to_vec());
     }
-    let repo = Repo::current()?;
-    for hook in targets.hook {
-        say(Hooks::of(&repo)?.uninstall(hook)?);
+    let repo = targets.repo()?;
+    let mut undone = Vec::new();
+    if let Some(hooks) = repo.as_ref().map(Hooks::of).transpose()? {
+        undone.extend(targets.hook.iter().map(|hook| hooks.uninstall(*hook)));
     }
-    Ok(Exit::Pass)
+    undone.extend(targets.agent.iter().map(|agent| agents::uninstall(*agent, scope(repo.as_ref()))));
+    // One file that cannot be parsed does not keep the others installed.
+    let lines: Vec<String> = undone.iter().flatten().flatten().cloned().collect();
+    say(if lines.is_empty() { vec!["Nothing was removed.".to_owned()] } else { lines });
+    undone.into_iter().collect::<Result<Vec<_>>>().map(|_| Exit::Pass)
 }

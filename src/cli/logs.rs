@@ -52,13 +52,8 @@ pub struct Filter {
 fn parse_time(text: &str) -> Result<Timestamp> {
     let unzoned = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
     let ago = || {
-        Some(
-            Timestamp::now()
-                .to_zoned(TimeZone::UTC)
-                .checked_sub(text.parse::<Span>().ok()?.abs())
-                .ok()?
-                .timestamp(),
-        )
+        let now = Timestamp::now().to_zoned_datetime(TimeZone::UTC);
+        Some(now.checked_sub(text.parse::<Span>().ok()?.abs()).ok()?.timestamp())
     };
     text.parse()
         .ok()
@@ -90,15 +85,6 @@ impl Filter {
             err(format!("harsh-critic: skipped {} of the log", count(damaged, "damaged line")));
         }
         Ok(damaged)
-    }
-
-    pub fn history(&self) -> Result<(log::History, usize)> {
-        let mut history = log::History::default();
-        let damaged = self.scan(|line| {
-            history.add(line);
-            true
-        })?;
-        Ok((history, damaged))
     }
 }
 

@@ -1,11 +1,13 @@
 //! The command line: one file per command, and the mapping of outcomes to exit codes.
 
 mod allow;
+mod doctor;
 mod duck;
 mod duet;
 mod gate;
 mod generate;
 mod hook;
+mod improve;
 mod init;
 mod install;
 mod logs;
@@ -14,6 +16,7 @@ mod other_hooks;
 mod qa;
 mod replay;
 pub mod review;
+mod rules;
 mod stats;
 
 use std::process::ExitCode;
@@ -55,6 +58,8 @@ enum Command {
     Init(init::Args),
     Install(install::Install),
     Uninstall(install::Uninstall),
+    Doctor(doctor::Args),
+    Rules(rules::Args),
     #[command(name = "commit_msg", alias = "commit-msg")]
     CommitMsg(other_hooks::Message),
     #[command(name = "before_push", alias = "before-push")]
@@ -63,6 +68,7 @@ enum Command {
     Replay(replay::Args),
     Log(logs::Args),
     Stats(stats::Args),
+    Improve(improve::Args),
     Duck(duck::Args),
     Duet(duet::Args),
     Mcp(mcp::Args),
@@ -109,6 +115,9 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Completions(args) => generate::completions(args),
         Command::Man(_) => generate::manual(),
         Command::Schema(_) => generate::schema(),
+        Command::Improve(args) => improve::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Rules(args) => rules::run(args),
         Command::Mcp(args) => mcp::run(args),
     }
 }

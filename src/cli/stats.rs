@@ -26,7 +26,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let (history, damaged) = args.filter.history()?;
+    let mut history = History::default();
+    let damaged = args.filter.scan(|line| {
+        history.add(line);
+        true
+    })?;
     let repeats: Vec<&Violation> =
         history.violations().into_iter().filter(|violation| violation.reports > 1).take(10).collect();
     if args.format == Listing::Json {

@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 
 use super::{Config, Level, VERSION};
 use crate::globs::Globs;
-use crate::{files, paths, text};
+use crate::language::OwnRules;
+use crate::{files, paths, rules, text};
 
 /// Parses `source`, the text of the file called `name`.
 pub fn parse_toml<T: DeserializeOwned>(name: &str, source: &str) -> Result<T> {
@@ -39,6 +40,17 @@ impl Config {
     pub fn in_work_tree(root: &Path) -> Result<Config> {
         files::read_text(&root.join(paths::CONFIG))?
             .map_or_else(|| Ok(Config::default()), |text| Self::parse(&text))
+    }
+
+    /// A misspelt id under `[rules]` would otherwise change nothing, silently.
+    pub fn check_rule_ids(&self, own: &OwnRules) -> Result<()> {
+        let is_known =
+            |id: &&String| rules::find(id).is_some() || own.catalogue().any(|rule| rule.id == **id);
+        let Some(unknown) = self.rules.keys().find(|id| !is_known(id)) else { return Ok(()) };
+        let ids =
+            rules::all().map(|rule| rule.id.as_str()).chain(own.catalogue().map(|rule| rule.id.as_str()));
+        let nearest = text::nearest(unknown, ids).unwrap_or_default();
+        bail!("{}: [rules] names `{unknown}`, which is no rule. Did you mean `{nearest}`?", paths::CONFIG)
     }
 
     fn validate(&self) -> Result<()> {

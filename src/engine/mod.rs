@@ -6,6 +6,7 @@ mod lock;
 mod policy;
 pub mod recent;
 mod subject;
+mod waivers;
 
 use std::cell::OnceCell;
 use std::path::PathBuf;
@@ -13,15 +14,19 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::change::{Change, FileChange};
-use crate::checks;
+use crate::cli::review;
 use crate::config::Config;
+use crate::critic::receipts;
 use crate::evidence::Evidence;
 use crate::evidence::freshness::Freshness;
 use crate::finding::{Finding, Tier};
 use crate::git::{Delta, Repo, Snapshot};
 use crate::globs::Globs;
+use crate::language::OwnRules;
 use crate::report::Report;
 use crate::rules::Check;
+use crate::{agents, checks, ci};
+use comparison::Parent;
 use policy::Policy;
 pub use subject::{Stage, Subject};
 
@@ -36,7 +41,7 @@ pub struct Options {
     pub no_new_waivers: bool,
     /// A conversation to judge instead of the running one.
     pub transcript: Option<PathBuf>,
-    /// The message of the commit being made.
+    /// A commit message, which the phrases check then judges instead of the files.
     pub message: Option<String>,
     /// The caller saw the tests pass after the last edit, which then proves `verify:` items.
     pub saw_passing_run: bool,
@@ -74,7 +79,7 @@ enum Outcome {
 
 pub fn judge(repo: &Repo, subject: &Subject, options: &Options) -> Result<Report> {
     let deltas = repo.deltas(&subject.before, &subject.after)?;
-    let Policy { config, weakenings } = Policy::of(repo, subject, &deltas)?;
+    let Policy { config, own_rules, weakenings } = Policy::of(repo, subject, &deltas)?;
     let gate = Gate::new(repo, subject, options, &config, &deltas)?;
     let mut report =
         Report { fail_on: options.fail_on.or(Some(config.blocking_tier())), ..Report::default() };
@@ -83,12 +88,15 @@ pub fn judge(repo: &Repo, subject: &Subject, options: &Options) -> Result<Report
         report.add(weakenings);
     }
     for check in Check::ALL {
-        let outcome = if !options.selects(check) {
-            Outcome::Skipped("not selected".to_owned())
-        } else if !config.runs(check) {
-            Outcome::Skipped("turned off in the config".to_owned())
-        } else {
-            gate.run(check, &mut report)?
+        let outcome = match check {
+            _ if !options.selects(check) => Outcome::Skipped("not selected".to_owned()),
+            _ if !config.runs(check) => Outcome::Skipped("turned off in the config".to_owned()),
+            Check::Lock => gate.lock(&mut report)?,
+            Check::Evidence => gate.evidence(&mut report)?,
+            Check::Diff => Outcome::Ran(gate.diff()?),
+            Check::Phrases => Outcome::Ran(gate.phrases(&own_rules)?),
+            Check::Transcript => gate.transcript(&mut report)?,
+            Check::Review => gate.review(&mut report)?,
         };
         match outcome {
             Outcome::Ran(findings) => {
@@ -99,7 +107,7 @@ pub fn judge(repo: &Repo, subject: &Subject, options: &Options) -> Result<Report
         }
     }
     gate.apply_wip(&mut report);
-    policy::apply_waivers(repo, subject, &deltas, options.no_new_waivers, &mut report)?;
+    waivers::apply(repo, subject, &deltas, options.no_new_waivers, &mut report)?;
     Ok(report)
 }
 
@@ -132,16 +140,57 @@ impl<'a> Gate<'a> {
     }
 
     fn diff(&self) -> Result<Vec<Finding>> {
-        self.on_change(checks::diff::check)
+        self.on_change(|change| [checks::diff::check(change), checks::automation::check(change)].concat())
     }
 
-    fn run(&self, check: Check, report: &mut Report) -> Result<Outcome> {
-        match check {
-            Check::Lock => self.lock(report),
-            Check::Evidence => self.evidence(report),
-            Check::Diff => self.diff().map(Outcome::Ran),
-            _ => Ok(Outcome::Skipped("not built yet".to_owned())),
+    fn phrases(&self, own_rules: &OwnRules) -> Result<Vec<Finding>> {
+        if let Some(message) = &self.options.message {
+            return Ok(checks::phrases::check(&[], std::slice::from_ref(message), own_rules));
         }
+        let messages: Vec<String> =
+            self.subject.history().iter().map(|commit| commit.message.clone()).collect();
+        self.on_change(|change| checks::phrases::check(change.files, &messages, own_rules))
+    }
+
+    fn transcript(&self, report: &mut Report) -> Result<Outcome> {
+        let (place, config) = (&self.repo.place, self.config);
+        if let Some(file) = &self.options.transcript {
+            let request =
+                review::Request { input: review::Input::File(file), place: Some(place), config, last: None };
+            let reviewed = review::judge(&request)?.report;
+            report.notes.extend(reviewed.notes);
+            return Ok(Outcome::Ran(reviewed.findings));
+        }
+        if self.subject.is_committed() {
+            return Ok(Outcome::Skipped("commits have no running conversation".to_owned()));
+        }
+        // A conversation that nobody named must not stop a commit by being unreadable.
+        Ok(match agents::running_turn(place, config) {
+            Ok(Some(findings)) => Outcome::Ran(findings),
+            Ok(None) => Outcome::Skipped("no recent conversation".to_owned()),
+            Err(error) => {
+                report.notes.push(format!("the conversation was not checked: {error:#}"));
+                Outcome::Skipped("the conversation cannot be read".to_owned())
+            }
+        })
+    }
+
+    fn review(&self, report: &mut Report) -> Result<Outcome> {
+        let required = &self.config.review.required;
+        if required.is_empty() {
+            return Ok(Outcome::Skipped("the config requires no review".to_owned()));
+        }
+        if self.subject.is_committed() && ci::is_running() {
+            return Ok(Outcome::Skipped("review receipts stay in the work tree that earned them".to_owned()));
+        }
+        let mut deltas = self.deltas.to_vec();
+        for Parent { content, .. } in comparison::merge_parents(self.repo, self.subject)? {
+            deltas.retain(|delta| {
+                !self.repo.entry(&content, &delta.path).is_ok_and(|entry| entry == delta.after)
+            });
+        }
+        let receipts = receipts::load(&self.repo.place, &mut report.notes);
+        Ok(Outcome::Ran(checks::review::check(&deltas, &Globs::new(required)?, &receipts)))
     }
 
     /// Runs a check of the changed files' content.

@@ -1,18 +1,18 @@
-//! Chooses the policy that judges a change, and applies its waivers.
+//! Chooses the policy that judges a change.
 
 use anyhow::Result;
 
-use super::{Subject, comparison};
+use super::{Subject, comparison, waivers};
 use crate::checks;
 use crate::config::Config;
 use crate::finding::Finding;
 use crate::git::{Delta, Repo, Snapshot};
-use crate::report::{NewWaiver, Report, Waived};
-use crate::waiver::Waiver;
+use crate::language::OwnRules;
 use crate::{files, paths};
 
 pub struct Policy {
     pub config: Config,
+    pub own_rules: OwnRules,
     /// How the change loosens the policy. Until these are waived, the old policy is in force.
     pub weakenings: Vec<Finding>,
 }
@@ -22,26 +22,36 @@ impl Policy {
         let untracked = untracked_config(repo, subject)?;
         let is_touched =
             untracked.is_some() || deltas.iter().any(|delta| paths::is_under(&delta.path, paths::POLICY));
-        let new = match untracked {
-            Some(source) => Some(source),
-            None => repo.text(&subject.after, paths::CONFIG)?,
-        };
-        let new = new.as_deref().map(Config::parse).transpose()?.unwrap_or_default();
+        let source = if untracked.is_some() { untracked } else { repo.text(&subject.after, paths::CONFIG)? };
+        let config = source.as_deref().map(Config::parse).transpose()?.unwrap_or_default();
+        let own_rules = own_rules(repo, &subject.after)?;
+        config.check_rule_ids(&own_rules)?;
+        let mut policy = Policy { config, own_rules, weakenings: Vec::new() };
         if !is_touched {
-            return Ok(Policy { config: new, weakenings: Vec::new() });
+            return Ok(policy);
         }
-        let weakenings = comparison::findings(repo, subject, |before, after| {
-            let newer = if *after == subject.after { Some(new.clone()) } else { stored_config(repo, after) };
-            Ok(checks::policy::check(
-                stored_config(repo, before).as_ref(),
-                &newer.unwrap_or_default(),
-                &repo.tree(after),
-            ))
+        policy.weakenings = comparison::findings(repo, subject, |before, after| {
+            let new = if *after == subject.after {
+                Some(policy.config.clone())
+            } else {
+                stored_config(repo, after)
+            };
+            let old = stored_config(repo, before);
+            let mut findings =
+                checks::policy::check(old.as_ref(), &new.unwrap_or_default(), &repo.tree(after));
+            findings
+                .extend(checks::policy::check_rules(&rule_files(repo, before)?, &rule_files(repo, after)?));
+            Ok(findings)
         })?;
-        let is_approved =
-            weakenings.iter().all(|finding| matches!(waiver_for(repo, subject, finding), Ok(Some(_))));
-        let config = if is_approved { new } else { stored_config(repo, &subject.before).unwrap_or_default() };
-        Ok(Policy { config, weakenings })
+        if !policy
+            .weakenings
+            .iter()
+            .all(|finding| matches!(waivers::find(repo, subject, finding), Ok(Some(_))))
+        {
+            policy.config = stored_config(repo, &subject.before).unwrap_or_default();
+            policy.own_rules = self::own_rules(repo, &subject.before).unwrap_or(policy.own_rules);
+        }
+        Ok(policy)
     }
 }
 
@@ -52,66 +62,33 @@ fn stored_config(repo: &Repo, snapshot: &Snapshot) -> Option<Config> {
 
 /// The config that `init` has written and nobody has added to git yet.
 fn untracked_config(repo: &Repo, subject: &Subject) -> Result<Option<String>> {
-    for snapshot in [&subject.after, &subject.before] {
+    if !repo.file(paths::CONFIG).exists() {
+        return Ok(None);
+    }
+    // Another branch's commit is not governed by the file that HEAD tracks.
+    let head = subject.is_committed().then(|| repo.head()).transpose()?;
+    for snapshot in [&subject.after, &subject.before].into_iter().chain(&head) {
         if repo.entry(snapshot, paths::CONFIG)?.is_some() {
             return Ok(None);
         }
     }
-    // An older or another branch's commit is not governed by the file that HEAD tracks.
-    if subject.is_committed() && repo.entry(&repo.head()?, paths::CONFIG)?.is_some() {
-        return Ok(None);
-    }
     files::read_text(&repo.file(paths::CONFIG))
 }
 
-fn waiver_for(repo: &Repo, subject: &Subject, finding: &Finding) -> Result<Option<Waiver>> {
-    Ok(read_waiver(repo, &subject.after, &Waiver::path_for(&finding.id))?
-        .filter(|waiver| waiver.rule == finding.rule))
+fn rule_files(repo: &Repo, snapshot: &Snapshot) -> Result<Vec<(String, String)>> {
+    let names = repo.list(snapshot, paths::RULES)?.into_keys().filter(|path| path.ends_with(".toml"));
+    names.map(|path| Ok((path.clone(), repo.text(snapshot, &path)?.unwrap_or_default()))).collect()
 }
 
-fn read_waiver(repo: &Repo, snapshot: &Snapshot, path: &str) -> Result<Option<Waiver>> {
-    repo.text(snapshot, path)?.map(|source| Waiver::parse(path, &source)).transpose()
-}
-
-/// Moves each finding that a waiver covers to `report.waived`, and lists the waivers that the change adds.
-pub fn apply_waivers(
-    repo: &Repo,
-    subject: &Subject,
-    deltas: &[Delta],
-    refuse_new: bool,
-    report: &mut Report,
-) -> Result<()> {
-    let stored = if report.findings.is_empty() {
-        Default::default()
-    } else {
-        repo.list(&subject.after, paths::WAIVERS)?
-    };
-    for delta in deltas.iter().filter(|delta| paths::is_under(&delta.path, paths::WAIVERS)) {
-        if let Ok(Some(Waiver { id, rule, reason, .. })) = read_waiver(repo, &subject.after, &delta.path) {
-            report.new_waivers.push(NewWaiver { id, rule, reason });
-        }
+/// The snapshot's rules, those not yet tracked, and the user's personal ones.
+fn own_rules(repo: &Repo, snapshot: &Snapshot) -> Result<OwnRules> {
+    let mut sources = rule_files(repo, snapshot)?;
+    let mut untracked = OwnRules::files_in(&repo.file(paths::RULES))?;
+    untracked
+        .retain(|(file, _)| sources.iter().all(|(path, _)| repo.file(path) != std::path::Path::new(file)));
+    sources.extend(untracked);
+    if let Some(home) = paths::home() {
+        sources.extend(OwnRules::files_in(&home.join("rules"))?);
     }
-    for finding in std::mem::take(&mut report.findings) {
-        let path = Waiver::path_for(&finding.id);
-        let new = report.new_waivers.iter().any(|waiver| waiver.id == finding.id);
-        match stored.get(&path).map(|_| waiver_for(repo, subject, &finding)) {
-            Some(Ok(Some(waiver))) if !(new && refuse_new) => {
-                report.waived.push(Waived { finding, reason: waiver.reason, new });
-                continue;
-            }
-            Some(Err(error)) => report.notes.push(format!("a waiver was ignored: {error:#}")),
-            None if repo.file(&path).exists() => {
-                report
-                    .notes
-                    .push(format!("{path} is not part of this commit, so it waives nothing; stage it too"));
-            }
-            _ => {}
-        }
-        report.findings.push(finding);
-    }
-    if refuse_new {
-        let refused: Vec<_> = report.new_waivers.iter().map(checks::policy::refused_waiver).collect();
-        report.add(refused);
-    }
-    Ok(())
+    OwnRules::parse(&sources)
 }

@@ -58,16 +58,23 @@ impl Manager {
         }
     }
 
-    pub fn runs_us(self, root: &Path, hook: Hook) -> bool {
+    fn mentions(self, root: &Path, hook: Hook, is_ours: impl Fn(&str) -> bool) -> bool {
         let text = files::read_text(&root.join(self.file(root, hook))).ok().flatten().unwrap_or_default();
-        let published_id = format!(
-            "id: harsh-critic{}",
-            hook.name().strip_prefix("pre-commit").map_or(format!("-{}", hook.name()), str::to_owned)
-        );
-        text.lines().map(str::trim).filter(|line| !line.starts_with('#')).any(|line| {
-            line.contains("harsh-critic")
-                && (line.replace('-', "_").contains(hook.command()) || line.ends_with(&published_id))
-        })
+        text.lines()
+            .map(str::trim)
+            .any(|line| !line.starts_with('#') && line.contains("harsh-critic") && is_ours(line))
+    }
+
+    pub fn runs_us(self, root: &Path, hook: Hook) -> bool {
+        let calls = |line: &str| line.replace('-', "_").contains(&format!("harsh_critic {}", hook.command()));
+        self.mentions(root, hook, calls) || self.builds_us(root, hook)
+    }
+
+    /// Whether it takes the hook from our `.pre-commit-hooks.yaml`, and so builds the program itself.
+    pub fn builds_us(self, root: &Path, hook: Hook) -> bool {
+        let suffix = if hook == Hook::PreCommit { String::new() } else { format!("-{}", hook.name()) };
+        self.mentions(root, hook, |line| line.contains("repo:"))
+            && self.mentions(root, hook, |line| line.ends_with(&format!("id: harsh-critic{suffix}")))
     }
 
     pub fn advice(self, root: &Path, hook: Hook, situation: &str) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Puts the git hooks in place, and takes them away again.
 
-pub mod managers;
+pub mod doctor;
+mod managers;
 pub mod project;
 
 use std::path::{Path, PathBuf};

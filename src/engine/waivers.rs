@@ -1,0 +1,62 @@
+//! Applies the waivers that the judged content holds.
+
+use anyhow::Result;
+
+use super::Subject;
+use crate::finding::Finding;
+use crate::git::{Delta, Repo, Snapshot};
+use crate::report::{NewWaiver, Report, Waived};
+use crate::waiver::Waiver;
+use crate::{checks, paths};
+
+pub fn find(repo: &Repo, subject: &Subject, finding: &Finding) -> Result<Option<Waiver>> {
+    Ok(read_waiver(repo, &subject.after, &Waiver::path_for(&finding.id))?
+        .filter(|waiver| waiver.rule == finding.rule))
+}
+
+fn read_waiver(repo: &Repo, snapshot: &Snapshot, path: &str) -> Result<Option<Waiver>> {
+    repo.text(snapshot, path)?.map(|source| Waiver::parse(path, &source)).transpose()
+}
+
+/// Moves each finding that a waiver covers to `report.waived`, and lists the waivers that the change adds.
+pub fn apply(
+    repo: &Repo,
+    subject: &Subject,
+    deltas: &[Delta],
+    refuse_new: bool,
+    report: &mut Report,
+) -> Result<()> {
+    let stored = if report.findings.is_empty() {
+        Default::default()
+    } else {
+        repo.list(&subject.after, paths::WAIVERS)?
+    };
+    for delta in deltas.iter().filter(|delta| paths::is_under(&delta.path, paths::WAIVERS)) {
+        if let Ok(Some(Waiver { id, rule, reason, .. })) = read_waiver(repo, &subject.after, &delta.path) {
+            report.new_waivers.push(NewWaiver { id, rule, reason });
+        }
+    }
+    for finding in std::mem::take(&mut report.findings) {
+        let path = Waiver::path_for(&finding.id);
+        let new = report.new_waivers.iter().any(|waiver| waiver.id == finding.id);
+        match stored.get(&path).map(|_| find(repo, subject, &finding)) {
+            Some(Ok(Some(waiver))) if !(new && refuse_new) => {
+                report.waived.push(Waived { finding, reason: waiver.reason, new });
+                continue;
+            }
+            Some(Err(error)) => report.notes.push(format!("a waiver was ignored: {error:#}")),
+            None if repo.file(&path).exists() => {
+                report
+                    .notes
+                    .push(format!("{path} is not part of this commit, so it waives nothing; stage it too"));
+            }
+            _ => {}
+        }
+        report.findings.push(finding);
+    }
+    if refuse_new {
+        let refused: Vec<_> = report.new_waivers.iter().map(checks::policy::refused_waiver).collect();
+        report.add(refused);
+    }
+    Ok(())
+}
