@@ -143,7 +143,7 @@ fn agent_hooks(repo: &Repo, agent: Agent) -> Vec<Diagnosis> {
 }
 
 fn last_fired(repo: &Repo, agent: Agent) -> String {
-    match fs::metadata(repo.place.state_dir().join(agent.name())).and_then(|about| about.modified()).ok().and_then(|time| jiff::Timestamp::try_from(time).ok()) {
+    match agents::last_fired(agent, &repo.place).and_then(|time| jiff::Timestamp::try_from(time).ok()) {
         Some(time) => format!("last fired {time:.0}"),
         None => "never fired here, so check that the agent has approved its hooks".to_owned(),
     }

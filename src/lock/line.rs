@@ -107,7 +107,8 @@ pub fn find_tag(text: &str) -> Option<Tag> {
     let cut = |priority, from: usize, to: usize| {
         let before = text[..from].trim_end_matches(['*', '_', '`']);
         let after = text[to..].trim_start_matches(['*', '_', '`', ':', ' ']);
-        let leads = from <= start || text[start..from].split_whitespace().all(|word| word.starts_with('['));
+        let is_ornament = |word: &str| word.starts_with('[') || !word.contains(char::is_alphanumeric);
+        let leads = from <= start || text[start..from].split_whitespace().all(is_ornament);
         Tag { priority, leads, ends: after.is_empty(), rest: format!("{before}{after}") }
     };
     let lead = &text[start..];

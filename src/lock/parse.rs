@@ -179,6 +179,10 @@ impl Reader {
             self.item(number, indent, parts, is_struck_out(text));
         } else if let Some(listed) = listed {
             self.plain_bullet(indent, listed);
+            let is_tagged = listed.split('`').step_by(2).any(|part| part.to_lowercase().contains("[must]"));
+            if is_tagged && !self.in_legend() {
+                self.note(number, "this line mentions [MUST] but has no box, so it is not counted");
+            }
         } else if let Some(draft) = continued.filter(|_| indent > 0 && !text.is_empty()) {
             self.drafts[draft].item.text.extend([" ", text]);
             self.continued = continued;

@@ -125,6 +125,7 @@ fn what_is_passed_over_is_reported() {
         .exits(0)
         .says("lock.md:2: an open item inside a code block");
     read_lock("- LOCK|A|a.py|x|Pinned\n").exits(0).says("first column");
+    read_lock("- Export: [MUST] keep the totals\n").exits(0).says("has no box");
     read_lock("[MUST] Keep it\n").exits(0).says("not a list item");
     read_lock("## [MUST] Keep it\nText.\n").exits(0).says("no box under it");
     assert_eq!(
