@@ -96,7 +96,6 @@ impl Manager {
         let is_message = hook == Hook::CommitMsg;
         match self {
             Manager::Husky => format!("harsh-critic {command}{}", if is_message { " \"$1\"" } else { "" }),
-            // A command, unlike a script, is skipped when the commit only deletes files.
             Manager::Lefthook => format!(
                 "{name}:\n  commands:\n    harsh-critic:\n      run: harsh-critic {command}{}",
                 match hook {
