@@ -45,6 +45,7 @@ pub fn run(mut args: Args) -> Result<Exit> {
         args.request.plan = Some(critic::read_input(&args.request.files.remove(stdin))?);
     }
     let reply = args.reply.as_deref().map(critic::read_input).transpose()?;
+    // A critic from the environment is a standing choice, not one made for this call.
     let insists = args.flags.critic.is_some() && env::var_os("HARSH_CRITIC_CRITIC").is_none();
     let mut settings = Settings::load(args.flags)?;
     settings.fallback.splice(..0, args.fallback);

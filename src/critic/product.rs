@@ -265,6 +265,15 @@ mod tests {
         }
 
         #[test]
+        fn a_damaged_reply_never_panics_or_loses_its_blocker(at in 0..BLOCKING.len(), gone in 0..9usize, patch in "(?s).{0,4}") {
+            let mut reply = BLOCKING.to_owned();
+            reply.replace_range(BLOCKING.floor_char_boundary(at)..BLOCKING.floor_char_boundary(at + gone), &patch);
+            if let Ok(product) = review(&reply) {
+                prop_assert_eq!(product.blockers().count(), 1);
+            }
+        }
+
+        #[test]
         fn noise_never_hides_a_blocker(before in r#"[{}\[\]":,\\a1 é`\n]{0,30}"#, after in r#"[{}\[\]":,\\a1 é`\n]{0,30}"#) {
             if let Ok(product) = review(&format!("{before}{BLOCKING}{after}")) {
                 prop_assert_eq!(product.blockers().count(), 1);

@@ -14,7 +14,7 @@ pub struct StartTurn {
     pub role: String,
     /// What the candidate has to achieve.
     pub spec: String,
-    /// The text to review. A critic and a verifier need it.
+    /// The text to review or to improve on.
     pub candidate: Option<String>,
     /// What happened in earlier rounds. A verifier is never shown it.
     pub history_note: Option<String>,

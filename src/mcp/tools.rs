@@ -2,16 +2,20 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::arguments;
+use crate::cli::review::{self, Input, Reviewed};
+use crate::config::Config;
 use crate::critic::duck::Duck;
 use crate::critic::duet::{self, Duet, Journal};
 use crate::critic::{self, Caller, Failure, Model, Settings};
 use crate::engine::{self, Options, Subject};
-use crate::git::Repo;
+use crate::git::{Place, Repo};
 use crate::log::{self, Origin};
+use crate::report::Report;
+use crate::transcript;
 
 pub struct Tools {
     pub settings: Settings,
@@ -65,22 +69,27 @@ impl Tools {
             None => Subject::staged(&repo)?,
         };
         let options = Options { only: gate.only, skip: gate.skip, ..Options::default() };
-        let mut report = engine::judge(&repo, &subject, &options)?;
-        log::record(
-            &Origin { command: "mcp", repository: Some(repo.place.name()), conversation: None },
-            &mut report,
-        );
-        Ok(report.to_json())
+        Ok(logged(engine::judge(&repo, &subject, &options)?, Some(&repo.place), None))
     }
 
-    pub fn review(&self, review: arguments::Review) -> Result<Value> {
-        anyhow::bail!(
-            "REVIEW_BODY {:?} {:?} {:?} {:?}",
-            review.directory,
-            review.text,
-            review.path,
-            review.last
-        )
+    pub fn review(&self, given: arguments::Review) -> Result<Value> {
+        let folder = self.folder(given.directory);
+        let place = Place::find(&folder);
+        let root = place.as_ref().map_or(&folder, |place| &place.root);
+        let file;
+        let input = match &given.text {
+            Some(text) => Input::Text(text),
+            None => {
+                let found = given.path.map(|path| folder.join(path)).or_else(|| transcript::latest(root));
+                file =
+                    found.context("no agent has a conversation about this folder; give `text` or `path`")?;
+                Input::File(&file)
+            }
+        };
+        let config = &Config::in_work_tree(root)?;
+        let request = review::Request { input, place: place.as_ref(), config, last: given.last };
+        let Reviewed { report, conversation } = review::judge(&request)?;
+        Ok(logged(report, place.as_ref(), conversation))
     }
 
     pub fn duck(&self, duck: arguments::Duck) -> Result<Value> {
@@ -92,4 +101,9 @@ impl Tools {
         let reply = duck.reply.as_deref();
         Ok(Duck { request: &duck.request, caller: &caller, reply, insists, restart: false }.run()?.to_json())
     }
+}
+
+fn logged(mut report: Report, place: Option<&Place>, conversation: Option<String>) -> Value {
+    log::record(&Origin { command: "mcp", repository: place.map(Place::name), conversation }, &mut report);
+    report.to_json()
 }

@@ -26,6 +26,8 @@ struct Turn {
     role: Role,
     /// The hash of the candidate, if there is one.
     candidate_id: Option<String>,
+    /// The model sees only the start of the candidate.
+    is_cut: bool,
     prompt: Prompt,
 }
 
@@ -88,9 +90,7 @@ impl Turn {
         if role != Role::Verifier {
             prompt.tell("Earlier rounds", &given.history_note.unwrap_or_default(), BRIEF_LIMIT);
         }
-        if let Some(candidate) = &candidate {
-            prompt.quote("Candidate", candidate, limit);
-        }
+        let is_cut = candidate.as_ref().is_some_and(|candidate| !prompt.quote("Candidate", candidate, limit));
         prompt.instruct(tools::INSTRUCTIONS);
         if let Some(offers) = given.available_documents.filter(|offers| !offers.is_empty()) {
             let describe = |Offer { name, description, source }| {
@@ -103,6 +103,7 @@ impl Turn {
         let candidate_id = candidate.as_deref().map(critic::short_hash);
         Ok(Turn {
             role,
+            is_cut,
             prompt: prompt.expecting(role, candidate_id.as_deref().unwrap_or("new")),
             candidate_id,
         })
@@ -127,7 +128,12 @@ impl Turn {
             Ok(Step::Request(request))
         });
         match step? {
-            Step::Final(product) => {
+            Step::Final(mut product) => {
+                if self.is_cut {
+                    product
+                        .notes
+                        .insert_str(0, "[truncated: the model saw only the start of the candidate] ");
+                }
                 files::remove(file)?;
                 Ok(("final", json!(product)))
             }

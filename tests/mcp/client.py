@@ -16,19 +16,19 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 BINARY = str(Path(sys.argv[1]).resolve())
+SAVED_TURNS = Path(__file__).parent.parent / "fixtures/critic/turns-v1"
 TOKEN = "token-for-this-test"
 SECRET = "ghp_" + "a1B2" * 9
+REPLIES = []
+REQUESTS = []
 
 
 class Model(BaseHTTPRequestHandler):
-    """An OpenAI-compatible server that gives the queued replies in order."""
-
-    replies = []
-    requests = []
+    """An OpenAI-compatible server that gives REPLIES in order, and keeps its REQUESTS."""
 
     def do_POST(self):
-        self.requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
-        body = json.dumps({"choices": [self.replies.pop(0)]}).encode()
+        REQUESTS.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+        body = json.dumps({"choices": [REPLIES.pop(0)]}).encode()
         self.send_response(200)
         self.send_header("content-length", str(len(body)))
         self.end_headers()
@@ -54,13 +54,13 @@ def asks(tool, name):
 
 
 def last_sent():
-    return Model.requests[-1]["messages"][-1]["content"]
+    return REQUESTS[-1]["messages"][-1]["content"]
 
 
 async def call(client, tool, *replies, **arguments):
-    Model.replies[:] = replies
+    REPLIES[:] = replies
     result = await client.call_tool(tool, arguments)
-    assert not Model.replies, f"{tool} left replies unread: {result}"
+    assert not REPLIES, f"{tool} left replies unread: {result}"
     assert json.loads(result.content[0].text) == result.structured_content
     return result.structured_content
 
@@ -107,7 +107,7 @@ async def check_requests(client):
     turn = await resume(client, turn, "unavailable", asks("request_document", "fourth"))
     missing = json.dumps({"found": False, "reason": "lost"})
     final = await resume(client, turn, missing, asks("claude_slash_command", "fifth"), product(90))
-    assert (final["status"], Model.requests[-1]["tool_choice"]) == ("final", "none")
+    assert (final["status"], REQUESTS[-1]["tool_choice"]) == ("final", "none")
     assert json.loads(last_sent())["reason"] == "lost"
 
     turn = await start(client, asks("request_document", "lease"))
@@ -147,17 +147,23 @@ async def over_stdio(project, environment):
     # A waiting turn outlives the server. This client also opens with the older handshake.
     async with Client(server, mode="legacy") as client:
         assert (await resume(client, turn, "text", product(90)))["status"] == "final"
+        shutil.copytree(SAVED_TURNS, Path(environment["HOME"], ".drewgent/reviews/turns"), dirs_exist_ok=True)
+        saved = {"session_id": "version-1", "payload": {"tool_use_id": "call_2"}}
+        assert (await resume(client, saved, "text", product(90)))["status"] == "final"
 
 
 async def over_http(project, environment):
     environment = {**environment, "HARSH_CRITIC_MCP_TOKEN": TOKEN}
     command = [BINARY, "mcp", "--http", "0"]
-    server = subprocess.Popen(command, cwd=project, env=environment, stderr=subprocess.PIPE, text=True)
+    server = await asyncio.create_subprocess_exec(
+        *command, cwd=project, env=environment, stderr=subprocess.PIPE
+    )
     try:
-        url = server.stderr.readline().split()[-1]
+        url = (await server.stderr.readline()).decode().split()[-1]
         assert url.startswith("http://127.0.0.1:"), url
-        for headers in ({}, {"authorization": "Bearer wrong"}):
-            assert httpx2.post(url, json={}, headers=headers, trust_env=False).status_code == 401
+        async with httpx2.AsyncClient(trust_env=False) as stranger:
+            for headers in ({}, {"authorization": "Bearer wrong"}):
+                assert (await stranger.post(url, json={}, headers=headers)).status_code == 401
         headers = {"authorization": f"Bearer {TOKEN}"}
         async with httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http:
             async with Client(streamable_http_client(url, http_client=http)) as client:
@@ -166,6 +172,7 @@ async def over_http(project, environment):
                 assert (await call(client, "duet_health"))["ok"]
     finally:
         server.kill()
+        await server.wait()
 
 
 def main():

@@ -58,7 +58,14 @@ impl Work {
         }
         if request.plan.is_none() && request.files.is_empty() {
             let (repo, subject) = project.context("this is no git work tree; name the files to review")?;
-            let deltas = repo.deltas(&subject.before, &subject.after)?;
+            let mut deltas = repo.deltas(&subject.before, &subject.after)?;
+            // Caches that nobody has ignored yet would crowd out the work.
+            let staged = repo.staged()?;
+            deltas.retain(|delta| {
+                !paths::is_run_output(&delta.path)
+                    || delta.before.is_some()
+                    || repo.entry(&staged, &delta.path).is_ok_and(|entry| entry.is_some())
+            });
             let changes = repo.load(&deltas)?.into_iter().zip(deltas);
             pieces.extend(changes.map(|(change, delta)| Piece {
                 change,

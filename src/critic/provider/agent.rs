@@ -89,6 +89,7 @@ fn read_output(agent: Agent, output: &str) -> Result<Reply, Failure> {
             (Agent::Codex, "turn.failed") | (Agent::Opencode, "error") => {
                 return Err(failed(&event["error"]));
             }
+            (Agent::Copilot, "session.error") => return Err(failed(&event["data"]["message"])),
             (Agent::Gemini, _) if event["error"].is_object() => return Err(failed(&event["error"])),
             _ if event["stop_reason"] == "max_tokens" || event["part"]["reason"] == "length" => {
                 return Err(Failure::Incomplete("the agent ran out of output tokens".to_owned()));

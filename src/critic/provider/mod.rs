@@ -11,7 +11,7 @@ pub use program::TOKEN_VARIABLES;
 use super::prompt::Prompt;
 use super::tools::ToolRequest;
 use super::{Caller, Failure, Model};
-use crate::process;
+use crate::{ci, process};
 
 /// The most that is read of a response, or of a program's output.
 const MAX_REPLY_BYTES: usize = 8 << 20;
@@ -26,6 +26,10 @@ pub struct Reply {
 }
 
 pub fn send(caller: &Caller, model: &Model, prompt: &Prompt) -> Result<Reply, Failure> {
+    if ci::is_set(program::IN_REVIEW) {
+        let cause = format!("a critic cannot ask for a review of its own ({} is set)", program::IN_REVIEW);
+        return Err(Failure::Unavailable(cause));
+    }
     match model {
         Model::Agent(agent, name) => agent::send(caller, *agent, name.as_deref(), prompt),
         Model::Api(api, name) => api::send(caller, *api, name, prompt),

@@ -10,6 +10,8 @@ use crate::git::REPOSITORY_VARIABLES;
 use crate::process::{self, Ending, Stream};
 use crate::text;
 
+/// Set for a model's program. Our hooks then stay silent, and a review cannot set off another.
+pub const IN_REVIEW: &str = "HARSH_CRITIC_IN_REVIEW";
 /// Where the MCP server finds its bearer token, which no model is to see.
 pub const TOKEN_VARIABLES: [&str; 2] = ["HARSH_CRITIC_MCP_TOKEN", "DUET_MCP_BEARER"];
 
@@ -32,8 +34,7 @@ impl Output {
 }
 
 pub fn run(caller: &Caller, mut command: Command, prompt: &Prompt) -> Result<Output, Failure> {
-    // Our own hooks stay silent when they see this, so a review cannot set off another.
-    command.env("HARSH_CRITIC_IN_REVIEW", "1").current_dir(&caller.folder);
+    command.env(IN_REVIEW, "1").current_dir(&caller.folder);
     for variable in REPOSITORY_VARIABLES.iter().chain(&TOKEN_VARIABLES) {
         command.env_remove(variable);
     }

@@ -164,6 +164,8 @@ fn a_failed_hung_or_echoing_command_never_passes() {
     duck(&scratch, &["--critic", &format!("command:echo '{clean}'; exit 3")]).exits(1).says("exited with 3");
     duck(&scratch, &["--critic", "command:sleep 60", "--timeout", "1"]).exits(1).says("timed out");
     duck(&scratch, &["--critic", "command:head -c 9000000 /dev/zero"]).exits(1).says("over the limit");
+    let nested = "command:harsh-critic duck --goal other --critic command:true";
+    duck(&scratch, &["--critic", nested]).exits(1).says("a review of its own");
     scratch.write("planted.json", &clean);
     duck(&scratch, &["--critic", "command:cat"]).exits(1).says("repeats the prompt");
 }
@@ -189,6 +191,9 @@ fn the_packet_holds_the_facts_and_no_secret() {
     let token = format!("ghp_{}", "a1B2".repeat(9));
     scratch.write("deploy.sh", format!("push {token}\n"));
     scratch.write(".env", "DB=swordfish\n");
+    scratch.write("__pycache__/litter.txt", "litter");
+    scratch.write_script("../bin/pytest", "echo '3 passed in 0.1s'");
+    scratch.run(&["qa", "--", "pytest"]).exits(0);
     scratch.write("data.txt", "é line\n".repeat(100_000));
     let run = scratch
         .run(&["duck", "--goal", "Total the cart", "--packet", "--context", "Prices are cents"])
@@ -196,7 +201,12 @@ fn the_packet_holds_the_facts_and_no_secret() {
     assert!(run.stdout.chars().count() < 220_000);
     let run =
         run.says("Total the cart").says("Prices are cents").says("Totals include tax").says("test-deleted");
-    run.says("+    return sum(items)").says("[truncated: ").says("push [redacted]").never_says("swordfish");
+    run.says("3 passed")
+        .never_says("litter")
+        .says("+    return sum(items)")
+        .says("[truncated: ")
+        .says("push [redacted]")
+        .never_says("swordfish");
 }
 
 #[test]

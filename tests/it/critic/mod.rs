@@ -5,6 +5,7 @@ mod duck;
 mod duet;
 mod http;
 mod receipts;
+mod stored;
 
 use std::fs;
 use std::path::PathBuf;
