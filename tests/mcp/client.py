@@ -24,11 +24,11 @@ REQUESTS = []
 
 
 class Model(BaseHTTPRequestHandler):
-    """An OpenAI-compatible server that gives REPLIES in order, and keeps its REQUESTS."""
+    """A model API that gives REPLIES in order, and keeps its REQUESTS."""
 
     def do_POST(self):
         REQUESTS.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
-        body = json.dumps({"choices": [REPLIES.pop(0)]}).encode()
+        body = json.dumps(REPLIES.pop(0)).encode()
         self.send_response(200)
         self.send_header("content-length", str(len(body)))
         self.end_headers()
@@ -39,7 +39,7 @@ class Model(BaseHTTPRequestHandler):
 
 
 def says(text, finish="stop"):
-    return {"finish_reason": finish, "message": {"content": text}}
+    return {"choices": [{"finish_reason": finish, "message": {"content": text}}]}
 
 
 def product(score, severity=None, draft=None):
@@ -50,7 +50,7 @@ def product(score, severity=None, draft=None):
 
 def asks(tool, name):
     call = {"id": f"call_{name}", "function": {"name": tool, "arguments": json.dumps({"name": name})}}
-    return {"finish_reason": "tool_calls", "message": {"content": None, "tool_calls": [call]}}
+    return {"choices": [{"finish_reason": "tool_calls", "message": {"content": None, "tool_calls": [call]}}]}
 
 
 def last_sent():
@@ -175,24 +175,39 @@ async def over_http(project, environment):
         await server.wait()
 
 
+async def with_anthropic(project, environment):
+    arguments = ["mcp", "--critic", "anthropic:c"]
+    request = {"type": "tool_use", "id": "toolu_1", "name": "request_document", "input": {"name": "lease"}}
+    answer = {"type": "text", "text": product(90)["choices"][0]["message"]["content"]}
+    async with Client(
+        StdioServerParameters(command=BINARY, args=arguments, env=environment, cwd=project)
+    ) as client:
+        turn = await start(client, {"stop_reason": "tool_use", "content": [request]})
+        final = await resume(client, turn, "clause nine", {"stop_reason": "end_turn", "content": [answer]})
+    assert final["status"] == "final" and REQUESTS[-1]["messages"][1]["content"] == [request]
+    assert last_sent()[0]["tool_use_id"] == "toolu_1" and "clause nine" in last_sent()[0]["content"]
+
+
 def main():
     model = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     threading.Thread(target=model.serve_forever, daemon=True).start()
-    for transport in (over_stdio, over_http):
+    for scenario in (over_stdio, over_http, with_anthropic):
         with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as project:
             environment = {
                 "HOME": home,
                 "PATH": f"{Path(shutil.which('git')).parent}:{os.defpath}",
                 "OPENAI_BASE_URL": f"http://127.0.0.1:{model.server_port}/v1",
+                "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}",
                 "HARSH_CRITIC_AUTHOR": "openai:a",
                 "HARSH_CRITIC_CRITIC": "openai:b",
             }
             Path(project, "test_cart.py").write_text("def test_total():\n    assert total([1]) == 1\n")
-            setup = """git init -q && git add . && git -c user.name=dev -c user.email=dev@example.com commit -qm Start
+            setup = """git init -q && git add .
+                       git -c user.name=dev -c user.email=dev@example.com commit -qm Start
                        git rm -q test_cart.py"""
             subprocess.run(setup, shell=True, check=True, cwd=project, env=environment)
-            asyncio.run(asyncio.wait_for(transport(project, environment), 120))
-        print(f"mcp: {transport.__name__} passed")
+            asyncio.run(asyncio.wait_for(scenario(project, environment), 120))
+        print(f"mcp: {scenario.__name__} passed")
 
 
 main()

@@ -1,6 +1,6 @@
 //! What a duck loop remembers between calls.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,9 @@ pub struct Ledger {
     pub seen: BTreeMap<String, Seen>,
     /// The digest of the work in a packet that awaits its reply.
     pub packet: Option<String>,
+    /// Hashes of the replies handed in, by which their files are told from the work.
+    #[serde(default)]
+    pub replies: BTreeSet<String>,
     /// Dispatches that counted as no round, each with its cause.
     pub discarded: Vec<String>,
     /// Rounds that `--restart` set aside.
@@ -113,7 +116,8 @@ impl Ledger {
 
     /// Begins a new loop after a pass. What the producer has settled stays settled.
     pub fn begin_again(&mut self) {
-        *self = Ledger { decisions: self.settled().cloned().collect(), ..Ledger::default() };
+        let decisions = self.settled().cloned().collect();
+        *self = Ledger { decisions, replies: self.replies.clone(), ..Ledger::default() };
     }
 
     pub fn add_round(&mut self, reviewer: Reviewer, work: &Work, found: Vec<Issue>, remarks: Vec<String>) {

@@ -1,6 +1,7 @@
 //! The duck loop: each call is one round, and the caller revises between calls.
 
 mod dispatch;
+mod fingerprint;
 mod issue;
 mod ledger;
 mod packet;
@@ -21,11 +22,12 @@ use super::{Caller, Failure, short_hash, word};
 use crate::git::{Place, Repo};
 use crate::{files, state, text};
 use dispatch::Answer;
+use fingerprint::Fingerprint;
 use ledger::{Ledger, Ruling};
 use packet::Packet;
 use request::Route;
 use stopping::Standing;
-use work::{Fingerprint, Work};
+use work::Work;
 
 pub enum Outcome {
     /// The prompt, for the caller to take to a critic.
@@ -71,7 +73,8 @@ impl Duck<'_> {
         let Duck { request, caller, .. } = *self;
         let repo = Place::find(&caller.folder).map(|place| Repo::at(&place.root)).transpose()?;
         let repo = repo.as_ref();
-        let work = Work::gather(request, &caller.folder, repo, self.reply)?;
+        ledger.replies.extend(self.reply.map(short_hash));
+        let work = Work::gather(request, &caller.folder, repo, &ledger.replies)?;
         if !self.prepare(ledger, &work)? {
             return Ok(Report::of(request, ledger).without_a_round().into());
         }
@@ -110,6 +113,9 @@ impl Duck<'_> {
 
     /// Records the producer's decisions, and says whether a round is to follow.
     fn prepare(&self, ledger: &mut Ledger, work: &Work) -> Result<bool> {
+        if !self.restart && ledger.standing().is_some_and(Standing::is_exhausted) {
+            return Ok(false);
+        }
         let Request { reject, accept, fixed, .. } = self.request;
         for (ruling, statements) in
             [(Ruling::Rejected, reject), (Ruling::Accepted, accept), (Ruling::Fixed, fixed)]
@@ -130,7 +136,7 @@ impl Duck<'_> {
             }
             ledger.begin_again();
         }
-        Ok(!ledger.standing().is_some_and(Standing::is_exhausted))
+        Ok(true)
     }
 
     fn take_reply(&self, reply: &str, work: &Work, ledger: &mut Ledger) -> Result<Answer, Failure> {

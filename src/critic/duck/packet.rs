@@ -15,7 +15,7 @@ use crate::critic::word;
 use crate::engine::{self, Options, Subject};
 use crate::git::Repo;
 use crate::rules::Check;
-use crate::{paths, text};
+use crate::{files, paths, text};
 
 /// Past this the headings alone would crowd out the work.
 const MOST_PIECES: usize = 400;
@@ -78,6 +78,11 @@ fn add_facts(body: &mut Prompt, repo: &Repo, subject: &Subject) -> Result<()> {
     let others = others.map(|item| format!("[{}] {}", if item.done { "x" } else { " " }, item.text));
     add_list(body, "Acceptance criteria from task lists", others);
     add_list(body, "Evidence: recorded test runs", report.test_runs.iter().cloned());
+    if report.test_runs.is_empty()
+        && let Some(claimed) = files::read_text(&repo.file(paths::EVIDENCE))?
+    {
+        body.quote("Evidence: self-reported, not recorded", &claimed, BRIEF_LIMIT);
+    }
     let findings = report.findings.iter().map(|finding| {
         let place = finding.location().unwrap_or_default();
         format!("{} {} {place}: {} {}", finding.tier.name(), finding.rule, finding.message, finding.evidence)

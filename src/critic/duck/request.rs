@@ -33,6 +33,7 @@ pub struct Request {
     /// The moment of the review [default: plan for prose files, otherwise post-change]
     #[arg(long, value_enum)]
     pub checkpoint: Option<Checkpoint>,
+    /// How hard the critic looks
     #[arg(long, value_enum, default_value_t)]
     pub depth: Depth,
     /// What to concentrate on; several lanes run in parallel [default: general-critic]

@@ -1,7 +1,7 @@
 //! The work under review: a plan, named files or the pending change.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -10,9 +10,9 @@ use similar::TextDiff;
 
 use super::request::Request;
 use crate::change::{Content, FileChange};
-use crate::critic::prompt;
+use crate::critic::{prompt, short_hash};
 use crate::engine::Subject;
-use crate::git::{Entry, Repo, Snapshot, names};
+use crate::git::{Delta, Entry, Repo, names};
 use crate::{files, paths, text};
 
 /// How much text a loop keeps, to show the next round what changed.
@@ -41,12 +41,12 @@ pub struct Seen {
 }
 
 impl Work {
-    /// A file that holds `reply` is left out, as is a saved packet: they are about the work, not part of it.
+    /// A saved packet, or a file with the hash of one of `replies`, is about the work and no part of it.
     pub fn gather(
         request: &Request,
         folder: &Path,
         repo: Option<&Repo>,
-        reply: Option<&str>,
+        replies: &BTreeSet<String>,
     ) -> Result<Work> {
         let subject = repo.map(|repo| pending(repo, request)).transpose()?;
         let project = repo.zip(subject.as_ref());
@@ -58,23 +58,10 @@ impl Work {
         }
         if request.plan.is_none() && request.files.is_empty() {
             let (repo, subject) = project.context("this is no git work tree; name the files to review")?;
-            let mut deltas = repo.deltas(&subject.before, &subject.after)?;
-            // Caches that nobody has ignored yet would crowd out the work.
-            let staged = repo.staged()?;
-            deltas.retain(|delta| {
-                !paths::is_run_output(&delta.path)
-                    || delta.before.is_some()
-                    || repo.entry(&staged, &delta.path).is_ok_and(|entry| entry.is_some())
-            });
-            let changes = repo.load(&deltas)?.into_iter().zip(deltas);
-            pieces.extend(changes.map(|(change, delta)| Piece {
-                change,
-                is_named: false,
-                tracked: Some(delta.after),
-            }));
-            pieces.retain(|piece| {
-                !piece.new_text().is_some_and(|new| new.starts_with(prompt::TITLE) || Some(new) == reply)
-            });
+            let is_paperwork =
+                |new: &str| new.starts_with(prompt::TITLE) || replies.contains(&short_hash(new));
+            pieces = changed(repo, subject)?;
+            pieces.retain(|piece| !piece.new_text().is_some_and(is_paperwork));
         }
         let is_blank = |piece: &Piece| {
             piece.is_named && piece.change.after.text().is_some_and(|text| text.trim().is_empty())
@@ -152,6 +139,19 @@ fn pending(repo: &Repo, request: &Request) -> Result<Subject> {
     Ok(Subject::edited(before, if request.staged { repo.staged()? } else { repo.work_tree()? }))
 }
 
+fn changed(repo: &Repo, subject: &Subject) -> Result<Vec<Piece>> {
+    let mut deltas = repo.deltas(&subject.before, &subject.after)?;
+    // Untracked caches that nobody has ignored yet would crowd out the work.
+    let staged = repo.staged()?;
+    let is_tracked = |path: &str| repo.entry(&staged, path).is_ok_and(|entry| entry.is_some());
+    let is_litter = |delta: &Delta| {
+        delta.before.is_none() && paths::is_run_output(&delta.path) && !is_tracked(&delta.path)
+    };
+    deltas.retain(|delta| !is_litter(delta));
+    let changes = repo.load(&deltas)?.into_iter().zip(deltas);
+    Ok(changes.map(|(change, delta)| Piece { change, is_named: false, tracked: Some(delta.after) }).collect())
+}
+
 /// The file, or every file that git does not ignore in the folder.
 fn named(file: &Path, name: &Path, project: Option<(&Repo, &Subject)>) -> Result<Vec<Piece>> {
     let real = file.canonicalize().with_context(|| format!("cannot read {}", name.display()))?;
@@ -181,31 +181,4 @@ fn named(file: &Path, name: &Path, project: Option<(&Repo, &Subject)>) -> Result
     ensure!(!real.is_dir(), "{} holds nothing that git would track; name the files", name.display());
     let bytes = files::read(&real)?.unwrap_or_default();
     Ok(vec![Piece::loose(&name.to_string_lossy(), Content::from_bytes(&bytes))])
-}
-
-/// Everything that a critic must leave alone, by name.
-pub struct Fingerprint(BTreeMap<String, String>);
-
-impl Fingerprint {
-    pub fn take(request: &Request, folder: &Path, repo: Option<&Repo>) -> Result<Fingerprint> {
-        let mut marks = BTreeMap::new();
-        // Snapshots leave out the evidence, and a named file may be ignored or lie outside.
-        let mut loose: Vec<PathBuf> = request.files.iter().map(|file| folder.join(file)).collect();
-        if let Some(repo) = repo {
-            let Snapshot { changes, .. } = repo.work_tree()?;
-            marks.extend(changes.into_iter().map(|(path, entry)| (path, format!("{entry:?}"))));
-            marks.insert("HEAD".to_owned(), format!("{:?}", repo.resolve("HEAD")));
-            marks.insert("the index".to_owned(), format!("{:?}", repo.staged().ok()));
-            loose.push(repo.file(paths::EVIDENCE));
-        }
-        for file in loose {
-            marks.insert(file.display().to_string(), text::digest(files::read(&file).ok().flatten()));
-        }
-        Ok(Fingerprint(marks))
-    }
-
-    pub fn differences(&self, later: &Fingerprint) -> Vec<String> {
-        let added = later.0.keys().filter(|name| !self.0.contains_key(*name));
-        self.0.keys().chain(added).filter(|name| self.0.get(*name) != later.0.get(*name)).cloned().collect()
-    }
 }

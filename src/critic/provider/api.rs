@@ -153,7 +153,7 @@ fn finished(
                 "the model stopped at `{stop}`; raise `max_output_tokens` in your own config, or send less"
             )));
         }
-        stop @ ("content_filter" | "refusal" | "error") => {
+        stop @ ("content_filter" | "refusal" | "schema_enforcement_failed" | "error") => {
             return Err(Failure::Unusable(format!("the model stopped at `{stop}`")));
         }
         _ => {}

@@ -215,10 +215,17 @@ fn a_reply_answers_only_the_work_in_its_packet() {
     scratch.sh("harsh-critic duck --goal 'Total the cart' --packet > packet.md").exits(0);
     scratch.write("reply.json", findings(&[("major", "no tax")]));
     assert_eq!(duck(&scratch, &["--reply", "reply.json"]).exits(2).json()["route"], "manual-critic-packet");
-    fs::remove_file(scratch.dir.join("reply.json")).unwrap();
     let answer = || {
-        let args = ["duck", "--goal", "Total the cart", "--reply", "-", "--route", "native-rubber-duck"];
-        scratch.run_with_input(&args, &findings(&[]))
+        scratch.write("reply.json", findings(&[]));
+        scratch.run(&[
+            "duck",
+            "--goal",
+            "Total the cart",
+            "--reply",
+            "reply.json",
+            "--route",
+            "native-rubber-duck",
+        ])
     };
     duck(&scratch, &["--packet"]).exits(0);
     revise(&scratch);
