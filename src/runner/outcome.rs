@@ -127,7 +127,9 @@ fn decide(call: &Call, reading: &Reading, output: &str, exit_code: Option<i32>) 
         (_, Some(code), _) if code != 0 => (Verdict::Failed, format!("it exited with status {code}")),
         (Some((0, ..)), ..) => (Verdict::NoTests, "no tests ran: all were skipped".to_owned()),
         (Some((passed, ..)), ..) => (Verdict::Passed, format!("{} passed", tests(passed))),
-        (None, _, Purpose::Test { .. }) if reading.gradle_succeeded => {
+        (None, _, purpose)
+            if reading.gradle_succeeded && (reading.gradle_tested || purpose > Purpose::Unknown) =>
+        {
             (Verdict::Passed, "Gradle's tests passed".to_owned())
         }
         (None, _, Purpose::NoOp) => (Verdict::NoTests, "the command runs no tests".to_owned()),

@@ -21,6 +21,7 @@ pub struct Reading {
     pub clean_end: Option<Summary>,
     /// Gradle prints no counts when all is well.
     pub gradle_succeeded: bool,
+    pub gradle_tested: bool,
 }
 
 #[derive(Default)]
@@ -34,9 +35,10 @@ struct Reader {
     package: Summary,
     tap: Summary,
     tap_plan: Option<u64>,
+    /// Some producers of TAP add a tally that leaves out skips.
+    tap_skipped: u64,
     /// Where the tallies begin that nextest quotes from its test binaries.
     nextest_start: Option<usize>,
-    gradle_tested: bool,
     gradle_idled: bool,
     headings: Headings,
     /// unittest prints the result beside the docstring, a line below the name.
@@ -91,12 +93,14 @@ impl Reader {
     }
 
     fn other(&mut self, line: &str, indent: usize) {
-        if let Some(task) = line.strip_prefix("> Task ") {
+        if let Some(task) = line.strip_prefix("> Task :").or(line.strip_prefix(':')) {
             let (task, state) = task.split_once(' ').unwrap_or((task, ""));
             let name = task.rsplit(':').next().unwrap_or(task);
-            if name == "test" || (name.ends_with("Test") && !name.starts_with("compile")) {
+            let is_test = name.starts_with("test") || name.ends_with("Test");
+            if is_test && !name.ends_with("Classes") && !name.starts_with("compile") {
                 let is_idle = matches!(state, "NO-SOURCE" | "SKIPPED");
-                *(if is_idle { &mut self.gradle_idled } else { &mut self.gradle_tested }) = true;
+                self.gradle_idled |= is_idle;
+                self.reading.gradle_tested |= !is_idle;
             }
         } else if line.starts_with("BUILD SUCCESSFUL") {
             self.reading.gradle_succeeded = true;
@@ -182,13 +186,9 @@ impl Reader {
             }
             return;
         }
-        if runner != UNNAMED {
-            while self
-                .tallies
-                .pop_if(|last| last.counts.runner == UNNAMED && tally.scope == Scope::Run)
-                .is_some()
-            {}
-        }
+        // A bare "2 failed" before a runner's own tally was printed by a test.
+        let is_stray = |last: &mut Tally| last.counts.runner == UNNAMED && last.counts.passed == 0;
+        while runner != UNNAMED && self.tallies.pop_if(is_stray).is_some() {}
         match (runner, tally.scope, self.tallies.last_mut()) {
             ("unittest", Scope::Figure, Some(ran)) if ran.counts.runner == runner => {
                 tally.counts.passed =
@@ -199,16 +199,16 @@ impl Reader {
             (_, Scope::Running, Some(last)) if last.scope == Scope::Running => drop(self.tallies.pop()),
             ("nextest", ..) => self.tallies.truncate(self.nextest_start.take().unwrap_or(usize::MAX)),
             ("node:test", ..) if tally.is_conclusive => {
-                (self.tap, self.tap_plan) = (Summary::default(), None)
+                self.tap_skipped += mem::take(&mut self.tap).skipped;
+                self.tap_plan = None;
             }
             _ => {}
         }
         if tally.is_conclusive && (runner != UNNAMED || self.loose.failed == 0) {
             self.loose = Summary::default();
         }
-        if tally.scope == Scope::Run || tally.counts.failed > 0 {
-            let is_clean = tally.scope == Scope::Run && tally.counts.failed == 0;
-            self.reading.clean_end = is_clean.then(|| tally.counts.clone());
+        if tally.is_conclusive || tally.counts.failed > 0 {
+            self.reading.clean_end = (tally.counts.failed == 0).then(|| tally.counts.clone());
         }
         self.tallies.push(tally);
     }
@@ -223,12 +223,13 @@ impl Reader {
                 self.push(counts);
             }
         }
-        if self.gradle_idled && !self.gradle_tested {
+        if self.gradle_idled && !self.reading.gradle_tested {
             self.push(Summary { runner: "gradle", ..Summary::default() });
         }
         let mut total = Summary::default();
         let is_conclusive = self.tallies.iter().any(|tally| tally.is_conclusive);
         self.tallies.into_iter().for_each(|tally| total.add(tally.counts));
+        total.skipped = total.skipped.max(self.tap_skipped);
         // Many runners list their failures again after the tally.
         let has_loose = self.loose.passed + self.loose.failed > 0;
         if has_loose && total.failed == 0 {

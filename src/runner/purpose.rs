@@ -149,12 +149,13 @@ fn of_runner(runner: &Runner, args: &[String]) -> Invocation {
         arguments.operands.iter().filter(|operand| !is_whole_suite(operand)).map(|path| (*path).to_owned());
     let selection =
         paths.chain(options(&arguments, runner.selects)).chain(options(&arguments, runner.narrows)).collect();
-    Invocation {
-        selection,
-        exclusions: options(&arguments, runner.excludes),
-        ..Invocation::new(Purpose::Unknown)
-    }
-    .testing()
+    // As in `go test $(go list ./... | grep -v /slow)`.
+    let filtered = arguments.operands.iter().flat_map(|operand| operand.split("grep -v ").skip(1));
+    let filtered = filtered.map(|rest| {
+        format!("grep -v={}", rest.split(' ').next().unwrap_or(rest).trim_matches(['\'', '"', ')']))
+    });
+    let exclusions = options(&arguments, runner.excludes).into_iter().chain(filtered).collect();
+    Invocation { selection, exclusions, ..Invocation::new(Purpose::Unknown) }.testing()
 }
 
 /// What a task's or a script's name says: `test:unit`, `run_tests.sh`, `assembleDebug`.
@@ -266,7 +267,7 @@ fn of_script(first: &str, args: &[String]) -> Invocation {
     let is_interpreter =
         is_among(program_name(first), "sh bash zsh dash source . python python3 node ruby php perl pwsh tsx");
     let script = match args.iter().find(|word| !word.starts_with('-')) {
-        Some(_) if is_interpreter && args.iter().any(|word| is_among(word, "-c -p --eval")) => None,
+        Some(_) if is_interpreter && args.iter().any(|word| is_among(word, "-c -e -p --eval")) => None,
         Some(script) if is_interpreter => Some(script.as_str()),
         _ => Some(first).filter(|path| path.contains('/')),
     };

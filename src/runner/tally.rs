@@ -137,8 +137,8 @@ fn figures(text: &str) -> Option<Vec<(Label, u64)>> {
     Some(figures)
 }
 
-/// The runner, how its line starts, something that the line holds, and what the line covers.
-const SHAPES: [(&str, &str, &str, Scope); 31] = [
+/// The runner, how its line starts, something that it holds (or ends with, given `$`), and what it covers.
+const SHAPES: [(&str, &str, &str, Scope); 35] = [
     ("cargo test", "test result:", "", Scope::Run),
     ("nextest", "Summary [", " run:", Scope::Run),
     ("maven", "Tests run:", "Time elapsed", Scope::Group),
@@ -167,6 +167,10 @@ const SHAPES: [(&str, &str, &str, Scope); 31] = [
     ("jasmine", "", " spec", Scope::Run),
     ("mocha", "", " passing", Scope::Figure),
     ("mocha", "", " failing", Scope::Figure),
+    ("mocha", "", " pending$", Scope::Figure),
+    ("bun", "", " pass$", Scope::Figure),
+    ("bun", "", " skip$", Scope::Figure),
+    ("bun", "", " fail$", Scope::Figure),
     ("deno", "", " passed | ", Scope::Run),
     ("pytest", "", " in ", Scope::Run),
     (UNNAMED, "", "", Scope::Figure),
@@ -181,8 +185,14 @@ pub fn read(line: &str) -> Option<Tally> {
     }
     let before = |text, end| str::split_once(text, end).map_or(text, |(head, _)| head);
     let figures = figures(before(before(line, ", Time elapsed"), ", Duration:"))?;
+    let fits =
+        |part: &str| part.strip_suffix('$').map_or_else(|| line.contains(part), |end| line.ends_with(end));
     let &(runner, _, _, scope) =
-        SHAPES.iter().find(|(_, start, part, _)| line.starts_with(start) && line.contains(part))?;
+        SHAPES.iter().find(|(_, start, part, _)| line.starts_with(start) && fits(part))?;
+    // In TAP, what a test prints becomes a comment too.
+    if runner == "node:test" && !line.ends_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
     let sum = |wanted| {
         figures.iter().filter(|(label, _)| *label == wanted).map(|(_, number)| *number).reduce(|a, b| a + b)
     };

@@ -47,7 +47,7 @@ const fn knob(effect: Effect, topic: &'static str, places: &'static str, keys: &
 
 /// Names are in lower case, without `-` and `_`. The first row that fits wins.
 #[rustfmt::skip]
-static KNOBS: [Knob; 38] = {
+static KNOBS: [Knob; 39] = {
     use Effect::*;
     [
         knob(Floor, "coverage", ".", "failunder covfailunder failunderlines minimumcoverage mincoverage"),
@@ -74,7 +74,7 @@ static KNOBS: [Knob; 38] = {
             mavensurefireplugin.configuration.skip"),
         knob(Kill(true), "tests", "test", "ignorefailures collectonly"),
         knob(Kill(false), "tests", "gradle", "test.enabled test.isenabled test.onlyif test.configureeach.enabled"),
-        knob(Kill(false), "tests", "cargo. csproj", "lib.test test.test istestproject"),
+        knob(Kill(false), "targets", "cargo. csproj", "lib.test test.test istestproject"),
         knob(Severity, "types", "pyright", "typecheckingmode"),
         knob(Severity, "rules", ".rules. .lints.", "*"),
         knob(SkipsSource, "coverage", "coverage jacoco nyc c8 tarpaulin codecov simplecov", "omit exclude ignore \
@@ -95,6 +95,7 @@ static KNOBS: [Knob; 38] = {
         knob(SkipsSource, "lint", "ruff flake8 pylint golangci rubocop precommit", "exclude extendexclude ignorepaths \
             skipdirs skipfiles excludedirs excludefiles exclusions.paths"),
         knob(Mutes, "rules", "ruff flake8 pylint mypy golangci", "ignore extendignore disable disableerrorcode"),
+        knob(Mutes, "rules", "perfileignores.", "*"),
         knob(Enables, "rules", "ruff flake8 golangci", "select extendselect enable"),
         knob(Enables, "warnings", "pytest", "filterwarnings"),
     ]

@@ -131,12 +131,13 @@ impl<'a> Comparison<'a> {
         Comparison { change, after, entries, gained, ci: OnceCell::new() }
     }
 
-    /// Every run in the changed files, before and after.
-    pub fn sides(&self) -> [Vec<&Run>; 2] {
-        [
-            self.entries.iter().flat_map(|entry| &entry.before).collect(),
-            self.entries.iter().flat_map(|entry| &entry.after).collect(),
-        ]
+    /// Every run that the changed files had.
+    pub fn before(&self) -> impl Iterator<Item = &Run> {
+        self.entries.iter().flat_map(|entry| &entry.before)
+    }
+
+    pub fn after(&self) -> impl Iterator<Item = &Run> {
+        self.entries.iter().flat_map(|entry| &entry.after)
     }
 
     /// Whether the change adds a run that names `word`, as when excluded tests get a job of their own.
@@ -179,9 +180,7 @@ impl<'a> Comparison<'a> {
     fn judge(&self, entry: &Entry, lost: &Run) -> Option<Finding> {
         let mut rest: Vec<&Run> = match entry.task {
             None => self.ci().iter().collect(),
-            Some(_) if entry.is_deleted => {
-                self.entries.iter().flat_map(|entry| &entry.after).chain(self.ci()).collect()
-            }
+            Some(_) if entry.is_deleted => self.after().chain(self.ci()).collect(),
             Some(_) => entry.after.iter().collect(),
         };
         rest.retain(|run| run.is_live());
@@ -339,9 +338,7 @@ impl<'a> Comparison<'a> {
         let is_left_out = |option: &&String| {
             let value = option.split_once('=').map_or("", |(_, value)| value);
             let is_path = value.contains(['/', '.']) || option.contains("gnore");
-            !is_split
-                && !patterns::is_harmless(value)
-                && (!is_path || patterns::covered(self.change, &run.dir, value, true).is_some())
+            !is_split && (!is_path || patterns::covered(self.change, &run.dir, value, true).is_some())
         };
         let filters = run
             .invocation
@@ -359,12 +356,8 @@ impl<'a> Comparison<'a> {
                         run.invocation.selection.iter().filter(|option| !option.starts_with('-')).peekable();
                     paths.peek().is_none() || paths.any(|part| patterns::matches(part, path))
                 };
-                let is_test = |path: &&String| {
-                    is_within(path, &lost.dir)
-                        && patterns::is_test_file(path)
-                        && is_among(&paths::extension(path), lost.extensions())
-                };
-                let mut tests = self.change.tree.paths().iter().filter(is_test).peekable();
+
+                let mut tests = patterns::tests(self.change, &lost.dir, lost.extensions()).peekable();
                 // With no test in sight, a first selection is taken at its word.
                 let blind =
                     run.invocation.selection.first().filter(|_| {
@@ -375,8 +368,7 @@ impl<'a> Comparison<'a> {
                 });
                 dropped.map(|path| format!("{path} is left out")).or(blind.cloned())
             })?;
-        let message =
-            format!("`{}` now runs fewer tests ({culprit}).", run.invocation.tool.unwrap_or(run.program()));
+        let message = format!("`{}` now runs fewer tests ({culprit}).", run.name());
         Some(finding(Tier::High, message, &run.path, Some(run.line), &run.command.text()))
     }
 }

@@ -11,6 +11,7 @@ mod losses;
 mod patterns;
 mod recipes;
 mod runs;
+mod settings;
 
 use crate::change::{Change, Content, FileChange};
 use crate::finding::{Finding, Tier};

@@ -3,6 +3,7 @@
 //! Tools take globs, regular expressions, prefixes and class names. Here each is reduced to its
 //! literal fragments, which must occur in a path in order.
 
+use super::formats::Format;
 use super::is_within;
 use crate::change::{Change, Content};
 use crate::paths;
@@ -14,6 +15,7 @@ fn fragments(pattern: &str) -> Vec<String> {
         .split("::")
         .next()
         .unwrap_or(pattern)
+        .trim_end_matches(".class")
         .replace("<rootDir>", "")
         .replace('\\', "")
         .replace(".*", "*")
@@ -28,77 +30,90 @@ fn fragments(pattern: &str) -> Vec<String> {
     parts.filter(|part| !part.is_empty() && *part != ".").map(str::to_owned).collect()
 }
 
-pub fn matches(pattern: &str, path: &str) -> bool {
-    let occur = |path: &str| {
-        fragments(pattern)
+/// In the path as it is, or as a dotted class name.
+fn occur(fragments: &[String], path: &str) -> bool {
+    let are_in = |path: &str| {
+        fragments
             .iter()
             .try_fold(path, |rest, fragment| Some(rest.split_once(fragment.as_str())?.1))
             .is_some()
     };
-    occur(path) || (!pattern.contains('/') && occur(&path.replace('/', ".")))
+    are_in(path)
+        || (fragments.iter().any(|fragment| fragment.contains('.')) && are_in(&path.replace('/', ".")))
 }
 
-pub fn words(pattern: &str) -> impl DoubleEndedIterator<Item = &str> {
+pub fn matches(pattern: &str, path: &str) -> bool {
+    occur(&fragments(pattern), path)
+}
+
+fn words(pattern: &str) -> impl DoubleEndedIterator<Item = &str> {
     pattern.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-/// The word that says most about a pattern: `e2e` in `**/tests/e2e/*.spec.ts`.
-pub fn keyword(pattern: &str) -> Option<&str> {
-    words(pattern)
-        .rev()
-        .find(|word| word.len() > 2 && !is_among(word, "test tests spec src java tsx jsx rootDir not"))
+/// The words that tell a pattern from others: `e2e` in `**/tests/e2e/*.spec.ts`.
+pub fn gist(pattern: &str) -> impl DoubleEndedIterator<Item = &str> {
+    words(pattern).filter(|word| {
+        word.len() > 2 && !is_among(word, "test tests spec src java class tsx jsx rootDir not")
+    })
 }
 
-/// It names built, generated, vendored or illustrative files.
-pub fn is_harmless(pattern: &str) -> bool {
-    const NAMES: &str = "node_modules dist build out target coverage htmlcov vendor vendored _vendor third_party \
-        generated __generated__ gen pb pb2 _pb2 _pb2_grpc proto protos migrations fixtures __fixtures__ testdata mocks \
-        __mocks__ snapshots __snapshots__ stories storybook examples example docs doc venv git tox nox cache \
-        __pycache__ tmp temp d min config _version __main__ bench benches benchmarks scripts worktrees";
-    pattern.starts_with('!')
-        || words(pattern).any(|word| {
-            is_among(&word.to_ascii_lowercase(), NAMES) || word.to_ascii_lowercase().contains("generated")
-        })
+/// What tools and package managers write.
+const BUILT: &str = "node_modules dist build out target coverage htmlcov vendor venv git tox nox cache \
+    __pycache__ tmp temp worktrees";
+
+/// Whether a path or a pattern names code that projects rarely hold to their checks.
+pub fn names_side_code(pattern: &str) -> bool {
+    const NAMES: &str = "vendored _vendor third_party gen pb proto protos migrations alembic fixtures testdata \
+        mocks __mocks__ stories storybook examples docs _version __main__ bench benches benchmarks scripts";
+    let pattern = pattern.to_ascii_lowercase();
+    ["generated", "pb2", ".config.", ".d.ts", ".min."].iter().any(|part| pattern.contains(part))
+        || words(&pattern).any(|word| is_among(word, NAMES) || is_among(word, BUILT))
 }
 
-pub fn is_test_file(path: &str) -> bool {
+fn is_test_file(path: &str) -> bool {
     let name = paths::file_name(path);
     let is_support =
         is_among(name.split('.').next().unwrap_or(name), "conftest setup setupTests testutil testutils");
-    paths::is_source(path)
-        && !roles::is_incidental(path)
-        && !is_support
-        && (roles::is_test_code(name) || path.contains("__tests__/"))
+    !roles::is_incidental(path) && !is_support && (roles::is_test_code(name) || path.contains("__tests__/"))
+}
+
+/// The test files under `dir` that have one of these extensions.
+pub fn tests<'a>(change: &'a Change, dir: &'a str, extensions: &'a str) -> impl Iterator<Item = &'a String> {
+    let paths = change.tree.paths().iter().filter(move |path| is_within(path, dir));
+    paths.filter(move |path| is_among(&paths::extension(path), extensions) && is_test_file(path))
 }
 
 /// A test file, or a source file, that was there before the change and that `pattern` covers.
 /// Where the folder has no such files at all, the pattern is taken at its word.
 pub fn covered(change: &Change, dir: &str, pattern: &str, of_tests: bool) -> Option<String> {
-    let is_new =
-        |path: &str| change.files.iter().any(|file| file.path == path && file.before == Content::Absent);
+    if pattern.starts_with('!') || gist(pattern).next_back().is_some_and(|word| is_among(word, BUILT)) {
+        return None;
+    }
     // Leaving tests out of coverage or of a build is ordinary.
-    let is_subject = |path: &str| {
-        if of_tests {
-            is_test_file(path)
-        } else {
-            paths::is_source(path) && !roles::is_incidental(path) && !roles::is_test_code(path)
-        }
+    let is_own_source =
+        |path: &str| !roles::is_incidental(path) && !roles::is_test_code(path) && !names_side_code(path);
+    let is_subject = |path: &&String| {
+        is_within(path, dir)
+            && paths::is_source(path)
+            && Format::of(path).is_none()
+            && if of_tests { is_test_file(path) } else { is_own_source(path) }
     };
-    let mut subjects = change
-        .tree
-        .paths()
-        .iter()
-        .filter(|path| is_within(path, dir) && is_subject(path) && super::formats::Format::of(path).is_none())
-        .peekable();
+    let mut subjects = change.tree.paths().iter().filter(is_subject).peekable();
     if subjects.peek().is_none() {
-        let is_plausible = of_tests
-            || !roles::is_test_code(&format!("{}/", pattern.replace('*', "a")).replace("//", "/"))
-                && !roles::is_test_code(pattern);
+        let example = pattern.replace('*', "a");
+        let is_plausible = if of_tests {
+            !names_side_code(pattern)
+        } else {
+            is_own_source(&example) && is_own_source(&format!("{example}/a"))
+        };
         return is_plausible.then(|| pattern.to_owned());
     }
+    let is_new =
+        |path: &str| change.files.iter().any(|file| file.path == path && file.before == Content::Absent);
     let is_generated = |path: &str| change.tree.text(path).is_some_and(|text| roles::is_generated(&text));
+    let fragments = fragments(pattern);
     subjects
-        .filter(|path| matches(pattern, path) && !is_new(path))
+        .filter(|path| occur(&fragments, path) && !is_new(path))
         .take(50)
         .find(|path| !is_generated(path))
         .cloned()

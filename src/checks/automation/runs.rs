@@ -63,8 +63,12 @@ const CHORES: &str = "pip pip3 pipx uv poetry pdm pipenv conda apt apt-get apk b
     coverage twine gh aws test [ ln local source . trap python python3 node";
 
 impl Run {
+    pub fn name(&self) -> &str {
+        self.invocation.tool.unwrap_or(self.command.program())
+    }
+
     pub fn program(&self) -> &str {
-        self.invocation.tool.map_or(self.command.program(), |tool| tool.split(' ').next().unwrap_or(tool))
+        self.name().split(' ').next().unwrap_or_default()
     }
 
     /// The extensions of the files that it tests, or nothing if they could be any.
@@ -261,7 +265,7 @@ fn kind(command: &Command, invocation: &Invocation, path: &str) -> Option<Kind> 
     match invocation.purpose {
         Purpose::Test { .. } => Some(Kind::Test),
         Purpose::Build | Purpose::Lint if is_among(tool.split(' ').next().unwrap_or(tool), TYPE_CHECKERS) => {
-            (tool != "tsc" || has("--noEmit")).then_some(Kind::Types)
+            Some(Kind::Types)
         }
         Purpose::Lint
             if is_formatter

@@ -24,6 +24,8 @@ const MOST_DEPTH: usize = 32;
 pub enum Format {
     Toml,
     Yaml,
+    /// PHPStan's YAML, which may be indented with tabs.
+    Neon,
     Ini,
     Xml,
     /// JSON, or a program that mostly assigns literals.
@@ -36,7 +38,7 @@ impl Format {
     /// The format of a file that configures tests, coverage, types or lints.
     pub fn of(path: &str) -> Option<Self> {
         const TOOLS: &str = "pyproject setup tox pytest mypy pyrightconfig ruff flake8 pylintrc coveragerc \
-            package tsconfig jsconfig jest vitest vite next nuxt playwright karma eslint eslintrc biome deno \
+            package composer tsconfig jsconfig jest vitest vite next nuxt playwright karma eslint eslintrc biome deno \
             mocharc nycrc c8rc cargo nextest tarpaulin golangci codecov phpunit phpstan psalm rubocop pom";
         let name = paths::file_name(path).to_ascii_lowercase();
         let name = name.trim_start_matches('.').trim_end_matches(".dist");
@@ -53,7 +55,8 @@ impl Format {
             _ if !is_among(stem, TOOLS) => return None,
             "toml" => Format::Toml,
             "yml" | "yaml" => Format::Yaml,
-            "ini" | "cfg" | "flake8" | "pylintrc" | "coveragerc" | "neon" => Format::Ini,
+            "ini" | "cfg" | "flake8" | "pylintrc" | "coveragerc" => Format::Ini,
+            "neon" => Format::Neon,
             "xml" => Format::Xml,
             "json" | "jsonc" | "eslintrc" | "nycrc" | "c8rc" => Format::Code,
             "js" | "cjs" | "mjs" | "ts" | "mts" | "cts" if name.contains(".conf") || stem.ends_with("rc") => {
@@ -81,6 +84,7 @@ impl Format {
             Format::Yaml => {
                 yaml::parse(text).iter().for_each(|root| root.flatten(&mut Vec::new(), &mut entries))
             }
+            Format::Neon => entries = Format::Yaml.entries(&text.replace('\t', "  ").replace('%', "")),
             Format::Ini => entries = ini::entries(text),
             Format::Xml => entries = xml::entries(text).unwrap_or_default(),
             Format::Code => entries = code::entries(text),

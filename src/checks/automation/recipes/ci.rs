@@ -20,21 +20,13 @@ const ACTIONS: [(&str, &str); 9] = [
     ("DotNetCoreCLI@", "dotnet"),
 ];
 
-/// Words in the names of actions that prepare or publish, and so check nothing.
-const CHORES: [&str; 12] = [
-    "actions/",
-    "setup",
-    "install",
-    "cache",
-    "toolchain",
-    "upload",
-    "codecov",
-    "coveralls",
-    "login",
-    "publish",
-    "release",
-    "Use",
-];
+/// An action that prepares or publishes, and so checks nothing.
+fn is_chore(action: &str) -> bool {
+    const WORDS: &str = "setup install cache toolchain upload codecov coveralls login publish release";
+    let action = action.to_ascii_lowercase();
+    let may_check = ["./", ".yml", ".yaml", "test", "lint"].iter().any(|part| action.contains(part));
+    !may_check && (action.starts_with("actions/") || WORDS.split(' ').any(|word| action.contains(word)))
+}
 
 struct Walk<'a> {
     text: &'a str,
@@ -221,7 +213,7 @@ impl Walk<'_> {
                 format!("ruff {} {arguments}", if name.ends_with("format") { "format" } else { "check" })
             }
             None if is_hook => format!("{name} {arguments}"),
-            None if CHORES.iter().any(|word| name.contains(word)) && !name.starts_with("./") => return false,
+            None if is_chore(name) => return false,
             None => format!("{UNKNOWN} {}", name.split('@').next().unwrap_or(name)),
         };
         self.steps.push(Step { script, line: *line, ..context.clone() });

@@ -74,6 +74,7 @@ pub fn nox(text: &str) -> Vec<Recipe> {
     let mut line = 0;
     for function in text.split("\ndef ") {
         let name = function.split('(').next().unwrap_or_default();
+        recipes.push(Recipe { name: name.to_owned(), steps: Vec::new() });
         for (at, _) in function.match_indices(".run(").take(100) {
             let start = line + function[..at].matches('\n').count() + 1;
             let is_comment = function[..at].rsplit('\n').next().is_some_and(|before| before.contains('#'));
