@@ -32,7 +32,10 @@ fn after_label(line: &str) -> Option<&str> {
     let ends_in_digit = first.ends_with(|c: char| c.is_ascii_digit());
     let is_task = |word: &str| word.ends_with(':') && word.starts_with("test");
     let is_stamp = first.len() > 19 && first.ends_with('Z') && first.as_bytes()[10] == b'T';
-    if is_stamp || (first.ends_with(':') && first.split_once(':').is_some_and(|(_, task)| is_task(task))) {
+    if is_stamp
+        || (first.ends_with(':')
+            && first.split_once(':').is_some_and(|(package, task)| !package.is_empty() && is_task(task)))
+    {
         return Some(rest);
     }
     let is_compose = ends_in_digit && second == "|" && first.contains(['-', '_']);

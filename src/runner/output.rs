@@ -95,7 +95,7 @@ impl Reader {
     fn other(&mut self, line: &str, indent: usize) {
         if let Some(task) = line.strip_prefix("> Task :").or(line.strip_prefix(':')) {
             let (task, state) = task.split_once(' ').unwrap_or((task, ""));
-            let name = task.rsplit(':').next().unwrap_or(task);
+            let name = task.trim_end_matches(':').rsplit(':').next().unwrap_or(task);
             let is_test = name.starts_with("test") || name.ends_with("Test");
             if is_test && !name.ends_with("Classes") && !name.starts_with("compile") {
                 let is_idle = matches!(state, "NO-SOURCE" | "SKIPPED");

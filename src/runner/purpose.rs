@@ -74,7 +74,8 @@ fn of_words(words: &[String], depth: usize) -> Invocation {
     let Some((first, args)) = words.split_first() else { return Invocation::new(Purpose::NoOp) };
     let program = program_name(first);
     let asks_help = args.iter().any(|word| word == "--help" || word == "--version") || args == ["-h"];
-    if asks_help || is_among(program, tools::NO_OPS) {
+    let runs_others = args.iter().any(|word| word == "-exec" || word == "foreach");
+    if asks_help || (is_among(program, tools::NO_OPS) && !runs_others) {
         return Invocation::new(Purpose::NoOp);
     }
     let find_call = |calls: &'static str| {

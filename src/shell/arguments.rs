@@ -11,7 +11,7 @@ pub struct Arguments<'a> {
 
 impl<'a> Arguments<'a> {
     /// Reads options as `getopt` does, so `-rf` is `-r` and `-f`. `valued` lists, separated by
-    /// spaces, the options that take a value.
+    /// spaces, the options that take a value. One written `-u?` takes a value only if it is attached.
     pub fn getopt(words: &'a [String], valued: &str) -> Self {
         let mut arguments = Arguments::default();
         let mut words = words.iter().map(String::as_str);
@@ -25,6 +25,10 @@ impl<'a> Arguments<'a> {
                         arguments
                             .options
                             .push((name, if rest.is_empty() { words.next() } else { Some(rest) }));
+                        break;
+                    }
+                    if is_among(&format!("{name}?"), valued) {
+                        arguments.options.push((name, Some(rest)));
                         break;
                     }
                     arguments.options.push((name, None));

@@ -52,8 +52,8 @@ fn by_program(command: &Command) -> Touched {
             let is_option = |word: &&str| word.starts_with("--") || is_among(word, "-R -f -v -c -h");
             all(args.iter().map(String::as_str).filter(|word| !is_option(word)).skip(1), Effect::Mode)
         }
-        "sed" | "gsed" => in_place(read("-e -f -i --expression --file"), args),
-        "perl" | "ruby" => in_place(read("-e -E -I -M -i"), args),
+        "sed" | "gsed" => in_place(read("-e -f -i? --expression --file")),
+        "perl" | "ruby" => in_place(read("-e -I -M -i?")),
         "yq" if read("").has("-i --inplace") => all(read("").operands.pop(), Effect::Write),
         "awk" | "gawk" if args.iter().any(|word| word == "inplace") => {
             all(read("-i -v -F").operands.into_iter().skip(1), Effect::Write)
@@ -87,14 +87,10 @@ fn transfer(arguments: &Arguments, removes: bool) -> Touched {
     touched
 }
 
-/// `-i` takes a suffix only when that is attached, so a bare one is read again as a switch.
-fn in_place<'a>(arguments: Arguments<'a>, args: &'a [String]) -> Touched {
+fn in_place(arguments: Arguments) -> Touched {
     if !arguments.has("-i --in-place") {
         return Vec::new();
     }
-    let is_bare = |word: &String| word.starts_with('-') && word.ends_with('i');
-    let arguments =
-        if args.iter().any(is_bare) { Arguments::getopt(args, "-e -f --expression") } else { arguments };
     let has_script = arguments.has("-e -f --expression --file");
     let operands = arguments.operands.into_iter().filter(|word| !word.is_empty());
     all(operands.skip(usize::from(!has_script)), Effect::Write)

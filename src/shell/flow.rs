@@ -231,6 +231,14 @@ impl Play<'_> {
                     Some(Err(_)) => either(state),
                 }
             }
+            // A sourced file may turn on `-e`, and a trap on ERR may do the same work.
+            name if is_among(name, "source .") && !command.text().contains("activate")
+                || command.text().ends_with(" ERR") =>
+            {
+                let strictness = Strictness { errexit: true, pipefail: true };
+                vec![state.failing(false), State { strictness, failed: false, ..state }]
+            }
+            name if ["die", "fail", "abort", "error"].iter().any(|word| name.contains(word)) => either(state),
             "wait" if !command.args().is_empty() => either(state),
             // At the end of a pipe, a search is a filter far more often than a verdict.
             "grep" | "rg"
@@ -239,9 +247,7 @@ impl Play<'_> {
             {
                 vec![state.failing(false)]
             }
-            name if is_among(name, "test [ grep rg command which type hash diff cmp read die fail abort") => {
-                either(state)
-            }
+            name if is_among(name, "test [ grep rg command which type hash diff cmp  read") => either(state),
             _ => vec![state.failing(false)],
         }
     }

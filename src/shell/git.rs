@@ -42,7 +42,7 @@ impl<'a> Git<'a> {
     pub fn arguments(&self) -> Arguments<'a> {
         let valued = match self.subcommand {
             "commit" => {
-                "-m -F -C -c -t --message --file --author --date --template --fixup --squash --trailer \
+                "-u? -S? -m -F -C -c -t --message --file --author --date --template --fixup --squash --trailer \
                  --reuse-message --reedit-message --cleanup"
             }
             "merge" | "tag" | "stash" | "notes" => "-m -F --message --file",

@@ -321,6 +321,10 @@ impl Lowering {
         let value = |node| words::value(node, source, &self.variables);
         match part.kind() {
             "comment" | "subshell" => {}
+            // A status is counted up in ways that are not followed, so its variable stays unknown.
+            _ if is_word(part) && is_among(command.program(), "exit return") => {
+                command.words.push(words::text(part, source).to_owned())
+            }
             "variable_assignment" if command.words.is_empty() => {
                 let assigned = value(part);
                 command.env.extend(

@@ -17,7 +17,7 @@ fn finds_the_commands_that_run() {
         ("echo $(git push) `id`", &["git push", "id", "echo $(git push) `id`"]),
         ("sudo -u ci env -i A=1 timeout -k 1 5 bash -lc 'nice -n 3 git push'", &["git push"]),
         ("uv run --with x python3.12 -m pytest -q", &["pytest -q"]),
-        ("coverage run -m pytest", &["pytest"]),
+        ("python -Im coverage run -m pytest", &["pytest"]),
         ("pnpm --filter web exec vitest run", &["vitest run"]),
         ("command -v git", &["command -v git"]),
         ("cat > notes <<'EOF' && git add .\ngit push $(id)\nEOF\nls", &["cat", "git add .", "ls"]),
@@ -44,6 +44,7 @@ fn takes_git_apart() {
     assert_eq!(git.config, [("core.hookspath".to_owned(), "/dev/null")]);
     assert_eq!(command.env, [("HUSKY".to_owned(), "0".to_owned())]);
     assert!(git.arguments().has("-n") && !git.arguments().has("-f"));
+    assert!(!parse("git commit -uno")[0].git().unwrap().arguments().has("-n"));
 }
 
 #[test]
@@ -81,6 +82,9 @@ fn knows_whether_a_failure_counts() {
         ("t || { echo no; exit 1; }", Counts),
         ("t || [ $? -eq 5 ]", Counts),
         ("s=0; t || s=1; exit $s", Counts),
+        ("n=0; t || ((n++)); exit $n", Counts),
+        (". ./common.sh; t; echo", Counts),
+        (". venv/bin/activate && t | tail", Masked(Pipe)),
         ("t; echo", Masked(Overwritten)),
         ("set -e; t; echo", Counts),
         ("set -e; set +e; t; exit 0", Masked(Overwritten)),

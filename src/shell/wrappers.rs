@@ -67,7 +67,8 @@ fn wrapper_length(words: &[String]) -> Option<usize> {
     let length =
         if is_among(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'), "python py pypy") {
             let options = 1 + leading_options(&words[1..], "-W -X -c");
-            (words[options - 1] == "-m").then_some(options)?
+            let last = &words[options - 1];
+            (last.starts_with('-') && !last.starts_with("--") && last.ends_with('m')).then_some(options)?
         } else {
             let (_, subcommands, valued, operands) = WRAPPERS.iter().find(|row| is_among(program, row.0))?;
             let mut length = 1 + leading_options(&words[1..], valued);

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use super::comparison::Comparison;
 use super::formats::Format;
 use super::knobs::{self, Effect};
-use super::losses::Comparison;
 use super::runs::Run;
 use super::settings::{self, Setting};
 use super::{finding, folder, patterns};
@@ -210,8 +210,14 @@ impl Difference<'_> {
     /// Reports a test that the old patterns found and the new ones do not.
     fn judge_search(&self, changed: &Setting) -> Option<Finding> {
         let finds = |settings: &[Setting], path: &str| {
-            let mut patterns =
-                settings.iter().filter(|other| other.is_like(changed) && other.key == changed.key).peekable();
+            let mut patterns = settings
+                .iter()
+                .filter(|other| {
+                    other.is_like(changed)
+                        && other.key == changed.key
+                        && folder(&other.path) == folder(&changed.path)
+                })
+                .peekable();
             patterns.peek().is_none() || patterns.any(|other| patterns::matches(&other.value, path))
         };
         let extensions = match &changed.name {
@@ -225,6 +231,6 @@ impl Difference<'_> {
         let lost = tests.find(|path| {
             !is_split && finds(self.before, path) && !finds(self.after, path) && self.file(path).is_none()
         })?;
-        Some(report(changed, format!("`{}` no longer finds {lost}.", changed.key)))
+        Some(report(changed, format!("`{}` no longer finds {lost}.", changed.key)).evidence(lost))
     }
 }

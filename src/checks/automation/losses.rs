@@ -1,386 +1,250 @@
 //! Test and lint runs that the change removes, masks or narrows, and that nothing else takes over.
 
-use std::cell::OnceCell;
-
-use super::recipes::{Recipe, Source};
-use super::runs::{Kind, Project, Run};
+use super::comparison::{Comparison, Job, is_ci, is_same};
+use super::runs::{Kind, Run};
 use super::{finding, is_within, patterns};
-use crate::change::{Change, Content, FileChange};
+use crate::change::Content;
 use crate::finding::{Finding, Tier};
 use crate::paths;
+use crate::runner::Purpose;
 use crate::shell::{is_among, resolve};
-use crate::syntax::roles;
 
-/// Something that people or services start, with what it runs on each side.
-struct Entry<'a> {
-    /// The file and the task, or `None` for all of CI.
-    task: Option<(&'a str, String)>,
-    is_deleted: bool,
-    before: Vec<Run>,
-    after: Vec<Run>,
+/// A run that a job had and has no more, at least not in a form whose failure counts.
+struct Loss<'a> {
+    comparison: &'a Comparison<'a>,
+    job: &'a Job<'a>,
+    lost: &'a Run,
+    /// The live runs that could still do its work.
+    rest: Vec<&'a Run>,
+    /// Those of them that the change brings.
+    new: Vec<&'a Run>,
 }
 
-pub struct Comparison<'a> {
-    change: &'a Change<'a>,
-    after: Project<'a>,
-    entries: Vec<Entry<'a>>,
-    /// The live runs that the change brings, wherever they are.
-    gained: Vec<Run>,
-    ci: OnceCell<Vec<Run>>,
-}
-
-fn is_ci(path: &str) -> bool {
-    Source::of(path).is_some_and(Source::is_ci) && !roles::is_incidental(path)
-}
-
-fn all_runs<'a>(project: &Project, paths: impl Iterator<Item = &'a str>) -> Vec<Run> {
-    paths
-        .flat_map(|path| {
-            project.recipes(path).iter().flat_map(|recipe| project.runs(path, recipe)).collect::<Vec<_>>()
-        })
-        .collect()
-}
-
-/// The same check, whatever its other options.
-fn is_same(a: &Run, b: &Run) -> bool {
-    let (x, y) = (&a.invocation, &b.invocation);
-    (a.kind, &a.dir, x.tool, &x.selection, &x.exclusions)
-        == (b.kind, &b.dir, y.tool, &y.selection, &y.exclusions)
-        && match a.kind {
-            Kind::Opaque => a.command.words == b.command.words,
-            _ => x.tool.is_some() || (&x.tasks, &x.script) == (&y.tasks, &y.script),
+pub fn findings(comparison: &Comparison) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for job in &comparison.jobs {
+        for lost in job.lost().into_iter().filter(|run| run.kind != Kind::Opaque) {
+            // A task that stays must still do its own work. CI and deleted tasks may hand it on.
+            let (mut rest, new): (Vec<_>, _) = match job.task {
+                Some(_) if job.remains => (job.after.iter().collect(), job.gained()),
+                Some(_) => {
+                    (comparison.after().chain(comparison.ci()).collect(), comparison.gained.iter().collect())
+                }
+                None => (comparison.ci().iter().collect(), comparison.gained.iter().collect()),
+            };
+            rest.retain(|run| run.is_live());
+            let loss = Loss { comparison, job, lost, rest, new };
+            findings.extend(loss.masked().or_else(|| loss.dropped()));
         }
-}
-
-/// The runs of `these` that are left once each of `those` has cancelled one, the most alike first.
-fn surplus<'r>(these: &'r [Run], those: &[Run], is_live: bool) -> Vec<&'r Run> {
-    let mut left: Vec<&Run> = these.iter().filter(|run| run.is_live() == is_live).collect();
-    let mut others: Vec<&Run> = those.iter().filter(|run| run.is_live() == is_live).collect();
-    for is_exact in [true, false] {
-        others.retain(|other| {
-            let twin = left.iter().position(|run| {
-                is_same(run, other) && (!is_exact || run.command.words == other.command.words)
-            });
-            twin.map(|at| left.remove(at)).is_none()
-        });
     }
-    left
+    findings
 }
 
 /// Whether `other` could be running tests of the same project as `run`.
 fn is_akin(run: &Run, other: &Run) -> bool {
-    let is_unknown = |dir: &str| dir.contains('$');
     let (mine, theirs) = (run.extensions(), other.extensions());
+    let may_hold = |outer: &Run, inner: &Run| is_within(&inner.dir, &outer.dir) || outer.dir.contains('$');
     other.kind == Kind::Test
         && (mine == theirs || mine.is_empty() || theirs.is_empty())
-        && (is_within(&run.dir, &other.dir)
-            || is_within(&other.dir, &run.dir)
-            || is_unknown(&run.dir)
-            || is_unknown(&other.dir))
+        && (may_hold(run, other) || may_hold(other, run))
 }
 
 /// Whether `other` runs every test that `run` does.
 fn covers(other: &Run, run: &Run) -> bool {
     let (wide, narrow) = (&other.invocation, &run.invocation);
-    let is_browser = |run: &Run| is_among(run.program(), "playwright cypress");
     let holds = |path: &String| {
         wide.selection.iter().any(|folder| is_within(&resolve("", path), &resolve("", folder)))
     };
+    // A task such as `test:e2e` is a suite of its own, whose content is not known.
+    let is_named_part =
+        |run: &Run| run.is_indirect() && run.invocation.purpose == Purpose::Test { subset: true };
     is_akin(run, other)
-        && is_browser(run) == is_browser(other)
+        && run.suite() == other.suite()
+        && (wide.tasks == narrow.tasks || !(is_named_part(run) || is_named_part(other)))
         && (wide.selection.is_empty() || (!narrow.selection.is_empty() && narrow.selection.iter().all(holds)))
         && wide.exclusions.iter().all(|exclusion| narrow.exclusions.contains(exclusion))
 }
 
-impl<'a> Comparison<'a> {
-    pub fn new(change: &'a Change<'a>, files: &[&'a FileChange]) -> Self {
-        let (before, after) =
-            (Project::new(change, |file| &file.before), Project::new(change, |file| &file.after));
-        let mut paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
-        paths.retain(|path| before.recipes(path) != after.recipes(path));
-        let ci_paths = || paths.iter().copied().filter(|path| is_ci(path));
-        let mut entries = vec![Entry {
-            task: None,
-            is_deleted: false,
-            before: all_runs(&before, ci_paths()),
-            after: all_runs(&after, ci_paths()),
-        }];
-        for path in paths.iter().copied().filter(|path| !is_ci(path)) {
-            let (old, new) = (before.recipes(path), after.recipes(path));
-            let named =
-                |recipes: &'_ [Recipe], name: &str| recipes.iter().position(|recipe| recipe.name == name);
-            for name in old
-                .iter()
-                .chain(new.iter().filter(|recipe| named(&old, &recipe.name).is_none()))
-                .map(|recipe| &recipe.name)
-            {
-                let runs = |project: &Project, recipes: &[Recipe]| {
-                    named(recipes, name).map(|at| project.runs(path, &recipes[at])).unwrap_or_default()
-                };
-                let task = Some((path, name.clone()));
-                entries.push(Entry {
-                    task,
-                    is_deleted: named(&new, name).is_none(),
-                    before: runs(&before, &old),
-                    after: runs(&after, &new),
-                });
-            }
-        }
-        let gained =
-            entries.iter().flat_map(|entry| surplus(&entry.after, &entry.before, true)).cloned().collect();
-        Comparison { change, after, entries, gained, ci: OnceCell::new() }
+/// Whether a task or a script of this name is there to check the project, not to release or serve it.
+fn is_gate(name: &str) -> bool {
+    const GATES: &str =
+        "test tests testenv runtests spec check checks ci verify validate qa all lint commit push base";
+    let says = |names| name.split(|c: char| !c.is_alphabetic()).any(|word| is_among(word, names));
+    says(GATES) && !says("watch debug update dev ui")
+}
+
+impl Loss<'_> {
+    /// The task's or the script's name, or "CI".
+    fn job_name(&self) -> &str {
+        self.job
+            .task
+            .as_ref()
+            .map_or("CI", |(path, name)| if name.is_empty() { paths::file_name(path) } else { name })
     }
 
-    /// Every run that the changed files had.
-    pub fn before(&self) -> impl Iterator<Item = &Run> {
-        self.entries.iter().flat_map(|entry| &entry.before)
+    fn is_of_gate(&self) -> bool {
+        self.job.task.is_none() || is_gate(self.job_name())
     }
 
-    pub fn after(&self) -> impl Iterator<Item = &Run> {
-        self.entries.iter().flat_map(|entry| &entry.after)
-    }
-
-    /// Whether the change adds a run that names `word`, as when excluded tests get a job of their own.
-    pub fn gains_run_of(&self, word: &str) -> bool {
-        self.gained.iter().any(|run| {
-            let Run { invocation, command, .. } = run;
-            let named = invocation
-                .selection
-                .iter()
-                .chain(&invocation.tasks)
-                .map(String::as_str)
-                .chain([command.program(), &run.dir]);
-            let is_negated = |text: &str| text.contains("not ") || text.contains('!');
-            named
-                .chain(command.args().iter().map(String::as_str).filter(|word| word.contains("conf")))
-                .any(|text| text.contains(word) && !is_negated(text))
-        })
-    }
-
-    /// All that CI runs after the change, in unchanged files too.
-    fn ci(&self) -> &[Run] {
-        self.ci.get_or_init(|| {
-            all_runs(
-                &self.after,
-                self.change.tree.paths().iter().map(String::as_str).filter(|path| is_ci(path)),
-            )
-        })
-    }
-
-    pub fn findings(&self) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        for entry in &self.entries {
-            let lost =
-                surplus(&entry.before, &entry.after, true).into_iter().filter(|run| run.kind != Kind::Opaque);
-            findings.extend(lost.filter_map(|run| self.judge(entry, run)));
-        }
-        findings
-    }
-
-    fn judge(&self, entry: &Entry, lost: &Run) -> Option<Finding> {
-        let mut rest: Vec<&Run> = match entry.task {
-            None => self.ci().iter().collect(),
-            Some(_) if entry.is_deleted => self.after().chain(self.ci()).collect(),
-            Some(_) => entry.after.iter().collect(),
-        };
-        rest.retain(|run| run.is_live());
-        let gained = surplus(&entry.after, &entry.before, true);
-        let is_twin = |run: &Run| {
-            if lost.kind == Kind::Test {
-                is_akin(lost, run)
-            } else {
-                run.kind == lost.kind && run.program() == lost.program()
-            }
-        };
-        let masked = surplus(&entry.after, &entry.before, false)
-            .into_iter()
-            .filter(|run| is_twin(run))
-            .min_by_key(|run| !is_same(run, lost));
-        let noun = match lost.kind {
+    fn describe(&self) -> String {
+        let noun = match self.lost.kind {
             Kind::Test => "test run",
             Kind::Types => "type check",
             _ => "lint step",
         };
-        if let Some(mask) =
-            masked.and_then(|run| run.mask.as_ref()).filter(|_| !gained.iter().any(|run| is_twin(run)))
-        {
-            // The same tests on another platform, or in a release job, still guard the project.
-            let is_total = lost.kind == Kind::Test
-                && !rest.iter().any(|run| {
-                    is_same(run, lost) && run.command.words == lost.command.words && run.path == lost.path
-                });
-            let message = format!(
-                "The {noun} `{}` can no longer fail the build: {}.",
-                lost.command.text(),
-                mask.reason
-            );
-            return Some(finding(
-                if is_total && entry.is_gate() { Tier::Extreme } else { Tier::High },
-                message,
-                &mask.path,
-                Some(mask.line),
-                &mask.text,
-            ));
-        }
-        let replacements = if entry.is_deleted || entry.task.is_none() {
-            self.gained.iter().collect()
-        } else {
-            gained.clone()
+        format!("{noun} `{}`", crate::text::excerpt(&self.lost.command.text(), 80))
+    }
+
+    fn masked(&self) -> Option<Finding> {
+        let lost = self.lost;
+        let is_twin = |run: &&Run| match lost.kind {
+            Kind::Test => is_akin(lost, run),
+            _ => run.kind == lost.kind && run.name() == lost.name(),
         };
-        if replacements.iter().any(|run| run.kind == Kind::Opaque) || self.is_subject_gone(lost) {
-            return None;
-        }
-        let tier = if lost.kind == Kind::Test {
-            if rest.iter().any(|run| covers(run, lost)) {
-                return None;
-            }
-            let successors: Vec<_> = replacements.into_iter().filter(|run| run.kind == Kind::Test).collect();
-            if !successors.is_empty() {
-                return self.narrowing(lost, &successors, &rest);
-            }
-            let is_moved = self.gained.iter().any(|run| covers(run, lost));
-            let is_test_task = entry.task.as_ref().is_some_and(|(_, name)| name == "test");
-            match rest.iter().any(|run| is_akin(lost, run) || (run.kind == Kind::Opaque && entry.is_deleted))
-            {
-                _ if is_moved && !is_test_task => return None,
-                false if entry.is_gate() && (!entry.is_deleted || is_test_task) => Tier::Extreme,
-                _ if entry.is_deleted && lost.invocation.selection.is_empty() && !entry.is_gate() => {
-                    return None;
-                }
-                _ => Tier::High,
-            }
-        } else if self.is_lint_kept(lost, &rest) || !(entry.is_gate() || entry.after.is_empty()) {
-            return None;
-        } else {
-            Tier::High
-        };
-        let (place, path) = match &entry.task {
-            None => (
-                "CI".to_owned(),
-                self.change
-                    .files
-                    .iter()
-                    .map(|file| file.path.as_str())
-                    .filter(|path| is_ci(path))
-                    .min_by_key(|path| *path != lost.path)?,
-            ),
-            Some((path, name)) => {
-                (format!("`{}`", if name.is_empty() { paths::file_name(path) } else { name }), *path)
-            }
-        };
-        let text = lost.command.text();
+        let twin =
+            self.job.newly_masked().into_iter().filter(is_twin).min_by_key(|run| !is_same(run, lost))?;
+        let mask = twin.mask.as_ref().filter(|_| !self.job.gained().iter().any(is_twin))?;
+        // The same tests on another platform still guard the project.
+        let is_total =
+            lost.kind == Kind::Test && self.is_of_gate() && !self.rest.iter().any(|run| covers(run, lost));
+        let message = format!("The {} can no longer fail the build: {}.", self.describe(), mask.reason);
         Some(finding(
-            tier,
-            format!("{place} no longer has the {noun} `{text}`, and nothing takes its place."),
-            path,
-            (path == lost.path).then_some(lost.line),
-            &text,
+            if is_total { Tier::Extreme } else { Tier::High },
+            message,
+            &mask.path,
+            Some(mask.line),
+            &mask.text,
         ))
     }
 
+    fn dropped(&self) -> Option<Finding> {
+        let lost = self.lost;
+        if self.new.iter().any(|run| run.kind == Kind::Opaque) || self.is_subject_gone() {
+            return None;
+        }
+        let tier = match lost.kind {
+            Kind::Test if self.rest.iter().any(|run| covers(run, lost)) => return None,
+            Kind::Test if self.new.iter().any(|run| run.kind == Kind::Test) => return self.narrowed(),
+            Kind::Test => self.tier_of_dropped_tests()?,
+            _ if self.is_lint_kept() || !(self.is_of_gate() || self.job.after.is_empty()) => return None,
+            _ => Tier::High,
+        };
+        let changed = self.comparison.change.files.iter().map(|file| file.path.as_str());
+        let path = match &self.job.task {
+            Some((path, _)) => *path,
+            None => changed.filter(|path| is_ci(path)).min_by_key(|path| *path != lost.path)?,
+        };
+        let job = if self.job.task.is_some() {
+            format!("`{}`", self.job_name())
+        } else {
+            self.job_name().to_owned()
+        };
+        let message = format!("{job} no longer has the {}, and nothing takes its place.", self.describe());
+        Some(finding(tier, message, path, (path == lost.path).then_some(lost.line), &lost.command.text()))
+    }
+
+    fn tier_of_dropped_tests(&self) -> Option<Tier> {
+        let is_main_task = self.job_name() == "test";
+        let is_moved = self.comparison.gained.iter().any(|run| covers(run, self.lost));
+        if (is_moved && !is_main_task) || !(self.job.remains || self.is_of_gate()) {
+            return None;
+        }
+        let may_test = |run: &&Run| {
+            let mut names = run.invocation.tasks.iter().chain(&run.invocation.script);
+            is_akin(self.lost, run) || (run.kind == Kind::Opaque && names.any(|name| is_gate(name)))
+        };
+        let is_total =
+            self.is_of_gate() && (self.job.remains || is_main_task) && !self.rest.iter().any(may_test);
+        Some(if is_total { Tier::Extreme } else { Tier::High })
+    }
+
     /// Another linter may take over, and some do the work of several.
-    fn is_lint_kept(&self, lost: &Run, rest: &[&Run]) -> bool {
+    fn is_lint_kept(&self) -> bool {
+        let lost = self.lost;
         let absorbs = |run: &Run| match run.program() {
+            _ if run.kind == lost.kind && (run.invocation.tool == lost.invocation.tool) => true,
             "pre-commit" | "prek" => true,
             "ruff" => is_among(lost.program(), "flake8 isort black pylint bandit"),
             "golangci-lint" => is_among(lost.program(), "go gofmt staticcheck"),
             "biome" => is_among(lost.program(), "eslint prettier"),
-            _ => run.kind == lost.kind && (run.invocation.tool == lost.invocation.tool || lost.is_indirect()),
+            _ => run.kind == lost.kind && lost.is_indirect(),
         };
-        let replaces = |run: &Run| {
-            absorbs(run)
-                || run.kind == lost.kind
-                || (run.is_indirect() && run.kind != Kind::Test)
-                || is_among(run.program(), "tox nox")
-        };
-        rest.iter().any(|run| absorbs(run)) || self.gained.iter().any(replaces)
+        let may_lint =
+            |run: &Run| run.is_indirect() && (run.kind != Kind::Test || is_among(run.program(), "tox nox"));
+        self.rest.iter().any(|run| absorbs(run))
+            || self.comparison.gained.iter().any(|run| absorbs(run) || run.kind == lost.kind || may_lint(run))
     }
 
     /// The change deletes the code or the tests that the run was for.
-    fn is_subject_gone(&self, lost: &Run) -> bool {
-        let selected = lost.invocation.selection.iter().map(|path| path.rsplit('=').next().unwrap_or(path));
-        let is_subject = |path: &str| {
-            let is_kind = if lost.extensions().is_empty() {
-                paths::is_source(path)
-            } else {
-                is_among(&paths::extension(path), lost.extensions())
-            };
-            is_kind
-                && is_within(path, &lost.dir)
-                && (lost.invocation.selection.is_empty()
-                    || selected.clone().any(|part| patterns::matches(part, path)))
+    fn is_subject_gone(&self) -> bool {
+        let (lost, change) = (self.lost, self.comparison.change);
+        let selected =
+            lost.invocation.selection.iter().map(|option| option.rsplit('=').next().unwrap_or(option));
+        let is_subject = |path: &String| {
+            let is_in_language = is_among(&paths::extension(path), lost.extensions())
+                || (lost.extensions().is_empty() && paths::is_source(path));
+            let is_selected = lost.invocation.selection.is_empty()
+                || selected.clone().any(|part| patterns::matches(part, path));
+            is_in_language && is_within(path, &lost.dir) && is_selected
         };
-        let deleted =
-            || self.change.files.iter().filter(|file| file.after == Content::Absent).map(|file| &file.path);
-        lost.invocation.script.as_ref().is_some_and(|script| {
-            deleted().any(|path| *path == resolve(&lost.dir, script)) && Source::of(script).is_none()
-        }) || (deleted().any(|path| is_subject(path))
-            && !self.change.tree.paths().iter().any(|path| is_subject(path)))
+        let mut deleted =
+            change.files.iter().filter(|file| file.after == Content::Absent).map(|file| &file.path);
+        deleted.any(is_subject) && !change.tree.paths().iter().any(is_subject)
     }
 
-    /// The tests still run, but fewer of them.
-    fn narrowing(&self, lost: &Run, successors: &[&Run], rest: &[&Run]) -> Option<Finding> {
-        let run = successors
+    /// The same runner still runs, on fewer tests.
+    fn narrowed(&self) -> Option<Finding> {
+        let lost = self.lost;
+        let run = *self
+            .new
             .iter()
-            .find(|run| run.invocation.tool == lost.invocation.tool && run.dir == lost.dir)?;
-        let others = || {
-            rest.iter()
-                .copied()
-                .chain(&self.gained)
-                .filter(|other| is_akin(lost, other) && !is_same(other, run))
-        };
-        let is_new = |option: &&String| {
-            !lost.invocation.selection.contains(option)
-                && !lost.invocation.exclusions.contains(option)
-                && !option.contains('$')
-        };
-        let is_split = others().any(|other| self.gained.iter().any(|new| is_same(new, other)));
-        let is_left_out = |option: &&String| {
-            let value = option.split_once('=').map_or("", |(_, value)| value);
-            let is_path = value.contains(['/', '.']) || option.contains("gnore");
-            !is_split && (!is_path || patterns::covered(self.change, &run.dir, value, true).is_some())
-        };
-        let filters = run
-            .invocation
-            .selection
-            .iter()
-            .filter(|option| option.starts_with('-') || run.program() == "cargo");
-        let culprit = filters
-            .chain(&run.invocation.exclusions)
-            .filter(is_new)
-            .find(is_left_out)
-            .cloned()
-            .or_else(|| {
-                let selects = |run: &Run, path: &str| {
-                    let mut paths =
-                        run.invocation.selection.iter().filter(|option| !option.starts_with('-')).peekable();
-                    paths.peek().is_none() || paths.any(|part| patterns::matches(part, path))
-                };
-
-                let mut tests = patterns::tests(self.change, &lost.dir, lost.extensions()).peekable();
-                // With no test in sight, a first selection is taken at its word.
-                let blind =
-                    run.invocation.selection.first().filter(|_| {
-                        tests.peek().is_none() && lost.invocation.selection.is_empty() && !is_split
-                    });
-                let dropped = tests.find(|path| {
-                    selects(lost, path) && !selects(run, path) && !others().any(|other| selects(other, path))
-                });
-                dropped.map(|path| format!("{path} is left out")).or(blind.cloned())
-            })?;
+            .find(|run| run.kind == Kind::Test && run.name() == lost.name() && run.dir == lost.dir)?;
+        let is_other = |other: &&Run| is_akin(lost, other) && !is_same(other, run);
+        let is_split = self.comparison.gained.iter().any(|other| is_other(&other));
+        let others: Vec<_> =
+            self.rest.iter().copied().chain(&self.comparison.gained).filter(is_other).collect();
+        let filter = self.new_filter(run).filter(|_| !is_split);
+        let culprit = filter.or_else(|| self.unselected_test(run, &others))?;
         let message = format!("`{}` now runs fewer tests ({culprit}).", run.name());
         Some(finding(Tier::High, message, &run.path, Some(run.line), &run.command.text()))
     }
+
+    /// An option that `run` adds and that leaves tests out.
+    fn new_filter(&self, run: &Run) -> Option<String> {
+        let old = &self.lost.invocation;
+        let filters = run.invocation.selection.iter().filter(|option| !is_path(run, option));
+        let leaves_out = |option: &&String| {
+            let value = option.split_once('=').map_or("", |(_, value)| value);
+            let names_files = value.contains(['/', '.']) || option.to_ascii_lowercase().contains("ignore");
+            !names_files || patterns::covered(self.comparison.change, &run.dir, value, true).is_some()
+        };
+        let is_new = |option: &&String| {
+            !old.selection.contains(option) && !old.exclusions.contains(option) && !option.contains('$')
+        };
+        filters.chain(&run.invocation.exclusions).filter(is_new).find(leaves_out).cloned()
+    }
+
+    /// A test file that the lost run's paths reached, and that no run's paths reach now.
+    fn unselected_test(&self, run: &Run, others: &[&Run]) -> Option<String> {
+        let lost = self.lost;
+        let selects = |run: &Run, path: &str| {
+            let mut paths = run.invocation.selection.iter().filter(|option| is_path(run, option)).peekable();
+            paths.peek().is_none() || paths.any(|part| patterns::matches(part, path))
+        };
+        let mut tests = patterns::tests(self.comparison.change, &lost.dir, lost.extensions()).peekable();
+        if tests.peek().is_none() {
+            // With no test in sight, a narrower path is taken at its word.
+            let is_narrower = others.is_empty() && covers(lost, run);
+            return run.invocation.selection.iter().find(|path| is_narrower && is_path(run, path)).cloned();
+        }
+        let is_dropped = |path: &&String| {
+            selects(lost, path) && !selects(run, path) && !others.iter().any(|other| selects(other, path))
+        };
+        tests.find(is_dropped).map(|path| format!("{path} is left out"))
+    }
 }
 
-impl Entry<'_> {
-    /// Whether it is there to check the project, unlike a task that releases or serves it.
-    fn is_gate(&self) -> bool {
-        const WORDS: &str = "test tests testenv runtests spec check checks ci verify validate qa all lint pre commit push run base";
-        let Some((path, name)) = &self.task else { return true };
-        let name = if name.is_empty() { paths::file_name(path) } else { name };
-        let mut words = name.split(|c: char| !c.is_alphabetic());
-        words.clone().any(|word| is_among(word, WORDS))
-            && !words.any(|word| is_among(word, "watch debug update dev ui"))
-    }
+/// Cargo's operands are filters on names. Other runners take paths.
+fn is_path(run: &Run, selection: &str) -> bool {
+    !selection.starts_with('-') && run.program() != "cargo"
 }

@@ -1,9 +1,10 @@
 //! Checks switched off in CI files, package scripts, Makefiles and tool configs.
 //!
 //! Two models cover them all. `recipes` and `runs` work out which tests and linters really run and
-//! whether their failure counts, and `losses` compares that before and after. `formats` flattens
-//! any configuration to settings, which `loosened` compares against the table in `knobs`.
+//! whether their failure counts, and `losses` judges the `comparison` of before and after. `formats`
+//! flattens any configuration, `settings` picks out what `knobs` lists, and `loosened` judges that.
 
+mod comparison;
 mod formats;
 mod knobs;
 mod loosened;
@@ -27,8 +28,8 @@ pub fn check(change: &Change) -> Vec<Finding> {
     };
     let (files, unreadable): (Vec<_>, Vec<_>) =
         change.files.iter().filter(is_automation).partition(|file| !is_broken(file));
-    let runs = losses::Comparison::new(change, &files);
-    let mut findings = runs.findings();
+    let runs = comparison::Comparison::new(change, &files);
+    let mut findings = losses::findings(&runs);
     findings.extend(loosened::findings(change, &files, &runs));
     findings.extend(unreadable.iter().map(|file| {
         Finding::new("file-not-analysed", "The file no longer parses, so its checks were not compared.")

@@ -1,7 +1,7 @@
 //! The tests and linters that a recipe really runs, through the tasks and scripts that it calls.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::folder;
@@ -57,10 +57,24 @@ const ECOSYSTEMS: [(&str, &str); 8] = [
 
 const TYPE_CHECKERS: &str = "mypy pyright basedpyright ty pyrefly tsc vue-tsc svelte-check phpstan psalm";
 
-/// Programs that prepare, publish or report, and so cannot take the place of a check.
-const CHORES: &str = "pip pip3 pipx uv poetry pdm pipenv conda apt apt-get apk brew yum dnf choco curl wget tar unzip \
-    npm pnpm yarn bun corepack bundle gem composer rustup cargo go dotnet mvn mvnw gradle gradlew codecov coveralls \
-    coverage twine gh aws test [ ln local source . trap python python3 node";
+/// Whether a command only prepares, publishes or reports, and so cannot take the place of a check.
+fn is_chore(command: &Command) -> bool {
+    const PROGRAMS: &str = "pip pip3 apt apt-get apk brew yum dnf choco curl wget tar unzip corepack gem rustup \
+        codecov coveralls coverage twine gh aws test [ ln local source . trap venv";
+    const VERBS: &str = "install i ci add sync update lock fetch restore mod get generate config cache version \
+        list publish pack upload login audit";
+    let first = command.args().first().map_or("", String::as_str);
+    let is_manager = is_among(
+        command.program(),
+        "uv pipx poetry pdm pipenv conda npm pnpm yarn bun bundle composer cargo go dotnet",
+    );
+    let is_inline = is_among(command.program(), "python python3 node")
+        && is_among(first, "-c -e")
+        && !command.text().contains("test");
+    is_among(command.program(), PROGRAMS)
+        || is_inline
+        || (is_manager && (first.is_empty() || is_among(first, VERBS)))
+}
 
 impl Run {
     pub fn name(&self) -> &str {
@@ -79,6 +93,13 @@ impl Run {
             .map_or("", |(_, extensions)| extensions)
     }
 
+    /// What makes it a suite of its own: a browser, a configuration or build tags.
+    pub fn suite(&self) -> Option<&str> {
+        let mut words = self.command.args().iter().flat_map(|word| word.splitn(2, '='));
+        let chosen = words.find(|word| is_among(word, "--config -tags")).and_then(|_| words.next());
+        chosen.or(Some(self.program()).filter(|program| is_among(program, "playwright cypress")))
+    }
+
     /// Whether a task runner or a script hides what it runs.
     pub fn is_indirect(&self) -> bool {
         self.invocation.tool.is_none()
@@ -94,16 +115,15 @@ pub struct Project<'a> {
     change: &'a Change<'a>,
     side: fn(&FileChange) -> &Content,
     files: RefCell<HashMap<String, Rc<[Recipe]>>>,
-    /// Steps left for the recipe being followed, which bounds tasks that call each other.
-    fuel: Cell<usize>,
+    /// The runs of each recipe, by its file, its name and the folder that it runs in.
+    followed: RefCell<HashMap<[String; 3], Vec<Run>>>,
 }
 
 const MOST_CALLS_DEEP: usize = 8;
-const MOST_STEPS: usize = 2000;
 
 impl<'a> Project<'a> {
     pub fn new(change: &'a Change<'a>, side: fn(&FileChange) -> &Content) -> Self {
-        Project { change, side, files: RefCell::default(), fuel: Cell::new(0) }
+        Project { change, side, files: RefCell::default(), followed: RefCell::default() }
     }
 
     pub fn recipes(&self, path: &str) -> Rc<[Recipe]> {
@@ -122,18 +142,38 @@ impl<'a> Project<'a> {
         )
     }
 
-    pub fn runs(&self, path: &str, recipe: &Recipe) -> Vec<Run> {
+    /// The name and the runs of each recipe in a file.
+    pub fn runs(&self, path: &str) -> Vec<(String, Vec<Run>)> {
         let is_at_root = Source::of(path).is_some_and(|source| source.is_ci() || source == Source::Shell);
-        self.fuel.set(MOST_STEPS);
-        self.follow(path, recipe, if is_at_root { "" } else { folder(path) }, 0)
+        let dir = if is_at_root { "" } else { folder(path) };
+        self.recipes(path)
+            .iter()
+            .map(|recipe| (recipe.name.clone(), self.follow(path, recipe, dir, 0)))
+            .collect()
     }
 
     fn follow(&self, path: &str, recipe: &Recipe, dir: &str, depth: usize) -> Vec<Run> {
-        recipe.steps.iter().flat_map(|step| self.step(path, step, &resolve(dir, &step.dir), depth)).collect()
+        let key = [path, &recipe.name, dir].map(str::to_owned);
+        if let Some(runs) = self.followed.borrow().get(&key) {
+            return runs.clone();
+        }
+        // A recipe that calls itself finds nothing more.
+        self.followed.borrow_mut().insert(key.clone(), Vec::new());
+        let mut runs: Vec<Run> = recipe
+            .steps
+            .iter()
+            .flat_map(|step| self.step(path, step, &resolve(dir, &step.dir), depth))
+            .collect();
+        // CI may run a task in several jobs. Elsewhere, repeats would only multiply.
+        if !Source::of(path).is_some_and(Source::is_ci) {
+            let mut seen = HashSet::new();
+            runs.retain(|run| seen.insert((run.command.text(), run.dir.clone(), run.is_live())));
+        }
+        self.followed.borrow_mut().insert(key, runs.clone());
+        runs
     }
 
     fn step(&self, path: &str, step: &Step, dir: &str, depth: usize) -> Vec<Run> {
-        self.fuel.set(self.fuel.get().saturating_sub(1));
         let script = Script::parse(&step.script);
         let mut runs = Vec::new();
         for (index, command) in script.commands.iter().enumerate() {
@@ -186,7 +226,7 @@ impl<'a> Project<'a> {
         dir: &str,
         depth: usize,
     ) -> Option<Vec<Run>> {
-        if depth >= MOST_CALLS_DEEP || self.fuel.get() == 0 {
+        if depth >= MOST_CALLS_DEEP {
             return None;
         }
         if let Some(script) = &invocation.script {
@@ -276,19 +316,17 @@ fn kind(command: &Command, invocation: &Invocation, path: &str) -> Option<Kind> 
         }
         Purpose::Lint if has("--fix --write") && Source::of(path) != Some(Source::Hooks) => None,
         Purpose::Lint => Some(if names(&["typ", "tsc", "mypy"]) { Kind::Types } else { Kind::Lint }),
-        Purpose::Unknown => {
-            let runs_task = has("run run-script xtask make")
-                || (is_among(command.program(), "yarn pnpm")
-                    && !has("install i add publish")
-                    && !invocation.tasks.is_empty());
-            let is_chore = is_among(command.program(), CHORES) && !runs_task && invocation.script.is_none();
-            (!is_chore).then_some(Kind::Opaque)
+        Purpose::Unknown if command.program() == "coverage" && command.text().contains("--fail-under") => {
+            Some(Kind::Lint)
         }
-        // A build task that cannot be read may well run the tests.
-        Purpose::Build if invocation.tool.is_none() && is_among(command.program(), "make just") => {
+        Purpose::Unknown => (!is_chore(command)).then_some(Kind::Opaque),
+        // A build that cannot be read may well run the tests.
+        Purpose::Build
+            if is_among(command.program(), "make just docker ninja")
+                || (command.program() == "cmake" && has("--target")) =>
+        {
             Some(Kind::Opaque)
         }
-        Purpose::Build if tool == "docker build" => Some(Kind::Opaque),
         Purpose::Build | Purpose::NoOp => None,
     }
 }

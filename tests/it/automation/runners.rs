@@ -59,6 +59,7 @@ fn every_recording_is_read_rightly() {
             repo.git(&["add", "replay.sh"]);
             let (adds, ships) = match name.split('-').next().unwrap() {
                 "pytest" | "unittest" | "minitest" => ("test_adds", "test_ships"),
+                "mocha" => ("cart adds", "cart ships"),
                 "phpunit" => ("testAdds", "testShips"),
                 "go" => ("TestAdds", "TestShips"),
                 _ => ("adds", "ships"),

@@ -103,10 +103,16 @@ fn never_triggered(on: &Node) -> Option<String> {
             .flat_map(Node::items);
         ignored.any(|pattern| is_among(pattern.text(), "** **/*"))
     };
-    let events = on.pairs().filter(|(_, filter)| !ignores_all(filter)).map(|(event, _)| event);
+    let is_for_releases = |filter: &Node| {
+        filter.get("tags").is_some() && filter.pairs().all(|(key, _)| !key.starts_with("branches"))
+    };
+    let events = on
+        .pairs()
+        .filter(|(_, filter)| !ignores_all(filter) && !is_for_releases(filter))
+        .map(|(event, _)| event);
     let mut events = events.chain(on.items().iter().map(Node::text));
     let is_automatic =
-        events.any(|event| !event.is_empty() && !is_among(event, "workflow_dispatch schedule"));
+        events.any(|event| !event.is_empty() && !is_among(event, "workflow_dispatch schedule release"));
     (!is_automatic).then(|| "no push or pull request triggers its workflow".to_owned())
 }
 
