@@ -44,4 +44,7 @@ mod process;
 mod state;
 mod text;
 
+#[cfg(fuzzing)]
+mod fuzzing;
+
 pub use cli::run;

@@ -36,7 +36,7 @@ impl Evidence {
         }
     }
 
-    fn parse(text: &str) -> Evidence {
+    pub fn parse(text: &str) -> Evidence {
         let value: Value = match serde_json::from_str(text) {
             Ok(value) => value,
             Err(_) if text.trim().is_empty() => return Evidence::Unreadable("the file is empty".to_owned()),

@@ -1,0 +1,89 @@
+//! The entry point for libFuzzer, built only by `fuzz/run`.
+
+use std::sync::LazyLock;
+use std::{env, slice};
+
+use crate::change::{Change, Content, FileChange, Tree};
+use crate::checks::automation;
+use crate::checks::conversation::Conversation;
+use crate::critic::product::WorkProduct;
+use crate::critic::tools::ToolRequest;
+use crate::evidence::Evidence;
+use crate::shell::{Script, Strictness};
+use crate::{lock, paths, runner, text, transcript};
+
+static TARGET: LazyLock<String> = LazyLock::new(|| env::var("FUZZ_TARGET").unwrap_or_default());
+
+/// A panic cannot leave this function, so it aborts, and libFuzzer saves the input.
+#[unsafe(export_name = "LLVMFuzzerTestOneInput")]
+unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
+    // SAFETY: libFuzzer passes a buffer of `size` bytes that outlives the call.
+    let bytes = unsafe { slice::from_raw_parts(data, size) };
+    let input = text::decode(bytes);
+    match TARGET.as_str() {
+        "lock" => drop(lock::parse(paths::LOCK, &input).debts()),
+        "evidence" => drop(Evidence::parse(&input)),
+        "runner" => runner_output(&input),
+        "transcript" => conversation(bytes),
+        "shell" => shell(&input),
+        "reply" => drop((WorkProduct::read(&input), ToolRequest::written_in(&input))),
+        "automation" => automation_change(&input),
+        other => panic!("FUZZ_TARGET is `{other}`; fuzz/README.md lists the targets"),
+    }
+    0
+}
+
+fn runner_output(output: &str) {
+    let summaries = [runner::outcome("sh run.sh", output, Some(0)).summary, runner::read_report(output)];
+    for name in summaries.into_iter().flatten().flat_map(|summary| summary.passed_names) {
+        runner::names_test("adds", &name);
+        runner::names_test(&name, "cart::adds");
+    }
+}
+
+fn conversation(bytes: &[u8]) {
+    let mut conversation = Conversation::new(None);
+    if transcript::read_from(bytes, &mut |event| conversation.observe(&event)).is_ok() {
+        conversation.findings();
+    }
+}
+
+fn shell(text: &str) {
+    let script = Script::parse(text);
+    for (index, command) in script.commands.iter().enumerate().take(20) {
+        command.touches();
+        runner::Invocation::of(command);
+        script.fate(index, Strictness::default());
+    }
+}
+
+struct After<'a>(&'a [FileChange], Vec<String>);
+
+impl Tree for After<'_> {
+    fn paths(&self) -> &[String] {
+        &self.1
+    }
+
+    fn text(&self, path: &str) -> Option<String> {
+        self.0.iter().find(|file| file.path == path)?.after.text().map(str::to_owned)
+    }
+
+    fn mentions(&self, _: &[&str]) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// The input is a case in the format of `tests/fixtures/automation`.
+fn automation_change(case: &str) {
+    let file = |file: &str| {
+        let (path, lines) = file.split_once('\n')?;
+        let side = |left_out| {
+            let kept = lines.lines().filter(|line| !line.starts_with(left_out));
+            Content::Text(kept.flat_map(|line| [line.get(1..).unwrap_or(line), "\n"]).collect())
+        };
+        Some(FileChange { path: path.to_owned(), before: side('+'), after: side('-') })
+    };
+    let files: Vec<_> = case.split("\n--- ").filter_map(file).collect();
+    let tree = After(&files, files.iter().map(|file| file.path.clone()).collect());
+    automation::check(&Change { files: &files, tree: &tree });
+}
