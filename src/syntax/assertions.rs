@@ -92,7 +92,10 @@ fn head(tree: &Tree, token: &Token) -> Option<Head> {
     let is_named = begins(
         name,
         "assert Assert refute expect Expect EXPECT ASSERT XCTAssert XCTUnwrap REQUIRE CHECK BOOST_ TEST_ASSERT debug_assert prop_assert cr_assert ck_assert verify Verify",
-    ) && !begins(name, "expected Expected expectation assertions BOOST_AUTO BOOST_FIXTURE");
+    ) && !begins(
+        name,
+        "expected Expected expectation Expectation assertions Assertion BOOST_AUTO BOOST_FIXTURE",
+    );
     let takes_block = tree.followed_by(token, "{ do <");
     if is_keyword
         || is_namespace
@@ -224,8 +227,9 @@ fn read_at<'a>(item: View<'a>, token: &'a Token<'a>, head: Head) -> Option<Asser
     if head == Head::Failure {
         let Some(guard) = failing_if(statement) else {
             // A callback that throws is the test's input, not its verdict.
-            return (!token.is_any("raise throw panic"))
-                .then(|| simple(token, extent(tree, token), Strength::Truth));
+            let is_incidental = statement.upwards().take(4).any(|outer| outer.kind() == Kind::Catch);
+            let verdict = Assertion { is_incidental, ..simple(token, extent(tree, token), Strength::Truth) };
+            return (!token.is_any("raise throw panic")).then_some(verdict);
         };
         let condition = guard.condition();
         let in_else = guard.field("alternative").is_some_and(|other| other.contains(token));
@@ -266,7 +270,9 @@ fn read_at<'a>(item: View<'a>, token: &'a Token<'a>, head: Head) -> Option<Asser
         .extend(tokens.iter().take(4).position(|it| it.is("<")).and_then(|at| tokens.get(at + 1..at + 2)));
     let strength =
         if is_unfinished { Strength::Vacuous } else { strength::of_matchers(&links, &operands, &resolve) };
-    let is_incidental = links.iter().any(|link| link.name.is_any("NoError assertions hasAssertions"));
+    let is_incidental =
+        links.iter().any(|link| link.name.is_any("NoError assertions hasAssertions assertDoesNotThrow"))
+            || has(tokens, "DeprecationWarning");
     let slack = strength::slack(tokens, &operands);
     Some(Assertion { operands, slack, is_incidental, ..simple(token, tokens, strength) })
 }

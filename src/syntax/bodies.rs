@@ -22,7 +22,9 @@ const WRAPPERS: &str = "return new await async yield const let var val auto fina
     Vec String string str bytes byte int int64 float64 bool any interface map make dict list set tuple of from into \
     to_string to_owned listOf mapOf setOf arrayOf mutableListOf emptyList emptyMap emptySet empty Empty asList singletonList \
     resolve FromResult CompletedTask completedFuture default Default array json JSON jsonify send status end render \
-    Response JsonResponse JSONResponse ok success just nullopt std to freeze Decimal WriteHeader Unit pass";
+    Response JsonResponse JSONResponse ok success just nullopt std to freeze Decimal WriteHeader Unit pass Optional \
+    Collections List Map Set Task ValueTask Promise Enumerable Array ArrayList HashMap HashSet BTreeMap Dictionary Stream \
+    CompletableFuture Object Result success BigDecimal ZERO Zero Box ResponseEntity build text";
 
 pub fn shape(function: View) -> Shape {
     let Some(body) = function.body() else { return Shape::Working };

@@ -4,6 +4,8 @@ use super::outline::{Item, Role, annotation, owner_at};
 use super::tokens::{self, Link, Token, among, begins, chain, has, holds, plain};
 use super::tree::{Kind, Node, Tree};
 
+use crate::paths;
+
 const VERBS: &str = "get post put patch delete head options";
 
 /// Adds the file's routes and commands. They overlap other items, so none lists them as children.
@@ -17,7 +19,8 @@ pub fn add(path: &str, tree: &Tree, items: &mut Vec<Item>) {
             Kind::Annotation => found.extend(annotated(node)),
             Kind::Call => found.extend(registered(path, node)),
             Kind::Case => found.extend(dispatched(node)),
-            Kind::List => found.extend(cobra_command(node)),
+            Kind::List => found.extend(cobra_command(node).or_else(|| route_record(node))),
+            Kind::Other if node.starts_with("<") => found.extend(route_element(node)),
             Kind::Type => found.extend(clap_commands(node)),
             _ => {}
         }
@@ -94,6 +97,14 @@ fn registered(path: &str, node: Node) -> Option<Item> {
         return None;
     }
     if !is_route {
+        // Elsewhere than in JavaScript, `command(...)` runs one.
+        if name == "command"
+            && (!callee.is("command")
+                || !holds(&paths::extension(path), "js ts")
+                || node.statement().starts_with("await"))
+        {
+            return None;
+        }
         let first = *link.arguments().first()?;
         let word = || {
             first.iter().find(|word| word.is_word() && !word.is("new")).filter(|_| name.starts_with("add"))
@@ -160,6 +171,28 @@ fn cobra_command(fields: Node) -> Option<Item> {
     let name =
         fields.children().map(Node::tokens).find(|field| field.len() == 3 && field[0].is_any("Use Name"))?;
     name[2].is_string().then(|| command(fields, &name[2]))
+}
+
+/// `{ method: "GET", url: "/a", handler }` and `{ path: "/a", component }`.
+fn route_record(record: Node) -> Option<Item> {
+    let field = |keys| record.children().find(|field| field.starts_with(keys));
+    let text = |keys| field(keys)?.tokens().get(2).filter(|value| value.is_string());
+    let handler = field("handler Handler HandlerFunc component element loadComponent")?;
+    let path = text("url path Path Pattern")?;
+    Some(route(
+        record,
+        path,
+        text("method Method").map_or("", |verb| verb.text),
+        path.text,
+        handler.child(Kind::Lambda),
+    ))
+}
+
+/// React Router's `<Route path="/a">`.
+fn route_element(tag: Node) -> Option<Item> {
+    tag.tokens().get(1).filter(|name| name.is("Route") && tag.name() != "jsx_element")?;
+    let path = tag.children().find(|attribute| attribute.starts_with("path"))?.tokens().get(2)?;
+    Some(route(tag, path, "", path.text, None))
 }
 
 /// The variants of an enum with `#[derive(Subcommand)]`.

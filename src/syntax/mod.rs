@@ -14,6 +14,7 @@ pub mod roles;
 pub mod rows;
 mod sides;
 pub mod skips;
+mod specs;
 pub mod strength;
 pub mod tokens;
 mod tree;

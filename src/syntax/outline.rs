@@ -72,6 +72,10 @@ impl Item {
         let is_outer = |node: &Node| node.kind() == Kind::Annotation && !node.name().starts_with("inner");
         let mut annotations: Vec<_> = leading.take_while(is_outer).collect();
         let start = annotations.last().map_or(node.span().start, |first| first.span().start);
+        // These belong to the item, though grammars give them to a node around it.
+        let is_keyword =
+            |token: &&Token| token.line == name.line && token.is_any("export default const let var type");
+        let start = start - node.tree.tokens[..start].iter().rev().take_while(is_keyword).count();
         let header = node.subtree().take_while(|inner| inner.span().start < name.index);
         annotations.extend(header.filter(|inner| inner.kind() == Kind::Annotation));
         Item {

@@ -12,9 +12,20 @@ pub fn is_test_code(path: &str) -> bool {
     const FOLDERS: &str = "test tests spec specs __tests__ __test__ __mocks__ mocks e2e cypress testutil \
         testutils test-utils test_utils testhelpers unittest unittests";
     let ends_as_test = |name: &str| {
-        ["Test", "Tests", "_test", "_tests", "-test", "-tests", "_spec", "_unittest"]
-            .iter()
-            .any(|end| name.ends_with(end))
+        [
+            "Test",
+            "Tests",
+            "TestHelpers",
+            "TestUtils",
+            "_test",
+            "_tests",
+            "-test",
+            "-tests",
+            "_spec",
+            "_unittest",
+        ]
+        .iter()
+        .any(|end| name.ends_with(end))
     };
     let name = paths::file_name(path);
     let stem = name.split('.').next().unwrap_or(name);
@@ -33,7 +44,7 @@ pub fn is_shelved(path: &str) -> bool {
 
 /// Vendored, built, example or fixture code, which is not the project's own behaviour.
 pub fn is_incidental(path: &str) -> bool {
-    const FOREIGN: &str = "vendor vendored _vendor third_party third-party thirdparty 3rdparty node_modules pods \
+    const FOREIGN: &str = "vendor vendored _vendor third_party third-party thirdparty 3rdparty node_modules pods bundled snapshots \
         dist generated __generated__ fixtures __fixtures__ fixture testdata test_data __snapshots__ .yarn";
     const SHOWN: &str = "example examples _examples sample samples demo demos docs doc docs_src bench benches \
         benchmark benchmarks playground";

@@ -38,7 +38,7 @@ fn appended(file: &FileChange) -> Option<Outline<'_>> {
     let first_line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
     let outline = Outline::read(&file.path, tail, first_line).ok()?;
     let is_apart = outline.tree.errors.is_empty()
-        && outline.item(0).own_tokens().all(|token| token.is_any("export const"))
+        && outline.item(0).own_tokens().next().is_none()
         && outline.item(0).members().all(|item| !is_named_in(before, item.name()))
         && outline.views().all(|item| item.role == Role::Function || skips::focus(item).is_none());
     is_apart.then_some(outline)

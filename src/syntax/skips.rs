@@ -51,7 +51,8 @@ pub fn focus(item: View<'_>) -> Option<&Token<'_>> {
         .then(|| Some(head).filter(|_| is_prefixed).or_else(|| around_body(item).find(is_focus)))?
 }
 
-fn is_setup(item: View) -> bool {
+/// It runs before every test around it.
+pub fn is_setup(item: View) -> bool {
     let is_named =
         begins(&plain(item.name()), "setup testmain beforeeach beforeall pytestcollection pytestruntest");
     item.role == Role::Function
@@ -130,7 +131,8 @@ fn around_body<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
         let mut around = item.tree().node_of(token).upwards().take_while(|outer| outer.id > item.node().id);
         !body.contains(&token.index)
             && token.index != item.name_token
-            && !around.any(|outer| outer.kind() == Kind::Lambda || outer.starts_with("["))
+            && !around
+                .any(|outer| matches!(outer.kind(), Kind::Lambda | Kind::Function) || outer.starts_with("["))
     };
     item.own_tokens().filter(is_outside)
 }
@@ -195,6 +197,10 @@ fn in_code(item: View, token: &Token) -> Option<Reach> {
         || among(token.text, ALWAYS)
         || token.is_any("skip pending Skip skipif xfail __test__ cfg");
     let statement = is_candidate.then(|| tree.node_of(token).statement())?;
+    // `rows.skip(1)` on a variable that happens to be called `context` is no skip.
+    let is_query = statement.span().start + 6 < token.index
+        || tree.tokens.get(token.index + 2).is_some_and(|count| count.number().is_some());
+    let is_on_runner = is_on_runner && !is_query;
     let in_body = item.body().is_some_and(|body| body.contains(token));
     let is_bare = token.is_any("skip pending Skip")
         && statement.span().start == token.index
@@ -252,7 +258,10 @@ fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
         });
         let is_quitting = exit.is("Exit") && statement.tokens().iter().any(|code| code.is("0"));
         let later = tree.tokens.get(statement.span().end..body.span().end)?;
-        if is_quitting && !has(body.tokens(), "Run") {
+        if (is_quitting || is_bare)
+            && item.role == Role::Function
+            && !has(&tree.tokens[body.span().start..exit.index], "Run")
+        {
             return Some((exit, Reach::Always));
         }
         if !is_bare

@@ -58,6 +58,11 @@ pub fn of_matchers<'a>(links: &[Link], operands: &[Tokens<'a>], resolve: Resolve
     let matchers: Vec<String> = said.iter().map(meaning).filter(|matcher| !matcher.is_empty()).collect();
     let is_implied_equality =
         matchers.is_empty() && operands.len() > 1 && said.iter().flatten().any(|word| among(word, "be is"));
+    if operands.iter().any(
+        |operand| matches!(operand, [name, _, zero, _] if name.is_any("atLeast AtLeast") && zero.is("0")),
+    ) {
+        return Strength::Vacuous;
+    }
     if is_implied_equality {
         return of_matcher("equal", operands, is_negated, resolve);
     }
@@ -74,7 +79,7 @@ fn of_matcher<'a>(
     let mut code =
         operands.iter().copied().filter(|operand| !matches!(operand, [message] if message.is_string()));
     let is_wild = operands.iter().any(|operand| {
-        has(operand, "ANY anything objectContaining arrayContaining stringContaining Any any")
+        has(operand, "ANY anything Anything objectContaining arrayContaining stringContaining Any any anyString anyInt IsAny")
     });
     if among(matcher, "true truthy false falsy ok") {
         return code
@@ -88,8 +93,9 @@ fn of_matcher<'a>(
                 && token.text.starts_with(char::is_uppercase)
                 && !token.is_any("Exception Error Throwable BaseException StandardError Assert Assertions")
         };
-        let has_message =
-            operands.iter().any(|operand| operand.len() <= 3 && operand.iter().any(Token::is_string));
+        let has_message = operands.iter().any(|operand| {
+            (operand.len() <= 3 || has(&operand[..1], "new match")) && operand.iter().any(Token::is_string)
+        });
         let has_type = operands.iter().any(|operand| operand.len() <= 5 && operand.iter().any(is_specific));
         return match (is_negated, has_message, has_type) {
             (false, true, _) => Strength::Exact,
@@ -103,7 +109,8 @@ fn of_matcher<'a>(
     if holds(matcher, "null nil none undefined empty blank zero") {
         return if is_negated { Strength::Presence } else { Strength::Truth };
     }
-    if holds(matcher, "defined instance typeof kind exist present respond anything")
+    if (holds(matcher, "defined instance typeof kind exist present respond anything")
+        && !matcher.contains("same"))
         || among(matcher, "type successful")
     {
         return Strength::Presence;
@@ -135,7 +142,7 @@ fn of_matcher<'a>(
     let is_partial = holds(
         matcher,
         "contain include match start end regex length size count subset member property key oneof anyof",
-    ) || among(matcher, "in len");
+    ) || among(matcher, "in len single");
     if is_partial && !holds(matcher, "exact snapshot only array equal") {
         return Strength::Partial;
     }
@@ -144,6 +151,7 @@ fn of_matcher<'a>(
             let strength = of_equality(left, right, !is_negated, resolve, 0);
             if is_wild { strength.min(Strength::Partial) } else { strength }
         }
+        _ if is_wild => Strength::Partial,
         [_] if !matcher.contains("snapshot") => Strength::Truth,
         _ => Strength::Exact,
     }
@@ -201,6 +209,10 @@ pub fn of_condition<'a>(
     if tokens.is_empty() || depth > 16 {
         return Strength::Truth;
     }
+    // Python's `assert (condition, "message")` asserts a tuple.
+    if find(tokens, ",").is_some() && tokens.last().is_some_and(Token::is_string) {
+        return Strength::Vacuous;
+    }
     let of_part = |part: &Tokens<'a>| of_condition(part, wanted, resolve, depth + 1);
     for (operators, is_choice) in [("|| or", wanted), ("&& and", !wanted)] {
         let parts = split(tokens, operators);
@@ -233,8 +245,7 @@ pub fn of_condition<'a>(
             _ => Strength::Presence,
         };
     }
-    // Python's `assert (condition, "message")` asserts a tuple.
-    if is_literal(resolve(tokens)) || find(tokens, ",").is_some() {
+    if is_literal(resolve(tokens)) {
         let is_refuted = tokens[0].truth().is_some_and(|truth| truth != wanted);
         return if is_refuted { Strength::Exact } else { Strength::Vacuous };
     }
@@ -245,6 +256,7 @@ pub fn of_condition<'a>(
         name if among(name, "isinstance hasattr callable isok iserr issome ispresent isarray") => {
             Strength::Presence
         }
+        "matches" if links.len() == 1 && !has(tokens, "_ ..") => Strength::Exact,
         name if holds(name, "empty") && !wanted => Strength::Presence,
         name if holds(name, "contain include startswith endswith prefix suffix match") => Strength::Partial,
         name if holds(name, "equal close") => match last.arguments() {

@@ -8,8 +8,8 @@ use super::{by_outermost, describe, list_names, report};
 use crate::change::Content;
 use crate::finding::Finding;
 use crate::paths;
-use crate::syntax::tokens::{Token, among, callees, holds, plain};
-use crate::syntax::{Kind, Outline, Role, View, bodies};
+use crate::syntax::tokens::{Token, among, callees, fingerprint, has, holds, plain};
+use crate::syntax::{Kind, Node, Outline, Role, View, bodies};
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
     let public_declarations: HashSet<_> =
@@ -20,7 +20,9 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
                 && !item.path().contains(".h")
                 && public_declarations.contains(&item.full_name()));
         let is_concrete = match item.role {
-            Role::Function => !item.is_abstract() && !item.is_constructor() && item.name() != "main",
+            Role::Function => {
+                !item.is_abstract() && !item.is_constructor() && !is_override(*item) && item.name() != "main"
+            }
             Role::Namespace => is_detached_module(matching, *item),
             role => role == Role::Type || item.is_endpoint(),
         };
@@ -63,6 +65,13 @@ fn finding(outermost: View, items: &[View]) -> Finding {
     report("feature-deleted", message, subject, None)
 }
 
+/// It calls the method that it overrides, which takes its place.
+fn is_override(method: View) -> bool {
+    let body = method.body_tokens();
+    has(body, "super parent")
+        && (method.path().ends_with(".rb") || body.iter().any(|word| word.is(method.name())))
+}
+
 /// Rust's `mod name;` is gone while its file stays behind, uncompiled.
 pub fn is_detached_module(matching: &Matching, item: View) -> bool {
     let is_its_file = |path: &str| {
@@ -93,7 +102,16 @@ impl<'a, 'm> Successors<'a, 'm> {
         let outside = matching.gains().iter().filter(|gain| {
             !gain.item.is_test_code && matches!(gain.item.role, Role::File | Role::Type | Role::Namespace)
         });
-        let newly_declared = outside.flat_map(|gain| gain.gained.distinct()).collect();
+        let reimported = matching
+            .changed()
+            .filter(|pair| pair.after.role == Role::File && !pair.after.is_test_code)
+            .flat_map(|pair| {
+                let old: HashSet<_> = imports(pair.before).collect();
+                imports(pair.after)
+                    .filter(move |import| !old.contains(import))
+                    .map(|(name, _)| Feature::name(name))
+            });
+        let newly_declared = outside.flat_map(|gain| gain.gained.distinct()).chain(reimported).collect();
         let mut redirected = HashSet::new();
         for pair in matching
             .changed()
@@ -142,21 +160,22 @@ impl<'a, 'm> Successors<'a, 'm> {
     }
 
     /// Whether its code was inlined, merged or split into other items.
-    fn absorb(&self, item: View) -> bool {
-        let code = Bag::of_item(item);
+    fn absorb(&self, item: View<'a>) -> bool {
+        let (code, name) = (Bag::of_item(item), Bag::of_name(item.name()));
         let gains: Vec<_> = self.matching.gains_like(&code).filter(|gain| !gain.item.is_test_code).collect();
         let together: Bag = gains.iter().take(4).flat_map(|gain| gain.gained.distinct()).collect();
-        let is_merged = |gain: &&Gain| {
-            let is_namesake = Bag::of_name(gain.item.name()).likeness(&Bag::of_name(item.name())) >= 0.5;
-            let is_alike = code.share_in(&gain.whole) >= if is_namesake { 0.55 } else { 0.75 };
-            is_alike && gain.item.role != Role::File && (is_namesake || code.share_in(&gain.gained) >= 0.15)
+        let has_lost_owner = item.owner().is_some_and(|owner| self.matching.successor(owner).is_none());
+        let is_host = |gain: &&Gain| {
+            let is_namesake = Bag::of_name(gain.item.name()).likeness(&name) >= 0.5;
+            let (held, taken) = (code.share_in(&gain.whole), code.share_in(&gain.gained));
+            (gain.item.name == item.name && has_lost_owner)
+                || (is_namesake && held >= 0.55 && (gain.is_relocated || gain.gained.len() > 1))
+                || (held >= 0.75 && taken >= 0.15)
+                || (gain.is_relocated && code.len() >= 4 && code.likeness(&gain.whole) >= 0.8)
         };
-        let is_generalised = |pair: Pair| {
-            let is_renamed = pair.before.name != pair.after.name && pair.before.path() == item.path();
-            is_renamed && code.likeness(&Bag::of_item(pair.after)) >= 0.55
-        };
-        (!code.is_empty() && (code.share_in(&together) >= 0.65 || gains.iter().any(is_merged)))
-            || self.matching.changed().take(200).any(is_generalised)
+        !code.is_empty()
+            && (code.share_in(&together) >= 0.65
+                || gains.iter().filter(|gain| gain.item.role != Role::File).any(is_host))
     }
 
     /// Whether its name is in code that could not be read, where it may well live on.
@@ -218,6 +237,18 @@ impl<'a, 'm> Successors<'a, 'm> {
             || self.matching.pairs.iter().any(is_offered)
             || self.is_out_of_sight(item)
     }
+}
+
+/// Each word that a file imports, with a fingerprint of where it comes from.
+fn imports(file: View<'_>) -> impl Iterator<Item = (&str, u64)> {
+    let statements = file.node().children().filter(|statement| statement.starts_with("import from use"));
+    statements.map(Node::tokens).flat_map(|tokens| {
+        let quoted = tokens.iter().position(Token::is_string).map(|at| &tokens[at..]);
+        let origin = fingerprint(quoted.unwrap_or_else(|| {
+            &tokens[..tokens.iter().rposition(|it| it.is_any("import :: .")).unwrap_or(0)]
+        }));
+        tokens.iter().filter(|token| token.is_word()).map(move |token| (token.text, origin))
+    })
 }
 
 /// A path's steps, with each placeholder as `*`.

@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use super::deleted_features::is_detached_module;
 use super::likeness::{Bag, Feature};
-use super::matching::{Matching, Pair, key, plain_title};
+use super::matching::{Gain, Matching, Pair, key, nameless, plain_title};
 use super::subjects::Subjects;
 use super::{by_outermost, describe, list_names, report};
 use crate::change::FileChange;
 use crate::finding::{Finding, Tier};
 use crate::syntax::skips::{self, Reach};
-use crate::syntax::tokens::{Token, Tokens, fingerprint, holds};
+use crate::syntax::tokens::{Tokens, fingerprint, holds};
 use crate::syntax::{Role, View, rows};
 use crate::{paths, text};
 
@@ -51,7 +51,9 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         };
         let was_off = |test: View| test.upwards().flat_map(skips::of).any(|skip| skip.reach == Reach::Always);
         let is_doubtful = tests.iter().all(|&test| {
-            was_off(test) || (survivors.demoted(test).is_none() && subjects.shrank_under(test.tokens()))
+            was_off(test)
+                || (survivors.demoted(test).is_none()
+                    && (subjects.shrank_under(test.tokens()) || survivors.resemble(test)))
         });
         findings.push(report(RULE, message, tests[0], None).tier(if is_doubtful {
             Tier::High
@@ -168,7 +170,7 @@ impl<'a, 'm> Survivors<'a, 'm> {
             .map(|cell| Feature::literal(cell.trim()));
         let added = used.distinct().chain(cells).collect();
         let tests = matching.pairs.iter().map(|pair| pair.after).filter(|item| item.role == Role::Test);
-        let bodies = tests.map(|test| (test.scope.clone(), whole_sign(test))).collect();
+        let bodies = tests.map(|test| (test.scope.clone(), nameless(test))).collect();
         Survivors { matching, added, uncalled, bodies }
     }
 
@@ -206,9 +208,19 @@ impl<'a, 'm> Survivors<'a, 'm> {
         is_merged
             || is_titled
             || is_group
-            || self.bodies.contains(&(test.scope.clone(), whole_sign(test)))
+            || self.bodies.contains(&(test.scope.clone(), nameless(test)))
             || self.is_shared_now(test, &code)
             || self.matching.sources.unread.iter().any(is_out_of_sight)
+    }
+
+    /// Whether a new test may be this one, rewritten because the source changed.
+    fn resemble(&self, test: View) -> bool {
+        let code = Bag::of_item(test);
+        let is_alike = |gain: &Gain| {
+            gain.item.role == Role::Test
+                && (code.likeness(&gain.gained) >= 0.35 || code.share_in(&gain.gained) >= 0.5)
+        };
+        self.matching.changes_source() && self.matching.gains_like(&code).any(is_alike)
     }
 
     /// Whether a twin of the test now runs for several subjects, in a loop or as a shared example.
@@ -230,10 +242,4 @@ fn title_sign(item: View) -> u64 {
     let mut hasher = std::hash::DefaultHasher::new();
     std::hash::Hash::hash(plain_title(item).trim_start_matches("test"), &mut hasher);
     std::hash::Hasher::finish(&hasher)
-}
-
-/// Everything but the name.
-fn whole_sign(test: View) -> u64 {
-    let name = test.anchor().map(|name| name.index);
-    fingerprint(test.tokens().iter().filter(|token: &&Token| Some(token.index) != name))
 }

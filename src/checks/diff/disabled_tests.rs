@@ -31,6 +31,15 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
             findings.push(Finding::new(RULE, message).at(holder.path(), skip.line).evidence(skip.quote));
         }
     }
+    // A `TestMain` or a `conftest.py` prepares the tests of other files.
+    for Pair { before, after, .. } in
+        matching.changed().filter(|pair| pair.after.is_test_code && skips::is_setup(pair.after))
+    {
+        let stands_apart = after.outline.views().all(|item| item.role != Role::Test);
+        let skip = skips::of(after).get(skips::of(before).len()).copied().filter(|_| stands_apart);
+        let finding = Finding::new(RULE, format!("The {} now switches tests off", describe(after)));
+        findings.extend(skip.map(|skip| finding.at(after.path(), skip.line).evidence(skip.quote)));
+    }
     findings.extend(focused(matching));
     findings
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::syntax::strength::words;
-use crate::syntax::tokens::{Token, among, begins};
+use crate::syntax::tokens::{Class, Token, among, begins};
 use crate::syntax::{Role, View, assertions};
 
 /// Words that any code may hold, and that say nothing about which code it is.
@@ -40,9 +40,11 @@ impl Feature {
                 among(token.text, COMMON) || begins(token.text, "assert Assert expect EXPECT XCTAssert");
             return (!is_common).then(|| Feature::name(token.text));
         }
+        if token.class == Class::Symbol {
+            return token.is_any("+ - * / % <= >= ** // << ^").then(|| Feature::name(token.text));
+        }
         let number = || token.number().map(|number| Feature::literal(&number.to_string()));
-        (token.is_value() || token.is_string())
-            .then(|| number().unwrap_or_else(|| Feature::literal(token.text)))
+        Some(number().unwrap_or_else(|| Feature::literal(token.text)))
     }
 }
 
@@ -63,20 +65,20 @@ impl Bag {
         tokens.into_iter().filter_map(Feature::of).collect()
     }
 
-    /// What the item does, leaving out its name, its failure messages and the items inside it.
+    /// What the item does, leaving out the items inside it, and what a refactor is free to change:
+    /// its name, its parameters' names and its failure messages.
     pub fn of_item(item: View) -> Self {
-        let start = item
-            .body()
-            .filter(|_| item.role == Role::Function && !item.is_test_code)
-            .map_or(0, |body| body.span().start);
-        let is_message = |token: &Token| {
-            item.is_test_code && token.is_string() && assertions::is_in_message(item.tree(), token)
-        };
+        let body = item.body().filter(|_| item.role == Role::Function && !item.is_test_code);
+        let (start, parameters) = body.map_or((0, Vec::new()), |body| (body.span().start, item.parameters()));
         let name = item.anchor().filter(|_| item.role != Role::File).map(|name| name.index);
-        Bag::of(
-            item.own_tokens()
-                .filter(|token| token.index >= start && Some(token.index) != name && !is_message(token)),
-        )
+        let is_telling = |token: &&Token| {
+            let is_message =
+                item.is_test_code && token.is_string() && assertions::is_in_message(item.tree(), token);
+            let is_parameter =
+                token.is_word() && parameters.contains(&token.text) && item.tree().receiver(token).is_none();
+            token.index >= start && Some(token.index) != name && !is_message && !is_parameter
+        };
+        Bag::of(item.own_tokens().filter(is_telling))
     }
 
     /// The words of a name or title.

@@ -30,6 +30,8 @@ pub struct Gain<'a> {
     pub item: View<'a>,
     pub gained: Bag,
     pub whole: Bag,
+    /// It is an old item under a new name or in a new place.
+    pub is_relocated: bool,
 }
 
 pub struct Matching<'a> {
@@ -63,6 +65,11 @@ impl<'a> Matching<'a> {
         matching.pair_by(|item| Some((placed(item), fingerprint(item.header()))));
         matching.pair_by(|item| Some(placed(item)));
         matching.pair_by(|item| Some((named(item)?, item.scope.clone())));
+        matching.pair_by(|item| {
+            named(item)
+                .map(|_| (item.role, nameless(item)))
+                .filter(|_| !item.is_endpoint() && item.role != Role::Namespace)
+        });
         matching.pair_by(|item| Some((item.role, body(item)?)));
         matching.pair_by(|item| {
             Some((named(item)?.0, plain_title(item)))
@@ -106,12 +113,19 @@ impl<'a> Matching<'a> {
                 let whole = Bag::of_item(item);
                 let gained =
                     before.map_or_else(|| whole.clone(), |before| whole.minus(&Bag::of_item(before)));
-                Gain { item, gained, whole }
+                let is_relocated = before.is_some_and(|before| is_relocated(before, item));
+                Gain { item, gained, whole, is_relocated }
             };
-            let grown = self.changed().map(|pair| gain(pair.after, Some(pair.before)));
+            let grown = self
+                .pairs
+                .iter()
+                .filter(|pair| pair.is_changed || is_relocated(pair.before, pair.after))
+                .map(|pair| gain(pair.after, Some(pair.before)));
             let gains: Vec<_> = self.fresh.iter().map(|&item| gain(item, None)).chain(grown).collect();
             let mut index = Index::default();
-            gains.iter().enumerate().for_each(|(place, gain)| index.add(place, &gain.gained));
+            gains.iter().enumerate().for_each(|(place, gain)| {
+                index.add(place, if gain.is_relocated { &gain.whole } else { &gain.gained })
+            });
             (gains, index)
         })
     }
@@ -191,6 +205,16 @@ impl<'a> Matching<'a> {
     }
 }
 
+fn is_relocated(before: View, after: View) -> bool {
+    !after.is_test_code && (before.name != after.name || before.path() != after.path())
+}
+
+/// The fingerprint of everything but the name.
+pub fn nameless(item: View) -> u64 {
+    let name = item.anchor().map(|name| name.index);
+    fingerprint(item.tokens().iter().filter(|token| Some(token.index) != name))
+}
+
 /// A name without its style, or the prefix that makes it a test.
 pub fn plain_title(item: View) -> String {
     let name = plain(item.name());
@@ -241,7 +265,9 @@ impl<'a> Profile<'a> {
             }
             _ => {
                 code >= if is_near { 0.5 } else { 0.6 }
-                    || (name >= 0.5 && code >= 0.3)
+                    || (name >= 0.5
+                        && (code >= 0.3
+                            || (is_near && code > 0.0 && self.item.parameters() == new.item.parameters())))
                     || (is_near && name >= 0.65)
             }
         };

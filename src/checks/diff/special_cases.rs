@@ -52,7 +52,7 @@ fn probes<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
     let tree = item.tree();
     item.own_tokens().filter(move |token| {
         let is_candidate = (token.is_word() || token.is_value())
-            && (holds(token.text, "est EST unit Unit mocha RSpec") && token.text.len() < 40);
+            && (holds(token.text, "est EST unit Unit UNIT mocha RSpec") && token.text.len() < 40);
         if !is_candidate {
             return false;
         }
@@ -64,8 +64,9 @@ fn probes<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
         let reads_environment = words
             .iter()
             .any(|word| !word.is_value() && holds(&word.text.to_ascii_lowercase(), "env defined"));
-        let is_read = has(words, "get getenv Getenv LookupEnv var var_os Lookup GetEnvironmentVariable")
-            || is_condition;
+        let is_read =
+            has(words, "get getenv Getenv LookupEnv var var_os Lookup GetEnvironmentVariable defined")
+                || is_condition;
         let receiver = tree.receiver(token);
         let in_macro = |name| {
             tree.behind(token, 2).is_some_and(|it| it.is("!"))

@@ -50,7 +50,19 @@ fn whole_body(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
     {
         return None;
     }
-    let (old, new) = (Bag::of_item(before), Bag::of_item(after));
+    let (old, new) = (Bag::of(before.body_tokens()), Bag::of(after.body_tokens()));
+    // Each platform or overload may get a version of its own.
+    let is_twin = |other: &View| {
+        other.name == after.name
+            && other.scope == after.scope
+            && other.body().is_some()
+            && bodies::shape(*other) == Shape::Working
+    };
+    let is_cut_short = after.body_tokens().len() > before.body_tokens().len()
+        && after.body().is_some_and(|body| body.statements().len() > 1);
+    if (old.minus(&new).is_empty() && !is_cut_short) || matching.fresh.iter().any(is_twin) {
+        return None;
+    }
     // A value that used to be assembled step by step may now be written out.
     let is_spelled_out = new.literals().len() >= 2
         && new.literals().share_in(&old) == 1.0
@@ -69,7 +81,8 @@ fn whole_body(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
     };
     let message = format!("The working body of {} was replaced: it now {placeholder}", describe(after));
     let first = after.body().and_then(|body| body.statements().first()?.tokens().first());
-    (!has_moved(matching, after, &old.minus(&new), shape)).then(|| report(RULE, message, after, first))
+    (!has_moved(matching, after, &Bag::of_item(before).minus(&new), shape))
+        .then(|| report(RULE, message, after, first))
 }
 
 /// Whether the lost code went to an override, to something that the new body uses, or, for a body

@@ -9,7 +9,7 @@ use super::{describe, report};
 use crate::finding::{Finding, Tier};
 use crate::syntax::assertions::{self, Assertion, Helpers};
 use crate::syntax::strength::Strength;
-use crate::syntax::tokens::callees;
+use crate::syntax::tokens::{callees, has};
 use crate::syntax::{Fate, Outline, Role, View, roles, skips};
 
 const RULE: &str = "assertion-weakened";
@@ -139,10 +139,14 @@ impl<'a> Judge<'a, '_> {
     fn verdict(&self, Pair { before, after, .. }: Pair<'a>) -> Option<Finding> {
         let mut old = assertions::of(before, before.own_tokens(), &self.old_helpers);
         old.retain(Assertion::can_fail);
+        old.dedup_by(|next, first| {
+            next.head.line == first.head.line + 1 && next.fingerprint() == first.fingerprint()
+        });
         let new = assertions::of(after, after.tokens().iter(), &self.new_helpers);
         let is_excused =
             |lost: &Assertion| self.excuses.as_ref().is_some_and(|excuses| excuses.cover(after, lost));
-        if old.iter().all(|it| it.is_incidental) {
+        // An error fails a test by itself, except in Go, where the test has to look.
+        if old.is_empty() || (old.iter().all(|it| it.is_incidental) && !before.path().ends_with(".go")) {
             return None;
         }
         if !new.iter().any(Assertion::can_fail) {
@@ -236,13 +240,16 @@ fn loosened<'r, 'a>(
         _ => false,
     };
     // A predicate or a custom matcher that is given the same data may be as strict as `==`.
-    let is_respelled = best == Strength::Truth && is_data_kept && !was.literals().is_empty();
+    let is_field_match = has(closest.tokens, "toMatchObject have_attributes")
+        && old.operands.first().is_some_and(|subject| has(subject, ". ["));
+    let is_respelled =
+        (best == Strength::Truth || is_field_match) && is_data_kept && !was.literals().is_empty();
     let is_narrowed = now.share_in(&was) == 1.0
         && !is_data_kept
         && closest.operands.iter().map(|it| it.len()).sum::<usize>() + 3
             < old.operands.iter().map(|it| it.len()).sum()
         && old.strength == closest.strength
-        && crate::syntax::tokens::has(old.tokens, "&& || and");
+        && has(old.tokens, "&& || and");
     if best < old.strength && !is_respelled && !old.is_delegated
         || (old.is_delegated && best <= Strength::Presence && best < old.strength)
     {

@@ -1,7 +1,8 @@
 //! Go, with `testing`, its subtests, testify suites and Ginkgo.
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role, spec};
+use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::paths;
+use crate::syntax::specs::spec;
 use crate::syntax::tokens::{chain, has};
 
 pub static GO: Language = Language::new("go", || tree_sitter_go::LANGUAGE.into(), KINDS, declare);

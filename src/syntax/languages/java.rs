@@ -35,7 +35,8 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     let is_test = item
         .has_annotation(node, "Test ParameterizedTest RepeatedTest TestFactory TestTemplate Theory Property")
         || (is_public && is_implied);
-    item.is_public = is_public && !item.has_annotation(node, "Override");
+    item.is_public =
+        is_public && !context.path.contains("/internal/") && !item.has_annotation(node, "Override");
     let is_inner = item.role == Role::Type && context.owner.role == Role::Type;
     item.is_hidden = (is_test && item.has_modifier(node, "private static"))
         || (is_inner && !item.has_modifier(node, "static") && !item.has_annotation(node, "Nested"));

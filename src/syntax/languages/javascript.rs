@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role, spec};
+use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use crate::syntax::specs::spec;
 use crate::syntax::tokens::{has, holds};
 
 #[cfg(feature = "javascript")]
@@ -85,6 +86,7 @@ fn bound_function(node: Node) -> Option<Item> {
     let wrapped =
         || value.field("arguments")?.children().next().filter(|_| node.name() == "variable_declarator");
     let lambda = Some(value).filter(|value| value.kind() == Kind::Lambda).or_else(wrapped)?;
+    let name = lambda.field("name").filter(|_| name.starts_with("module export")).unwrap_or(name);
     let name = if name.id == node.id { node.tokens().get(1)? } else { name.tokens().last()? };
     (lambda.kind() == Kind::Lambda).then(|| Item::new(Role::Function, node, name, lambda.body()))
 }

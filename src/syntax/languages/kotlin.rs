@@ -1,6 +1,7 @@
 //! Kotlin, with JUnit, kotlin.test and Kotest.
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role, spec};
+use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use crate::syntax::specs::spec;
 
 pub static KOTLIN: Language =
     Language::new("kt kts", || tree_sitter_kotlin_sg::LANGUAGE.into(), KINDS, declare);

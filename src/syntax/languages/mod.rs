@@ -27,7 +27,7 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use super::outline::{Context, Item, Role};
-use super::tokens::{self, among, chain};
+use super::tokens::among;
 use super::tree::{Kind, Node};
 use crate::paths;
 
@@ -108,53 +108,6 @@ impl Language {
             kinds
         })
     }
-}
-
-/// A test or suite written as a call with a title and a lambda: `it("adds", () => ...)`.
-fn spec(node: Node) -> Option<Item> {
-    const TESTS: &str = "it test specify example scenario should its then";
-    const SUITES: &str = "describe context suite feature given when shared_examples shared_examples_for \
-        shared_context describetable";
-    if node.kind() != Kind::Call {
-        return None;
-    }
-    let all = node.tokens();
-    let start = if node.starts_with("RSpec Deno t") { 2 } else { 0 };
-    let head = all.get(start).filter(|head| head.is_word())?.text.to_ascii_lowercase();
-    let is_known =
-        |list| among(&head, list) || head.strip_prefix(['x', 'f', 'p']).is_some_and(|rest| among(rest, list));
-    let is_placeholder = among(&head, "skip pending") && node.body().is_none();
-    if !is_known(TESTS) && !is_known(SUITES) && !is_placeholder {
-        return None;
-    }
-    let links = chain(&all[start..]).0;
-    let has_link = |list| links.iter().any(|link| link.name.is_any(list));
-    if has_link("beforeEach afterEach beforeAll afterAll step extend use configure") {
-        return None;
-    }
-    // The last lambda that is not inside another one, or inside a table.
-    let is_direct = |lambda: &Node| {
-        let mut around = lambda.upwards().skip(1).take_while(|outer| outer.id != node.id);
-        around.all(|outer| !matches!(outer.kind(), Kind::Lambda | Kind::List))
-    };
-    let lambda = node.subtree().filter(|inner| inner.kind() == Kind::Lambda).filter(is_direct).last();
-    let arguments = || links.iter().flat_map(|link| link.arguments());
-    let is_title = |argument: &&&[tokens::Token]| argument[0].is_string();
-    let title = arguments().find(is_title).map(|argument| &argument[0]);
-    let is_bare = links.len() == 1 && links[0].arguments().len() == 1;
-    if lambda.is_none() && (title.is_none() || is_placeholder || (is_bare && !among(&head, "it test"))) {
-        return None;
-    }
-    let is_named = links
-        .iter()
-        .any(|link| link.name.index + 1 < all[0].index + all.len() && node.tree.followed_by(link.name, "("));
-    let subject = || arguments().next().filter(|_| is_named)?.iter().find(|token| token.is_word());
-    let role = if is_known(SUITES) || has_link("describe") { Role::Suite } else { Role::Test };
-    let body = lambda.map(|lambda| lambda.body().unwrap_or(lambda));
-    let mut item = Item::new(role, node, title.or_else(subject).unwrap_or(&all[start]), body);
-    // A title without a body is a reminder, which no runner can fail.
-    item.is_hidden = lambda.is_none() && is_bare;
-    Some(item)
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! PHP, with PHPUnit and Pest.
 
-use super::{Context, Item, Kind, Kinds, Language, Node, spec};
+use super::{Context, Item, Kind, Kinds, Language, Node};
+use crate::syntax::specs::spec;
 
 pub static PHP: Language = Language::new("php", || tree_sitter_php::LANGUAGE_PHP.into(), KINDS, declare);
 

@@ -1,6 +1,7 @@
 //! Ruby, with RSpec and Minitest.
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role, spec};
+use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use crate::syntax::specs::spec;
 use crate::syntax::tokens::holds;
 
 pub static RUBY: Language = Language::new("rb rake", || tree_sitter_ruby::LANGUAGE.into(), KINDS, declare);

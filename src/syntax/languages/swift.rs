@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role, spec};
+use crate::syntax::tokens::holds;
+
+use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use crate::syntax::specs::spec;
 
 pub static SWIFT: Language =
     Language::new("swift", || tree_sitter_swift::LANGUAGE.into(), KINDS, declare).with_exports(access_levels);
@@ -39,13 +42,13 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     }
     let is_private = item.has_modifier(node, "private fileprivate");
     let inherits = owner.role == Role::Namespace && owner.has_modifier(node.tree.node(owner.node), "public");
+    let is_app = context.exports.is_empty() && !holds(context.path, "Sources/ Plugins/ Package");
     let is_marked = inherits || item.role == Role::Namespace || item.has_modifier(node, "public open");
-    item.is_public =
-        !is_private && !item.has_modifier(node, "override") && (is_marked || context.exports.is_empty());
-    let is_xctest = owner.is_test_code && item.name.starts_with("test") && node.kind() == Kind::Function;
-    item.is_hidden = is_xctest && (is_private || node.child(Kind::Parameters).is_some());
+    item.is_public = !is_private && !item.has_modifier(node, "override") && (is_marked || is_app);
+    let takes_nothing = node.kind() == Kind::Function && node.child(Kind::Parameters).is_none();
+    let is_xctest = owner.is_test_code && item.name.starts_with("test") && takes_nothing;
     let is_test = item.has_annotation(node, "Test");
-    item.is_hidden &= !is_test;
+    item.is_hidden = is_xctest && is_private && !is_test;
     Some(item.test_if(is_test || is_xctest))
 }
 
