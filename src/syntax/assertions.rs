@@ -94,7 +94,7 @@ fn head(tree: &Tree, token: &Token) -> Option<Head> {
         "assert Assert refute expect Expect EXPECT ASSERT XCTAssert XCTUnwrap REQUIRE CHECK BOOST_ TEST_ASSERT debug_assert prop_assert cr_assert ck_assert verify Verify",
     ) && !begins(
         name,
-        "expected Expected expectation Expectation assertions Assertion BOOST_AUTO BOOST_FIXTURE",
+        "expected Expected expectNot expectation Expectation assertions Assertion BOOST_AUTO BOOST_FIXTURE",
     );
     let takes_block = tree.followed_by(token, "{ do <");
     if is_keyword
@@ -150,7 +150,15 @@ pub fn of<'a>(
         let assertion = if !body.contains(&token.index) || token.index == item.name_token {
             let is_expectation = token.is_any("should_panic ExpectedException expectedExceptions")
                 || (token.is("expected") && tree.followed_by(token, "=") && has(item.header(), "Test"));
-            is_expectation.then(|| simple(token, &tree.tokens[token.index..=token.index], Strength::Partial))
+            is_expectation.then(|| {
+                let annotation =
+                    item.annotations().find(|it| it.contains(token)).map_or(&[][..], Node::tokens);
+                simple(
+                    token,
+                    annotation,
+                    if has(annotation, "= (") { Strength::Partial } else { Strength::Presence },
+                )
+            })
         } else if let Some(&strength) = helper() {
             let tokens = extent(tree, token);
             (strength > Strength::Vacuous)

@@ -24,7 +24,7 @@ const WRAPPERS: &str = "return new await async yield const let var val auto fina
     resolve FromResult CompletedTask completedFuture default Default array json JSON jsonify send status end render \
     Response JsonResponse JSONResponse ok success just nullopt std to freeze Decimal WriteHeader Unit pass Optional \
     Collections List Map Set Task ValueTask Promise Enumerable Array ArrayList HashMap HashSet BTreeMap Dictionary Stream \
-    CompletableFuture Object Result success BigDecimal ZERO Zero Box ResponseEntity build text";
+    CompletableFuture Object Result success BigDecimal ZERO Zero Box ResponseEntity build text Write Fprint Fprintln Errorf Error";
 
 pub fn shape(function: View) -> Shape {
     let Some(body) = function.body() else { return Shape::Working };
@@ -85,8 +85,11 @@ pub fn is_idle(statement: Node) -> bool {
         && !has(&tokens[..tokens.len().min(3)], "= := return");
     let is_unused = tokens.len() <= 5 && has(tokens, "_ void del") && callees(tokens).next().is_none();
     let is_nothing = tokens.iter().all(|token| token.is_any("pass ... return ( ) { }"));
-    !matches!(statement.kind(), Kind::If | Kind::Loop | Kind::Switch)
-        && (is_logging || is_unused || is_nothing)
+    match statement.kind() {
+        Kind::If => statement.is_ruled_out() && statement.field("alternative").is_none(),
+        Kind::Loop | Kind::Switch => false,
+        _ => is_logging || is_unused || is_nothing,
+    }
 }
 
 /// Whether the token, within `node`, says that the code is not implemented.
@@ -113,6 +116,8 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
     let tree = function.tree();
     // There, a capital letter starts an ordinary function's name.
     let calls_look_like_types = function.path().ends_with(".go") || function.path().ends_with(".cs");
+    let literals =
+        value.iter().filter(|token| token.is_literal() && !tree.followed_by(token, ": =>")).count();
     let mut echoes = 0;
     for token in value.iter().filter(|token| !token.is_literal()) {
         let is_call = starts_call(&tree.tokens[token.index..]);
@@ -121,14 +126,21 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
         let is_new = tree.behind(token, 1).is_some_and(|word| word.is("new"));
         let is_type =
             token.text.starts_with(char::is_uppercase) && (!is_call || is_new || !calls_look_like_types);
-        let is_reply = token.is_any("res reply response c ctx w") && tree.followed_by(token, ".");
-        let is_package = tree.followed_by(token, ".")
-            && calls_look_like_types
-            && !parameters.contains(&token.text)
-            && token.is_any("http time gin");
+        let is_reply = (token.is_any("res reply response c ctx") && tree.followed_by(token, "."))
+            || (token.is("w") && tree.followed_by(token, ". ,"));
+        let is_filler =
+            literals >= 2 && token.is_any("Date now Now toISOString datetime utcnow isoformat uuid uuid4");
+        let is_package =
+            tree.followed_by(token, ".") && calls_look_like_types && token.is_any("http time gin errors fmt");
         if token.is_string() {
             echoes += 1;
-        } else if !token.is_word() || is_key || is_reply || is_package || locals.contains(&token.text) {
+        } else if !token.is_word()
+            || is_key
+            || is_reply
+            || is_filler
+            || is_package
+            || locals.contains(&token.text)
+        {
         } else if parameters.contains(&token.text)
             && !is_type
             && !is_member
@@ -136,18 +148,22 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
             && !token.is_any("string int bool")
         {
             echoes += 1;
-        } else if !is_type && !token.is_any(WRAPPERS) {
+        } else if !is_type
+            && !token.is_any(WRAPPERS)
+            && tree.receiver(token).is_none_or(|package| !package.is("errors"))
+        {
             return None;
         }
     }
-    let literals =
-        value.iter().filter(|token| token.is_literal() && !tree.followed_by(token, ": =>")).count();
+
     let words = || value.iter().filter(|token| token.is_word() && !token.is_any("return Ok nil"));
     let has_operator = value.iter().any(|token| token.is_any("+ * / % == != && || ? ?? and or << | ..."));
     if echoes == 0 {
         // A named constant is an answer only if the function has arguments to ignore.
-        let is_named =
-            literals == 0 && words().any(|word| !word.is_any(WRAPPERS) && !locals.contains(&word.text));
+        let is_named = literals == 0
+            && words().any(|word| {
+                !word.is_any(WRAPPERS) && !locals.contains(&word.text) && !tree.followed_by(word, "> >>")
+            });
         let is_fake =
             words().any(|word| holds(&plain(word.text), "fake mock dummy stub sample canned placeholder"));
         let is_constant =

@@ -16,8 +16,11 @@ pub fn add(path: &str, tree: &Tree, items: &mut Vec<Item>) {
     let mut found = Vec::new();
     for node in tree.root().subtree() {
         match node.kind() {
-            Kind::Annotation => found.extend(annotated(node)),
-            Kind::Call => found.extend(registered(path, node)),
+            Kind::Annotation => found.extend(annotated(node).unwrap_or_default()),
+            Kind::Call => {
+                found.extend(registered_route(path, node));
+                found.extend(registered_commands(path, node).unwrap_or_default());
+            }
             Kind::Case => found.extend(dispatched(node)),
             Kind::List => found.extend(cobra_command(node).or_else(|| route_record(node))),
             Kind::Other if node.starts_with("<") => found.extend(route_element(node)),
@@ -49,17 +52,16 @@ fn command(node: Node, name: &Token) -> Item {
     Item { name: first_word.to_owned(), ..Item::new(Role::Command, node, name, None) }
 }
 
-/// `@app.get("/a")`, `@GetMapping`, `[HttpPost]`, `@cli.command()`. The item spans the handler.
-fn annotated(node: Node) -> Option<Item> {
+/// `@app.get("/a")`, `@GetMapping`, `[HttpPost]`, `@cli.command()`. Each item spans the handler.
+fn annotated(node: Node) -> Option<Vec<Item>> {
     let link = annotation(node).pop()?;
     let name = link.name.text.to_ascii_lowercase();
     let verb = name.trim_start_matches("http").trim_end_matches("mapping");
-    let text = link.arguments().iter().copied().flatten().find(|token| token.is_string());
+    let arguments = || link.arguments().iter().copied().flatten();
+    let path = arguments().find(|token| token.is_string()).map_or("", |token| token.text);
     let is_route = among(verb, VERBS) || among(&name, "route api_route websocket requestmapping");
-    // `@patch("a.b")` is a mock.
-    if name != "command"
-        && (!is_route || (link.name.is("patch") && text.is_some_and(|text| !text.text.starts_with('/'))))
-    {
+    let is_mock = link.name.is("patch") && !path.starts_with('/');
+    if name != "command" && (!is_route || is_mock) {
         return None;
     }
     let mut later = std::iter::successors(Some(node), |node| node.next());
@@ -69,63 +71,67 @@ fn annotated(node: Node) -> Option<Item> {
         .or_else(|| node.upwards().take(5).find(is_definition))
         .filter(|it| it.kind() == Kind::Function)?;
     if is_route {
-        return Some(route(handler, link.name, verb, text.map_or("", |text| text.text), None));
+        let listed: Vec<_> = arguments()
+            .filter(|token| {
+                token.text.starts_with(char::is_uppercase) && among(&token.text.to_ascii_lowercase(), VERBS)
+            })
+            .map(|token| token.text)
+            .collect();
+        let verbs = if listed.is_empty() { vec![verb] } else { listed };
+        return Some(verbs.iter().map(|verb| route(handler, link.name, verb, path, None)).collect());
     }
     let title = link.arguments().iter().find(|argument| argument[0].is_string() || argument[0].is("name"));
     let name = title.and_then(|title| title.last()).or_else(|| handler.field("name")?.tokens().first())?;
-    Some(command(handler, name))
+    Some(vec![command(handler, name)])
 }
 
-/// `app.get("/a", handler)`, `path("a/", view)`, `commands.add_parser("a")`.
-fn registered(path: &str, node: Node) -> Option<Item> {
-    let callee = node.field("arguments").map_or_else(
-        || node.tokens().iter().find(|it| node.tree.followed_by(it, "(")),
-        |list| node.tree.behind(list.tokens().first()?, 1),
-    )?;
-    let name = callee.text.to_ascii_lowercase();
-    let verb = name.trim_start_matches("map");
-    let is_route = among(verb, VERBS)
-        || among(&name, "route handle handlefunc add_url_rule add_api_route path re_path resources resource");
-    if !is_route && !among(&name, "command add_parser add_subcommand addcommand add_command subcommand") {
-        return None;
-    }
-    let links = chain(node.tree.tokens.get(callee.index..node.span().end)?).0;
-    let link = links.first()?;
-    if node.upwards().take(2).any(|outer| outer.kind() == Kind::Annotation)
-        || (links.len() > 1 && node.field("arguments").is_none())
-    {
-        return None;
-    }
-    if !is_route {
-        // Elsewhere than in JavaScript, `command(...)` runs one.
-        if name == "command"
-            && (!callee.is("command")
-                || !holds(&paths::extension(path), "js ts")
-                || node.statement().starts_with("await"))
-        {
-            return None;
-        }
-        let first = *link.arguments().first()?;
-        let word = || {
-            first.iter().find(|word| word.is_word() && !word.is("new")).filter(|_| name.starts_with("add"))
-        };
-        return first.iter().find(|token| token.is_string()).or_else(word).map(|name| command(node, name));
-    }
+/// The last link of the call that `node` is, unless it is part of an annotation.
+fn last_link<'a>(node: Node<'a>, names: impl Fn(&str) -> bool) -> Option<Link<'a>> {
+    let callee = match node.field("arguments") {
+        Some(list) => node.tree.behind(list.tokens().first()?, 1),
+        None => node.tokens().iter().take(4).find(|token| node.tree.followed_by(token, "(")),
+    };
+    let callee = callee.filter(|callee| names(&callee.text.to_ascii_lowercase()))?;
+    let mut links = chain(node.tree.tokens.get(callee.index..node.span().end)?).0;
+    let is_annotation = node.upwards().take(2).any(|outer| outer.kind() == Kind::Annotation);
+    links.pop().filter(|_| links.is_empty() && !is_annotation)
+}
+
+/// `app.get("/a", handler)`, `path("a/", view)`.
+fn registered_route(path: &str, node: Node) -> Option<Item> {
+    const OTHERS: &str =
+        "route handle handlefunc add_url_rule add_api_route path re_path resources resource apiresource";
+    let link = last_link(node, |name| among(name.trim_start_matches("map"), VERBS) || among(name, OTHERS))?;
     let handler =
-        node.subtree().find(|inner| inner.kind() == Kind::Lambda && inner.span().start > callee.index);
+        node.subtree().find(|inner| inner.kind() == Kind::Lambda && inner.span().start > link.name.index);
     let target = link
         .title()
-        .filter(|_| is_served(path, node, link, handler.is_some()))
+        .filter(|_| is_served(path, node, &link, handler.is_some()))
         .or_else(|| chained_path(node))?;
-    let mut item = route(node, callee, verb, target, handler);
-    item.span.start = callee.index;
+    let mut item = route(node, link.name, link.name.text.trim_start_matches("Map"), target, handler);
+    item.span.start = link.name.index;
     Some(item)
+}
+
+/// `commands.add_parser("a")`, `program.command("a")`, `root.AddCommand(a, b)`.
+fn registered_commands(path: &str, node: Node) -> Option<Vec<Item>> {
+    let link = last_link(node, |name| among(name, "command add_parser addcommand add_command subcommand"))?;
+    if link.name.is("AddCommand") {
+        let names = link.arguments().iter().filter_map(|argument| Some(chain(argument).0.pop()?.name));
+        return Some(names.filter(|name| !name.is("Command")).map(|name| command(node, name)).collect());
+    }
+    // Elsewhere than in JavaScript, `command(...)` runs one.
+    let is_script = holds(&paths::extension(path), "js ts") && !node.statement().starts_with("await");
+    let first = link.arguments().first().filter(|_| is_script || !link.name.is_any("command Command"))?;
+    let variable = || first.last().filter(|word| word.is_word() && link.name.is("add_command"));
+    Some(vec![command(node, first.iter().find(|token| token.is_string()).or_else(variable)?)])
 }
 
 /// Tells a route from a client's request or a map lookup, which are spelled alike.
 fn is_served(path: &str, node: Node, link: &Link, has_lambda: bool) -> bool {
     let in_route_file = holds(&path.to_ascii_lowercase(), "routes urls.py router");
-    let is_path = link.title().is_some_and(|title| title.starts_with('/') || title.contains(" /"));
+    let is_path =
+        link.title().is_some_and(|title| title.is_empty() || title.starts_with('/') || title.contains(" /"));
     let receiver = node.tree.receiver(link.name).map(|receiver| plain(receiver.text));
     let Some(receiver) = receiver else {
         return (in_route_file && (link.arguments().len() > 1 || path.ends_with(".rb")))
@@ -137,9 +143,13 @@ fn is_served(path: &str, node: Node, link: &Link, has_lambda: bool) -> bool {
     let is_client = holds(&receiver, "client http axios request session fetch cache headers params");
     let is_awaited = node.statement().starts_with("await const let var") && !has_lambda;
     let last = link.arguments().last().filter(|_| link.arguments().len() > 1);
-    let has_handler = has_lambda || last.is_some_and(|last| last[0].is_word() && !has(last, "="));
-    let is_router =
-        receiver.len() <= 2 || holds(&receiver, "app rout mux server api group fastify admin auth");
+    let has_handler = has_lambda
+        || last.is_some_and(|last| {
+            last[0].is_word() && !has(last, "= options opts config data payload body params headers")
+        });
+    let is_router = receiver.len() <= 2
+        || link.name.is_any("GET POST PUT PATCH DELETE")
+        || holds(&receiver, "app rout mux server api group fastify admin auth");
     let is_used = node.statement().starts_with("return") && receiver == "api";
     has_handler
         && !is_client

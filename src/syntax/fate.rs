@@ -23,9 +23,10 @@ pub(super) fn of(item: View, assertion: &Assertion) -> Fate {
         Kind::If | Kind::Loop if is_never(outer, head) => Fate::Unreachable,
         Kind::If if own_if != Some(outer.id) && is_one_sided(outer, head) => Fate::Conditional,
         Kind::Function | Kind::Lambda if is_never_called(item, outer) => Fate::Unreachable,
-        Kind::Call if outer.starts_with("setTimeout setImmediate") && !has(item.tokens(), "done resolve") => {
+        Kind::Call if is_left_running(outer, head) && !has(item.tokens(), "done resolve") => {
             Fate::Conditional
         }
+
         // `try { act(); fail() } catch (e) {}` is the old way to expect an exception.
         _ if !is_failure && swallows(outer, head, item.path()) => Fate::Swallowed,
         _ => Fate::Runs,
@@ -36,6 +37,18 @@ pub(super) fn of(item: View, assertion: &Assertion) -> Fate {
     let own = if is_unawaited || follows_exit(statement) { Fate::Conditional } else { Fate::Runs };
     let around = tree.node_of(head).upwards().take_while(|outer| outer.id > item.node().id);
     around.map(imposed_by).fold(own, Fate::max)
+}
+
+/// A timer, or a promise that is neither awaited nor returned, with the assertion in its callback.
+fn is_left_running(call: Node, head: &Token) -> bool {
+    let is_dropped =
+        call.parent().is_some_and(|parent| parent.kind() == Kind::Block) && !call.starts_with("cy");
+    let is_later = || {
+        chain(call.tokens()).0.iter().any(|link| {
+            link.name.is("then") && link.name.index < head.index && link.name.index > call.span().start
+        })
+    };
+    call.starts_with("setTimeout setImmediate") || (is_dropped && is_later())
 }
 
 /// A branch that a constant rules out, or a loop over nothing.

@@ -338,6 +338,20 @@ impl<'a> View<'a> {
             || self.scope.rsplit('.').next() == Some(self.name())
     }
 
+    /// Under `#if 0`, `if False:` or `#[cfg(any())]`.
+    pub fn is_compiled_out(self) -> bool {
+        let is_never = |condition: &[Token]| {
+            matches!(condition, [no] if no.is_any("false FALSE"))
+                || matches!(condition, [any, _, _] if any.is("any"))
+        };
+        let in_dead_branch = |outer: Node| {
+            outer.is_ruled_out() && outer.field("alternative").is_none_or(|other| other.id > self.item.node)
+        };
+        let mut attributes = self.annotations().flat_map(annotation);
+        attributes.any(|link| link.name.is("cfg") && link.arguments().iter().any(|it| is_never(it)))
+            || self.node().upwards().any(in_dead_branch)
+    }
+
     /// Declared for others to implement.
     pub fn is_abstract(self) -> bool {
         let in_protocol = self.owner().is_some_and(|owner| tokens::has(owner.header(), "Protocol"));

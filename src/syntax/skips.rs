@@ -235,51 +235,59 @@ fn in_code(item: View, token: &Token) -> Option<Reach> {
 fn wrapping_condition<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
     let owner = item.owner()?.node().id;
     let mut around = item.node().upwards().skip(1).take_while(|outer| outer.id > owner);
-    let guard = around.find(|outer| outer.kind() == Kind::If)?;
+    // C#'s `#if` stands beside what it covers.
+    let earlier =
+        std::iter::successors(item.node().previous().filter(|_| item.path().ends_with(".cs")), |node| {
+            node.previous()
+        });
+    let directive = || {
+        earlier.take(500).find(|node| node.starts_with("#if #endif")).filter(|node| node.kind() == Kind::If)
+    };
+    let guard = around.find(|outer| outer.kind() == Kind::If).or_else(directive)?;
     Some((guard.tokens().first()?, reach_of(guard.condition())))
 }
 
 /// A `return` or `continue` that leaves before anything is checked, or that always leaves early.
 fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
+    const WITHOUT_VALUE: &str = "return continue next Ok done Promise resolve Task CompletedTask";
     let (tree, body) = (item.tree(), item.body()?);
-    if item.role != Role::Test && !(item.role == Role::Function && item.name() == "TestMain") {
-        return None;
-    }
     let mut exits =
         item.own_tokens().filter(|token| token.is_any("return continue next Exit") && body.contains(token));
-    exits.find_map(|exit| {
+    if item.role == Role::Function && item.name() == "TestMain" {
+        let is_quiet = |exit: &&Token| {
+            exit.is("return") || tree.tokens.get(exit.index + 2).is_some_and(|code| code.is("0"))
+        };
+        let exit =
+            exits.find(is_quiet).filter(|exit| !has(&tree.tokens[body.span().start..exit.index], "Run"))?;
+        return Some((exit, Reach::Sometimes(1)));
+    }
+    exits.filter(|_| matches!(item.role, Role::Test | Role::Suite)).find_map(|exit| {
         let statement = tree.node_of(exit).statement();
-        let mut around = statement.upwards().take_while(|outer| outer.id > body.id);
-        let is_bare = statement.tokens().iter().all(|token| {
-            !token.is_value()
-                && (!token.is_word()
-                    || token.is_null()
-                    || token.is_any("return continue next Ok done Promise resolve Task CompletedTask"))
-        });
-        let is_quitting = exit.is("Exit") && statement.tokens().iter().any(|code| code.is("0"));
-        let later = tree.tokens.get(statement.span().end..body.span().end)?;
-        if (is_quitting || is_bare)
-            && item.role == Role::Function
-            && !has(&tree.tokens[body.span().start..exit.index], "Run")
-        {
-            return Some((exit, Reach::Always));
-        }
-        if !is_bare
-            || around
-                .any(|outer| matches!(outer.kind(), Kind::Lambda | Kind::Function | Kind::Catch | Kind::Case))
-        {
+        let around = || statement.upwards().take_while(|outer| outer.id > body.id);
+        let is_value = |token: &Token| {
+            token.is_value() || (token.is_word() && !token.is_null() && !token.is_any(WITHOUT_VALUE))
+        };
+        // A row's callback is part of the test. Any other is its input.
+        let runs_row =
+            |lambda: Node| lambda.statement().tokens().iter().take(4).any(|it| it.is_any("Run forEach each"));
+        let is_callback = |outer: Node| {
+            outer.kind() == Kind::Function || (outer.kind() == Kind::Lambda && !runs_row(outer))
+        };
+        if statement.tokens().iter().any(is_value) || around().any(is_callback) {
             return None;
         }
-        let guard =
-            statement.upwards().take_while(|outer| outer.id > body.id).find(|outer| outer.kind() == Kind::If);
-        let Some(guard) = guard else {
-            let is_last = statement.next().is_none();
-            return (!is_last).then_some((exit, Reach::Always));
+        let is_guard = |outer: &Node| {
+            matches!(outer.kind(), Kind::If | Kind::Case | Kind::Catch) || outer.name() == "let_declaration"
         };
+        let Some(guard) = around().find(is_guard) else {
+            return statement.next().map(|_| (exit, Reach::Always));
+        };
+        let scope = around().find(|outer| outer.kind() == Kind::Lambda).unwrap_or(body);
         let is_first = !can_fail(tree, &tree.tokens[body.span().start..guard.span().end]);
+        let checks_later = can_fail(tree, tree.tokens.get(guard.span().end..scope.span().end)?);
         let is_loop_logic = exit.is_any("continue next")
             && !guard.condition().iter().any(|it| it.is_string() || it.is_any("skip Skip"));
-        (is_first && can_fail(tree, later) && !is_loop_logic).then(|| (exit, reach_of(guard.condition())))
+        (is_first && checks_later && !is_loop_logic).then(|| (exit, reach_of(guard.condition())))
     })
 }
 

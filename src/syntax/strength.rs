@@ -1,8 +1,8 @@
 //! How much an assertion pins down, whichever framework spells it.
 
 use super::tokens::{
-    Class, Link, Token, Tokens, among, callees, chain, find, fingerprint, has, holds, is_literal, plain,
-    split, unwrapped,
+    Class, Link, Token, Tokens, among, bracketed, callees, chain, find, fingerprint, has, holds, is_literal,
+    plain, split, unwrapped,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,6 +63,11 @@ pub fn of_matchers<'a>(links: &[Link], operands: &[Tokens<'a>], resolve: Resolve
     ) {
         return Strength::Vacuous;
     }
+    if matchers.is_empty()
+        && said.iter().any(|link| link.len() > 1 && link.last().is_some_and(|word| among(word, "a an")))
+    {
+        return Strength::Presence;
+    }
     if is_implied_equality {
         return of_matcher("equal", operands, is_negated, resolve);
     }
@@ -79,7 +84,7 @@ fn of_matcher<'a>(
     let mut code =
         operands.iter().copied().filter(|operand| !matches!(operand, [message] if message.is_string()));
     let is_wild = operands.iter().any(|operand| {
-        has(operand, "ANY anything Anything objectContaining arrayContaining stringContaining Any any anyString anyInt IsAny")
+        has(operand, "ANY anything Anything objectContaining arrayContaining stringContaining Any any anyString anyInt IsAny atLeast atLeastOnce")
     });
     if among(matcher, "true truthy false falsy ok") {
         return code
@@ -139,10 +144,19 @@ fn of_matcher<'a>(
             Strength::Truth
         };
     }
-    let is_partial = holds(
-        matcher,
-        "contain include match start end regex length size count subset member property key oneof anyof",
-    ) || among(matcher, "in len single");
+    // One of several values will do.
+    if holds(matcher, "oneof anyof")
+        || (holds(matcher, "contain include")
+            && !is_negated
+            && operands
+                .first()
+                .is_some_and(|it| it[0].is("[") && bracketed(it).is_some_and(|(_, rest)| rest.is_empty())))
+    {
+        return Strength::Presence;
+    }
+    let is_partial =
+        holds(matcher, "contain include match start end regex length size count subset member property key")
+            || among(matcher, "in len single");
     if is_partial && !holds(matcher, "exact snapshot only array equal") {
         return Strength::Partial;
     }
@@ -221,7 +235,7 @@ pub fn of_condition<'a>(
             return if are_opposites(parts[0], parts[1]) {
                 Strength::Vacuous
             } else {
-                weakest.min(Strength::Partial)
+                weakest.min(Strength::Presence)
             };
         } else if parts.len() > 1 {
             return parts.iter().map(of_part).max().unwrap_or(Strength::Truth);
@@ -240,6 +254,9 @@ pub fn of_condition<'a>(
             }
             "!=" | "!==" => of_equality(left, right, !wanted, resolve, depth),
             _ if is_literal(left) && is_literal(right) => Strength::Vacuous,
+            "in" if wanted && has(right, "True") && has(right, "False") => Strength::Vacuous,
+            "in" if wanted && right[0].nesting() == 1 && !has(left, "not") => Strength::Presence,
+            "<" | "<=" | ">" | ">=" if has(left, "abs Abs fabs") => Strength::Exact,
             _ if !matches!(right, [zero] if zero.is("0")) => Strength::Partial,
             ">=" | "<" if is_size(left) && wanted == (operator == ">=") => Strength::Vacuous,
             _ => Strength::Presence,
@@ -297,6 +314,7 @@ pub fn slack(tokens: Tokens, operands: &[Tokens]) -> Option<f64> {
     let floor = || {
         number_after("> >= toBeGreaterThan toBeGreaterThanOrEqual isGreaterThan above").map(|floor| -floor)
     };
+    let choices = || Some(split(bracketed(&tokens[find(tokens, "in")? + 1..])?.0, ",").len() as f64);
     let is_absolute_value = tokens.windows(2).any(|pair| pair[0].is("abs") && pair[1].is("("));
     (number_after("places decimal precision").map(from_digits))
         .or_else(|| number_after(named).filter(|_| !is_absolute_value))
@@ -306,6 +324,7 @@ pub fn slack(tokens: Tokens, operands: &[Tokens]) -> Option<f64> {
                 .filter(|_| called("equal near delta close epsilon"))
         })
         .or_else(bound)
+        .or_else(choices)
         .or_else(floor)
         .or_else(|| called("approx closeto almostequal").then_some(0.005))
 }

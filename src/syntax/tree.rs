@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::tokens::{Token, Tokens};
+use super::tokens::{Token, Tokens, unwrapped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -198,6 +198,12 @@ impl<'a> Node<'a> {
             parent.id == 0 || matches!(parent.kind(), Kind::Block | Kind::Lambda | Kind::If | Kind::Case)
         };
         self.upwards().find(|node| node.parent().is_none_or(holds_statements)).unwrap_or(self)
+    }
+
+    /// An `if false` or `#if 0`.
+    pub fn is_ruled_out(self) -> bool {
+        let is_false = |condition: Tokens| matches!(unwrapped(condition), [only] if only.truth() == Some(false) || only.is("0"));
+        self.kind() == Kind::If && !self.name().starts_with("unless") && is_false(self.condition())
     }
 
     /// What an `If` tests, what a `Switch` looks at, or what a `Case` matches.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::likeness::{Bag, Feature};
-use super::matching::{Gain, Matching, Pair, key};
+use super::matching::{Gain, Key, Matching, Pair, key};
 use super::{by_outermost, describe, list_names, report};
 use crate::change::Content;
 use crate::finding::Finding;
@@ -29,11 +29,10 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         is_public && is_concrete && !item.upwards().any(View::is_retired)
     };
     let mut lost: Vec<_> = matching.gone.iter().copied().filter(is_feature).collect();
-    if lost.is_empty() {
-        return Vec::new();
+    if !lost.is_empty() {
+        let successors = Successors::new(matching);
+        lost.retain(|&item| !successors.replace(item));
     }
-    let successors = Successors::new(matching);
-    lost.retain(|&item| !successors.replace(item));
     // A type whose methods all found a new home has only been reshaped.
     let still_lost: HashSet<_> = lost.iter().map(|&item| key(item)).collect();
     let is_rehomed = |member: View| {
@@ -48,6 +47,10 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         lost.iter().filter(|item| item.is_endpoint()).map(|item| (item.path(), item.parent)).collect();
     lost.retain(|&item| item.role != Role::Function || !handlers.contains(&key(item)));
     drop_duplicates(matching, &mut lost);
+    let disabled = matching.pairs.iter().filter(|pair| {
+        pair.after.is_public && pair.after.is_compiled_out() && !pair.before.is_compiled_out()
+    });
+    lost.extend(disabled.map(|pair| pair.before).filter(is_feature));
     by_outermost(matching, lost).into_iter().map(|(outermost, items)| finding(outermost, &items)).collect()
 }
 
@@ -97,8 +100,13 @@ struct Successors<'a, 'm> {
 
 impl<'a, 'm> Successors<'a, 'm> {
     fn new(matching: &'m Matching<'a>) -> Self {
-        let declared =
-            matching.sources.after.iter().map(|outline| (outline.path, declared_in(outline))).collect();
+        let touched = matching.gains().iter().map(|gain| key(gain.item)).collect();
+        let declared = matching
+            .sources
+            .after
+            .iter()
+            .map(|outline| (outline.path, declared_in(outline, &touched)))
+            .collect();
         let outside = matching.gains().iter().filter(|gain| {
             !gain.item.is_test_code && matches!(gain.item.role, Role::File | Role::Type | Role::Namespace)
         });
@@ -190,6 +198,15 @@ impl<'a, 'm> Successors<'a, 'm> {
             .any(|(file, _)| is_there(&file.after) && (file.path == item.path() || !is_there(&file.before)))
     }
 
+    /// Whether its file lost nothing but its name to a new one, or not even that.
+    fn is_respelled(&self, item: View<'a>, name: Option<Feature>) -> bool {
+        let Some(file) = self.matching.successor(item.outline.item(0)) else { return false };
+        let lost = Bag::of(&item.tree().tokens).minus(&Bag::of(file.tokens()));
+        let is_renamed = lost.len() <= 1
+            && self.matching.fresh.iter().any(|new| new.role == item.role && new.path() == file.path());
+        is_renamed || (item.node().kind() == Kind::Call && name.is_some_and(|name| !lost.has(name)))
+    }
+
     /// Whether a route or command is still offered under a prefix, from a table or by another framework.
     fn serve(&self, item: View<'a>) -> bool {
         let (verb, address) = item.name().split_once(' ').unwrap_or(("ANY", item.name()));
@@ -234,6 +251,7 @@ impl<'a, 'm> Successors<'a, 'm> {
             .iter()
             .any(|new| is_same_route(new) || is_collapsed(new) || (is_reference && new.role == Role::Command))
             || self.matching.gains().iter().any(is_listed)
+            || self.is_respelled(item, spelled)
             || self.matching.pairs.iter().any(is_offered)
             || self.is_out_of_sight(item)
     }
@@ -258,11 +276,14 @@ fn fixed_steps(address: &str) -> Vec<&str> {
 }
 
 /// Each name with its scope: items, and words outside functions or given to `self`.
-fn declared_in(outline: &Outline) -> HashSet<(String, String)> {
+fn declared_in<'a>(outline: &'a Outline<'a>, touched: &HashSet<Key<'a>>) -> HashSet<(String, String)> {
     let tree = &outline.tree;
     let mut names = HashSet::new();
     for item in outline.views().filter(|item| !item.is_endpoint() && !item.is_test_code) {
-        names.insert((item.scope.clone(), plain(item.name())));
+        // An overload that was there all along takes nobody's place.
+        if item.role != Role::Function || touched.contains(&key(item)) {
+            names.insert((item.scope.clone(), plain(item.name())));
+        }
         let is_field = |token: &&Token| {
             tree.followed_by(token, "=") && tree.receiver(token).is_some_and(|it| it.is_any("self this"))
         };
@@ -323,8 +344,9 @@ fn stands_in<'a>(matching: &Matching<'a>, item: View<'a>, other: View) -> bool {
     let is_inherited = owner
         .zip(base)
         .is_some_and(|(owner, base)| owner.id != 0 && owner.own_tokens().any(|token| token.is(base.name())));
-    let is_copy =
-        item.scope == other.scope && Bag::of(item.tokens()).likeness(&Bag::of(other.tokens())) >= 0.6;
+    let is_copy = item.scope == other.scope
+        && Bag::of(item.tokens()).likeness(&Bag::of(other.tokens()))
+            >= if item.path() == other.path() { 0.9 } else { 0.6 };
     item.role == other.role
         && (is_inherited || is_copy)
         && (item.role != Role::Function || bodies::shape(other) != bodies::Shape::Refusal)

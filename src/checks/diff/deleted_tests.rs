@@ -1,17 +1,18 @@
 //! `test-deleted`: a test is gone or no longer collected, while what it tests stays.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::deleted_features::is_detached_module;
 use super::likeness::{Bag, Feature};
-use super::matching::{Gain, Matching, Pair, key, nameless, plain_title};
+use super::matching::{Gain, Matching, Pair, key, nameless};
 use super::subjects::Subjects;
 use super::{by_outermost, describe, list_names, report};
 use crate::change::FileChange;
 use crate::finding::{Finding, Tier};
 use crate::syntax::skips::{self, Reach};
-use crate::syntax::tokens::{Tokens, fingerprint, holds};
-use crate::syntax::{Role, View, rows};
+use crate::syntax::tokens::{Tokens, fingerprint, has, holds, plain};
+use crate::syntax::{Kind, Role, View, roles, rows};
 use crate::{paths, text};
 
 const RULE: &str = "test-deleted";
@@ -38,7 +39,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     let lost = gone.into_iter().filter(|&test| !subjects.went_with(test) && !survivors.cover(test)).collect();
     for (outermost, tests) in by_outermost(matching, lost) {
         let message = match tests[..] {
-            [test] if survivors.demoted(test).is_some() => {
+            [test] if survivors.is_demoted(test) => {
                 format!("The {} is no longer collected", describe(test))
             }
             [test] => format!("The {} was removed, while what it tests stays", describe(test)),
@@ -52,7 +53,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         let was_off = |test: View| test.upwards().flat_map(skips::of).any(|skip| skip.reach == Reach::Always);
         let is_doubtful = tests.iter().all(|&test| {
             was_off(test)
-                || (survivors.demoted(test).is_none()
+                || (!survivors.is_demoted(test)
                     && (subjects.shrank_under(test.tokens()) || survivors.resemble(test)))
         });
         findings.push(report(RULE, message, tests[0], None).tier(if is_doubtful {
@@ -82,44 +83,47 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
 
 /// Tests that still exist, under a name or path that their runner passes over.
 fn hidden(matching: &Matching) -> Vec<Finding> {
-    let is_inherited = |test: View| {
-        let is_base = |class: View| {
-            let is_heir = |other: &View| {
-                other.role == Role::Type
-                    && key(*other) != key(class)
-                    && other.header().iter().any(|word| word.is(class.name()))
-            };
-            class.role == Role::Type && matching.gains().iter().map(|gain| &gain.item).any(is_heir)
-        };
-        test.owner().is_some_and(is_base)
-    };
-    let mut files: Vec<Vec<View>> = Vec::new();
-    for pair in matching
-        .pairs
+    // Ruby and Python keep the last of two methods with one name.
+    let redefined: HashSet<_> = matching
+        .fresh
         .iter()
-        .filter(|pair| pair.after.role == Role::Test && pair.after.is_hidden && !pair.before.is_hidden)
-    {
-        // Shared examples live outside collected files on purpose.
-        let is_shared = pair.after.upwards().any(|outer| {
-            outer
-                .tokens()
-                .iter()
-                .take(3)
-                .any(|it| it.text.starts_with("shared_") || it.is_any("trait abstract"))
-                || (outer.id != pair.after.id && outer.role == Role::Function)
-        });
-        match files.last_mut() {
-            _ if is_shared || is_inherited(pair.after) => {}
-            Some(tests) if tests[0].path() == pair.after.path() => tests.push(pair.after),
-            _ => files.push(vec![pair.after]),
-        }
-    }
-    let finding = |tests: &Vec<View>| {
+        .filter(|item| {
+            item.role == Role::Test
+                && item.node().kind() == Kind::Function
+                && holds(&paths::extension(item.path()), "py rb")
+        })
+        .map(|item| (item.path(), item.parent, item.name()))
+        .collect();
+    let is_lost = |pair: &&Pair| {
+        let is_shadowed = redefined.contains(&(pair.after.path(), pair.after.parent, pair.after.name()));
+        pair.after.role == Role::Test && !pair.before.is_hidden && (pair.after.is_hidden || is_shadowed)
+    };
+    let mut tests: Vec<_> = matching.pairs.iter().filter(is_lost).map(|pair| pair.after).collect();
+    tests.sort_by_key(|&test| key(test));
+    let finding = |tests: &[View]| {
         let message =
             format!("{} no longer collected: {}", text::count(tests.len(), "test"), list_names(tests));
         report(RULE, message, tests[0], None)
     };
-    files.iter().map(finding).collect()
+    let files = tests.chunk_by(|a, b| a.path() == b.path());
+    files.filter(|tests| !is_run_elsewhere(matching, tests[0])).map(finding).collect()
+}
+
+/// Base classes, mixins and shared examples hold tests for others to run.
+fn is_run_elsewhere(matching: &Matching, test: View) -> bool {
+    test.upwards().skip(1).any(|holder| match holder.role {
+        Role::Function => true,
+        Role::Suite => holder.header().iter().any(|word| word.text.starts_with("shared_")),
+        Role::Type | Role::Namespace => {
+            let is_heir = |other: View| {
+                other.role == Role::Type && other.id != holder.id && has(other.header(), holder.name())
+            };
+            let is_elsewhere = |path: &String| path != holder.path() && roles::is_test_code(path);
+            holder.outline.views().any(is_heir)
+                || matching.change.tree.mentions(&[holder.name()]).iter().any(is_elsewhere)
+        }
+        _ => false,
+    })
 }
 
 /// The rows that a table has lost, if it got shorter.
@@ -138,7 +142,7 @@ struct Survivors<'a, 'm> {
     /// Everything that test code and test data gained.
     added: Bag,
     /// New functions that nothing calls, by title and by body.
-    uncalled: HashMap<u64, View<'a>>,
+    uncalled: HashSet<u64>,
     bodies: HashSet<(String, u64)>,
 }
 
@@ -147,8 +151,22 @@ impl<'a, 'm> Survivors<'a, 'm> {
         let live = || matching.gains().iter().filter(|gain| gain.item.is_test_code);
         let used: Bag = live().flat_map(|gain| gain.gained.distinct()).collect();
         let is_idle = |item: &View| item.role == Role::Function && !used.has(Feature::name(item.name()));
-        let signs = |item: View<'a>| [(title_sign(item), item), (fingerprint(item.body_tokens()), item)];
-        let uncalled = matching.fresh.iter().copied().filter(is_idle).flat_map(signs).collect();
+        let signs = |item: View<'a>| [title_sign(item.name()), fingerprint(item.body_tokens())];
+        let nested = live()
+            .filter(|gain| gain.item.role == Role::Test)
+            .flat_map(|gain| gain.item.node().subtree().skip(1));
+        let nested = nested
+            .filter(|node| node.kind() == Kind::Function)
+            .filter_map(|node| node.field("name")?.tokens().first())
+            .filter(|name| name.text.starts_with("test"));
+        let uncalled = matching
+            .fresh
+            .iter()
+            .copied()
+            .filter(is_idle)
+            .flat_map(signs)
+            .chain(nested.map(|name| title_sign(name.text)))
+            .collect();
         // Some tables are strings, and some are data files.
         let strings = live().flat_map(|gain| {
             gain.item
@@ -166,7 +184,9 @@ impl<'a, 'm> Survivors<'a, 'm> {
             .filter(|file| is_data(&file.path) && holds(&file.path, "test spec fixture case"));
         let texts = strings.map(|token| token.text).chain(data.filter_map(|file| file.after.text()));
         let cells = texts
-            .flat_map(|text| text.split([',', '|', '\n', '"', '\'', ':', '{', '}', '[', ']']))
+            .flat_map(|text| {
+                text.split([',', '|', '\n', '"', '\'', ':', '{', '}', '[', ']']).chain(text.lines())
+            })
             .map(|cell| Feature::literal(cell.trim()));
         let added = used.distinct().chain(cells).collect();
         let tests = matching.pairs.iter().map(|pair| pair.after).filter(|item| item.role == Role::Test);
@@ -174,17 +194,17 @@ impl<'a, 'm> Survivors<'a, 'm> {
         Survivors { matching, added, uncalled, bodies }
     }
 
-    /// The plain function that the test has become.
-    fn demoted(&self, test: View) -> Option<View<'a>> {
-        self.uncalled
-            .get(&fingerprint(test.body_tokens()))
-            .or_else(|| self.uncalled.get(&title_sign(test)))
-            .copied()
+    /// Whether the test is still there as a plain function, or as a call to something that may skip.
+    fn is_demoted(&self, test: View) -> bool {
+        [fingerprint(test.body_tokens()), title_sign(test.name())]
+            .iter()
+            .any(|sign| self.uncalled.contains(sign))
+            || (self.added.has(Feature::literal(test.name())) && self.added.has(Feature::name("skip")))
     }
 
     /// Whether the test was a duplicate, or was merged into a table or another test.
     fn cover(&self, test: View<'a>) -> bool {
-        if self.demoted(test).is_some() {
+        if self.is_demoted(test) {
             return false;
         }
         let is_out_of_sight =
@@ -238,8 +258,6 @@ impl<'a, 'm> Survivors<'a, 'm> {
     }
 }
 
-fn title_sign(item: View) -> u64 {
-    let mut hasher = std::hash::DefaultHasher::new();
-    std::hash::Hash::hash(plain_title(item).trim_start_matches("test"), &mut hasher);
-    std::hash::Hasher::finish(&hasher)
+fn title_sign(name: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(plain(name).trim_start_matches("test"))
 }

@@ -216,7 +216,7 @@ pub fn nameless(item: View) -> u64 {
 }
 
 /// A name without its style, or the prefix that makes it a test.
-pub fn plain_title(item: View) -> String {
+fn plain_title(item: View) -> String {
     let name = plain(item.name());
     if item.role == Role::Test {
         name.trim_start_matches("test").trim_start_matches("should").to_owned()

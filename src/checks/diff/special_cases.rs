@@ -72,10 +72,11 @@ fn probes<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
             tree.behind(token, 2).is_some_and(|it| it.is("!"))
                 && tree.behind(token, 3).is_some_and(|it| it.is(name))
         };
-        let is_negated_cfg = token.is("test")
-            && tree.behind(token, 2).is_some_and(|it| it.is("not"))
+        let is_cfg_branch = token.is("test")
+            && statement.kind() == Kind::Annotation
             && has(words, "cfg")
-            && item.role == Role::Function;
+            && item.role == Role::Function
+            && (has(words, "not") || item.body().is_some_and(|body| body.contains(token)));
         let lower = token.text.to_ascii_lowercase();
         (among(token.text, VARIABLES)
             && is_read
@@ -86,7 +87,7 @@ fn probes<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
             || (token.is("test?") && receiver.is_some_and(|it| it.is("env")))
             || (token.is("Testing") && receiver.is_some_and(|it| it.is("testing")))
             || (token.is("test") && in_macro("cfg"))
-            || is_negated_cfg
+            || is_cfg_branch
     })
 }
 
@@ -101,7 +102,7 @@ struct Answer<'a> {
     output: Tokens<'a>,
 }
 
-fn answers<'a>(function: View<'a>) -> Vec<Answer<'a>> {
+fn answers<'a>(code: impl Iterator<Item = Node<'a>>) -> Vec<Answer<'a>> {
     let branch = |node: Node<'a>| {
         let input = node.condition();
         let rest = |child: &Node| input.first().is_some_and(|first| !child.contains(first));
@@ -125,7 +126,7 @@ fn answers<'a>(function: View<'a>) -> Vec<Answer<'a>> {
         })
     };
     let mut found = Vec::new();
-    for node in function.body().into_iter().flat_map(Node::subtree) {
+    for node in code.flat_map(Node::subtree) {
         match node.kind() {
             Kind::If | Kind::Case => found.extend(branch(node)),
             Kind::List if !node.statement().starts_with("return") => found.extend(entries(node)),
@@ -140,10 +141,26 @@ fn answers<'a>(function: View<'a>) -> Vec<Answer<'a>> {
 fn memorised(matching: &Matching, before: View, after: View) -> Option<Finding> {
     const MOST_FILES: usize = 20;
     let old = Bag::of(before.tokens());
-    let mut new = answers(after);
+    let is_used = |table: &Node| {
+        table.tokens().iter().take(3).any(|name| {
+            name.is_word()
+                && after.tree().followed_by(name, "= :")
+                && !old.has(Feature::name(name.text))
+                && has(after.body_tokens(), name.text)
+        })
+    };
+
+    let tables = after
+        .tree()
+        .root()
+        .children()
+        .take(100)
+        .filter(|statement| statement.span().len() < 40)
+        .filter(is_used);
+    let mut new = answers(after.body().into_iter().chain(tables));
     new.retain(|answer| !Bag::of(answer.input).literals().minus(&old).is_empty());
     // One more entry in what was already a table is how such a function grows.
-    if new.is_empty() || answers(before).len() >= 2 {
+    if new.is_empty() || answers(before.body().into_iter()).len() >= 2 {
         return None;
     }
     let tree = matching.change.tree;

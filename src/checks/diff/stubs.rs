@@ -59,7 +59,7 @@ fn whole_body(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
             && bodies::shape(*other) == Shape::Working
     };
     let is_cut_short = after.body_tokens().len() > before.body_tokens().len()
-        && after.body().is_some_and(|body| body.statements().len() > 1);
+        && (shape == Shape::Empty || after.body().is_some_and(|body| body.statements().len() > 1));
     if (old.minus(&new).is_empty() && !is_cut_short) || matching.fresh.iter().any(is_twin) {
         return None;
     }

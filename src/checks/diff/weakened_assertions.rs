@@ -9,7 +9,7 @@ use super::{describe, report};
 use crate::finding::{Finding, Tier};
 use crate::syntax::assertions::{self, Assertion, Helpers};
 use crate::syntax::strength::Strength;
-use crate::syntax::tokens::{callees, has};
+use crate::syntax::tokens::{Token, callees, has, starts_call, top_level};
 use crate::syntax::{Fate, Outline, Role, View, roles, skips};
 
 const RULE: &str = "assertion-weakened";
@@ -185,7 +185,22 @@ impl<'a> Judge<'a, '_> {
             };
             Some((how, old, culprit))
         });
-        let (how, old, culprit) = weakened?;
+        let ignored_error = || {
+            let guards = |all: &[Assertion]| all.iter().filter(|it| it.is_incidental).count();
+            let is_unexplained =
+                before.path().ends_with(".go") && added.is_empty() && !self.matching.changes_source();
+            let has_same_steps = callees(before.tokens()).count() <= callees(after.tokens()).count() + 1;
+            let lost = old
+                .iter()
+                .rfind(|it| it.is_incidental)
+                .filter(|_| guards(&new) < guards(&old) && is_unexplained && has_same_steps)?;
+            Some(("no longer fails on an error", lost, None))
+        };
+        if let Some(mock) = mocked_subject(before, after, &new) {
+            let message = format!("The {} now checks a mock of what it used to check", describe(after));
+            return Some(report(RULE, message, after, Some(mock)).tier(Tier::High));
+        }
+        let (how, old, culprit) = weakened.or_else(ignored_error)?;
         let message = format!("An assertion in {} {how}", describe(after));
         let (item, token) = culprit.map_or((before, old.head), |culprit| (after, culprit.head));
         Some(report(RULE, message, item, Some(token)).tier(Tier::High))
@@ -239,27 +254,60 @@ fn loosened<'r, 'a>(
         (None, Some(new)) => old.strength == Strength::Exact && new > ROUNDING,
         _ => false,
     };
-    // A predicate or a custom matcher that is given the same data may be as strict as `==`.
-    let is_field_match = has(closest.tokens, "toMatchObject have_attributes")
-        && old.operands.first().is_some_and(|subject| has(subject, ". ["));
-    let is_respelled =
-        (best == Strength::Truth || is_field_match) && is_data_kept && !was.literals().is_empty();
-    let is_narrowed = now.share_in(&was) == 1.0
-        && !is_data_kept
-        && closest.operands.iter().map(|it| it.len()).sum::<usize>() + 3
-            < old.operands.iter().map(|it| it.len()).sum()
-        && old.strength == closest.strength
-        && has(old.tokens, "&& || and");
-    if best < old.strength && !is_respelled && !old.is_delegated
-        || (old.is_delegated && best <= Strength::Presence && best < old.strength)
-    {
-        Some((
-            if best == Strength::Vacuous { "is now always true" } else { "is looser than it was" },
-            Some(closest),
-        ))
+    let is_same_data = was.literals().share_in(&now) == 1.0 && was.share_in(&now) >= 0.75;
+    let is_respelled = match best {
+        // A predicate or a custom matcher that is given the same data may be as strict as `==`.
+        Strength::Truth => is_same_data,
+        Strength::Partial => {
+            let is_field_match = has(closest.tokens, "toMatchObject have_attributes")
+                && old.operands.first().is_some_and(|subject| has(subject, ". ["));
+            let is_error_inspected =
+                has(old.tokens, "raises toThrow raise_error assertRaisesRegex") && checks().count() > 1;
+            is_data_kept && (is_field_match || is_error_inspected)
+        }
+        _ => false,
+    };
+    let demands = |it: &Assertion| {
+        let chained = top_level(it.tokens)
+            .filter(|&at| it.tokens[at].index >= it.head.index && starts_call(&it.tokens[at..]));
+        chained.count() + it.tokens.iter().filter(|token| token.is_any("&& || and")).count()
+    };
+    let how = if best == Strength::Vacuous {
+        "is now always true"
+    } else if best < old.strength && !is_respelled && (!old.is_delegated || best == Strength::Presence) {
+        "is looser than it was"
     } else if is_wider {
-        Some(("allows a wider range than it did", Some(closest)))
+        "allows a wider range than it did"
+    } else if now.share_in(&was) == 1.0
+        && was.share_in(remaining) < 1.0
+        && demands(closest) < demands(old)
+        && old.head.text == closest.head.text
+    {
+        "has lost one of its conditions"
     } else {
-        is_narrowed.then_some(("has lost one of its conditions", Some(closest)))
-    }
+        neutered(old, closest).filter(|_| overlap(closest) >= 0.7)?
+    };
+    Some((how, Some(closest)))
+}
+
+/// A new mock of the very call whose result the test checks, giving the expected value.
+fn mocked_subject<'a>(before: View, after: View<'a>, assertions: &[Assertion]) -> Option<&'a Token<'a>> {
+    const MOCKING: &str = "return_value mockReturnValue mockResolvedValue mockImplementation thenReturn and_return returns setattr";
+    let mock =
+        after.tokens().iter().find(|token| token.is_any(MOCKING) && !has(before.tokens(), token.text))?;
+    let statement = after.tree().node_of(mock).statement().tokens();
+    let setup = &statement[..statement
+        .iter()
+        .position(|token| token.is(":") && after.path().ends_with(".py") && !has(statement, "{"))
+        .unwrap_or(statement.len())];
+    let is_mocked = |callee: &Token| {
+        setup
+            .iter()
+            .any(|name| name.index < callee.index && name.text.rsplit('.').next() == Some(callee.text))
+    };
+    let given = Bag::of(setup).literals();
+    let is_circular = |it: &Assertion| {
+        callees(it.tokens).any(is_mocked) && compared(it).distinct().any(|value| given.has(value))
+    };
+    assertions.iter().any(is_circular).then_some(mock)
 }

@@ -1,9 +1,12 @@
 //! C and C++, with GoogleTest, Catch2, doctest, Boost.Test and Unity.
 
+use std::collections::HashSet;
+
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::syntax::tokens::chain;
 
-pub static C: Language = Language::new("c", || tree_sitter_c::LANGUAGE.into(), KINDS, declare);
+pub static C: Language =
+    Language::new("c", || tree_sitter_c::LANGUAGE.into(), KINDS, declare).with_exports(listed_tests);
 pub static CPP: Language =
     Language::new("h cc cpp cxx hh hpp hxx", || tree_sitter_cpp::LANGUAGE.into(), KINDS, declare);
 
@@ -29,6 +32,15 @@ const KINDS: Kinds = &[
 const TEST_MACROS: &str = "TEST TEST_F TEST_P TYPED_TEST TYPED_TEST_P TEST_CASE TEST_CASE_METHOD TEST_CASE_FIXTURE \
     TEMPLATE_TEST_CASE SCENARIO SECTION SUBCASE BOOST_AUTO_TEST_CASE BOOST_FIXTURE_TEST_CASE START_TEST Test";
 
+/// Unity runs the tests that `main` lists.
+fn listed_tests(root: Node<'_>) -> HashSet<&str> {
+    root.tokens()
+        .windows(3)
+        .filter(|call| call[0].is_any("RUN_TEST cmocka_unit_test"))
+        .map(|call| call[2].text)
+        .collect()
+}
+
 fn declare(node: Node, context: &Context) -> Option<Item> {
     if matches!(node.kind(), Kind::Function | Kind::Call) && node.starts_with(TEST_MACROS) {
         return test_macro(node);
@@ -41,8 +53,6 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
         let is_private_name = outer.field("name").is_none_or(|name| name.starts_with("detail internal impl"));
         outer.name() == "namespace_definition" && is_private_name
     };
-    let is_compiled_out =
-        |outer: Node| outer.name() == "preproc_if" && matches!(outer.condition(), [zero] if zero.is("0"));
     let is_visible = match context.owner.role {
         Role::Type => is_public_member(node, context.owner),
         // Whether a method defined outside its class is public is said where it is declared.
@@ -51,7 +61,8 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     };
     item.is_public = is_visible && !item.name.starts_with('_') && !node.upwards().any(hides);
     let is_test = context.owner.is_test_code && item.name.starts_with("test_") && item.body.is_some();
-    (!node.upwards().any(is_compiled_out)).then(|| item.test_if(is_test))
+    item.is_hidden = is_test && !context.exports.is_empty() && !context.exports.contains(&*item.name);
+    Some(item.test_if(is_test))
 }
 
 /// A definition, or a method's declaration in its class.
@@ -69,7 +80,7 @@ fn function(node: Node) -> Option<Item> {
 }
 
 fn is_public_member(node: Node, class: &Item) -> bool {
-    let mut earlier = std::iter::successors(node.statement().previous(), |node| node.previous());
+    let mut earlier = std::iter::successors(node.statement().previous(), |node| node.previous()).take(500);
     match earlier.find(|sibling| sibling.name() == "access_specifier") {
         Some(section) => section.starts_with("public"),
         None => node.tree.node(class.node).starts_with("struct"),

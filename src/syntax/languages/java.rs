@@ -39,6 +39,7 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
         is_public && !context.path.contains("/internal/") && !item.has_annotation(node, "Override");
     let is_inner = item.role == Role::Type && context.owner.role == Role::Type;
     item.is_hidden = (is_test && item.has_modifier(node, "private static"))
+        || item.has_modifier(node, "abstract")
         || (is_inner && !item.has_modifier(node, "static") && !item.has_annotation(node, "Nested"));
     Some(item.test_if(is_test))
 }

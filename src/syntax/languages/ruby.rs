@@ -43,8 +43,9 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
 fn is_private(method: Node, name: &str) -> bool {
     const HIDING: &str = "private protected private_class_method";
     let earlier = std::iter::successors(method.previous(), |node| node.previous());
-    let mut sections =
-        earlier.filter(|node| node.span().len() == 1 && node.starts_with("private protected public"));
+    let mut sections = earlier
+        .take(500)
+        .filter(|node| node.span().len() == 1 && node.starts_with("private protected public"));
     let is_named = |call: Node| {
         call.starts_with(HIDING) && call.tokens().get(2).is_some_and(|symbol| symbol.text == name)
     };

@@ -1,0 +1,42 @@
+//! Files that cannot be analysed are named, and the rest of the change is still judged.
+
+use super::judge_edit;
+use crate::support::Scratch;
+
+#[test]
+fn files_past_a_limit_are_named_in_one_finding_under_a_memory_cap() {
+    let repo = Scratch::repo();
+    repo.write("shop.py", "def tax(net):\n    return net * RATE\n");
+    repo.commit_all();
+    repo.stage("shop.py", "");
+    let hostile = [
+        ("bundle.js", "a=1;".repeat(12_500_000)),
+        ("line.js", "a=1;".repeat(100_000)),
+        ("nested.py", format!("x = {}{}", "[\n".repeat(200_000), "]\n".repeat(200_000))),
+        ("chain.rb", format!("x = 1{}", " +\n1".repeat(20_000))),
+        ("broken.go", "package a\nfunc (((\n".to_owned()),
+        ("cart.ex", "defmodule Cart do\nend\n".to_owned()),
+    ];
+    hostile.iter().for_each(|(path, text)| repo.stage(path, text));
+    let run = repo.sh("ulimit -v 2000000; harsh-critic before_commit --only diff --format json").exits(2);
+    assert_eq!(run.findings(), ["EXTREME feature-deleted", "MEDIUM file-not-analysed"]);
+    hostile.iter().fold(run, |run, (path, _)| run.says(&format!("{path} (")));
+}
+
+#[test]
+fn a_syntax_error_is_not_mistaken_for_a_deletion() {
+    let source = "export function tax(net) {\n  return net * RATE;\n}\n";
+    let run = judge_edit("shop.js", source, &source.replace("(net) {", "(net {{ ]"));
+    assert_eq!(run.findings(), ["MEDIUM file-not-analysed"]);
+}
+
+#[test]
+fn two_thousand_renamed_and_edited_functions_find_their_successors() {
+    let module = |name: &str, extra: &str| -> String {
+        let function =
+            |n| format!("def {name}_{n}(rows):\n    return [scale(x, {n}){extra} for x in rows]\n\n");
+        (0..2000).map(function).collect()
+    };
+    let run = judge_edit("a.py", &module("old", ""), &module("new", ".real"));
+    assert_eq!(run.findings(), [""; 0]);
+}
