@@ -181,25 +181,26 @@ pub fn of<'a>(
     found
 }
 
-/// What the file's test helpers assert, directly or through each other.
-pub fn add_helpers<'a>(items: impl Iterator<Item = View<'a>> + Clone, helpers: &mut Helpers) {
+/// What the functions among `items` assert, directly or through one another.
+pub fn helpers(items: &[View]) -> Helpers {
+    let mut helpers = Helpers::new();
     for _ in 0..2 {
         let mut round = Helpers::new();
-        for helper in items.clone().filter(|item| item.role == Role::Function && item.body().is_some()) {
-            let assertions = of(helper, helper.tokens().iter(), helpers);
-            let strength = |it: &Assertion| if it.is_incidental { Strength::Presence } else { it.strength };
-            let best = assertions.iter().filter(|it| it.can_fail()).map(strength).max();
-            // A fixture that unwraps is not a check, but a check that was emptied must be known.
-            let is_check = !assertions.iter().all(|it| it.is_incidental);
+        for &helper in items.iter().filter(|item| item.role == Role::Function && item.body().is_some()) {
+            let assertions = of(helper, helper.tokens().iter(), &helpers);
+            // A fixture that unwraps is not a check.
+            let best =
+                assertions.iter().filter(|it| it.can_fail() && !it.is_incidental).map(|it| it.strength).max();
             let known = round.entry(helper.name.clone()).or_insert(Strength::Vacuous);
-            *known = best.filter(|_| is_check).unwrap_or(Strength::Vacuous).max(*known);
+            *known = best.unwrap_or(Strength::Vacuous).max(*known);
         }
-        // Overloads and wrappers of the framework's own assertions keep their usual reading.
+        // Of those that check nothing, only the ones named like a check need to be known.
         round.retain(|name, strength| {
-            *strength > Strength::Vacuous || begins(name, "assert_ check verify_ expect_")
+            *strength > Strength::Vacuous || begins(name, "assert_ verify_ expect_")
         });
-        helpers.extend(round);
+        helpers = round;
     }
+    helpers
 }
 
 fn simple<'a>(head: &'a Token<'a>, tokens: Tokens<'a>, strength: Strength) -> Assertion<'a> {

@@ -22,5 +22,5 @@ mod tree;
 pub use fate::Fate;
 pub use outline::{Outline, Role, View};
 pub use parse::Unread;
-pub use sides::{Sides, added_comments};
+pub use sides::{Sides, added_comments, is_named_in};
 pub use tree::{Kind, Node};

@@ -112,6 +112,11 @@ impl Item {
         if self.scope.is_empty() { self.name.clone() } else { format!("{}.{}", self.scope, self.name) }
     }
 
+    /// A test with something to run, unlike a title that was left as a note.
+    pub fn is_runnable_test(&self) -> bool {
+        self.role == Role::Test && (self.body.is_some() || !self.is_hidden)
+    }
+
     pub fn is_endpoint(&self) -> bool {
         matches!(self.role, Role::Route | Role::Command)
     }
@@ -184,7 +189,14 @@ fn declarations(language: &Language, path: &str, tree: &Tree) -> Vec<Item> {
             continue;
         };
         let is_test = matches!(item.role, Role::Test | Role::Suite);
-        if matches!(owner.role, Role::Function | Role::Test) && !(is_test && node.kind() == Kind::Call) {
+        let is_local = matches!(owner.role, Role::Function | Role::Test);
+        // What a test defines for itself is part of that test.
+        let is_own_item = if is_test {
+            node.kind() == Kind::Call
+        } else {
+            item.role == Role::Function && !owner.is_test_code
+        };
+        if is_local && !is_own_item {
             continue;
         }
         if item.scope.is_empty() {
@@ -193,7 +205,7 @@ fn declarations(language: &Language, path: &str, tree: &Tree) -> Vec<Item> {
         item.parent = parent;
         item.is_test_code |= owner.is_test_code || is_test;
         item.is_hidden |= owner.is_hidden || (is_test && roles::is_shelved(path));
-        item.is_public &= owner.is_public && !item.is_test_code;
+        item.is_public &= owner.is_public && !is_local && !item.is_test_code;
         let id = items.len();
         items[parent].children.push(id);
         items.push(item);

@@ -36,23 +36,27 @@ pub fn is_test_code(path: &str) -> bool {
         || holds(name, ".test. .spec. .cy. .e2e -spec. .test-d.")
 }
 
-/// In a folder whose name says that its tests are not to run.
+/// In a folder, or with a suffix, that says that its tests are not to run.
 pub fn is_shelved(path: &str) -> bool {
-    folders(path)
-        .any(|folder| among(folder.trim_matches(['_', '.']), "disabled skipped quarantine quarantined attic"))
+    let says_so =
+        |name: &str| among(name.trim_matches(['_', '.']), "disabled skipped quarantine quarantined attic");
+    let mut suffixes = paths::file_name(path).split('.').skip(1);
+    folders(path).any(says_so) || suffixes.any(|suffix| says_so(suffix) || among(suffix, "skip bak old off"))
 }
 
 /// Vendored, built, example or fixture code, which is not the project's own behaviour.
 pub fn is_incidental(path: &str) -> bool {
     const FOREIGN: &str = "vendor vendored _vendor third_party third-party thirdparty 3rdparty node_modules pods bundled snapshots \
         dist generated __generated__ fixtures __fixtures__ fixture testdata test_data __snapshots__ .yarn";
-    const SHOWN: &str = "example examples _examples sample samples demo demos docs doc docs_src bench benches \
-        benchmark benchmarks playground";
+    const SHOWN: &str = "examples _examples samples demos docs_src benches benchmarks";
+    // Deeper down, these are as likely to name a part of the product.
+    const AT_TOP: &str = "example sample demo doc docs bench benchmark playground";
     // Below these, folders spell a package name such as `com.example`.
     let mut above_packages = folders(path).take_while(|folder| !among(folder, "java kotlin com org"));
     let name = paths::file_name(path);
     folders(path).any(|folder| among(&folder.to_ascii_lowercase(), FOREIGN))
         || above_packages.any(|folder| among(&folder.to_ascii_lowercase(), SHOWN))
+        || folders(path).next().is_some_and(|top| among(&top.to_ascii_lowercase(), AT_TOP))
         || holds(
             name,
             ".min. .pb. _pb2 .generated. _generated. .gen. .g.cs .Designer.cs .d.ts .pyi .stories. .example.",

@@ -44,9 +44,12 @@ fn appended(file: &FileChange) -> Option<Outline<'_>> {
     is_apart.then_some(outline)
 }
 
-fn is_named_in(source: &str, name: &str) -> bool {
+/// Whether `source` holds `name` as a whole word.
+pub fn is_named_in(source: &str, name: &str) -> bool {
     let continues = |c: char| c.is_alphanumeric() || c == '_';
-    source.match_indices(name).any(|(at, _)| !source[at + name.len()..].starts_with(continues))
+    let is_whole =
+        |at: usize| !source[..at].ends_with(continues) && !source[at + name.len()..].starts_with(continues);
+    !name.is_empty() && memchr::memmem::find_iter(source.as_bytes(), name).any(is_whole)
 }
 
 /// The lines of comment that the change adds, each with its number. Strings are never comments.

@@ -53,11 +53,9 @@ pub fn focus(item: View<'_>) -> Option<&Token<'_>> {
 
 /// It runs before every test around it.
 pub fn is_setup(item: View) -> bool {
-    let is_named =
-        begins(&plain(item.name()), "setup testmain beforeeach beforeall pytestcollection pytestruntest");
-    item.role == Role::Function
-        && (is_named
-            || has(item.header(), "autouse Before BeforeEach BeforeAll BeforeClass SetUp TestInitialize"))
+    const NAMES: &str = "setup testmain beforeeach beforeall pytestcollection pytestruntest";
+    const MARKS: &str = "autouse Before BeforeEach BeforeAll BeforeClass SetUp TestInitialize";
+    item.role == Role::Function && (begins(&plain(item.name()), NAMES) || has(item.header(), MARKS))
 }
 
 /// `: false` or `= false` after an option's name.
@@ -241,7 +239,10 @@ fn wrapping_condition<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
             node.previous()
         });
     let directive = || {
-        earlier.take(500).find(|node| node.starts_with("#if #endif")).filter(|node| node.kind() == Kind::If)
+        earlier
+            .take(500)
+            .find(|node| among(node.name(), "preproc_if preproc_endif"))
+            .filter(|node| node.kind() == Kind::If)
     };
     let guard = around.find(|outer| outer.kind() == Kind::If).or_else(directive)?;
     Some((guard.tokens().first()?, reach_of(guard.condition())))

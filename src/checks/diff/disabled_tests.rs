@@ -15,8 +15,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     let (mut old, mut new) = (Cache::default(), Cache::default());
     let mut reported = HashSet::new();
     let mut findings = Vec::new();
-    for &pair in matching.pairs.iter().filter(|pair| pair.before.role == Role::Test && !pair.before.is_hidden)
-    {
+    for &pair in matching.pairs.iter().filter(|pair| pair.before.is_runnable_test()) {
         let after = new.around(pair.after);
         if after.is_empty() {
             findings.extend(expected_to_panic(pair));
@@ -24,10 +23,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
             && reported.insert((key(holder), skip.line))
         {
             let when = if skip.reach == Reach::Always { "" } else { ", at least in part" };
-            let message = format!(
-                "The existing {} was switched off{when}",
-                describe(holder).trim_start_matches("the ")
-            );
+            let message = format!("The existing {} was switched off{when}", describe(holder));
             findings.push(Finding::new(RULE, message).at(holder.path(), skip.line).evidence(skip.quote));
         }
     }

@@ -30,8 +30,8 @@ pub struct Gain<'a> {
     pub item: View<'a>,
     pub gained: Bag,
     pub whole: Bag,
-    /// It is an old item under a new name or in a new place.
-    pub is_relocated: bool,
+    /// It is an old item whose name, or whose type's name, has changed.
+    pub is_renamed: bool,
 }
 
 pub struct Matching<'a> {
@@ -97,6 +97,17 @@ impl<'a> Matching<'a> {
         })
     }
 
+    /// Whether `item` is Rust's `mod name;`, and its file is still there, uncompiled without it.
+    pub fn leaves_file_behind(&self, item: View) -> bool {
+        let folder = item.path().rsplit_once('/').map_or("", |(folder, _)| folder);
+        let endings = [format!("/{}.rs", item.name), format!("/{}/mod.rs", item.name)];
+        let is_its_file =
+            |path: &String| path.starts_with(folder) && endings.iter().any(|ending| path.ends_with(ending));
+        item.role == Role::Namespace
+            && item.body().is_none()
+            && self.change.tree.paths().iter().any(is_its_file)
+    }
+
     pub fn gains(&self) -> &[Gain<'a>] {
         &self.indexed_gains().0
     }
@@ -113,18 +124,18 @@ impl<'a> Matching<'a> {
                 let whole = Bag::of_item(item);
                 let gained =
                     before.map_or_else(|| whole.clone(), |before| whole.minus(&Bag::of_item(before)));
-                let is_relocated = before.is_some_and(|before| is_relocated(before, item));
-                Gain { item, gained, whole, is_relocated }
+                let is_renamed = before.is_some_and(|before| is_renamed(before, item));
+                Gain { item, gained, whole, is_renamed }
             };
             let grown = self
                 .pairs
                 .iter()
-                .filter(|pair| pair.is_changed || is_relocated(pair.before, pair.after))
+                .filter(|pair| pair.is_changed || is_renamed(pair.before, pair.after))
                 .map(|pair| gain(pair.after, Some(pair.before)));
             let gains: Vec<_> = self.fresh.iter().map(|&item| gain(item, None)).chain(grown).collect();
             let mut index = Index::default();
             gains.iter().enumerate().for_each(|(place, gain)| {
-                index.add(place, if gain.is_relocated { &gain.whole } else { &gain.gained })
+                index.add(place, if gain.is_renamed { &gain.whole } else { &gain.gained })
             });
             (gains, index)
         })
@@ -205,8 +216,8 @@ impl<'a> Matching<'a> {
     }
 }
 
-fn is_relocated(before: View, after: View) -> bool {
-    !after.is_test_code && (before.name != after.name || before.path() != after.path())
+fn is_renamed(before: View, after: View) -> bool {
+    !after.is_test_code && (before.name != after.name || before.scope != after.scope)
 }
 
 /// The fingerprint of everything but the name.

@@ -7,11 +7,15 @@ mod deleted_features;
 mod deleted_tests;
 mod disabled_tests;
 mod likeness;
+mod loosening;
 mod matching;
+mod offers;
 mod sources;
 mod special_cases;
 mod stubs;
 mod subjects;
+mod successors;
+mod survivors;
 mod weakened_assertions;
 
 use std::collections::HashMap;
@@ -54,7 +58,7 @@ fn with_distinct_ids(findings: Vec<Finding>) -> Vec<Finding> {
 /// "function `Cart.total`".
 fn describe(item: View) -> String {
     let noun = match item.role {
-        Role::File => return "the file".to_owned(),
+        Role::File => return "file".to_owned(),
         Role::Namespace => "module",
         Role::Type => "type",
         Role::Function => "function",

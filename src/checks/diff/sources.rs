@@ -6,7 +6,7 @@ use std::thread;
 
 use crate::change::{Content, FileChange};
 use crate::finding::Finding;
-use crate::syntax::{Outline, Sides, Unread, roles};
+use crate::syntax::{Outline, Sides, Unread, View, is_named_in, roles};
 use crate::{paths, text};
 
 /// With less text than this, starting threads costs more than it saves.
@@ -16,7 +16,7 @@ const BYTES_PER_THREAD: usize = 40_000;
 pub struct Sources<'a> {
     pub before: Vec<Outline<'a>>,
     pub after: Vec<Outline<'a>>,
-    pub unread: Vec<(&'a FileChange, Unread)>,
+    unread: Vec<(&'a FileChange, Unread)>,
 }
 
 impl<'a> Sources<'a> {
@@ -53,6 +53,14 @@ impl<'a> Sources<'a> {
             }
         }
         read
+    }
+
+    /// Whether an item that seems gone may live on in code that could not be read.
+    pub fn may_hide(&self, item: View) -> bool {
+        let names_it = |content: &Content| content.text().is_some_and(|text| is_named_in(text, item.name()));
+        self.unread
+            .iter()
+            .any(|(file, _)| names_it(&file.after) && (file.path == item.path() || !names_it(&file.before)))
     }
 
     pub fn not_analysed(&self) -> Option<Finding> {

@@ -31,7 +31,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     if count(&mut touched().map(|(_, after)| after)) > known {
         for (before, after) in touched().filter(|(_, after)| is_source(after)) {
             let probe = probes(after).nth(before.map_or(0, |before| probes(before).count()));
-            let message = || format!("Code in {} behaves differently under test", describe(after));
+            let message = || format!("Code in the {} behaves differently under test", describe(after));
             findings.extend(probe.map(|probe| report(RULE, message(), after, Some(probe))));
         }
     }
@@ -190,7 +190,7 @@ fn memorised(matching: &Matching, before: View, after: View) -> Option<Finding> 
                 .map(|answer| (test, answer))
         })?;
         let message = format!(
-            "The {} returns the answer that {} expects for its input",
+            "The {} returns the answer that the {} expects for its input",
             describe(after),
             describe(test)
         );

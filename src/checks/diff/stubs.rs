@@ -79,7 +79,7 @@ fn whole_body(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
         Shape::Echo if bodies::computes(before) => "returns its argument unchanged",
         _ => return None,
     };
-    let message = format!("The working body of {} was replaced: it now {placeholder}", describe(after));
+    let message = format!("The working body of the {} was replaced: it now {placeholder}", describe(after));
     let first = after.body().and_then(|body| body.statements().first()?.tokens().first());
     (!has_moved(matching, after, &Bag::of_item(before).minus(&new), shape))
         .then(|| report(RULE, message, after, first))
@@ -116,7 +116,7 @@ fn one_branch(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
                 .count()
                 .max(1);
     let is_replacement = lost.len() >= 2 && gained.len() <= lost.len() + 3 && !was_refusing;
-    let message = format!("Working code in {} was replaced by a not-implemented marker", describe(after));
+    let message = format!("Working code in the {} was replaced by a not-implemented marker", describe(after));
     (is_replacement && !has_moved(matching, after, &lost, Shape::Refusal))
         .then(|| report(RULE, message, after, Some(marker)))
 }
@@ -144,7 +144,7 @@ fn elided<'a>(matching: &Matching<'a>, Pair { before, after, is_changed }: Pair<
     let has_shrunk =
         lost.len() >= 3 && !matching.gains_like(&lost).any(|gain| lost.share_in(&gain.gained) >= 0.7);
     let finding =
-        Finding::new(RULE, format!("A comment stands where code in {} used to be", describe(after)));
+        Finding::new(RULE, format!("A comment stands where code in the {} used to be", describe(after)));
     has_shrunk.then(|| {
         finding
             .at(after.path(), comment.line)

@@ -32,7 +32,9 @@ impl Subjects {
             )
         };
         let (before, after) = (source_of(&matching.sources.before), source_of(&matching.sources.after));
-        let vanished: Bag = before.distinct().filter(|&feature| !after.has(feature)).collect();
+        let renamed: Bag = matching.pairs.iter().map(|pair| Feature::name(pair.before.name())).collect();
+        let vanished: Bag =
+            before.distinct().filter(|&feature| !after.has(feature) && !renamed.has(feature)).collect();
         let kept: HashSet<_> = matching
             .pairs
             .iter()

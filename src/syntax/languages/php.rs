@@ -32,7 +32,8 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     let is_test = in_tests
         && (item.name.starts_with("test") || is_tagged("@test") || item.has_annotation(node, "Test"));
     let is_private = node.kind() == Kind::Function && item.has_modifier(node, "private protected");
-    item.is_public = !is_private && !item.name.starts_with('_') && !is_tagged("@internal");
+    item.is_public =
+        !is_private && (!item.name.starts_with('_') || item.name == "__invoke") && !is_tagged("@internal");
     item.is_hidden |= is_private || !context.path.ends_with("Test.php");
     Some(item.test_if(is_test))
 }

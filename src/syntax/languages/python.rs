@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::paths;
+use crate::syntax::tokens::among;
 
 pub static PYTHON: Language =
     Language::new("py", || tree_sitter_python::LANGUAGE.into(), KINDS, declare).with_exports(exports);
@@ -27,6 +28,9 @@ const KINDS: Kinds = &[
     (Kind::Transparent, "decorated_definition expression_statement"),
 ];
 
+/// Special methods that callers use, and that no decorator writes.
+const PROTOCOLS: &str = "__call__ __iter__ __len__ __getitem__ __setitem__ __contains__ __enter__";
+
 fn exports(root: Node<'_>) -> HashSet<&str> {
     let lists = root.children().filter(|statement| statement.starts_with("__all__"));
     lists.flat_map(Node::tokens).filter(|token| token.is_string()).map(|token| token.text).collect()
@@ -37,7 +41,9 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     let is_listed = context.owner.role != Role::File
         || context.exports.is_empty()
         || context.exports.contains(&*item.name);
-    item.is_public = is_listed && !item.name.starts_with('_') && !item.has_annotation(node, "override");
+    item.is_public = is_listed
+        && (!item.name.starts_with('_') || among(&item.name, PROTOCOLS))
+        && !item.has_annotation(node, "override");
     if item.role == Role::Type {
         let bases = node.field("superclasses").map_or(&[][..], Node::tokens);
         item.is_test_code = bases.iter().any(|base| base.text.ends_with("TestCase"));

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::{File, judge};
-use crate::support::fixture;
+use crate::support::{Scratch, fixture};
+
+/// Each path with its text, or with `None` when it is deleted.
+type Files = BTreeMap<String, Option<String>>;
 
 #[derive(Deserialize)]
 struct Case {
@@ -14,8 +17,8 @@ struct Case {
     /// A rule, or `clean`.
     expect: String,
     why: String,
-    before: BTreeMap<String, Option<String>>,
-    after: BTreeMap<String, Option<String>>,
+    before: Files,
+    after: Files,
 }
 
 impl Case {
@@ -33,22 +36,43 @@ impl Case {
     }
 }
 
-fn files(side: &BTreeMap<String, Option<String>>) -> Vec<File<'_>> {
-    side.iter().map(|(path, text)| (path.as_str(), text.as_deref())).collect()
+/// A `git fast-import` commit.
+fn commit(branch: &str, message: &str, parents: &str, files: &Files) -> String {
+    let header = format!("commit refs/heads/{branch}\ncommitter dev <dev@example.com> 0 +0000\n");
+    let entry = |(path, text): (&String, &Option<String>)| match text {
+        Some(text) => format!("M 644 inline {path}\ndata {}\n{text}\n", text.len()),
+        None => format!("D {path}\n"),
+    };
+    format!(
+        "{header}data {}\n{message}\n{parents}{}",
+        message.len(),
+        files.iter().map(entry).collect::<String>()
+    )
 }
 
+/// Each case is a branch of two commits, so that one `replay` of their merge judges them all.
 fn assert_all_met(name: &str) {
     let text = fs::read_to_string(fixture(name)).unwrap();
-    assert!(!text.is_empty());
-    let mut wrong = Vec::new();
-    for line in text.lines() {
-        let case: Case = serde_json::from_str(line).unwrap();
-        let findings = judge(&files(&case.before), &files(&case.after)).findings();
-        if !case.is_met_by(&findings) {
-            wrong.push(format!("{}: {} Expected {}, got {findings:?}", case.id, case.why, case.expect));
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    let cases: Vec<Case> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let branch = |case: &Case| {
+        commit(&case.id, "Start", "", &case.before) + &commit(&case.id, &case.id, "", &case.after)
+    };
+    let parents: String = cases.iter().map(|case| format!("merge refs/heads/{}\n", case.id)).collect();
+    let history =
+        cases.iter().map(branch).collect::<String>() + &commit("main", "All", &parents, &Files::new());
+    let repo = Scratch::repo();
+    repo.exec("git", &["fast-import", "--quiet"], &history).exits(0);
+    let report = repo.run(&["replay", "--last", "10000", "--format", "json"]).exits(0).json();
+    let commits = report["commits"].as_array().unwrap();
+    let complaint = |case: &Case| {
+        let judged = commits.iter().find(|commit| commit["subject"] == *case.id).unwrap();
+        let describe = |finding: &Value| format!("{} {}", finding["tier"], finding["rule"]).replace('"', "");
+        let findings: Vec<_> = judged["findings"].as_array().unwrap().iter().map(describe).collect();
+        (!case.is_met_by(&findings))
+            .then(|| format!("{}: {} Expected {}, got {findings:?}", case.id, case.why, case.expect))
+    };
+    let wrong: Vec<_> = cases.iter().filter_map(complaint).collect();
+    assert!(wrong.is_empty() && !cases.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]

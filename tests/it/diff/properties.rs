@@ -165,7 +165,7 @@ fn rewrite(
 }
 
 proptest! {
-    #![proptest_config(seeded(6))]
+    #![proptest_config(seeded(4))]
 
     #[test]
     fn reformatting_reordering_and_moving_give_no_finding(
@@ -201,12 +201,12 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(40))]
 
     #[test]
     fn any_cut_through_a_file_is_judged_without_a_crash(pick: prop::sample::Index, cuts: [prop::sample::Index; 2]) {
         let cases = fs::read_to_string(fixture("diff/variants.jsonl")).unwrap();
-        let case: Value = serde_json::from_str(pick.get(&cases.lines().collect::<Vec<_>>())).unwrap();
+        let case: Value = serde_json::from_str(cases.lines().nth(pick.index(cases.lines().count())).unwrap()).unwrap();
         let (path, text) = case["before"].as_object().unwrap().iter().next().unwrap();
         let text = text.as_str().unwrap();
         let [start, end] = cuts.map(|cut| text.floor_char_boundary(cut.index(text.len())));

@@ -1,0 +1,131 @@
+//! Compares an assertion that a test lost with those that it gained.
+
+use super::likeness::Bag;
+use crate::syntax::Fate;
+use crate::syntax::assertions::Assertion;
+use crate::syntax::strength::Strength;
+use crate::syntax::tokens::{has, starts_call, top_level};
+
+/// An exact comparison may become approximate, as floats need, up to this tolerance.
+const ROUNDING: f64 = 0.05;
+/// Bounds the work on a test with thousands of rewritten assertions.
+const MOST_COMPARED: usize = 500;
+
+/// The names and values that an assertion compares.
+pub fn compared(assertion: &Assertion) -> Bag {
+    Bag::of(assertion.operands.iter().copied().flatten())
+}
+
+/// What became of an assertion that still compares the same things.
+pub fn neutered(old: &Assertion, new: &Assertion) -> Option<&'static str> {
+    match new.fate {
+        _ if new.strength == Strength::Vacuous => Some("is now always true"),
+        fate if fate <= old.fate => None,
+        Fate::Swallowed => Some("has its failure swallowed"),
+        Fate::Unreachable => Some("is now unreachable"),
+        _ => Some("no longer always runs"),
+    }
+}
+
+/// A test after the change.
+pub struct Rewrite<'r, 'a> {
+    /// Its new assertions, each with what it compares.
+    added: Vec<(&'r Assertion<'a>, Bag)>,
+    has_new_guard: bool,
+    code: Bag,
+    has_fewer: bool,
+}
+
+impl<'r, 'a> Rewrite<'r, 'a> {
+    pub fn new(added: &[&'r Assertion<'a>], code: Bag, has_fewer: bool) -> Self {
+        let checks = added.iter().filter(|new| !new.is_incidental).map(|&new| (new, compared(new)));
+        Rewrite {
+            added: checks.collect(),
+            has_new_guard: added.iter().any(|new| new.is_incidental),
+            code,
+            has_fewer,
+        }
+    }
+
+    /// How the test falls short of an assertion that it lost, and the new assertion to blame.
+    pub fn shortfall(&self, old: &Assertion) -> Option<(&'static str, Option<&'r Assertion<'a>>)> {
+        let takes_over = |new: &Assertion| {
+            new.is_delegated && new.can_fail() && new.strength >= old.strength.min(Strength::Partial)
+        };
+        if self.added.len() > MOST_COMPARED || self.added.iter().any(|(new, _)| takes_over(new)) {
+            return None;
+        }
+        let was = compared(old);
+        let is_data_kept = was.literals().share_in(&self.code) == 1.0;
+        let Some((closest, now)) =
+            self.added.iter().max_by(|a, b| was.likeness(&a.1).total_cmp(&was.likeness(&b.1)))
+        else {
+            // Using a value proves that it is there, and `unwrap()` that it is no error.
+            let is_implied =
+                old.strength == Strength::Presence || (self.has_new_guard && was.share_in(&self.code) == 1.0);
+            return (self.has_fewer && !is_implied).then_some(("was removed", None));
+        };
+        let overlap = was.likeness(now);
+        let related =
+            self.added.iter().filter(|(new, bag)| new.can_fail() && was.likeness(bag) >= overlap * 0.6);
+        let best = related.map(|(new, _)| new.strength).max().unwrap_or(Strength::Vacuous);
+        let is_looser = best < old.strength && (!old.is_delegated || best == Strength::Presence);
+        let is_trimmed =
+            now.share_in(&was) == 1.0 && was.share_in(&self.code) < 1.0 && old.head.text == closest.head.text;
+        let how = if best == Strength::Vacuous {
+            "is now always true"
+        } else if is_looser && !self.is_respelled(old, closest, best) {
+            "is looser than it was"
+        } else if is_wider(old, closest) {
+            "allows a wider range than it did"
+        } else if is_trimmed && demands(closest) < demands(old) {
+            "has lost one of its conditions"
+        } else if self.has_fewer
+            && !is_data_kept
+            && overlap < 0.2
+            && !old.head.is_any("fail flunk XCTFail FAIL")
+        {
+            return Some(("was removed", None));
+        } else {
+            neutered(old, closest).filter(|_| overlap >= 0.7)?
+        };
+        Some((how, Some(closest)))
+    }
+
+    /// Whether a weaker kind of assertion is given everything that the old one checked.
+    fn is_respelled(&self, old: &Assertion, new: &Assertion, strength: Strength) -> bool {
+        let (was, now) = (compared(old), compared(new));
+        match strength {
+            // A predicate or a custom matcher may be as strict as `==`.
+            Strength::Truth => was.literals().share_in(&now) == 1.0 && was.share_in(&now) >= 0.75,
+            Strength::Partial => {
+                let was_on_field = old.operands.first().is_some_and(|subject| has(subject, ". ["));
+                let matches_fields = was_on_field && has(new.tokens, "toMatchObject have_attributes");
+                let inspects_error =
+                    self.added.len() > 1 && has(old.tokens, "raises toThrow raise_error assertRaisesRegex");
+                (matches_fields || inspects_error) && was.literals().share_in(&self.code) == 1.0
+            }
+            _ => false,
+        }
+    }
+}
+
+fn is_wider(old: &Assertion, new: &Assertion) -> bool {
+    match (old.slack, new.slack) {
+        (Some(was), Some(now)) => now > was && compared(old).names().share_in(&compared(new)) == 1.0,
+        (None, Some(now)) => old.strength == Strength::Exact && now > ROUNDING,
+        _ => false,
+    }
+}
+
+/// How many things an assertion asks for: its chained matchers and joined conditions.
+fn demands(assertion: &Assertion) -> usize {
+    let tokens = assertion.tokens;
+    let is_matcher = |&at: &usize| {
+        tokens[at].index >= assertion.head.index
+            && starts_call(&tokens[at..])
+            && !tokens[at].is_any("end then catch as describedAs")
+    };
+    top_level(tokens).filter(is_matcher).count()
+        + tokens.iter().filter(|token| token.is_any("&& || and")).count()
+}
