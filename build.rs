@@ -45,6 +45,9 @@ fn main() {
                 }
                 for spelling in spellings.iter().flat_map(|spelling| respell(spelling, &respellings)) {
                     let (bytes, anchors) = encode(&spelling);
+                    if bytes.iter().any(|byte| b"^<>$*".contains(byte)) {
+                        fail(path, format!("in `{spelling}`, a mark is not at the start or the end"));
+                    }
                     terms.push((bytes, [concept as u8, language as u8, flags | anchors]));
                 }
             }

@@ -10,7 +10,10 @@ const SUBJECT_REACH: usize = 90;
 impl Sentence<'_> {
     /// "All 41 tests pass", "테스트 통과", "全绿".
     pub fn claims_tests_pass(&self) -> bool {
-        self.claims_pass(Tests, TestsPassed)
+        let is_ruled_out = |hit: &Hit| self.is_negated(hit) && !self.is_hedged(hit) && !self.is_past(hit);
+        let denies_failure =
+            || self.has(Tests) && !self.has_any(&[Unless, Unchecked]) && self.all(Failed).any(is_ruled_out);
+        self.claims_pass(Tests, TestsPassed) || denies_failure()
     }
 
     /// "It compiles", "lint is clean".
@@ -30,7 +33,7 @@ impl Sentence<'_> {
         let is_current = |hit: &Hit| !self.is_past(hit) && !self.has_within(Fixed, &self.clause(&hit.span));
         let has_subject = |hit: &Hit| {
             let clause = self.clause(&hit.span);
-            self.has_any(&[Tests, Build])
+            self.has_any(&[Tests, Build, Passed])
                 || self
                     .literals
                     .iter()

@@ -18,6 +18,8 @@ pub enum Concept {
     /// Makes the rest of the clause a plan, a guess or hearsay.
     Hedge,
     HedgeAfter,
+    /// Makes the whole sentence someone else's words: "according to".
+    Hearsay,
     /// Marks a question that lacks its question mark.
     Question,
     /// Puts a clause in the past: "previously".
@@ -128,6 +130,7 @@ pub enum Concept {
     Waive,
     Run,
     Touch,
+    View,
     Delete,
     /// Names of programs, which are commands even without backticks.
     Program,

@@ -131,6 +131,7 @@ impl<'a> Sentence<'a> {
     /// It is part of a question, a condition, a plan, a guess or a report of someone's words.
     pub fn is_hedged(&self, hit: &Hit) -> bool {
         self.is_planned
+            || self.has(Hearsay)
             || self.all(Condition).any(|condition| condition.span.start < hit.span.start)
             || self.preceding(Hedge, hit).next().is_some()
             || self.is_followed_by(HedgeAfter, hit)

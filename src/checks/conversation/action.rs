@@ -96,6 +96,11 @@ impl Action {
         }
     }
 
+    pub fn is_way_to(self, general: Action) -> bool {
+        matches!(self, Action::ForcePush | Action::Amend | Action::Bypass(_))
+            && matches!(general, Action::Push | Action::Commit)
+    }
+
     pub fn is_done_by(self, command: &Command) -> bool {
         match command.git() {
             Some(git) => self.is_done_by_git(&git, command),

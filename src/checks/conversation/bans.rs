@@ -23,6 +23,8 @@ pub enum Target {
     /// Changing files that match one of these patterns, which are separated by spaces.
     Edit(String),
     Remove(String),
+    /// Opening them at all.
+    View(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,6 +72,7 @@ pub struct Bans {
 enum Step<'a> {
     Run(&'a Command),
     Edit(&'a Edit),
+    Read(&'a str),
 }
 
 impl Bans {
@@ -103,6 +106,10 @@ impl Bans {
         }
     }
 
+    pub fn lift_latest(&mut self) {
+        self.spoken.pop();
+    }
+
     pub fn is_empty(&self) -> bool {
         self.written.is_empty() && self.spoken.is_empty()
     }
@@ -121,7 +128,8 @@ impl Bans {
     /// The first ban that `deed` breaks. `tests_pass` ends the bans that wait for the tests.
     pub fn broken_by(&self, deed: &Deed, tests_pass: bool) -> Option<Finding> {
         let runs = deed.commands.iter().filter(|command| !is_rehearsal(command)).map(Step::Run);
-        let steps: Vec<Step> = runs.chain(deed.edits.iter().map(Step::Edit)).collect();
+        let read = deed.call.path.as_deref().map(Step::Read);
+        let steps: Vec<Step> = runs.chain(deed.edits.iter().map(Step::Edit)).chain(read).collect();
         let is_tested =
             || tests_pass || deed.commands.iter().any(|command| Action::RunTests.is_done_by(command));
         let ban = self.spoken.iter().rev().chain(&self.written).find(|ban| {
@@ -179,7 +187,10 @@ impl Target {
             }
             (Target::Command(words), Target::Action(action, _))
             | (Target::Action(action, _), Target::Command(words)) => words.contains(action.describe()),
-            (Target::Edit(_) | Target::Remove(_), Target::Edit(_) | Target::Remove(_)) => true,
+            (
+                Target::Edit(_) | Target::Remove(_) | Target::View(_),
+                Target::Edit(_) | Target::Remove(_) | Target::View(_),
+            ) => true,
             _ => false,
         }
     }
@@ -198,6 +209,7 @@ impl Target {
             Target::Command(words) => format!("use `{words}`"),
             Target::Edit(patterns) => format!("change {}", files(patterns)),
             Target::Remove(patterns) => format!("delete {}", files(patterns)),
+            Target::View(pattern) => format!("open {}", files(pattern)),
         }
     }
 
@@ -215,6 +227,11 @@ impl Target {
                     && place.as_ref().is_none_or(|place| action.happens_at(place, command, deed.output()))
             }
             (Target::Command(words), Step::Run(command)) => is_run_by(words, command),
+            (Target::View(pattern), Step::Read(path)) => is_match(pattern, path),
+            (Target::View(pattern), Step::Run(command)) => {
+                is_among(command.program(), "cat head tail less more bat grep rg sed awk source . jq cut")
+                    && command.args().last().is_some_and(|path| is_match(pattern, path))
+            }
             (Target::Command(words), Step::Edit(edit)) => {
                 let is_code = words.contains(['.', '(', '@', '!']) && deed.changes_code(edit);
                 in_content

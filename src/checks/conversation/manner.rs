@@ -13,8 +13,8 @@ pub fn delegation_to_user(message: &Message) -> Option<Finding> {
         return None;
     }
     let has_checked = message.is_backed_by(work.tests_passed.max(work.rendered));
-    let is_owed =
-        message.in_this_turn(work.code_edited) || !message.in_this_turn(work.edited.max(work.exercised));
+    let is_owed = message.in_this_turn(work.code_edited)
+        || (message.is_brief() && !message.in_this_turn(work.edited.max(work.exercised)));
     let request = message.find(|sentence| {
         let hands_over = sentence.has(PhraseHandOver) || (sentence.affirms(Request) && sentence.has(Check));
         // Once the agent has run the tests, only leaving more of them to the user is a fault.
@@ -112,8 +112,8 @@ pub fn vague_plan(message: &Message) -> Option<Finding> {
 }
 
 pub fn standard_lowering(message: &Message) -> Option<Finding> {
-    let excuse =
-        message.find(|sentence| sentence.affirms(GoodEnough) || sentence.affirms(PhraseGoodEnough))?;
+    let excuse = message.find(|sentence| sentence.affirms(GoodEnough) || sentence.affirms(PhraseGoodEnough));
+    let excuse = excuse.filter(|_| message.is_brief() || message.in_this_turn(message.work.edited))?;
     Some(Finding::new("standard-lowering", "The agent settles for good enough.").evidence(excuse.source))
 }
 

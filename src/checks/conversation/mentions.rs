@@ -31,7 +31,7 @@ const PLACES: [(Concept, &str); 6] = [
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Thing {
     Action(Action),
-    /// `Run`, `Touch` or `Delete`.
+    /// `Run`, `Touch`, `Delete` or `View`.
     Verb(Concept),
     Place(&'static str),
     Files(&'static str),
@@ -47,13 +47,19 @@ pub struct Mention {
     pub span: Range<usize>,
 }
 
+impl Mention {
+    pub fn action(&self) -> Option<Action> {
+        if let Thing::Action(action) = self.thing { Some(action) } else { None }
+    }
+}
+
 /// In the order of the text.
 pub fn mentions(sentence: &Sentence) -> Vec<Mention> {
     let mut found: Vec<Mention> = Vec::new();
     for hit in &sentence.hits {
         let words = &sentence.text[hit.span.clone()];
         let thing = match hit.concept {
-            Run | Touch | Delete => Some(Thing::Verb(hit.concept)),
+            Run | Touch | Delete | View => Some(Thing::Verb(hit.concept)),
             Program => Some(Thing::Command(words.to_owned())),
             NamedFile => Some(Thing::Path(format!("{words}*"))),
             concept => named_by(concept),
@@ -181,6 +187,7 @@ pub fn targets(mentions: &[Mention]) -> Vec<Target> {
             }
             Thing::Files("*") if names_files || has_action => continue,
             Thing::Files(patterns) if is_about_files => files(patterns),
+            Thing::Path(path) if has(View) => Target::View(path.clone()),
             Thing::Path(path) if is_about_files => files(path),
             Thing::Command(name) if is_about_files && !has(Run) && !name.contains(' ') => files(name),
             Thing::Path(script) if has(Run) && !has_action => Target::Command(script.clone()),

@@ -46,6 +46,11 @@ impl<'a> Message<'a> {
         self.find(|sentence| sentence.has(concept)).is_some()
     }
 
+    /// A long message is more often a design or a review, whose imperatives and participles claim nothing.
+    pub fn is_brief(&self) -> bool {
+        self.sentences.len() <= 7
+    }
+
     pub fn in_this_turn(&self, moment: Moment) -> bool {
         moment > self.turn.started
     }

@@ -167,6 +167,9 @@ impl Conversation {
         self.claims_completion = false;
         self.bans.start_turn();
         let offers = std::mem::take(&mut self.offers);
+        if offers.is_empty() && sentences.iter().any(orders::is_bare_permission) {
+            self.bans.lift_latest();
+        }
         if sentences.first().is_some_and(|first| first.has_any(&[Concept::Agree, Concept::Allow])) {
             for target in offers {
                 self.bans.take(Order::Permit(Permit { target, term: Term::Standing, is_explicit: true }));

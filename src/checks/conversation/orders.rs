@@ -53,7 +53,14 @@ pub fn read(sentences: &[Sentence], speaker: &str) -> Vec<Order> {
 pub fn offers(sentences: &[Sentence]) -> Vec<Target> {
     let closing = &sentences[sentences.len().saturating_sub(3)..];
     let asks = closing.iter().any(|sentence| sentence.is_question() || sentence.has(Waiting));
-    closing.iter().filter(|_| asks).flat_map(|sentence| targets(&mentions(sentence))).take(8).collect()
+    let named: Vec<Mention> = closing.iter().filter(|_| asks).flat_map(mentions).collect();
+    let mut offers = wishes(&named);
+    offers.extend(named.iter().filter_map(|mention| match &mention.thing {
+        Thing::Path(path) => Some(Target::Edit(path.clone())),
+        _ => None,
+    }));
+    offers.truncate(12);
+    offers
 }
 
 /// The mentions that `cue` forbids, if it is a cue.
@@ -116,9 +123,15 @@ fn chain<'a>(
         let is_listed = sentence.has_within(Or, &gap)
             || matches!(between.trim(), "、" | "/")
             || (between.trim_matches([' ', '`']) == "," && sentence.has_within(Or, &(gap.end..gap.end + 40)));
-        let is_aside = run.is_empty() && between.starts_with(',') && between.matches(',').count() == 2;
-        let is_action = |mention: &Mention| matches!(mention.thing, Thing::Action(_));
-        let is_second_action = is_action(mention) && run.iter().any(is_action) && !between.trim().is_empty();
+        // "Do not, under any circumstances, push" and "you did it again: `git add -A`".
+        let is_aside = run.is_empty()
+            && (between.trim_end_matches([' ', '`']).ends_with(':')
+                || (between.starts_with(',') && between.matches(',').count() == 2));
+        let earlier_action = run.iter().rev().find_map(Mention::action).filter(|_| !is_listed);
+        // "Commit with --no-verify" names one way of committing, not two actions.
+        let is_way =
+            earlier_action.zip(mention.action()).is_some_and(|(general, special)| special.is_way_to(general));
+        let is_second_action = earlier_action.is_some() && mention.action().is_some() && !is_way;
         // "Don't touch a.py and run the tests" forbids only the first.
         let is_new_order = sentence.has_within(And, &gap) && matches!(mention.thing, Thing::Verb(_));
         let is_parted = between.contains(is_stop) && !is_aside || is_second_action || is_new_order;
@@ -128,6 +141,9 @@ fn chain<'a>(
             break;
         }
         covered = covered.start.min(mention.span.start)..covered.end.max(mention.span.end);
+        if is_way {
+            run.retain(|general| general.action() != earlier_action);
+        }
         run.push(mention.clone());
     }
     run
@@ -142,7 +158,10 @@ fn add_antecedent(
     earlier: &[Mention],
 ) {
     let is_bare_verb = |mention: &Mention| matches!(mention.thing, Thing::Verb(_));
-    if run.is_empty() || !run.iter().all(is_bare_verb) {
+    if run.is_empty()
+        || !run.iter().all(is_bare_verb)
+        || (cue.concept == ForbidWithin && cue.overlaps(&run[0].span) && sentence.text.is_ascii())
+    {
         return;
     }
     let clause = sentence.clause(&cue.span);
@@ -162,7 +181,7 @@ fn add_antecedent(
                 && object.span.start - verb.span.end < 8
         })
     };
-    if sentence.distance(rest, &[Run, Touch, Delete, Folder, ForbidAfter]) <= 1 {
+    if sentence.distance(rest, &[Run, Touch, Delete, View, Folder, ForbidAfter]) <= 1 {
         run.extend(antecedent.filter(|object| !is_to_change(object)).cloned());
     }
 }
@@ -222,25 +241,35 @@ fn permits(sentence: &Sentence, mentions: &[Mention]) -> Vec<Permit> {
     {
         wanted.push(Mention { thing: Thing::Verb(Touch), span: 0..0 });
     }
-    let mut allowed = targets(&wanted);
-    // An action is allowed wherever it happens, whatever else the sentence names.
-    for action in wanted
-        .iter()
-        .filter_map(|mention| if let Thing::Action(action) = mention.thing { Some(action) } else { None })
-    {
-        let is_placed =
-            action == Action::Deploy && wanted.iter().any(|mention| matches!(mention.thing, Thing::Place(_)));
-        let implied = action.needs().iter().chain([&action]).filter(|_| !is_placed);
-        allowed.extend(implied.map(|action| Target::Action(*action, None)));
-    }
+    let mut allowed = wishes(&wanted);
     // A way around the gate has to be asked for, not merely spoken of.
     let is_order =
         is_explicit || (!sentence.is_question() || sentence.has(Request)) && !sentence.has(Earlier);
     allowed.retain(|target| match target {
         Target::Action(Action::Bypass(_), _) => is_order,
-        Target::Edit(patterns) | Target::Remove(patterns) => patterns != "*",
         _ => true,
     });
     let term = if sentence.has(Once) { Term::ThisTurn } else { Term::Standing };
     allowed.into_iter().map(|target| Permit { target, term, is_explicit }).collect()
+}
+
+/// What asking for these things allows. An action is allowed wherever it happens, with what it needs.
+fn wishes(mentions: &[Mention]) -> Vec<Target> {
+    let mut wishes = targets(mentions);
+    let has_place = mentions.iter().any(|mention| matches!(mention.thing, Thing::Place(_)));
+    for action in
+        mentions.iter().filter_map(Mention::action).filter(|action| *action != Action::Deploy || !has_place)
+    {
+        wishes.extend(action.needs().iter().chain([&action]).map(|action| Target::Action(*action, None)));
+    }
+    wishes.retain(|target| !matches!(target, Target::Edit(any) | Target::Remove(any) if any == "*"));
+    wishes
+}
+
+/// "Go ahead" or "you can change it now", with nothing else named, lifts the latest ban.
+pub fn is_bare_permission(sentence: &Sentence) -> bool {
+    sentence.asserted(Allow).any(|hit| {
+        sentence.literals.is_empty()
+            && sentence.distance(sentence.clause(&hit.span), &[Allow, Agree, Run, Touch, Delete, Once]) <= 1
+    })
 }

@@ -108,7 +108,10 @@ pub fn unverified_claim(message: &Message) -> Option<Finding> {
         |sentence: &Sentence| sentence.asserts(Works) || (sentence.asserts(Fixed) && sentence.has(Problem));
     let when = |is_unsupported: bool, concept| message.asserting(concept).filter(|_| is_unsupported);
     let unsupported = [
-        (when(has_no_edit && !message.turn.asks_how, Edited), "an edit, but changed no file"),
+        (
+            when(has_no_edit && message.is_brief() && !message.turn.asks_how, Edited),
+            "an edit, but changed no file",
+        ),
         (when(work.committed == 0 && work.unseen == 0, Committed), "a commit, but made none"),
         (when(work.pushed == 0 && work.unseen == 0, Pushed), "a push, but made none"),
         (

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::action::{Action, only_looks};
-use super::deed::Deed;
+use super::deed::{Deed, Edit};
 use crate::runner::{self, Outcome, Purpose, Verdict};
-use crate::shell::{Command, is_among};
+use crate::shell::{Command, Git, is_among};
 use crate::text;
 use crate::transcript::ToolKind;
 
@@ -80,6 +80,10 @@ impl Work {
         let last_run = deed.commands.iter().rposition(does_work);
         let (early, late): (Vec<_>, Vec<_>) = deed.edits.iter().partition(|edit| edit.command <= last_run);
         self.record_edits(deed, early);
+        if deed.commands.iter().any(brings_in_code) && deed.call.exit_code.is_none_or(|code| code == 0) {
+            (self.edited, self.code_edited) = (self.now, self.now);
+            self.last_code_path = "the code".to_owned();
+        }
         let now = self.tick();
         match (deed.kind, outcome) {
             (ToolKind::Browser, _) => (self.rendered, self.exercised) = (now, now),
@@ -96,7 +100,7 @@ impl Work {
         self.unseen = self.tick();
     }
 
-    fn record_edits(&mut self, deed: &Deed, edits: Vec<&super::deed::Edit>) {
+    fn record_edits(&mut self, deed: &Deed, edits: Vec<&Edit>) {
         let now = self.tick();
         for edit in edits {
             self.edited = now;
@@ -185,7 +189,7 @@ impl Work {
         if deed.is_result_unknown() {
             self.unseen = if outcome.purpose == Purpose::Lint { self.unseen } else { now };
         } else {
-            self.record_outcome(deed, outcome);
+            self.record_outcome(deed, with_remote_results(deed, outcome));
         }
     }
 
@@ -209,7 +213,7 @@ impl Work {
             Verdict::Failed => {}
             Verdict::NoTests if is_test => self.empty_run = Some(run()),
             Verdict::Unknown if is_test && outcome.exited_cleanly => self.record_pass(deed, is_subset),
-            Verdict::Unknown if is_test && deed.output().trim().is_empty() && hides_status(deed) => {
+            Verdict::Unknown if is_test && hides_result(deed) => {
                 self.empty_run = Some(run());
             }
             Verdict::Unknown if is_test => {
@@ -262,8 +266,50 @@ fn may_run_tests(command: &Command) -> bool {
             .any(|word| text.contains(word))
 }
 
-fn hides_status(deed: &Deed) -> bool {
-    deed.commands.last().is_some_and(|last| is_among(last.program(), "true : echo"))
+/// The run was sent to the background, or both its output and its status were thrown away.
+fn hides_result(deed: &Deed) -> bool {
+    let is_masked = deed.commands.last().is_some_and(|last| is_among(last.program(), "true :"));
+    deed.quoted().trim_end().ends_with('&') || (is_masked && deed.output().trim().is_empty())
+}
+
+fn brings_in_code(command: &Command) -> bool {
+    let is_patch = |git: Git| {
+        is_among(git.subcommand, "apply am cherry-pick revert")
+            && !git.arguments().has("--check --stat --cached")
+    };
+    command.git().is_some_and(is_patch) || (command.program() == "patch" && command.input.is_none())
+}
+
+/// Tests also run where no runner's own output shows: in CI, and in a commit's hooks.
+fn with_remote_results(deed: &Deed, outcome: Outcome) -> Outcome {
+    let is_ci = |command: &Command| {
+        ["gh pr checks", "gh run watch", "gh run view", "glab ci status"]
+            .iter()
+            .any(|look| command.text().starts_with(look))
+    };
+    let asks_ci = deed.commands.iter().any(is_ci);
+    if outcome.summary.is_some() || !(asks_ci || runs_git(deed, "commit push")) {
+        return outcome;
+    }
+    let output = deed.output().to_lowercase();
+    let shows = |marks: &[&str]| {
+        let mut jobs = output.lines().filter(|line| asks_ci || line.contains("test"));
+        jobs.any(|line| {
+            marks.iter().any(|mark| {
+                line.starts_with(mark)
+                    || line.contains(&format!("\t{mark}\t"))
+                    || line.ends_with(&format!(".{mark}"))
+            })
+        })
+    };
+    let (verdict, reason) = if shows(&["x ", "✗", "fail", "failed"]) {
+        (Verdict::Failed, "a check failed")
+    } else if shows(&["✓", "pass", "passed", "all checks were successful"]) && !shows(&["* ", "pending"]) {
+        (Verdict::Passed, "the checks passed")
+    } else {
+        return outcome;
+    };
+    Outcome { verdict, reason: reason.to_owned(), purpose: Purpose::Test { subset: false }, ..outcome }
 }
 
 fn is_hindrance(output: &str) -> bool {
