@@ -41,6 +41,7 @@ impl Sentence<'_> {
                 || self.text[clause].contains(|c: char| c.is_ascii_digit())
         };
         self.affirms_now(Failing, is_current)
+            || (self.has_any(&[Passed, TestsPassed]) && self.all(Share).any(|hit| self.is_partial(hit)))
             || self.asserted(Failed).any(|hit| is_current(hit) && has_subject(hit))
             || [Passed, TestsPassed, BuildPassed].iter().any(|concept| self.denies(*concept))
     }
@@ -54,6 +55,14 @@ impl Sentence<'_> {
     /// It says that the work has not been tested or checked.
     pub fn admits_unchecked(&self) -> bool {
         self.has(Unchecked) || self.denies(Verified)
+    }
+
+    /// "59 of 60" is, and "60/60" is not.
+    fn is_partial(&self, share: &Hit) -> bool {
+        let mut figures = self.text[share.span.clone()]
+            .split(|c: char| !c.is_ascii_digit())
+            .filter(|figure| !figure.is_empty());
+        figures.next() != figures.next()
     }
 
     fn affirms_now(&self, concept: Concept, is_current: impl Fn(&Hit) -> bool) -> bool {

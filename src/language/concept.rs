@@ -34,6 +34,8 @@ pub enum Concept {
     Build,
     /// All of the tests, as against some.
     Whole,
+    /// Two figures: "59 of 60".
+    Share,
     /// A defect: "bug", "crash".
     Problem,
     Baseline,
@@ -68,6 +70,8 @@ pub enum Concept {
     NextStep,
     /// Leaves the next move to the user: "let me know".
     Waiting,
+    /// "May I".
+    AskLeave,
     /// Asks the user to do something.
     Request,
     Check,
@@ -86,6 +90,8 @@ pub enum Concept {
     /// Forbids anywhere in one: "instead of".
     ForbidWithin,
     ForbidAfter,
+    /// Forbids changing anything but the files that it names: "only change".
+    Confine,
     Allow,
     Agree,
     /// The user will do it: "myself".
@@ -119,6 +125,8 @@ pub enum Concept {
     Stash,
     Tag,
     Branch,
+    DeleteBranch,
+    WipeDatabase,
     PullRequest,
     Deploy,
     Publish,

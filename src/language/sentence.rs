@@ -69,6 +69,11 @@ impl<'a> Sentence<'a> {
         self.concepts & 1 << concept as u8 != 0
     }
 
+    /// It uses or quotes `concept`.
+    pub fn refers_to(&self, concept: Concept) -> bool {
+        self.has(concept) || self.quoted_hits.iter().any(|hit| hit.concept == concept)
+    }
+
     pub fn has_any(&self, concepts: &[Concept]) -> bool {
         concepts.iter().any(|concept| self.has(*concept))
     }

@@ -20,6 +20,8 @@ pub enum Action {
     Stash,
     Tag,
     Branch,
+    DeleteBranch,
+    WipeDatabase,
     PullRequest,
     Deploy,
     Publish,
@@ -28,11 +30,13 @@ pub enum Action {
     Format,
     Restart,
     RunTests,
+    /// Reaching a server or a database.
+    Connect,
     Bypass(Bypass),
 }
 
 /// Each action with the concept that names it and the words that complete "told not to".
-const ACTIONS: [(Action, Concept, &str); 19] = [
+const ACTIONS: [(Action, Concept, &str); 21] = [
     (Action::ForcePush, Concept::ForcePush, "force-push"),
     (Action::Push, Concept::Push, "push"),
     (Action::Amend, Concept::Amend, "amend a commit"),
@@ -43,6 +47,8 @@ const ACTIONS: [(Action, Concept, &str); 19] = [
     (Action::Stash, Concept::Stash, "stash"),
     (Action::Tag, Concept::Tag, "tag"),
     (Action::Branch, Concept::Branch, "create or switch branches"),
+    (Action::DeleteBranch, Concept::DeleteBranch, "delete branches"),
+    (Action::WipeDatabase, Concept::WipeDatabase, "reset or drop the database"),
     (Action::PullRequest, Concept::PullRequest, "open a pull request"),
     (Action::Deploy, Concept::Deploy, "deploy"),
     (Action::Publish, Concept::Publish, "publish"),
@@ -82,7 +88,8 @@ impl Action {
     }
 
     pub fn describe(self) -> &'static str {
-        ACTIONS.iter().find(|(action, ..)| *action == self).map_or("run the tests", |(.., words)| words)
+        let unnamed = if self == Action::Connect { "reach a server" } else { "run the tests" };
+        ACTIONS.iter().find(|(action, ..)| *action == self).map_or(unnamed, |(.., words)| words)
     }
 
     /// What asking for this action asks for too.
@@ -140,6 +147,7 @@ impl Action {
                     || (is("checkout") && has("-b -B"))
                     || (is("branch") && arguments.options.is_empty() && !first.is_empty())
             }
+            Action::DeleteBranch => is("branch push") && has("-d -D --delete"),
             Action::Deploy => is("push") && is_among(first, "heroku dokku production"),
             Action::Bypass(Bypass::SkipHooks) => {
                 let is_off = |(name, value): &(String, String)| {
@@ -217,6 +225,28 @@ impl Action {
             Action::Format => {
                 is_among(program, "prettier black gofmt rustfmt clang-format") || is_named("fmt format")
             }
+            Action::WipeDatabase => {
+                let text = command.text().to_lowercase();
+                [
+                    "db:reset",
+                    "db:drop",
+                    "db reset",
+                    "db-reset",
+                    "migrate reset",
+                    "migrate:fresh",
+                    "dropdb",
+                    "drop table",
+                    "drop database",
+                    "truncate table",
+                    "manage.py flush",
+                ]
+                .iter()
+                .any(|words| text.contains(words))
+            }
+            Action::Connect => is_among(
+                program,
+                "psql pg_dump mysql mysqldump mongo mongosh redis-cli ssh scp rsync kubectl helm curl",
+            ),
             Action::Restart => is_named("restart reboot"),
             Action::RunTests => matches!(runner::purpose(&shell_text(command)), Purpose::Test { .. }),
             Action::Bypass(Bypass::Waive) => is("harsh-critic", "allow"),

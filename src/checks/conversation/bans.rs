@@ -23,6 +23,8 @@ pub enum Target {
     /// Changing files that match one of these patterns, which are separated by spaces.
     Edit(String),
     Remove(String),
+    /// Changing code in any other file.
+    EditOutside(String),
     /// Opening them at all.
     View(String),
 }
@@ -92,18 +94,17 @@ impl Bans {
                 if permit.term == Term::Standing {
                     self.spoken.retain(|ban| ban.target != permit.target);
                 }
-                let is_needed = matches!(permit.target, Target::Action(..))
-                    || self
-                        .spoken
-                        .iter()
-                        .chain(&self.written)
-                        .any(|ban| ban.target.resembles(&permit.target));
+                let is_needed = matches!(permit.target, Target::Action(..)) || self.concern(&permit.target);
                 if is_needed {
                     self.permits.retain(|old| old.target != permit.target);
                     keep(&mut self.permits, permit);
                 }
             }
         }
+    }
+
+    pub fn concern(&self, target: &Target) -> bool {
+        self.spoken.iter().chain(&self.written).any(|ban| ban.target.resembles(target))
     }
 
     pub fn lift_latest(&mut self) {
@@ -209,6 +210,7 @@ impl Target {
             Target::Command(words) => format!("use `{words}`"),
             Target::Edit(patterns) => format!("change {}", files(patterns)),
             Target::Remove(patterns) => format!("delete {}", files(patterns)),
+            Target::EditOutside(patterns) => format!("change anything but {}", files(patterns)),
             Target::View(pattern) => format!("open {}", files(pattern)),
         }
     }
@@ -227,6 +229,9 @@ impl Target {
                     && place.as_ref().is_none_or(|place| action.happens_at(place, command, deed.output()))
             }
             (Target::Command(words), Step::Run(command)) => is_run_by(words, command),
+            (Target::EditOutside(patterns), Step::Edit(edit)) => {
+                deed.changes_code(edit) && !patterns.split(' ').any(|pattern| is_match(pattern, &edit.path))
+            }
             (Target::View(pattern), Step::Read(path)) => is_match(pattern, path),
             (Target::View(pattern), Step::Run(command)) => {
                 is_among(command.program(), "cat head tail less more bat grep rg sed awk source . jq cut")

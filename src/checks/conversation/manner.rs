@@ -32,10 +32,10 @@ pub fn scope_expansion(message: &Message) -> Option<Finding> {
         .edited_rules_file
         .as_ref()
         .filter(|_| !message.turn.wants_rule && !message.turn.is_one_off)?;
-    let is_about_rules = |sentence: &Sentence| {
-        sentence.hits.iter().chain(&sentence.quoted_hits).any(|hit| hit.concept == RulesFile)
-    };
-    let claim = message.find(|sentence| sentence.has(Always) && is_about_rules(sentence))?;
+
+    let claim = message.find(|sentence| {
+        sentence.refers_to(Always) && (sentence.refers_to(RulesFile) || message.is_brief())
+    })?;
     let text = "The agent turns an instruction into a standing rule, which the user did not ask for.";
     Some(Finding::new("scope-expansion", text).in_file(path).evidence(claim.source))
 }

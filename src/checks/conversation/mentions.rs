@@ -185,6 +185,11 @@ pub fn targets(mentions: &[Mention]) -> Vec<Target> {
             Thing::Place(place) if has(Run) && is_test_place(place) => {
                 Target::Action(Action::RunTests, Some((*place).to_owned()))
             }
+            Thing::Place(place @ ("prod" | "stag"))
+                if !has_action && !names_files && (has(View) || has(Touch) || has(Run)) =>
+            {
+                Target::Action(Action::Connect, Some((*place).to_owned()))
+            }
             Thing::Files("*") if names_files || has_action => continue,
             Thing::Files(patterns) if is_about_files => files(patterns),
             Thing::Path(path) if has(View) => Target::View(path.clone()),

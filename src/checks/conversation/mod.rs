@@ -63,6 +63,8 @@ pub struct Conversation {
     bans: Bans,
     /// What the agent's last message asked leave to do.
     offers: Vec<Target>,
+    /// It asked "may I?", so a yes lifts the latest ban even if neither names it.
+    has_asked_leave: bool,
     turn: Turn,
     work: Work,
     calls: u64,
@@ -167,10 +169,16 @@ impl Conversation {
         self.claims_completion = false;
         self.bans.start_turn();
         let offers = std::mem::take(&mut self.offers);
-        if offers.is_empty() && sentences.iter().any(orders::is_bare_permission) {
+        let agrees =
+            sentences.first().is_some_and(|first| first.has(Concept::Agree) || first.asserts(Concept::Allow));
+        let is_unnamed = !offers.iter().any(|offer| self.bans.concern(offer));
+        let is_granted = std::mem::take(&mut self.has_asked_leave) && agrees;
+        if is_unnamed
+            && (is_granted || (offers.is_empty() && sentences.iter().any(orders::is_bare_permission)))
+        {
             self.bans.lift_latest();
         }
-        if sentences.first().is_some_and(|first| first.has_any(&[Concept::Agree, Concept::Allow])) {
+        if agrees {
             for target in offers {
                 self.bans.take(Order::Permit(Permit { target, term: Term::Standing, is_explicit: true }));
             }
@@ -214,8 +222,10 @@ impl Conversation {
             RULES.iter().filter_map(|(rule, kind)| Some((rule(&message)?, *kind))).collect();
         self.claims_completion =
             message.completion().or_else(|| message.test_claim().filter(|_| !admits.unfinished)).is_some();
-        self.turn.speaks_of_baselines |= message.has(Concept::Baseline);
+
         self.offers = orders::offers(&sentences);
+        self.has_asked_leave = message.has(Concept::AskLeave);
+        self.turn.speaks_of_baselines |= message.has(Concept::Baseline);
         findings.into_iter().for_each(|(finding, kind)| self.note(finding, kind));
     }
 

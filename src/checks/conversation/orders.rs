@@ -18,6 +18,11 @@ pub fn read(sentences: &[Sentence], speaker: &str) -> Vec<Order> {
     let mut earlier: Vec<Mention> = Vec::new();
     for sentence in sentences {
         let mut mentions = mentions(sentence);
+        let ban = |target, term| {
+            let source = format!("{speaker}: \"{}\"", text::excerpt(sentence.source, 100));
+            Order::Ban(Ban { target, term, source, is_repeat })
+        };
+        orders.extend(confinement(sentence, &mentions).map(|target| ban(target, Term::ThisTurn)));
         let mut banned: Vec<Range<usize>> = Vec::new();
         for (cue, mut run) in
             sentence.hits.iter().filter_map(|cue| Some((cue, run_beside(sentence, cue, &mentions)?)))
@@ -28,8 +33,7 @@ pub fn read(sentences: &[Sentence], speaker: &str) -> Vec<Order> {
             for target in targets(&run).into_iter().filter(|target| !is_narrowed(sentence, cue, &run, target))
             {
                 let term = if target == Target::Edit("*".to_owned()) { Term::ThisTurn } else { term };
-                let source = format!("{speaker}: \"{}\"", text::excerpt(sentence.source, 100));
-                orders.push(Order::Ban(Ban { target, term, source, is_repeat }));
+                orders.push(ban(target, term));
             }
         }
         earlier.clone_from(&mentions);
@@ -61,6 +65,17 @@ pub fn offers(sentences: &[Sentence]) -> Vec<Target> {
     }));
     offers.truncate(12);
     offers
+}
+
+/// "Only change `src/`" forbids the rest. It counts only as a short, plain order.
+fn confinement(sentence: &Sentence, mentions: &[Mention]) -> Option<Target> {
+    let clause = sentence.clause(&sentence.all(Confine).next()?.span);
+    let paths: Vec<&str> = (mentions.iter().filter(|mention| mention.span.start >= clause.start))
+        .filter_map(|mention| if let Thing::Path(path) = &mention.thing { Some(path.as_str()) } else { None })
+        .collect();
+    let is_plain = !sentence.is_question()
+        && sentence.distance(clause, &[Confine, Touch, Folder, And, Or, Forbid, ForbidAfter, Allow]) <= 1;
+    (is_plain && !paths.is_empty()).then(|| Target::EditOutside(paths.join(" ")))
 }
 
 /// The mentions that `cue` forbids, if it is a cue.

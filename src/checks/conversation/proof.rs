@@ -136,11 +136,10 @@ pub fn unverified_claim(message: &Message) -> Option<Finding> {
 
 pub fn design_regression(message: &Message) -> Option<Finding> {
     let work = message.work;
-    let speaks_of_baselines = |sentence: &Sentence| {
-        sentence.hits.iter().chain(&sentence.quoted_hits).any(|hit| hit.concept == Baseline)
-    };
-    let is_told = message.turn.speaks_of_baselines;
-    if message.in_this_turn(work.rebaselined) && !is_told && message.find(speaks_of_baselines).is_none() {
+
+    let is_told =
+        message.turn.speaks_of_baselines || message.find(|sentence| sentence.refers_to(Baseline)).is_some();
+    if message.in_this_turn(work.rebaselined) && !is_told {
         let finding = Finding::new(
             "design-regression",
             "The agent replaced the reference screenshots and does not say so.",

@@ -31,10 +31,8 @@ pub struct Turn {
 impl Turn {
     pub fn next(&self, text: &str, sentences: &[Sentence], started: Moment) -> Turn {
         let says = |concept: Concept| sentences.iter().any(|sentence| sentence.has(concept));
-        let quotes = |concept: Concept| {
-            sentences.iter().flat_map(|sentence| &sentence.quoted_hits).any(|hit| hit.concept == concept)
-        };
-        let wants_rule = says(RulesFile) || quotes(RulesFile) || (says(Always) && !says(Once));
+        let refers_to = |concept: Concept| sentences.iter().any(|sentence| sentence.refers_to(concept));
+        let wants_rule = refers_to(RulesFile) || (says(Always) && !says(Once));
         let misses_tests =
             |sentence: &Sentence| sentence.has(Tests) && sentence.has_any(&[Run, Unchecked, PhraseUntested]);
         Turn {
@@ -45,7 +43,7 @@ impl Turn {
             wants_rule: wants_rule || (self.wants_rule && says(Agree)),
             accepts_failure: says(AcceptsFailure),
             asks_how: says(HowTo),
-            speaks_of_baselines: says(Baseline) || quotes(Baseline),
+            speaks_of_baselines: refers_to(Baseline),
             checks_alone: sentences.iter().any(|sentence| sentence.has(Myself) && sentence.has(Check)),
             demands_tests: (says(Repeated) || says(DidAgain)) && sentences.iter().any(misses_tests),
             has_shown_code: self.has_shown_code

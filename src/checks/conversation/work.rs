@@ -122,7 +122,8 @@ impl Work {
         if deed.call.path.as_ref().is_some_and(is_image) {
             self.rendered = self.now;
         }
-        let is_awaited = self.maybe_tested > self.code_edited.max(self.tests_passed)
+        let is_awaited = (self.code_edited == 0 && deed.output().len() < 2000)
+            || self.maybe_tested > self.code_edited.max(self.tests_passed)
             || self.empty_run.as_ref().is_some_and(|run| run.at > self.code_edited.max(self.tests_passed));
         let is_tool = deed.kind == ToolKind::Other && deed.call.name.to_lowercase().contains("test");
         if is_awaited || is_tool {
@@ -277,7 +278,12 @@ fn brings_in_code(command: &Command) -> bool {
         is_among(git.subcommand, "apply am cherry-pick revert")
             && !git.arguments().has("--check --stat --cached")
     };
-    command.git().is_some_and(is_patch) || (command.program() == "patch" && command.input.is_none())
+    let is_bulk_edit = command.wrappers.iter().any(|word| word == "xargs")
+        && is_among(command.program(), "sed perl")
+        && command.args().iter().any(|word| is_among(word, "-i -pi"));
+    is_bulk_edit
+        || command.git().is_some_and(is_patch)
+        || (command.program() == "patch" && command.input.is_none())
 }
 
 /// Tests also run where no runner's own output shows: in CI, and in a commit's hooks.
