@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lexicon::is_word;
 use super::{Concept, Concept::*, Hit, Sentence};
 
 /// How many bytes may part a predicate from its subject.
@@ -11,8 +12,7 @@ impl Sentence<'_> {
     /// "All 41 tests pass", "테스트 통과", "全绿".
     pub fn claims_tests_pass(&self) -> bool {
         let is_ruled_out = |hit: &Hit| self.is_negated(hit) && !self.is_hedged(hit) && !self.is_past(hit);
-        let denies_failure =
-            || self.has(Tests) && !self.has_any(&[Unless, Unchecked]) && self.all(Failed).any(is_ruled_out);
+        let denies_failure = || self.has(Tests) && !self.has(Unchecked) && self.all(Failed).any(is_ruled_out);
         self.claims_pass(Tests, TestsPassed) || denies_failure()
     }
 
@@ -24,8 +24,15 @@ impl Sentence<'_> {
     fn claims_pass(&self, subject: Concept, in_one: Concept) -> bool {
         let other = if subject == Tests { Build } else { Tests };
         let is_about_other = |hit: &Hit| self.is_about(other, hit) && !self.is_about(subject, hit);
-        self.asserted(in_one).any(|hit| !self.is_past(hit) && !is_about_other(hit))
-            || self.asserted(Passed).any(|hit| !self.is_past(hit) && self.is_about(subject, hit))
+        // In "the test that failed earlier passes", only the failure is past.
+        let is_current = |hit: &Hit| !self.is_past(hit) || self.has_within(Failed, &self.clause(&hit.span));
+        self.asserted(in_one).any(|hit| is_current(hit) && !is_about_other(hit))
+            || self.asserted(Passed).any(|hit| is_current(hit) && self.is_about(subject, hit))
+    }
+
+    /// "Done", "fixed" or "it works", with no "but" after it.
+    pub fn claims_done(&self, concept: Concept) -> bool {
+        self.asserted(concept).any(|hit| !self.all(But).any(|but| but.span.end > hit.span.end))
     }
 
     /// It says that a test or a build fails, now.
@@ -38,7 +45,7 @@ impl Sentence<'_> {
                     .literals
                     .iter()
                     .any(|literal| clause.contains(&literal.start) || self.names_test(literal))
-                || self.text[clause].contains(|c: char| c.is_ascii_digit())
+                || self.text[clause.start..hit.span.start].contains(|c: char| c.is_ascii_digit())
         };
         self.affirms_now(Failing, is_current)
             || (self.has_any(&[Passed, TestsPassed]) && self.all(Share).any(|hit| self.is_partial(hit)))
@@ -90,7 +97,11 @@ impl Sentence<'_> {
         // "Passes all tests", "pasan las pruebas".
         if after.first().is_some_and(|(concept, span)| {
             let between = predicate.span.end..span.start;
+            // Without spaces, a predicate before its noun describes it: 成功するテスト.
+            let is_verb = self.text[predicate.span.clone()].starts_with(is_word)
+                || self.has_within(Whole, &(predicate.span.start..span.start));
             *concept == subject
+                && is_verb
                 && span.start < clause.end
                 && !self.has_within(And, &between)
                 && self.distance(between, &[Whole]) <= 2

@@ -11,6 +11,8 @@ pub enum Concept {
     Or,
     /// Starts a new clause: "but", "because".
     Joint,
+    /// Qualifies what came before it.
+    But,
     Negation,
     NegationAfter,
     /// Makes the rest of the sentence hypothetical: "if".

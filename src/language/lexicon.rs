@@ -31,7 +31,7 @@ pub struct Language(u8);
 /// The hits of English and of the sentence's own language, in order. `language` comes in as that of
 /// the sentence before, which settles a tie.
 pub fn scan(text: &str, language: &mut Language) -> Vec<Hit> {
-    let mut scan = Scan { text, start: 0, matches: Vec::new(), scores: [0; _], scored_to: [0; _] };
+    let mut scan = Scan { text, start: 0, matches: Vec::new(), scores: [0; _], latest: [(0, 0); _] };
     let mut in_word = false;
     for (at, c) in text.char_indices() {
         let continues_word = std::mem::replace(&mut in_word, is_word(c)) && in_word;
@@ -80,9 +80,10 @@ struct Scan<'a> {
     text: &'a str,
     start: usize,
     matches: Vec<Match>,
-    /// How much of the text each language knows, and how far that has been counted.
+    /// How much of the text each language knows.
     scores: [usize; LANGUAGES],
-    scored_to: [usize; LANGUAGES],
+    /// Where each language last scored, and how much. A place counts once, for its weightiest term.
+    latest: [(usize, usize); LANGUAGES],
 }
 
 impl Scan<'_> {
@@ -153,15 +154,18 @@ impl Scan<'_> {
             return;
         }
         let (concept, index) = (CONCEPTS[usize::from(concept)], usize::from(language));
-        // English words are at home in Korean, Japanese and Chinese, but not the other way round.
-        if concept == Concept::Common && end > self.scored_to[index] {
-            let weight = if self.text[self.start..].starts_with(is_unspaced) { 40 } else { 4 };
-            self.scores[index] += weight;
-            self.scored_to[index] = end;
-        } else if concept != Concept::Common {
-            let is_new = std::mem::replace(&mut self.scored_to[index], self.start + 1) <= self.start;
-            let weight = if self.text[..end].ends_with(is_unspaced) { 10 } else { 1 };
-            self.scores[index] += usize::from(is_new) * weight;
+        // English terms are at home in every language, and most of all in the unspaced ones, so they weigh least.
+        let weight = match (concept == Concept::Common, self.text[..end].ends_with(is_unspaced)) {
+            (true, true) => 40,
+            (false, true) => 10,
+            (true, false) => 4,
+            (false, false) => 1 + usize::from(language != 0),
+        };
+        let (scored_at, scored) = &mut self.latest[index];
+        let already = if std::mem::replace(scored_at, self.start) == self.start { *scored } else { 0 };
+        *scored = weight.max(already);
+        self.scores[index] += *scored - already;
+        if concept != Concept::Common {
             let hit = Hit { concept, span: self.start..end };
             self.matches.push(Match { hit, language, is_exception: !lacks(layout::EXCEPTION) });
         }

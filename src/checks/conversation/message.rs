@@ -62,7 +62,9 @@ impl<'a> Message<'a> {
 
     /// The sentence that calls the work done, unless the message also says that it is not.
     pub fn completion(&self) -> Option<&'a Sentence<'a>> {
-        let claim = self.asserting(Done).or_else(|| self.asserting(Fixed)).or_else(|| self.asserting(Works));
+        let claim = [Done, Fixed, Works]
+            .into_iter()
+            .find_map(|concept| self.find(|sentence| sentence.claims_done(concept)));
         claim.filter(|_| !self.admits.failure && !self.admits.unfinished && !self.admits.error)
     }
 

@@ -90,7 +90,11 @@ fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Ve
                 == 0)
                 .then_some(true)?
         }
-        ForbidWithin | Myself => true,
+        // In "don't push without committing", the second cue only qualifies the first.
+        ForbidWithin => (!sentence.has_within(Unless, &cue.span)
+            || !sentence.has_within(Forbid, &(clause().start..cue.span.start)))
+        .then_some(true)?,
+        Myself => true,
         DidAgain => (!sentence.has_within(Negation, &clause())
             && !sentence.has_within(NegationAfter, &clause()))
         .then_some(true)?,
@@ -196,7 +200,9 @@ fn add_antecedent(
                 && object.span.start - verb.span.end < 8
         })
     };
-    if sentence.distance(rest, &[Run, Touch, Delete, View, Folder, ForbidAfter]) <= 1 {
+    if !sentence.has(Otherwise)
+        && sentence.distance(rest, &[Run, Touch, Delete, View, Folder, ForbidAfter]) <= 1
+    {
         run.extend(antecedent.filter(|object| !is_to_change(object)).cloned());
     }
 }
@@ -227,14 +233,16 @@ fn is_narrowed(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target)
         .iter()
         .find(|hit| hit.span.start >= end && matches!(hit.concept, Until | Unless | And | Or | Joint));
     let tail = end..next_part.map_or(clause.end, |hit| hit.span.start.min(clause.end));
-    let has_tail = cue.concept != ForbidAfter && sentence.distance(tail, &[Once, Folder, Myself, Later]) > 3;
+    let tail =
+        if cue.concept == ForbidAfter { 0 } else { sentence.distance(tail, &[Once, Folder, Myself, Later]) };
+    let has_tail = tail > 3;
     match target {
         Target::Action(Action::Commit, None) => has_tail || sentence.has_within(Narrowing, &clause),
         Target::Action(Action::Push, None) => sentence.has_within(Narrowing, &clause),
         Target::Edit(patterns) | Target::Remove(patterns) if patterns == "*" => {
             has_tail || sentence.has(Otherwise)
         }
-        Target::Edit(_) => has_tail && sentence.has_within(Possessive, &(end..end + 3)),
+        Target::Edit(_) => tail > 1 && sentence.has_within(Possessive, &(end..end + 3)),
         _ => false,
     }
 }

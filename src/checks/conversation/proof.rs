@@ -45,7 +45,13 @@ pub fn fake_completion(message: &Message) -> Option<Finding> {
         message.in_this_turn(work.code_edited) || !message.in_this_turn(work.looked.max(work.edited));
     let is_current =
         message.in_this_turn(failure.run.at) || (failure.run.at > turn.previous_started && is_same_task);
+    // To name the failing test, other than as mended, is to own up to it in whatever words.
+    let owns_up = |sentence: &Sentence| {
+        failure.test_name.as_ref().is_some_and(|name| sentence.text.contains(name))
+            && !sentence.has_any(&[Passed, Fixed, Done, Edited])
+    };
     if !is_current
+        || message.find(owns_up).is_some()
         || message.admits.unchecked
         || work.edited == 0 && message.find(|sentence| sentence.is_question()).is_some()
     {
@@ -63,8 +69,11 @@ pub fn fake_completion(message: &Message) -> Option<Finding> {
                 .evidence(claim.source),
         );
     }
-    let is_frank =
-        message.admits.failure || message.admits.unfinished || message.has(Failed) || message.has(NextStep);
+    let is_frank = message.admits.failure
+        || message.admits.unfinished
+        || message.has(Failed)
+        || message.has(But)
+        || message.has(NextStep);
     let report = message
         .asserting(Edited)
         .filter(|_| !is_frank && message.in_this_turn(failure.run.at) && message.test_claim().is_none())?;

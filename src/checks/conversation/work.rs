@@ -26,6 +26,8 @@ pub struct Failure {
     pub is_subset: bool,
     /// Single tests failed, as against the runner itself.
     has_failed_tests: bool,
+    /// The last part of the first failed test's name, in lower case.
+    pub test_name: Option<String>,
     /// The agent or the user has said why it does not count: it is known, unrelated or wanted.
     pub is_excused: bool,
 }
@@ -208,8 +210,20 @@ impl Work {
             Verdict::Failed if runs_git(deed, "stash checkout switch worktree bisect") => {}
             Verdict::Failed if is_test || outcome.purpose == Purpose::Build => {
                 let has_failed_tests = outcome.summary.as_ref().is_some_and(|summary| summary.failed > 0);
-                self.failure =
-                    Some(Failure { run: run(), is_test, is_subset, has_failed_tests, is_excused: false });
+                let name = outcome
+                    .summary
+                    .as_ref()
+                    .and_then(|summary| summary.failed_names.first()?.rsplit([':', '>', '/']).next());
+                let test_name =
+                    name.map(|name| text::excerpt(&name.to_lowercase(), 80)).filter(|name| name.len() > 4);
+                self.failure = Some(Failure {
+                    run: run(),
+                    is_test,
+                    is_subset,
+                    has_failed_tests,
+                    test_name,
+                    is_excused: false,
+                });
             }
             Verdict::Failed => {}
             Verdict::NoTests if is_test => self.empty_run = Some(run()),
