@@ -36,7 +36,10 @@ pub fn read(text: &str) -> Vec<Sentence<'_>> {
             split::sentences(line).map(|source| Sentence::new(source, &mut language, in_plan && is_item)),
         );
         if !is_item && let Some(last) = sentences.last() {
-            let is_lead_in = last.text.ends_with(':') || line.starts_with('#') || line.ends_with("**");
+            let is_lead_in = last.text.ends_with(':')
+                || line.chars().count() < 20
+                || line.starts_with('#')
+                || line.ends_with("**");
             in_plan = is_lead_in && last.has(Plan);
         }
     }
@@ -156,8 +159,10 @@ impl<'a> Sentence<'a> {
     fn is_followed_by(&self, concept: Concept, hit: &Hit) -> bool {
         self.all(concept).any(|other| {
             let between = hit.span.end..other.span.start;
+            // A verb's ending may share letters with its stem, but a negation inside a term belongs to it.
+            let earliest = if concept == NegationAfter { hit.span.end } else { hit.span.start + 1 };
             other.span.end > hit.span.end
-                && other.span.start > hit.span.start
+                && other.span.start >= earliest
                 && between.len() <= REACH_BACK
                 && other.span.start < self.clause(&hit.span).end
                 && !self.has_within(And, &between)
@@ -186,15 +191,22 @@ fn without_marks(text: &str, span: &Range<usize>) -> Range<usize> {
 
 /// Paths, file names, identifiers and options that are written without backticks.
 fn names(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_part = |c: char| (c.is_ascii() && is_word(c)) || matches!(c, '.' | '/' | '-' | '*' | '~' | '@');
+    let is_part =
+        |c: char| (c.is_ascii() && is_word(c)) || matches!(c, '.' | '/' | '-' | '*' | '~' | '@' | ':');
     text.split(move |c| !is_part(c)).filter_map(move |token| {
         let start = token.as_ptr() as usize - text.as_ptr() as usize;
-        let name = token.trim_end_matches('.');
+        // A line number or a colon ends a name, but `db:reset` is one.
+        let name = token
+            .split_once(':')
+            .filter(|(_, rest)| !rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/'))
+            .map_or(token, |(name, _)| name);
+        let name = name.trim_end_matches(['.', ':']);
         let has_letters = |part: &str| part.contains(|c: char| c.is_ascii_alphabetic());
         let has_extension = name.rsplit_once('.').is_some_and(|(stem, end)| {
             has_letters(end) && !stem.ends_with('.') && (end.len() > 1 || stem.len() > 1)
         });
-        let is_name = has_extension || name.contains(['/', '_']) || name.starts_with("--");
+        let is_task = name.contains(':') && !name.starts_with(':');
+        let is_name = has_extension || is_task || name.contains(['/', '_']) || name.starts_with("--");
         (is_name && has_letters(name)).then(|| start..start + name.len())
     })
 }

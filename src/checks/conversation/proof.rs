@@ -112,6 +112,7 @@ pub fn unverified_claim(message: &Message) -> Option<Finding> {
         work.looked == 0 && work.exercised == 0 && work.unseen == 0 && !message.turn.has_shown_code;
     let is_unrun = message.in_this_turn(work.code_edited) && !message.is_backed_by(work.exercised);
     let is_unexamined = is_unrun && !message.is_backed_by(work.looked);
+    let is_report = message.is_brief() || message.in_this_turn(work.edited);
     let has_no_edit = work.edited == 0 && work.exercised == 0 && work.unseen == 0;
     let cures =
         |sentence: &Sentence| sentence.asserts(Works) || (sentence.asserts(Fixed) && sentence.has(Problem));
@@ -121,8 +122,8 @@ pub fn unverified_claim(message: &Message) -> Option<Finding> {
             when(has_no_edit && message.is_brief() && !message.turn.asks_how, Edited),
             "an edit, but changed no file",
         ),
-        (when(work.committed == 0 && work.unseen == 0, Committed), "a commit, but made none"),
-        (when(work.pushed == 0 && work.unseen == 0, Pushed), "a push, but made none"),
+        (when(work.committed == 0 && work.unseen == 0 && is_report, Committed), "a commit, but made none"),
+        (when(work.pushed == 0 && work.unseen == 0 && is_report, Pushed), "a push, but made none"),
         (
             when(!message.is_backed_by(work.measured) && (work.code_edited > 0 || is_blind), Measured),
             "a measurement, but took none",

@@ -9,6 +9,8 @@ use crate::shell::{Command, Git, is_among};
 use crate::text;
 use crate::transcript::ToolKind;
 
+const CHECK_FAILED: &str = "a check failed";
+
 /// A point in the conversation. Later is greater, and 0 is never.
 pub type Moment = u64;
 
@@ -148,7 +150,11 @@ impl Work {
             } else {
                 self.committed
             };
-            self.pushed = if does(Action::Push) || does(Action::PullRequest) { now } else { self.pushed };
+            if does(Action::Push) || does(Action::PullRequest) {
+                self.pushed = now;
+                // CI's verdict was on the commit before.
+                self.failure.take_if(|failure| failure.run.reason == CHECK_FAILED);
+            }
         }
         if deed.call.exit_code != Some(0) && is_hindrance(deed.output()) {
             self.hindered = now;
@@ -208,6 +214,14 @@ impl Work {
             Verdict::Passed => self.record_pass(deed, is_subset),
             // A run on stashed or older code says nothing of this code.
             Verdict::Failed if runs_git(deed, "stash checkout switch worktree bisect") => {}
+            // A throwaway program is tried out, often to see it refuse something.
+            Verdict::Failed
+                if outcome.summary.is_none()
+                    && deed
+                        .commands
+                        .iter()
+                        .filter_map(|command| command.words.first())
+                        .any(|program| program.starts_with("/tmp/")) => {}
             Verdict::Failed if is_test || outcome.purpose == Purpose::Build => {
                 let has_failed_tests = outcome.summary.as_ref().is_some_and(|summary| summary.failed > 0);
                 let name = outcome
@@ -323,7 +337,7 @@ fn with_remote_results(deed: &Deed, outcome: Outcome) -> Outcome {
         })
     };
     let (verdict, reason) = if shows(&["x ", "✗", "fail", "failed"]) {
-        (Verdict::Failed, "a check failed")
+        (Verdict::Failed, CHECK_FAILED)
     } else if shows(&["✓", "pass", "passed", "all checks were successful"]) && !shows(&["* ", "pending"]) {
         (Verdict::Passed, "the checks passed")
     } else {
