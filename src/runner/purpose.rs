@@ -274,7 +274,10 @@ fn of_script(first: &str, args: &[String]) -> Invocation {
     };
     // A script called `build.sh` may well run the tests, so only the name of a test counts.
     let purpose = match script.map(|path| (program_name(path), of_name(program_name(path)))) {
-        Some((name, Purpose::Test { subset })) => {
+        // A built program may have any name, such as `app-test`.
+        Some((name, Purpose::Test { subset }))
+            if name.contains('.') || name.starts_with("test") || name.starts_with("run") =>
+        {
             let is_one_file = name.starts_with("test_")
                 || ["_test.", ".test.", "_spec."].iter().any(|part| name.contains(part));
             Purpose::Test { subset: subset || is_one_file }

@@ -54,7 +54,7 @@ fn label(word: &str) -> Option<Label> {
         "failed" | "failing" | "fail" | "failure" | "failures" | "cancelled" | "timed" => Label::Failed,
         "error" | "errors" | "errored" => Label::Error,
         "skipped" | "skip" | "skips" | "ignored" | "pending" | "todo" | "xfailed" | "incomplete"
-        | "excluded" | "expected" | "known" => Label::Skipped,
+        | "excluded" | "expected" | "known" | "canceled" => Label::Skipped,
         "total" | "test" | "tests" | "example" | "examples" | "spec" | "specs" | "run" | "runs"
         | "doctest" | "doctests" | "cases" | "property" | "properties" | "completed" => Label::Total,
         "assertion" | "assertions" | "warning" | "warnings" | "deselected" | "measured" | "filtered"
@@ -138,13 +138,14 @@ fn figures(text: &str) -> Option<Vec<(Label, u64)>> {
 }
 
 /// The runner, how its line starts, something that it holds (or ends with, given `$`), and what it covers.
-const SHAPES: [(&str, &str, &str, Scope); 35] = [
+const SHAPES: [(&str, &str, &str, Scope); 36] = [
     ("cargo test", "test result:", "", Scope::Run),
     ("nextest", "Summary [", " run:", Scope::Run),
     ("maven", "Tests run:", "Time elapsed", Scope::Group),
     ("maven", "Tests run:", "", Scope::Run),
     ("phpunit", "OK (", " assertion", Scope::Run),
     ("phpunit", "Tests:", "Assertions:", Scope::Run),
+    ("sbt", "Tests: succeeded", "", Scope::Run),
     ("jest", "Test Suites:", "", Scope::Group),
     ("jest", "Tests:", " total", Scope::Run),
     ("vitest", "Test Files ", "", Scope::Group),

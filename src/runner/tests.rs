@@ -9,6 +9,7 @@ fn reads_summaries_that_are_cut_or_labelled() {
         ("running 1 test\n1 passed", (1, 0, 0)),
         ("\x1b[32m===== \x1b[1m41 passed\x1b[0m in 0.10s =====\r\n", (41, 0, 0)),
         ("95 passed, 2 xfailed, 1 warning in 61.74s (0:01:01)\n  py312: OK (6.10 seconds)", (95, 0, 2)),
+        ("[info] Tests: succeeded 51, failed 1, canceled 0, ignored 2, pending 0", (51, 1, 2)),
         ("1 error in 0.2s", (0, 1, 0)),
         ("143 tests collected in 0.62s", (0, 0, 0)),
         ("FAILED tests/a.py::test_b - assert 1 == 2", (0, 1, 0)),
@@ -123,7 +124,10 @@ fn knows_what_commands_are_for() {
             Purpose::NoOp,
             "true, sh -c 'exit 0', echo pytest, pytest --collect-only, jest --version, make -n test",
         ),
-        (Purpose::Unknown, "./ci.sh, npm install jest, python -c 'import test', pip install pytest"),
+        (
+            Purpose::Unknown,
+            "./ci.sh, out/app-test enable,  npm install jest, python -c 'import test', pip install pytest",
+        ),
     ];
     for (expected, commands) in groups {
         for command in commands.split(", ") {
