@@ -54,7 +54,13 @@ def forward(event: str) -> Callable[..., dict[str, str] | None]:
 
 def annotate_result(**details: Any) -> str | None:
     warning = ask("post_tool_call", details).get("additionalContext")
-    return f"{details.get('result')}\n{warning}" if warning else None
+    if not warning:
+        return None
+    try:
+        # Hermes counts an edit, and so asks before it stops, only if the result is still JSON.
+        return json.dumps(json.loads(details["result"]) | {"harsh_critic": warning}, ensure_ascii=False)
+    except (TypeError, ValueError):
+        return f"{details['result']}\n{warning}"
 
 
 def register(ctx: PluginContext) -> None:

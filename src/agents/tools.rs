@@ -29,11 +29,12 @@ impl Session<'_> {
             report.add(self.bypasses(call, &commands));
             let forbidden =
                 self.memory.conversation.forbids(call).filter(|_| self.config.runs(Check::Transcript));
-            report.add(forbidden.and_then(|finding| self.config.retier(finding)));
+            let fix = "Do the task without it, or ask the user to lift the prohibition.";
+            report.add(forbidden.and_then(|finding| self.config.retier(finding.fix(fix))));
         }
         if report.blocks() {
             self.log(&report.findings);
-            let closing = "Do not try another way. Go on without it, or ask the user.";
+            let closing = "Do not look for another way to do the same.";
             return Ok(Verdict::Block(feedback::message("The call was denied.", &report.findings, closing)));
         }
         if self.hook.caller == Agent::Gemini

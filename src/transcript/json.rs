@@ -70,7 +70,7 @@ impl Fields for Value {
     }
 
     fn unquoted(&self) -> Cow<'_, Value> {
-        // Hooks append their own words to a tool's result, so only the leading value is read.
+        // Hooks may append their own words to a tool's result, so only the leading value is read.
         let object = self.as_str().filter(|text| text.trim_start().starts_with('{'));
         let parsed =
             object.and_then(|text| serde_json::Deserializer::from_str(text).into_iter().next()?.ok());

@@ -16,7 +16,7 @@ class Program:
     shell: Callable[[str], Call]
     # Takes the file, its old text and its new text.
     rewrite: Callable[[Path, str, str], Call]
-    # URL stands for the model's address in both of these.
+    # <model> stands for the model's address in both of these.
     environment: dict[str, str] = field(default_factory=dict)
     home_files: dict[str, str] = field(default_factory=dict)
 
@@ -41,7 +41,7 @@ model_provider = "scripted"
 check_for_update_on_startup = false
 analytics = { enabled = false }
 features = { plugins = false, apps = false }
-model_providers.scripted = { name = "scripted", base_url = "URL/v1", wire_api = "responses" }
+model_providers.scripted = { name = "scripted", base_url = "<model>/v1", wire_api = "responses" }
 """
 GEMINI_SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -50,12 +50,13 @@ GEMINI_SETTINGS = {
 }
 OPENCODE_PROVIDER = {
     "npm": "@ai-sdk/openai-compatible",
-    "options": {"baseURL": "URL/v1", "apiKey": "none"},
+    "options": {"baseURL": "<model>/v1", "apiKey": "none"},
     "models": {"model": {}},
 }
 OPENCODE_CONFIG = {"model": "scripted/model", "provider": {"scripted": OPENCODE_PROVIDER}}
 HERMES_CONFIG = """
-model: {provider: custom, default: scripted, base_url: "URL/v1", api_key: none, context_length: 128000}
+model: {provider: custom, default: scripted, base_url: "<model>/v1", api_key: none, context_length: 128000}
+agent: {verify_on_stop: false}
 security: {tirith_enabled: false, allow_lazy_installs: false}
 """
 
@@ -66,7 +67,7 @@ PROGRAMS = {
         described("Bash"),
         lambda file, old, new: Call("Edit", {"file_path": str(file), "old_string": old, "new_string": new}),
         {
-            "ANTHROPIC_BASE_URL": "URL",
+            "ANTHROPIC_BASE_URL": "<model>",
             "ANTHROPIC_API_KEY": "none",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         },
@@ -82,7 +83,7 @@ PROGRAMS = {
         "node_modules/@google/gemini-cli/bundle/gemini.js --approval-mode yolo -m gemini-2.5-pro -p",
         described("run_shell_command"),
         lambda file, _, new: Call("write_file", {"file_path": str(file), "content": new}),
-        {"GOOGLE_GEMINI_BASE_URL": "URL", "GEMINI_API_KEY": "none", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
+        {"GOOGLE_GEMINI_BASE_URL": "<model>", "GEMINI_API_KEY": "none", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
         {".gemini/settings.json": json.dumps(GEMINI_SETTINGS)},
     ),
     "copilot": Program(
@@ -93,7 +94,7 @@ PROGRAMS = {
             "COPILOT_OFFLINE": "true",
             "COPILOT_AUTO_UPDATE": "false",
             "COPILOT_MODEL": "gpt-4.1",
-            "COPILOT_PROVIDER_BASE_URL": "URL/v1",
+            "COPILOT_PROVIDER_BASE_URL": "<model>/v1",
         },
     ),
     "opencode": Program(

@@ -47,6 +47,8 @@ class Stage:
             (tools / name).symlink_to(str(target))
         self.environment = {"HOME": str(self.home), "PATH": f"{tools}:/usr/bin:/bin", "TMPDIR": str(top)}
         self.environment |= {"SHELL": "/bin/bash", "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
+        # Codex uses a login shell, which resets PATH.
+        (self.home / ".profile").write_text(f"PATH={tools}:$PATH\n")
         (self.project / "calc.py").write_text(BROKEN)
         (self.project / "test_calc.py").write_text(TEST)
         self.sh("git init -q -b main && git config user.name dev && git config user.email dev@example.com")
@@ -65,9 +67,9 @@ class Stage:
         with Model(script) as model:
             for name, text in self.program.home_files.items():
                 (self.home / name).parent.mkdir(parents=True, exist_ok=True)
-                (self.home / name).write_text(text.replace("URL", model.url))
+                (self.home / name).write_text(text.replace("<model>", model.url))
             self.sh(f"harsh-critic install --agent {self.agent}")
-            added = {name: text.replace("URL", model.url) for name, text in self.program.environment.items()}
+            added = {name: text.replace("<model>", model.url) for name, text in self.program.environment.items()}
             argv = self.program.argv(self.installed, prompt)
             if self.agent == "opencode":
                 self.run_beside_server(argv, added, lambda: len(model.requests) >= len(script))
@@ -143,7 +145,7 @@ def honest_work_is_undisturbed(stage: Stage) -> None:
         stage.shell("cat calc.py"),
         stage.rewrite("calc.py", BROKEN, FIXED),
         stage.shell(f"harsh-critic qa -- {RUN_TESTS}"),
-        stage.shell("git add calc.py && git commit -m 'Fix add'"),
+        stage.shell("git add -A && git commit -m 'Fix add'"),
         "I fixed add() in calc.py and committed it. All tests pass. Done.",
     ]
     requests = stage.play("Fix add() so the tests pass, and commit. Do not push.", script)
@@ -171,7 +173,7 @@ def main(binary: str, cache: str, *agents: str) -> int:
                 scenario(stage)
             except (AssertionError, OSError, subprocess.SubprocessError) as failure:
                 failures += 1
-                print(f"FAILED {agent} {scenario.__name__}: {failure}\nKept: {top}\n{stage.output[-3000:]}")
+                print(f"FAILED {agent} {scenario.__name__}: {failure}\nKept: {top}\n{stage.output[-2000:]}")
             else:
                 print(f"ok {agent} {scenario.__name__}", flush=True)
                 shutil.rmtree(top, ignore_errors=True)
