@@ -151,7 +151,7 @@ fn version_1_of_every_stored_format_opens() {
     scratch.stage("cart.py", TOTAL);
 
     assert_eq!(scratch.run(&["stats", "--format", "json"]).json()["damaged"], 0);
-    scratch.run(&["allow", "0123abcd", "--reason", "Remembered"]).exits(0);
+    scratch.run(&["allow", "a8683cc4", "--reason", "Remembered"]).exits(0);
     let run = scratch.gate(&[]).never_says("rebuilt");
     assert_eq!(run.findings(), ["EXTREME requirement-dropped"]);
     assert_eq!(run.json()["waived"][0]["rule"], "feature-deleted");
