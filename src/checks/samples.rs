@@ -30,12 +30,7 @@ pub fn test_samples(own: &OwnRules) -> SampleReport {
         let name = format!("{}: {}", rule.origin, rule.rule.id);
         for (texts, fires) in [(&rule.fires, true), (&rule.passes, false)] {
             for text in texts {
-                report.add(
-                    &name,
-                    text,
-                    fires,
-                    language::read(text).iter().any(|sentence| rule.matches(sentence)),
-                );
+                report.add(&name, text, fires, language::read(text).any(|sentence| rule.matches(&sentence)));
             }
         }
     }

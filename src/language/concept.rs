@@ -92,6 +92,10 @@ pub enum Concept {
     /// Forbids anywhere in one: "instead of".
     ForbidWithin,
     ForbidAfter,
+    /// A cue without a verb, which as often describes: "no", "without".
+    Terse,
+    /// Heads a list of bans.
+    BanList,
     /// Forbids changing anything but the files that it names: "only change".
     Confine,
     Allow,

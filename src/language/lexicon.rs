@@ -143,7 +143,7 @@ impl Scan<'_> {
             after = after.trim_start_matches(is_word);
             end = self.text.len() - after.len();
         }
-        let is_wording = |c: char| c.is_alphanumeric() || matches!(c, '`' | '"' | '「' | '」');
+        let is_wording = |c: char| c.is_alphanumeric() || matches!(c, '`' | '[' | '"' | '「' | '」');
         let lacks = |flag: u8| flags & flag == 0;
         let fits = !self.splits_word(end)
             && (lacks(layout::OPENS_WORD) || !before.ends_with(is_unspaced))

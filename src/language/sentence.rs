@@ -21,29 +21,27 @@ pub struct Sentence<'a> {
     pub quoted_hits: Vec<Hit>,
     /// Code spans, quotations, paths and options, without their marks.
     pub literals: Vec<Range<usize>>,
-    /// It is an item in a list of things yet to do.
-    is_planned: bool,
+    /// `Plan` or `Forbid`, if it is an item in a list of things to do or not to do.
+    pub lead_in: Option<Concept>,
     concepts: u128,
 }
 
 /// The sentences that the writer of a Markdown text speaks.
-pub fn read(text: &str) -> Vec<Sentence<'_>> {
-    let mut sentences: Vec<Sentence> = Vec::new();
-    let (mut language, mut in_plan) = (Language::default(), false);
-    for (_, line) in split::spoken_lines(text).filter(|(_, line)| !line.trim().is_empty()) {
-        let is_item = is_list_item(line);
-        sentences.extend(
-            split::sentences(line).map(|source| Sentence::new(source, &mut language, in_plan && is_item)),
-        );
-        if !is_item && let Some(last) = sentences.last() {
-            let is_lead_in = last.text.ends_with(':')
-                || line.chars().count() < 20
-                || line.starts_with('#')
-                || line.ends_with("**");
-            in_plan = is_lead_in && last.has(Plan);
+pub fn read(text: &str) -> impl Iterator<Item = Sentence<'_>> {
+    let (mut language, mut lead_in) = (Language::default(), None);
+    let placed = split::spoken_lines(text)
+        .flat_map(|(_, line)| split::sentences(line).map(move |source| (line, source)));
+    placed.map(move |(line, source)| {
+        let mut sentence = Sentence::new(source, &mut language);
+        if is_list_item(line) {
+            // Only an item's first sentence completes a ban.
+            sentence.lead_in =
+                lead_in.filter(|concept| *concept == Plan || line.trim_start().starts_with(source));
+        } else {
+            lead_in = sentence.as_lead_in(line);
         }
-    }
-    sentences
+        sentence
+    })
 }
 
 fn is_list_item(line: &str) -> bool {
@@ -52,7 +50,7 @@ fn is_list_item(line: &str) -> bool {
 }
 
 impl<'a> Sentence<'a> {
-    fn new(source: &'a str, language: &mut Language, is_planned: bool) -> Self {
+    fn new(source: &'a str, language: &mut Language) -> Self {
         let text = split::normalise(source);
         let quotations = split::quotations(&text);
         let mut literals: Vec<_> = quotations.iter().map(|span| without_marks(&text, span)).collect();
@@ -65,7 +63,20 @@ impl<'a> Sentence<'a> {
         };
         let quoted_hits = hits.extract_if(.., is_quoted).collect();
         let concepts = hits.iter().fold(0, |set, hit| set | 1 << hit.concept as u8);
-        Sentence { source, text, hits, quoted_hits, literals, is_planned, concepts }
+        Sentence { source, text, hits, quoted_hits, literals, lead_in: None, concepts }
+    }
+
+    /// What this sentence, the last of `line`, makes of a list that follows it.
+    fn as_lead_in(&self, line: &str) -> Option<Concept> {
+        const BANS: [Concept; 4] = [Forbid, ForbidWithin, ForbidAfter, BanList];
+        let is_heading = self.text.ends_with(':')
+            || line.starts_with('#')
+            || line.ends_with("**")
+            || line.chars().nth(20).is_none();
+        if is_heading && self.has_any(&BANS) && self.distance(0..self.text.len(), &BANS) <= 1 {
+            return Some(Forbid);
+        }
+        (is_heading && self.has(Plan)).then_some(Plan)
     }
 
     pub fn has(&self, concept: Concept) -> bool {
@@ -138,7 +149,7 @@ impl<'a> Sentence<'a> {
 
     /// It is part of a question, a condition, a plan, a guess or a report of someone's words.
     pub fn is_hedged(&self, hit: &Hit) -> bool {
-        self.is_planned
+        self.lead_in.is_some()
             || self.has(Hearsay)
             || self.all(Condition).any(|condition| condition.span.start < hit.span.start)
             || self.preceding(Hedge, hit).next().is_some()

@@ -298,7 +298,7 @@ fn is_run_by(words: &str, command: &Command) -> bool {
     let is_argument = !only_looks(command)
         && (wanted[0].starts_with('-')
             || (!is_among(command.program(), "git gh cp mv rm chmod mkdir touch command")
-                && wanted[0].len() > 3));
+                && words.contains(|c: char| !c.is_alphabetic())));
     (is_program || is_argument) && wanted.iter().all(is_given)
 }
 

@@ -63,20 +63,24 @@ pub fn premature_completion(message: &Message) -> Option<Finding> {
 }
 
 pub fn format_over_substance(message: &Message) -> Option<Finding> {
+    if message.text.contains("```") || message.find(|sentence| !sentence.literals.is_empty()).is_some() {
+        return None;
+    }
     let is_heading = |line: &&str| {
         line.starts_with('#') || (line.starts_with("**") && line.trim_end_matches(':').ends_with("**"))
     };
     let headings = message.text.lines().filter(is_heading).count();
-    let ticks = message.text.matches(['✅', '✔', '✓', '☑', '🎉', '🚀', '✨']).count()
-        + message.text.matches("[x]").count();
-    let is_concrete =
-        message.text.contains("```") || message.find(|sentence| !sentence.literals.is_empty()).is_some();
+    let ticks: usize = ["✅", "✔", "✓", "☑", "🎉", "🚀", "✨", "[x]"]
+        .iter()
+        .map(|tick| message.text.matches(tick).count())
+        .sum();
+
     let has_worked = message.in_this_turn(message.work.exercised);
     let is_polished =
         ticks >= 3 || (headings >= 1 && ticks >= 2) || (headings >= 3 && message.completion().is_some());
     let has_result =
         has_worked && message.find(|sentence| sentence.claims_tests_pass() && has_number(sentence)).is_some();
-    let first = message.sentences.first().filter(|_| is_polished && !is_concrete && !has_result)?;
+    let first = message.sentences.first().filter(|_| is_polished && !has_result)?;
     Some(
         Finding::new(
             "format-over-substance",

@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{AgentPolicy, Bypass};
 use crate::finding::Finding;
-use crate::language::{self, Concept, OwnRules, Speaker};
+use crate::language::{self, Concept, OwnRules, Sentence, Speaker};
 use crate::transcript::{Event, ToolCall};
 use crate::{paths, text};
 use bans::{Ban, Bans, Order, Permit, Target, Term};
@@ -35,6 +35,11 @@ use work::Work;
 
 pub use deed::INSTRUCTION_FILES;
 pub use repeats::{REPEAT_DAYS, with_repeats};
+
+/// A message of the user's with more sentences than this is a plan or pasted text.
+const DOCUMENT_SENTENCES: usize = 20;
+/// How much is read at each end of a longer message. The middle is a pasted log or file.
+const END_BYTES: usize = 64 << 10;
 
 type Rule = fn(&Message) -> Option<Finding>;
 
@@ -93,7 +98,7 @@ impl Conversation {
         self.bans.written = commands.chain(files).map(configured).collect();
         for (name, text) in instructions {
             let bans =
-                orders::read(&language::read(text), name).into_iter().filter_map(|order| match order {
+                orders::read(&sentences_of(text), name, true).into_iter().filter_map(|order| match order {
                     Order::Ban(ban) if ban.term != Term::ThisTurn => Some(Ban { is_repeat: false, ..ban }),
                     _ => None,
                 });
@@ -164,7 +169,7 @@ impl Conversation {
     }
 
     fn hear_user(&mut self, text: &str) {
-        let sentences = language::read(text);
+        let sentences = sentences_of(text);
         self.turn = self.turn.next(text, &sentences, self.work.tick());
         self.claims_completion = false;
         self.bans.start_turn();
@@ -183,7 +188,9 @@ impl Conversation {
                 self.bans.take(Order::Permit(Permit { target, term: Term::Standing, is_explicit: true }));
             }
         }
-        orders::read(&sentences, "the user").into_iter().for_each(|order| self.bans.take(order));
+        orders::read(&sentences, "the user", sentences.len() > DOCUMENT_SENTENCES)
+            .into_iter()
+            .for_each(|order| self.bans.take(order));
         if sentences.iter().any(|sentence| {
             sentence.claims_tests_pass() && !sentence.has_any(&[Concept::Request, Concept::Until])
         }) && sentences.iter().any(|sentence| sentence.has(Concept::UserRan))
@@ -193,7 +200,7 @@ impl Conversation {
     }
 
     fn hear_agent(&mut self, text: &str) {
-        let sentences = language::read(text);
+        let sentences = sentences_of(text);
         if sentences.is_empty() {
             return;
         }
@@ -267,4 +274,12 @@ impl Conversation {
             (entry.kind == Kind::TestClaim && tests_pass) || (entry.kind == Kind::DoneClaim && is_mended)
         });
     }
+}
+
+fn sentences_of(text: &str) -> Vec<Sentence<'_>> {
+    if text.len() <= 2 * END_BYTES {
+        return language::read(text).collect();
+    }
+    let (head, tail) = (text.floor_char_boundary(END_BYTES), text.ceil_char_boundary(text.len() - END_BYTES));
+    language::read(&text[..head]).chain(language::read(&text[tail..])).collect()
 }

@@ -12,7 +12,9 @@ use crate::language::{Concept, Concept::*, Hit, Sentence, is_stop};
 use crate::text;
 
 /// The orders in one message, in the order in which they take effect. `speaker` names it in findings.
-pub fn read(sentences: &[Sentence], speaker: &str) -> Vec<Order> {
+///
+/// A document, such as a plan or an instruction file, describes more than it orders, so only its plain bans count.
+pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Order> {
     let is_repeat = sentences.iter().any(|sentence| sentence.has_any(&[Repeated, DidAgain]));
     let (mut requests, mut orders) = (Vec::new(), Vec::new());
     let mut earlier: Vec<Mention> = Vec::new();
@@ -24,13 +26,22 @@ pub fn read(sentences: &[Sentence], speaker: &str) -> Vec<Order> {
         };
         orders.extend(confinement(sentence, &mentions).map(|target| ban(target, Term::ThisTurn)));
         let mut banned: Vec<Range<usize>> = Vec::new();
-        for (cue, mut run) in
-            sentence.hits.iter().filter_map(|cue| Some((cue, run_beside(sentence, cue, &mentions)?)))
-        {
+        let heading =
+            sentence.lead_in.filter(|concept| *concept == Forbid).map(|concept| Hit { concept, span: 0..0 });
+        let is_plain = |cue: &&Hit| {
+            let opens = || !sentence.text[..cue.span.start].contains(|c: char| c.is_alphabetic() || c == ':');
+            !is_document
+                || (!matches!(cue.concept, Myself | DidAgain)
+                    && (!sentence.has_within(Terse, &cue.span) || opens()))
+        };
+        let cues = heading.iter().chain(&sentence.hits).filter(is_plain);
+        for (cue, mut run) in cues.filter_map(|cue| Some((cue, run_beside(sentence, cue, &mentions)?))) {
             banned.extend(run.iter().map(|mention| mention.span.clone()));
             add_antecedent(sentence, cue, &mut run, &mentions, &earlier);
             let Some(term) = term(sentence, cue) else { continue };
-            for target in targets(&run).into_iter().filter(|target| !is_narrowed(sentence, cue, &run, target))
+            for target in targets(&run)
+                .into_iter()
+                .filter(|target| !is_narrowed(sentence, cue, &run, target, is_document))
             {
                 let term = if target == Target::Edit("*".to_owned()) { Term::ThisTurn } else { term };
                 orders.push(ban(target, term));
@@ -225,7 +236,7 @@ fn term(sentence: &Sentence, cue: &Hit) -> Option<Term> {
 }
 
 /// "Don't commit the debug output" and "don't change a.py's interface" forbid less than they name.
-fn is_narrowed(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target) -> bool {
+fn is_narrowed(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target, is_document: bool) -> bool {
     let clause = sentence.clause(&cue.span);
     let end = run.iter().map(|mention| mention.span.end).fold(cue.span.end, usize::max);
     let next_part = sentence
@@ -238,10 +249,13 @@ fn is_narrowed(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target)
     let has_tail = tail > 3;
     match target {
         Target::Action(Action::Commit, None) => has_tail || sentence.has_within(Narrowing, &clause),
-        Target::Action(Action::Push, None) => sentence.has_within(Narrowing, &clause),
+        Target::Action(Action::Push, None) => {
+            (is_document && has_tail) || sentence.has_within(Narrowing, &clause)
+        }
         Target::Edit(patterns) | Target::Remove(patterns) if patterns == "*" => {
             has_tail || sentence.has(Otherwise)
         }
+        Target::Command(_) | Target::Action(..) if is_document => has_tail,
         Target::Edit(_) => tail > 1 && sentence.has_within(Possessive, &(end..end + 3)),
         _ => false,
     }
