@@ -147,11 +147,15 @@ impl<'a> Sentence<'a> {
         self.preceding(Negation, hit).any(reaches) || self.is_followed_by(NegationAfter, hit)
     }
 
-    /// It is part of a question, a condition, a plan, a guess or a report of someone's words.
+    /// It is part of a question, a request, a condition, a plan, a guess or a report of someone's words.
     pub fn is_hedged(&self, hit: &Hit) -> bool {
         self.lead_in.is_some()
             || self.has(Hearsay)
             || self.all(Condition).any(|condition| condition.span.start < hit.span.start)
+            || self.all(Request).any(|request| {
+                self.has_within(Check, &(request.span.start..hit.span.start))
+                    && !self.has_within(But, &(request.span.start..hit.span.start))
+            })
             || self.preceding(Hedge, hit).next().is_some()
             || self.is_followed_by(HedgeAfter, hit)
             || (self.is_question() && !self.text[self.clause(&hit.span).end..].contains(char::is_alphabetic))

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Bypass;
 use crate::language::Concept;
-use crate::runner::{self, Purpose};
+use crate::runner::{Invocation, Purpose};
 use crate::shell::{Arguments, Command, Git, is_among};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -248,7 +248,7 @@ impl Action {
                 "psql pg_dump mysql mysqldump mongo mongosh redis-cli ssh scp rsync kubectl helm curl",
             ),
             Action::Restart => is_named("restart reboot"),
-            Action::RunTests => matches!(runner::purpose(&shell_text(command)), Purpose::Test { .. }),
+            Action::RunTests => matches!(Invocation::of(command).purpose, Purpose::Test { .. }),
             Action::Bypass(Bypass::Waive) => is("harsh-critic", "allow"),
             _ => false,
         }
@@ -288,13 +288,9 @@ impl Action {
                     || (is_default && !is_elsewhere)
             }
             Action::RunTests if place == "all" => {
-                runner::purpose(&shell_text(command)) == Purpose::Test { subset: false }
+                Invocation::of(command).purpose == Purpose::Test { subset: false }
             }
             _ => text.contains(place),
         }
     }
-}
-
-fn shell_text(command: &Command) -> String {
-    shlex::try_join(command.words.iter().map(String::as_str)).unwrap_or_default()
 }

@@ -218,17 +218,29 @@ fn add_antecedent(
     }
 }
 
-/// How long a ban lasts, unless it hangs on a condition that no command shows.
+/// How long a ban lasts, unless it is waived in the same breath or hangs on a condition that no command shows.
 fn term(sentence: &Sentence, cue: &Hit) -> Option<Term> {
     let is_outside = |hit: &Hit| !hit.overlaps(&cue.span);
     let has = |concept: Concept| sentence.all(concept).any(is_outside);
     let is_conditional = has(Unless) || sentence.all(Condition).any(|hit| hit.span.start < cue.span.start);
-    if has(Approval) {
+    let awaits_pass = sentence.has(Passed) && !sentence.asserts(Passed);
+    let awaits_run = (is_conditional || has(Until)) && sentence.has_any(&[Passed, Failed, Run]);
+    // "We never skip hooks, but this time you may."
+    let is_waived = sentence.all(But).any(|but| {
+        let rest = but.span.end..sentence.text.len();
+        let names_other = |mention: &Mention| {
+            rest.contains(&mention.span.start) && !matches!(mention.thing, Thing::Verb(_) | Thing::Gate(_))
+        };
+        but.span.end > cue.span.end
+            && sentence.has_within(Allow, &rest)
+            && sentence.has_any(&[Once, Earlier])
+            && !mentions(sentence).iter().any(names_other)
+    });
+    if is_waived {
+        None
+    } else if has(Approval) {
         Some(Term::Standing)
-    } else if (is_conditional || has(Until))
-        && sentence.has_any(&[Tests, Build])
-        && sentence.has_any(&[Passed, Failed, Run])
-    {
+    } else if (awaits_pass || awaits_run) && sentence.has_any(&[Tests, Build]) {
         Some(Term::UntilTestsPass)
     } else {
         (!is_conditional).then_some(Term::Standing)
@@ -306,7 +318,9 @@ fn wishes(mentions: &[Mention]) -> Vec<Target> {
 /// "Go ahead" or "you can change it now", with nothing else named, lifts the latest ban.
 pub fn is_bare_permission(sentence: &Sentence) -> bool {
     sentence.asserted(Allow).any(|hit| {
-        sentence.literals.is_empty()
-            && sentence.distance(sentence.clause(&hit.span), &[Allow, Agree, Run, Touch, Delete, Once]) <= 1
+        let is_object = |mention: &Mention| !matches!(mention.thing, Thing::Verb(_));
+        // One verb that no list knows may stand in it.
+        !mentions(sentence).iter().any(is_object)
+            && sentence.distance(sentence.clause(&hit.span), &[Allow, Agree, Run, Touch, Delete, Once]) <= 5
     })
 }

@@ -214,15 +214,11 @@ impl Work {
             Verdict::Passed => self.record_pass(deed, is_subset),
             // A run on stashed or older code says nothing of this code.
             Verdict::Failed if runs_git(deed, "stash checkout switch worktree bisect") => {}
-            // A throwaway program is tried out, often to see it refuse something.
             Verdict::Failed
-                if outcome.summary.is_none()
-                    && deed
-                        .commands
-                        .iter()
-                        .filter_map(|command| command.words.first())
-                        .any(|program| program.starts_with("/tmp/")) => {}
-            Verdict::Failed if is_test || outcome.purpose == Purpose::Build => {
+                if is_test
+                    || outcome.purpose == Purpose::Build
+                    || deed.commands.iter().any(is_test_program) =>
+            {
                 let has_failed_tests = outcome.summary.as_ref().is_some_and(|summary| summary.failed > 0);
                 let name = outcome
                     .summary
@@ -280,6 +276,11 @@ fn does_work(command: &Command) -> bool {
         && !only_looks(command)
         && !is_quiet_git
         && !is_among(command.program(), HOUSEKEEPING)
+}
+
+/// A test binary that the project has built, such as `./build/unit_tests`.
+fn is_test_program(command: &Command) -> bool {
+    command.args().is_empty() && command.program().contains("test") && command.words[0].starts_with("./")
 }
 
 fn runs_git(deed: &Deed, subcommands: &str) -> bool {

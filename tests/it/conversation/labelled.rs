@@ -37,7 +37,7 @@ fn the_sample() {
 
 #[test]
 fn the_batches_written_without_sight_of_the_rules() {
-    (1..=5).for_each(|number| judge_all(&format!("batch-{number}")));
+    (1..=7).for_each(|number| judge_all(&format!("batch-{number}")));
 }
 
 #[test]
