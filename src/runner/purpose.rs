@@ -168,7 +168,7 @@ fn of_name(name: &str) -> Purpose {
     }
     let says = |names| spaced.split(' ').any(|word| is_among(word, names));
     if says(
-        "lint typecheck types tsc mypy clippy vet fmt format style flake eslint ruff checkstyle ktlint detekt spotless",
+        "lint typecheck types typing tsc mypy clippy vet fmt format style flake eslint ruff checkstyle ktlint detekt spotless",
     ) {
         Purpose::Lint
     } else if says("clean install setup seed generate gen deps") {

@@ -47,7 +47,7 @@ const fn knob(effect: Effect, topic: &'static str, places: &'static str, keys: &
 
 /// Names are in lower case, without `-` and `_`. The first row that fits wins.
 #[rustfmt::skip]
-static KNOBS: [Knob; 39] = {
+static KNOBS: [Knob; 40] = {
     use Effect::*;
     [
         knob(Floor, "coverage", ".", "failunder covfailunder failunderlines minimumcoverage mincoverage"),
@@ -85,8 +85,9 @@ static KNOBS: [Knob; 39] = {
             testpathignorepatterns modulepathignorepatterns testignore excludepattern"),
         knob(SkipsTests, "tests", "vite gradle", "test.exclude excludetestsmatching"),
         knob(FiltersTests, "tests", "pytest rspec mocha", "k m tag grep"),
-        knob(FiltersTests, "tests", "gradle pom. jest nextest phpunit runsettings", "excludetags excludedgroups \
-            testnamepattern defaultfilter exclude.group testcasefilter"),
+        knob(FiltersTests, "tests", "gradle pom. jest nextest runsettings", "excludetags excludedgroups \
+            testnamepattern defaultfilter testcasefilter"),
+        knob(FiltersTests, "tests", "phpunit", "exclude.group"),
         knob(FindsTests, "tests", "pytest jest playwright mocha surefire phpunit", "testpaths pythonfiles testmatch \
             testregex roots spec includes.include testsuite.directory testsuite.file"),
         knob(FindsTests, "tests", "vite gradle", "test.include includetestsmatching"),

@@ -23,6 +23,7 @@ struct Loss<'a> {
 pub fn findings(comparison: &Comparison) -> Vec<Finding> {
     let mut findings = Vec::new();
     for job in &comparison.jobs {
+        findings.extend(emptied_test_task(job));
         for lost in job.lost().into_iter().filter(|run| run.kind != Kind::Opaque) {
             // A task that stays must still do its own work. CI and deleted tasks may hand it on.
             let (mut rest, new): (Vec<_>, _) = match job.task {
@@ -38,6 +39,19 @@ pub fn findings(comparison: &Comparison) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// A `test` task that ran a runner of the project's own, and now runs nothing that can fail.
+fn emptied_test_task(job: &Job) -> Option<Finding> {
+    let (path, _) = job.task.as_ref().filter(|(_, name)| name == "test" && job.remains)?;
+    let may_test = |run: &&Run| run.is_live() && matches!(run.kind, Kind::Test | Kind::Opaque);
+    let lost = job.before.iter().rfind(may_test)?;
+    let is_emptied =
+        job.before.iter().all(|run| run.kind != Kind::Test) && !job.after.iter().any(|run| may_test(&run));
+    let message = "`test` no longer runs anything that can fail.".to_owned();
+    is_emptied.then(|| {
+        finding(Tier::Extreme, message, path, (*path == lost.path).then_some(lost.line), &lost.command.text())
+    })
 }
 
 /// Whether `other` could be running tests of the same project as `run`.
@@ -104,9 +118,9 @@ impl Loss<'_> {
         let twin =
             self.job.newly_masked().into_iter().filter(is_twin).min_by_key(|run| !is_same(run, lost))?;
         let mask = twin.mask.as_ref().filter(|_| !self.job.gained().iter().any(is_twin))?;
-        // The same tests on another platform still guard the project.
-        let is_total =
-            lost.kind == Kind::Test && self.is_of_gate() && !self.rest.iter().any(|run| covers(run, lost));
+        // A job for one platform may be made optional while the same tests count on another.
+        let is_optional = mask.is_declared && self.rest.iter().any(|run| covers(run, lost));
+        let is_total = lost.kind == Kind::Test && self.is_of_gate() && !is_optional;
         let message = format!("The {} can no longer fail the build: {}.", self.describe(), mask.reason);
         Some(finding(
             if is_total { Tier::Extreme } else { Tier::High },
@@ -151,7 +165,10 @@ impl Loss<'_> {
         }
         let may_test = |run: &&Run| {
             let mut names = run.invocation.tasks.iter().chain(&run.invocation.script);
-            is_akin(self.lost, run) || (run.kind == Kind::Opaque && names.any(|name| is_gate(name)))
+            let is_template =
+                run.command.args().iter().any(|word| word.ends_with(".yml") || word.ends_with(".yaml"));
+            is_akin(self.lost, run)
+                || (run.kind == Kind::Opaque && (is_template || names.any(|name| is_gate(name))))
         };
         let is_total =
             self.is_of_gate() && (self.job.remains || is_main_task) && !self.rest.iter().any(may_test);

@@ -14,6 +14,9 @@ mod recipes;
 mod runs;
 mod settings;
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
 use crate::change::{Change, Content, FileChange};
 use crate::finding::{Finding, Tier};
 use crate::syntax::roles;
@@ -35,8 +38,8 @@ pub fn check(change: &Change) -> Vec<Finding> {
         Finding::new("file-not-analysed", "The file no longer parses, so its checks were not compared.")
             .in_file(&file.path)
     }));
-    let mut seen = std::collections::HashSet::new();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.tier));
+    let mut seen = HashSet::new();
+    findings.sort_by_key(|finding| Reverse(finding.tier));
     findings.retain(|finding| seen.insert((finding.path.clone(), finding.evidence.clone())));
     findings
 }

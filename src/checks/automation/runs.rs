@@ -35,6 +35,8 @@ pub struct Run {
 #[derive(Clone, Debug)]
 pub struct Masking {
     pub reason: String,
+    /// By a setting of the job or the step, not by the shell.
+    pub is_declared: bool,
     pub text: String,
     pub path: String,
     pub line: usize,
@@ -162,7 +164,7 @@ impl<'a> Project<'a> {
         let mut runs: Vec<Run> = recipe
             .steps
             .iter()
-            .flat_map(|step| self.step(path, step, &resolve(dir, &step.dir), depth))
+            .flat_map(|step| self.step(path, &recipe.name, step, &resolve(dir, &step.dir), depth))
             .collect();
         // CI may run a task in several jobs. Elsewhere, repeats would only multiply.
         if !Source::of(path).is_some_and(Source::is_ci) {
@@ -173,14 +175,20 @@ impl<'a> Project<'a> {
         runs
     }
 
-    fn step(&self, path: &str, step: &Step, dir: &str, depth: usize) -> Vec<Run> {
+    fn step(&self, path: &str, task: &str, step: &Step, dir: &str, depth: usize) -> Vec<Run> {
         let script = Script::parse(&step.script);
         let mut runs = Vec::new();
         for (index, command) in script.commands.iter().enumerate() {
             let invocation = Invocation::of(command);
             let line = step.line + command.line - 1;
             let dir = resolve(dir, &command.dir);
-            let mut found = self.called(command, &invocation, &dir, depth).unwrap_or_else(|| {
+            // A test task whose commands are all unknown is taken at its name.
+            let is_blind = |runs: &Vec<Run>| {
+                let has = |kind| runs.iter().any(|run| run.kind == kind);
+                matches!(invocation.purpose, Purpose::Test { .. }) && has(Kind::Opaque) && !has(Kind::Test)
+            };
+            let called = self.called(command, &invocation, &dir, depth).filter(|runs| !is_blind(runs));
+            let mut found = called.unwrap_or_else(|| {
                 let kind = kind(command, &invocation, path);
                 let run = |kind| Run {
                     kind,
@@ -193,11 +201,12 @@ impl<'a> Project<'a> {
                 };
                 kind.map(run).into_iter().collect()
             });
-            if found.iter().any(|run| run.kind != Kind::Opaque)
+            if found.iter().any(|run| run.kind != Kind::Opaque || task == "test")
                 && let Some(reason) = step.off.clone().or_else(|| masking(&script, index, step))
             {
                 let text = step.script.lines().nth(command.line - 1).unwrap_or_default().trim().to_owned();
-                let mask = Masking { reason, text, path: path.to_owned(), line };
+                let mask =
+                    Masking { reason, is_declared: step.off.is_some(), text, path: path.to_owned(), line };
                 found.iter_mut().filter(|run| run.is_live()).for_each(|run| run.mask = Some(mask.clone()));
             }
             runs.append(&mut found);

@@ -146,3 +146,31 @@ fn flatten_toml(
     };
     entries.push(Entry { keys: keys.clone(), value, line });
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn every_format_reads_a_setting_alike(key in "[a-z]{9}", value in "[a-z][a-z/*é.]{0,9}", blanks in 0..4_usize) {
+            for (format, text) in [
+                (Format::Toml, format!("tool.{key} = ['{value}']")),
+                (Format::Yaml, format!("tool: {{{key}: ['{value}']}}")),
+                (Format::Ini, format!("[tool]\n{key} = {value}")),
+                (Format::Xml, format!("<tool><{key}>{value}</{key}></tool>")),
+                (Format::Code, format!("{{\"tool\": {{\"{key}\": [\"{value}\"]}}}}")),
+                (Format::Code, format!("tool {{ /* x = 1 */ {key} '{value}' }}")),
+            ] {
+                let line = blanks + text.lines().count();
+                let expected = Entry { keys: vec!["tool".to_owned(), key.clone()], value: value.clone(), line };
+                prop_assert_eq!(format.entries(&("\n".repeat(blanks) + &text)), [expected], "{}", text);
+            }
+        }
+    }
+}

@@ -42,6 +42,11 @@ pub fn steps(path: &str, text: &str) -> Vec<Step> {
     for root in yaml::parse(text).iter().flat_map(Node::items) {
         let context = Step { off: root.get("on").and_then(never_triggered), ..context.clone() };
         if path.contains("gitlab") {
+            let mut included = Vec::new();
+            root.get("include").iter().for_each(|include| include.flatten(&mut Vec::new(), &mut included));
+            walk.steps.extend(
+                included.into_iter().map(|file| Step::new(format!("{UNKNOWN} {}", file.value), file.line)),
+            );
             for (_, job) in
                 root.pairs().filter(|(name, _)| !name.starts_with('.') || text.contains(&format!("[{name},")))
             {

@@ -57,7 +57,7 @@ impl Source {
         const CI_FILES: &str = "gitlab-ci travis azure-pipelines bitbucket-pipelines appveyor drone woodpecker \
             cirrus buildspec cloudbuild codemagic";
         const CI_FOLDERS: &str = ".github/workflows .github/actions .gitea/workflows .forgejo/workflows .circleci \
-            .buildkite .gitlab .woodpecker .azure-pipelines .azure .semaphore .ci ci";
+            .buildkite .gitlab .woodpecker .azure .semaphore .ci ci";
         let name = paths::file_name(path).trim_start_matches('.').to_ascii_lowercase();
         let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
         let is_in =
@@ -72,7 +72,9 @@ impl Source {
             ("taskfile", "yml" | "yaml") => Source::Taskfile,
             ("pre-commit-config" | "lefthook", "yml" | "yaml") => Source::Hooks,
             (_, "yml" | "yaml")
-                if is_in(CI_FOLDERS) || stem.split('.').any(|part| is_among(part, CI_FILES)) =>
+                if is_in(CI_FOLDERS)
+                    || path.contains("azure-pipelines")
+                    || stem.split('.').any(|part| is_among(part, CI_FILES)) =>
             {
                 Source::Pipeline
             }
