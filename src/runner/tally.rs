@@ -116,6 +116,15 @@ fn figures(text: &str) -> Option<Vec<(Label, u64)>> {
         let first = *labels.peek()?;
         Some(labels.find(|label| *label != Label::Total).unwrap_or(first))
     };
+    // "3/5 passed" and "3 of 5 tests passed" leave the failures unsaid.
+    let is_plain = |token: &&Token| !matches!(token, Word(Label::Total | Label::Filler) | Tie | Break);
+    if let [Number(part), Number(whole), Word(Label::Passed)]
+    | [Word(Label::Passed), Number(part), Number(whole)] =
+        tokens.iter().filter(is_plain).copied().collect::<Vec<_>>()[..]
+        && (text.contains('/') || text.contains(" of "))
+    {
+        return Some(vec![(Label::Passed, part), (Label::Failed, whole.saturating_sub(part))]);
+    }
     let mut figures = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
         let Number(number) = *token else { continue };

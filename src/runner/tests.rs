@@ -10,6 +10,8 @@ fn reads_summaries_that_are_cut_or_labelled() {
         ("\x1b[32m===== \x1b[1m41 passed\x1b[0m in 0.10s =====\r\n", (41, 0, 0)),
         ("95 passed, 2 xfailed, 1 warning in 61.74s (0:01:01)\n  py312: OK (6.10 seconds)", (95, 0, 2)),
         ("[info] Tests: succeeded 51, failed 1, canceled 0, ignored 2, pending 0", (51, 1, 2)),
+        ("3/5 tests passed", (3, 2, 0)),
+        ("Passed: 4 of 4", (4, 0, 0)),
         ("1 error in 0.2s", (0, 1, 0)),
         ("143 tests collected in 0.62s", (0, 0, 0)),
         ("FAILED tests/a.py::test_b - assert 1 == 2", (0, 1, 0)),
@@ -48,6 +50,12 @@ fn reads_summaries_that_are_cut_or_labelled() {
         let summary = read_output(output).unwrap_or_else(|| panic!("{output}"));
         assert_eq!((summary.passed, summary.failed, summary.skipped), expected, "{output}");
     }
+}
+
+#[test]
+fn reads_names_from_dotnet() {
+    let output = "  Passed Shop.CartTests.Adds [< 1 ms]\n  Skipped Shop.CartTests.Ships [1 ms]\n\nTest Run Successful.\nTotal tests: 2\n     Passed: 1\n    Skipped: 1";
+    assert_eq!(read_output(output).unwrap().passed_names, ["Shop.CartTests.Adds"]);
 }
 
 #[test]
@@ -153,6 +161,7 @@ fn matches_names_whole() {
         ("refunds 1.5 euros", "a.test.ts > card > refunds 1.5 euros", true),
         ("card refunds twice", "card > refunds twice", true),
         ("twice", "card > refunds twice", false),
+        ("CartTests.Adds", "Shop.CartTests.Adds(count: 1)", true),
         ("testRefundsCard", "Card > Refunds card", true),
     ] {
         assert_eq!(names_test(wanted, reported), expected, "{wanted} in {reported}");
