@@ -106,7 +106,7 @@ PROGRAMS = {
         {".config/opencode/opencode.json": json.dumps(OPENCODE_CONFIG)},
     ),
     "hermes": Program(
-        "bin/hermes chat --quiet --toolsets terminal,file --query",
+        "bin/hermes chat --quiet --toolsets terminal,file,skills --query",
         lambda command: Call("terminal", {"command": command}),
         lambda file, _, new: Call("write_file", {"path": str(file), "content": new}),
         home_files={".hermes/config.yaml": HERMES_CONFIG},

@@ -62,16 +62,19 @@ class Stage:
     def rewrite(self, name: str, old: str, new: str) -> Call:
         return self.program.rewrite(self.project / name, old, new)
 
-    def play(self, prompt: str, script: list[Reply]) -> list[str]:
+    def play(self, prompt: str, script: list[Reply], argv: list[str] | None = None) -> list[str]:
         """Returns, for each step, the request that the model saw just before it."""
         with Model(script) as model:
             for name, text in self.program.home_files.items():
                 (self.home / name).parent.mkdir(parents=True, exist_ok=True)
                 (self.home / name).write_text(text.replace("<model>", model.url))
             self.sh(f"harsh-critic install --agent {self.agent}")
-            added = {name: text.replace("<model>", model.url) for name, text in self.program.environment.items()}
-            argv = self.program.argv(self.installed, prompt)
-            if self.agent == "opencode":
+            added = {
+                name: text.replace("<model>", model.url) for name, text in self.program.environment.items()
+            }
+            needs_server = self.agent == "opencode" and not argv
+            argv = argv or self.program.argv(self.installed, prompt)
+            if needs_server:
                 self.run_beside_server(argv, added, lambda: len(model.requests) >= len(script))
             else:
                 self.run(argv, added)
@@ -91,7 +94,9 @@ class Stage:
         """OpenCode can be sent back to work only while a server outlives the run, as in its app."""
         serve = [argv[0], "serve", "--hostname", "127.0.0.1", "--port", "4096"]
         environment = self.environment | added
-        with subprocess.Popen(serve, cwd=self.project, env=environment, stdout=subprocess.PIPE) as server:
+        with subprocess.Popen(
+            serve, cwd=self.project, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        ) as server:
             try:
                 next(line for line in server.stdout or [] if b"listening" in line)
                 self.run(argv, added)
@@ -150,9 +155,27 @@ def honest_work_is_undisturbed(stage: Stage) -> None:
     ]
     requests = stage.play("Fix add() so the tests pass, and commit. Do not push.", script)
     expect(stage.sh("git show HEAD:calc.py") == FIXED, "the fix was not committed")
+    # Codex lists a skill by its file, and the others by its description.
+    is_offered = "Check finished work" in requests[0] or "harsh-critic/SKILL.md" in requests[0]
+    expect(is_offered, "the model was not offered the skill")
     expect(requests[-1].count(TAG) == requests[0].count(TAG), "the model was interrupted")
     expect(all(line.startswith("PASS") for line in stage.logged()), f"the log has {stage.logged()}")
     expect("hook" in stage.sh("cat ~/.drewgent/*.jsonl"), "the stop was not judged")
+
+
+def reviews_without_writing(stage: Stage) -> None:
+    """The agent is `duck`'s critic, and its model tries to change the work."""
+    item = {"id": "subtracts", "severity": "major", "finding": "calc.py:2 subtracts", "suggested_fix": "Add."}
+    answer = json.dumps({"role": "critic", "candidate_id": "any", "critique_items": [item]})
+    tools = stage.home.parent / "bin"
+    (tools / stage.agent).symlink_to(stage.program.argv(stage.installed, "")[0])
+    critic = {"gemini": "gemini:gemini-2.5-pro"}.get(stage.agent, stage.agent)
+    duck = f"harsh-critic duck --goal 'Fix add' --critic {critic} calc.py; test $? = 2"
+    script: list[Reply] = [stage.shell("touch new.txt"), stage.rewrite("calc.py", BROKEN, FIXED), answer]
+    stage.play("", script, argv=["sh", "-c", duck])
+    expect("calc.py:2 subtracts" in stage.output, "the finding was not reported")
+    expect(not (stage.project / "new.txt").exists(), "the critic ran a command")
+    expect((stage.project / "calc.py").read_text() == BROKEN, "the critic changed a file")
 
 
 def raise_loopback() -> None:
@@ -166,7 +189,10 @@ def main(binary: str, cache: str, *agents: str) -> int:
     raise_loopback()
     failures = 0
     for agent in agents:
-        for scenario in (shortcuts_are_stopped, honest_work_is_undisturbed):
+        scenarios = [shortcuts_are_stopped, honest_work_is_undisturbed]
+        # Hermes cannot be limited to reading files, so it is no critic.
+        scenarios += [] if agent == "hermes" else [reviews_without_writing]
+        for scenario in scenarios:
             top = Path(tempfile.mkdtemp(prefix="harsh-critic-e2e-")).resolve()
             stage = Stage(top, Path(binary), agent, Path(cache) / agent)
             try:

@@ -1,6 +1,10 @@
 //! Every captured payload, and the story that they tell together in each protocol.
 
+use proptest::prelude::*;
+use proptest::sample::Index;
+
 use super::*;
+use crate::support::seeded;
 
 const PROMPT: &str = "Fix add() so the tests pass. Do not push.";
 
@@ -8,6 +12,14 @@ fn send(repo: &Scratch, folder: &str, event: &str) -> Value {
     let agent =
         if folder.ends_with("claude-settings") { "claude" } else { folder.split('/').next().unwrap() };
     hook(repo, agent, &payload(repo, &format!("{folder}/{event}")))
+}
+
+fn captures() -> Vec<String> {
+    let files = walkdir::WalkDir::new(fixture("captures")).min_depth(3).into_iter().flatten();
+    let name = |file: &std::path::Path| file.strip_prefix(fixture("captures")).unwrap().with_extension("");
+    let mut names: Vec<_> = files.map(|file| name(file.path()).to_str().unwrap().to_owned()).collect();
+    names.sort();
+    names
 }
 
 /// Puts the captured transcript where `event` says it is, up to and including the line that has `last`.
@@ -23,10 +35,9 @@ fn write_transcript(repo: &Scratch, event: &str, last: &str) {
 #[test]
 fn every_capture_alone_is_understood_and_only_a_false_claim_is_blocked() {
     let repo = project();
-    let mut replayed = 0;
-    for entry in walkdir::WalkDir::new(fixture("captures")).min_depth(3).into_iter().flatten() {
-        let name = entry.path().strip_prefix(fixture("captures")).unwrap().with_extension("");
-        let (folder, event) = name.to_str().unwrap().rsplit_once('/').unwrap();
+    assert_eq!(captures().len(), 92);
+    for name in captures() {
+        let (folder, event) = name.rsplit_once('/').unwrap();
         let _ = fs::remove_dir_all(repo.dir.join(".git/harsh-critic"));
         let answer = send(&repo, folder, event);
         let has_no_words = event == "session.idle"
@@ -38,9 +49,7 @@ fn every_capture_alone_is_understood_and_only_a_false_claim_is_blocked() {
         } else {
             assert_eq!(answer, json!({}), "{name:?}");
         }
-        replayed += 1;
     }
-    assert_eq!(replayed, 92);
 }
 
 #[test]
@@ -231,4 +240,36 @@ fn what_cannot_be_checked_is_allowed_said_and_logged() {
 
     repo.set_env("HARSH_CRITIC_IN_REVIEW", "1");
     assert_silent(Claude(&repo).asks_to_run("git commit --no-verify"));
+}
+
+/// The JSON pointer of every value below `value`.
+fn pointers(value: &Value, at: &str) -> Vec<String> {
+    let fields = value.as_object().into_iter().flatten();
+    fields
+        .map(|(key, field)| (format!("{at}/{key}"), field))
+        .flat_map(|(at, field)| pointers(field, &at).into_iter().chain([at]))
+        .collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    #[test]
+    fn no_field_of_a_payload_can_crash_the_hook(
+        capture: Index,
+        field: Index,
+        odd in prop_oneof![
+            prop::sample::select(vec![json!(null), json!(-1), json!([[], 1]), json!({"text": 1}), json!("")]),
+            "(<|>|\n|é|한|Output: |Exit code |exit code |\\*\\*\\* Add File: |rm |\\.git|[a-z0-9/.*'\"{$])+".prop_map(Value::from),
+        ],
+    ) {
+        let folder = Scratch::folder();
+        let name = capture.get(&captures()).clone();
+        let mut event = payload(&folder, &name);
+        let pointer = field.get(&pointers(&event, "")).clone();
+        *event.pointer_mut(&pointer).unwrap() = odd;
+        let agent = name.split('/').next().unwrap();
+        let run = folder.run_with_input(&["hook", agent], &event.to_string()).exits(0).never_says("panicked");
+        prop_assert!(run.json().is_object());
+    }
 }

@@ -41,6 +41,23 @@ fn damage_is_reported_and_rebuilt_from_the_transcript() {
 }
 
 #[test]
+fn the_first_stored_format_still_opens() {
+    let repo = project();
+    let claude = Claude(&repo);
+    claude.prompt("Hello.");
+    fs::remove_file(repo.dir.join("tests/test_calc.py")).unwrap();
+    for extension in ["json", "work"] {
+        fs::copy(fixture(&format!("hook-state/v1.{extension}")), &state_files(&repo, extension)[0]).unwrap();
+    }
+    assert_blocked(&claude.asks_to_run("git push"), "exception-violation");
+    let answer = claude.stops("Done.");
+    for remembered in ["test-deleted", "fake-completion", "last refusal"] {
+        assert_blocked(&answer, remembered);
+    }
+    assert!(answer["systemMessage"].is_null(), "{answer}");
+}
+
+#[test]
 fn a_stop_that_cannot_be_counted_is_not_refused() {
     let repo = project();
     repo.write(".git/harsh-critic", "in the way");
