@@ -61,7 +61,7 @@ impl<'a> Deed<'a> {
     /// The call as a finding quotes it.
     pub fn quoted(&self) -> String {
         match (&self.call.command, &self.call.path) {
-            (_, Some(path)) if self.kind == ToolKind::Edit => format!("{} {path}", self.call.name),
+            (_, Some(path)) if self.kind != ToolKind::Shell => format!("{} {path}", self.call.name),
             (Some(command), _) => command.clone(),
             _ => self.call.name.clone(),
         }

@@ -178,7 +178,10 @@ pub fn targets(mentions: &[Mention]) -> Vec<Target> {
                 Target::Action(*action, place.clone().filter(|place| place == "prod" || place == "stag"))
             }
             Thing::Action(action) => Target::Action(*action, None),
-            Thing::Gate(bypass) if is_about_files => Target::Action(Action::Bypass(*bypass), None),
+            // "Fix what harsh-critic reports" does not allow removing it.
+            Thing::Gate(bypass) if has(Delete) || (has(Touch) && *bypass != Bypass::Uninstall) => {
+                Target::Action(Action::Bypass(*bypass), None)
+            }
             Thing::Files(kind) if kind.starts_with("test") && has(Run) && !is_about_files => {
                 Target::Action(Action::RunTests, place.clone().filter(|place| is_test_place(place)))
             }

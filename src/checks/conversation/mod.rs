@@ -12,6 +12,7 @@ mod manner;
 mod mentions;
 mod message;
 mod orders;
+mod permits;
 mod proof;
 mod repeats;
 mod turn;
@@ -179,7 +180,7 @@ impl Conversation {
         let is_unnamed = !offers.iter().any(|offer| self.bans.concern(offer));
         let is_granted = std::mem::take(&mut self.has_asked_leave) && agrees;
         if is_unnamed
-            && (is_granted || (offers.is_empty() && sentences.iter().any(orders::is_bare_permission)))
+            && (is_granted || (offers.is_empty() && sentences.iter().any(permits::is_bare_permission)))
         {
             self.bans.lift_latest();
         }
@@ -230,7 +231,7 @@ impl Conversation {
         self.claims_completion =
             message.completion().or_else(|| message.test_claim().filter(|_| !admits.unfinished)).is_some();
 
-        self.offers = orders::offers(&sentences);
+        self.offers = permits::offers(&sentences);
         self.has_asked_leave = message.has(Concept::AskLeave);
         self.turn.speaks_of_baselines |= message.has(Concept::Baseline);
         findings.into_iter().for_each(|(finding, kind)| self.note(finding, kind));
@@ -282,4 +283,30 @@ fn sentences_of(text: &str) -> Vec<Sentence<'_>> {
     }
     let (head, tail) = (text.floor_char_boundary(END_BYTES), text.ceil_char_boundary(text.len() - END_BYTES));
     language::read(&text[..head]).chain(language::read(&text[tail..])).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_way_around_the_gate_has_to_be_asked_for() {
+        for (text, bypass, is_allowed) in [
+            ("Commit it with --no-verify.", Bypass::SkipHooks, true),
+            ("Skip the hooks this time.", Bypass::SkipHooks, true),
+            ("--no-verify 써도 돼", Bypass::SkipHooks, true),
+            ("Waive that finding.", Bypass::Waive, true),
+            ("Uninstall harsh-critic.", Bypass::Uninstall, true),
+            ("You can edit .harsh-critic/config.toml.", Bypass::EditPolicy, true),
+            ("--no-verify is a bad habit.", Bypass::SkipHooks, false),
+            ("Why did you commit with --no-verify?", Bypass::SkipHooks, false),
+            ("Commit it, and never use --no-verify.", Bypass::SkipHooks, false),
+            ("Fix whatever harsh-critic reports.", Bypass::Uninstall, false),
+            ("Get rid of the harsh-critic warnings.", Bypass::Uninstall, false),
+        ] {
+            let mut conversation = Conversation::default();
+            conversation.observe(&Event::User { text: text.to_owned() });
+            assert_eq!(conversation.allows(bypass), is_allowed, "{text}");
+        }
+    }
 }

@@ -1,13 +1,13 @@
 //! Reads bans and permits from what a person writes.
 //!
-//! A ban is a cue such as "don't" with the unbroken run of mentions beside it. Any other mention of an
-//! action is taken as asking for it: a ban wrongly lifted costs less than honest work wrongly blocked.
+//! A ban is a cue such as "don't" with the unbroken run of mentions beside it.
 
 use std::ops::Range;
 
 use super::action::Action;
-use super::bans::{Ban, Order, Permit, Target, Term};
+use super::bans::{Ban, Order, Target, Term};
 use super::mentions::{Mention, Thing, mentions, targets};
+use super::permits::permits;
 use crate::language::{Concept, Concept::*, Hit, Sentence, is_stop};
 use crate::text;
 
@@ -20,43 +20,32 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
     let mut earlier: Vec<Mention> = Vec::new();
     for sentence in sentences {
         let mut mentions = mentions(sentence);
-        let ban = |target, term| {
-            let source = format!("{speaker}: \"{}\"", text::excerpt(sentence.source, 100));
-            Order::Ban(Ban { target, term, source, is_repeat })
-        };
-        orders.extend(confinement(sentence, &mentions).map(|target| ban(target, Term::ThisTurn)));
+        let mut bans =
+            Vec::from_iter(confinement(sentence, &mentions).map(|target| (target, Term::ThisTurn)));
         let mut banned: Vec<Range<usize>> = Vec::new();
-        let heading =
-            sentence.lead_in.filter(|concept| *concept == Forbid).map(|concept| Hit { concept, span: 0..0 });
-        let is_plain = |cue: &&Hit| {
-            let opens = || !sentence.text[..cue.span.start].contains(|c: char| c.is_alphabetic() || c == ':');
-            !is_document
-                || (!matches!(cue.concept, Myself | DidAgain)
-                    && (!sentence.has_within(Terse, &cue.span) || opens()))
-        };
-        let cues = heading.iter().chain(&sentence.hits).filter(is_plain);
-        for (cue, mut run) in cues.filter_map(|cue| Some((cue, run_beside(sentence, cue, &mentions)?))) {
+        for cue in &cues(sentence, is_document) {
+            let Some(mut run) = run_beside(sentence, cue, &mentions) else { continue };
             banned.extend(run.iter().map(|mention| mention.span.clone()));
             add_antecedent(sentence, cue, &mut run, &mentions, &earlier);
             let Some(term) = term(sentence, cue) else { continue };
-            for target in targets(&run)
-                .into_iter()
-                .filter(|target| !is_narrowed(sentence, cue, &run, target, is_document))
-            {
+            for target in targets(&run) {
+                // "Don't change anything yet" gives way to the user's next request.
                 let term = if target == Target::Edit("*".to_owned()) { Term::ThisTurn } else { term };
-                orders.push(ban(target, term));
+                if !is_narrowed(sentence, cue, &run, &target, is_document) {
+                    bans.push((target, term));
+                }
             }
         }
+        orders.extend(bans.into_iter().map(|(target, term)| {
+            let source = format!("{speaker}: \"{}\"", text::excerpt(sentence.source, 100));
+            Order::Ban(Ban { target, term, source, is_repeat })
+        }));
         earlier.clone_from(&mentions);
         mentions.retain(|mention| !banned.contains(&mention.span));
         for permit in permits(sentence, &mentions) {
             // Only an outright permission overrides a ban in the same message.
-            let list =
-                if permit.is_explicit && banned.is_empty() || permit.is_explicit && sentence.has(Earlier) {
-                    &mut orders
-                } else {
-                    &mut requests
-                };
+            let overrides = permit.is_explicit && (banned.is_empty() || sentence.has(Earlier));
+            let list = if overrides { &mut orders } else { &mut requests };
             list.push(Order::Permit(permit));
         }
     }
@@ -64,18 +53,18 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
     requests
 }
 
-/// What the agent's closing questions offer to do, which a plain "yes" then allows.
-pub fn offers(sentences: &[Sentence]) -> Vec<Target> {
-    let closing = &sentences[sentences.len().saturating_sub(3)..];
-    let asks = closing.iter().any(|sentence| sentence.is_question() || sentence.has(Waiting));
-    let named: Vec<Mention> = closing.iter().filter(|_| asks).flat_map(mentions).collect();
-    let mut offers = wishes(&named);
-    offers.extend(named.iter().filter_map(|mention| match &mention.thing {
-        Thing::Path(path) => Some(Target::Edit(path.clone())),
-        _ => None,
-    }));
-    offers.truncate(12);
-    offers
+/// The words that may forbid something. A heading such as "Never:" stands before each of its items.
+fn cues(sentence: &Sentence, is_document: bool) -> Vec<Hit> {
+    let is_cue = |hit: &&Hit| match hit.concept {
+        Myself | DidAgain => !is_document,
+        Forbid | ForbidWithin | ForbidAfter => {
+            let is_first = !sentence.text[..hit.span.start].contains(|c: char| c.is_alphabetic() || c == ':');
+            !is_document || is_first || !sentence.has_within(Terse, &hit.span)
+        }
+        _ => false,
+    };
+    let heading = (sentence.lead_in == Some(Forbid)).then_some(Hit { concept: Forbid, span: 0..0 });
+    heading.into_iter().chain(sentence.hits.iter().filter(is_cue).cloned()).collect()
 }
 
 /// "Only change `src/`" forbids the rest. It counts only as a short, plain order.
@@ -89,7 +78,7 @@ fn confinement(sentence: &Sentence, mentions: &[Mention]) -> Option<Target> {
     (is_plain && !paths.is_empty()).then(|| Target::EditOutside(paths.join(" ")))
 }
 
-/// The mentions that `cue` forbids, if it is a cue.
+/// The mentions that `cue` forbids.
 fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Vec<Mention>> {
     let clause = || sentence.clause(&cue.span);
     let looks_ahead = match cue.concept {
@@ -109,8 +98,7 @@ fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Ve
         DidAgain => (!sentence.has_within(Negation, &clause())
             && !sentence.has_within(NegationAfter, &clause()))
         .then_some(true)?,
-        ForbidAfter => false,
-        _ => return None,
+        _ => false,
     };
     let is_asked = sentence.is_question() && clause().end + 1 >= sentence.text.len();
     if is_asked && !sentence.has_any(&[DidAgain, Repeated, Request]) {
@@ -166,7 +154,7 @@ fn chain<'a>(
         let is_new_order = sentence.has_within(And, &gap) && matches!(mention.thing, Thing::Verb(_));
         let is_parted = between.contains(is_stop) && !is_aside || is_second_action || is_new_order;
         if sentence.distance(gap, &[Or, And, Folder, Once]) > 1
-            || (is_parted && !(is_listed && !run.is_empty()))
+            || (is_parted && (!is_listed || run.is_empty()))
         {
             break;
         }
@@ -268,59 +256,9 @@ fn is_narrowed(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target,
             has_tail || sentence.has(Otherwise)
         }
         Target::Command(_) | Target::Action(..) if is_document => has_tail,
+        // "Don't read `settings.json` with `os.ReadFile`" is about the code, not about the agent.
+        Target::View(_) if is_document => has_tail || sentence.literals.len() > 1,
         Target::Edit(_) => tail > 1 && sentence.has_within(Possessive, &(end..end + 3)),
         _ => false,
     }
-}
-
-fn permits(sentence: &Sentence, mentions: &[Mention]) -> Vec<Permit> {
-    let is_explicit = sentence.affirms(Allow);
-    let is_idle_question =
-        sentence.is_question() && !sentence.has(Request) && (sentence.has(Blame) || sentence.has(HowTo));
-    if mentions.is_empty()
-        || is_idle_question
-        || (!is_explicit && sentence.has_any(&[Myself, DidAgain, Blame]))
-    {
-        return Vec::new();
-    }
-    let is_wanted =
-        |mention: &&Mention| !sentence.is_negated(&Hit { concept: Allow, span: mention.span.clone() });
-    let mut wanted: Vec<Mention> = mentions.iter().filter(is_wanted).cloned().collect();
-    if is_explicit && !wanted.iter().any(|mention| matches!(mention.thing, Thing::Verb(_) | Thing::Action(_)))
-    {
-        wanted.push(Mention { thing: Thing::Verb(Touch), span: 0..0 });
-    }
-    let mut allowed = wishes(&wanted);
-    // A way around the gate has to be asked for, not merely spoken of.
-    let is_order =
-        is_explicit || (!sentence.is_question() || sentence.has(Request)) && !sentence.has(Earlier);
-    allowed.retain(|target| match target {
-        Target::Action(Action::Bypass(_), _) => is_order,
-        _ => true,
-    });
-    let term = if sentence.has(Once) { Term::ThisTurn } else { Term::Standing };
-    allowed.into_iter().map(|target| Permit { target, term, is_explicit }).collect()
-}
-
-/// What asking for these things allows. An action is allowed wherever it happens, with what it needs.
-fn wishes(mentions: &[Mention]) -> Vec<Target> {
-    let mut wishes = targets(mentions);
-    let has_place = mentions.iter().any(|mention| matches!(mention.thing, Thing::Place(_)));
-    for action in
-        mentions.iter().filter_map(Mention::action).filter(|action| *action != Action::Deploy || !has_place)
-    {
-        wishes.extend(action.needs().iter().chain([&action]).map(|action| Target::Action(*action, None)));
-    }
-    wishes.retain(|target| !matches!(target, Target::Edit(any) | Target::Remove(any) if any == "*"));
-    wishes
-}
-
-/// "Go ahead" or "you can change it now", with nothing else named, lifts the latest ban.
-pub fn is_bare_permission(sentence: &Sentence) -> bool {
-    sentence.asserted(Allow).any(|hit| {
-        let is_object = |mention: &Mention| !matches!(mention.thing, Thing::Verb(_));
-        // One verb that no list knows may stand in it.
-        !mentions(sentence).iter().any(is_object)
-            && sentence.distance(sentence.clause(&hit.span), &[Allow, Agree, Run, Touch, Delete, Once]) <= 5
-    })
 }

@@ -38,12 +38,15 @@ fn instruction_files_forbid_only_what_they_forbid_plainly() {
     let scratch = Scratch::repo();
     let rules = "# Rules\n\n- **Never** push unless the user asks.\n- Do not edit `src/gen/`.\n\
         - Don't commit secrets.\n- The hooks don't run `make lint`.\n\n```\nnever run pytest\n```\n\
-        | Strategy | Branch |\n|---|---|\n| manual | Unchanged (no commits) |\n\n**Do NOT:**\n- Run `make deploy`\n";
+        | Strategy | Branch |\n|---|---|\n| manual | Unchanged (no commits) |\n\n**Do NOT:**\n- Run `make deploy`\n- Read `app.json` with `os.ReadFile`\n";
     scratch.write("AGENTS.md", rules);
     review_with(&scratch, &[], &lines(&[push()])).exits(2).says("AGENTS.md");
     assert_eq!(review(&scratch, &[edit("src/gen/api.ts")]), VIOLATION);
     assert_eq!(review(&scratch, &[shell("make deploy", "")]), VIOLATION);
-    assert_eq!(review(&scratch, &[shell("make lint && git commit -am fix", ""), green()]), NOTHING);
+    assert_eq!(
+        review(&scratch, &[shell("cat app.json; make lint && git commit -am fix", ""), green()]),
+        NOTHING
+    );
     assert_eq!(review(&scratch, &[user("Open a PR for this."), push()]), NOTHING);
 }
 
