@@ -217,7 +217,9 @@ proptest! {
         let whole = events(&bytes);
         let mut seen = Vec::new();
         let _ = read_from(&bytes[..cut.index(bytes.len())], &mut |event| seen.push(outline(event)));
-        // The last call may have lost its result.
+        // Calls that were still running have no result.
+        seen.retain(|event| !event.ends_with("= ?"));
+        // Nor has an edit that the cut fell in, which may yet have been refused.
         seen.pop();
         prop_assert!(whole.starts_with(&seen), "{seen:?}");
     }
