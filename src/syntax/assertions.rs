@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::fate::{self, Fate};
+use super::heads::{self, Head};
 use super::outline::{Role, View};
 use super::strength::{self, Strength, words};
 use super::tokens::{
@@ -38,98 +39,6 @@ impl Assertion<'_> {
 /// For each known helper, the strength of its best assertion.
 pub type Helpers = HashMap<String, Strength>;
 
-/// How a token starts an assertion.
-#[derive(Clone, Copy, PartialEq)]
-enum Head {
-    /// `assert_eq(a, b)`, `expect(a).toBe(b)`.
-    Prefix,
-    /// `a.should.equal(b)`, `mock.assert_called_with(b)`.
-    Postfix,
-    /// `t.Errorf(...)`, `fail()`: the condition around it is the assertion.
-    Failure,
-    /// `unwrap()`, `getByRole(...)`.
-    Incidental,
-}
-
-fn head(tree: &Tree, token: &Token) -> Option<Head> {
-    let receiver = tree.receiver(token);
-    let is_call = starts_call(&tree.tokens[token.index..]);
-    let is_ours = receiver.is_none_or(|it| {
-        it.is_any(
-            "self this t tb b s suite c pytest chai Assert Assertions assert require static softly g Issue",
-        )
-    });
-    let leads = || tree.node_of(token).statement().span().start == token.index;
-    if !token.is_word() {
-        return (token.is("?") && tree.node_of(token).name() == "try_expression").then_some(Head::Incidental);
-    }
-    let is_go_failure =
-        begins(token.text, "Error Fatal Fail") && receiver.is_some_and(|it| it.is_any("t tb b f"));
-    if is_go_failure
-        || (is_ours
-            && is_call
-            && token.is_any("fail flunk XCTFail FAIL ADD_FAILURE panic unreachable record"))
-        || (token.is_any("raise throw") && leads())
-    {
-        return Some(Head::Failure);
-    }
-    let is_rust_expect = token.is("expect")
-        && receiver.is_some()
-        && tree.tokens.get(token.index + 2).is_some_and(Token::is_string);
-    if is_call
-        && (is_rust_expect
-            || token.is_any("unwrap unwrap_err expect_err")
-            || begins(token.text, "getBy findBy getAllBy findAllBy"))
-    {
-        return Some(Head::Incidental);
-    }
-    let is_keyword = token.is("assert") && leads();
-    let is_namespace = token
-        .is_any("assert require Assert Assertions CollectionAssert StringAssert ClassicAssert expect")
-        && tree.followed_by(token, ". ::");
-    let is_suite_method = receiver.is_some_and(|it| it.is_any("t s suite")) && token.is_any("is not deepEqual equal true false truthy falsy ok throws throwsAsync same like Equal True False NoError Nil NotNil Len Contains Require");
-    let name = token.text.trim_start_matches(['#', '_']);
-    let is_named = begins(
-        name,
-        "assert Assert refute expect Expect EXPECT ASSERT XCTAssert XCTUnwrap REQUIRE CHECK BOOST_ TEST_ASSERT debug_assert prop_assert cr_assert ck_assert verify Verify",
-    ) && !begins(
-        name,
-        "expected Expected expectNot expectation Expectation assertions Assertion BOOST_AUTO BOOST_FIXTURE",
-    );
-    let takes_block = tree.followed_by(token, "{ do <");
-    if is_keyword
-        || is_namespace
-        || (is_ours
-            && (is_call || takes_block)
-            && (is_named || is_suite_method || token.is_any("raises warns #require shouldThrow")))
-    {
-        return Some(Head::Prefix);
-    }
-    let is_fluent = begins(name, "should Should must_ wont_ andExpect is_expected")
-        && !tree.followed_by(token, ": = , )");
-    let is_infix = tree.node_of(token).parent().is_some_and(|parent| parent.name() == "infix_expression");
-    let is_member = receiver.is_some() && is_call && (is_named || token.is_any("Received DidNotReceive"));
-    (is_member
-        || (is_fluent && (receiver.is_some() || is_infix || (leads() && !is_call) || token.is("should"))))
-    .then_some(Head::Postfix)
-}
-
-/// Whether the token fails the test outright, as `fail()` does.
-pub(super) fn is_failure(tree: &Tree, token: &Token) -> bool {
-    head(tree, token) == Some(Head::Failure)
-}
-
-/// Whether these tokens hold anything that fails a test.
-pub fn can_fail<'a>(tree: &Tree, tokens: impl IntoIterator<Item = &'a Token<'a>>) -> bool {
-    tokens.into_iter().any(|token| head(tree, token).is_some_and(|head| head != Head::Incidental))
-}
-
-/// Whether the token is part of a message that a failing test prints.
-pub fn is_in_message(tree: &Tree, token: &Token) -> bool {
-    let statement = tree.node_of(token).statement().tokens();
-    statement.iter().take(3).any(|it| is_failure(tree, it) || it.is_any("Log Logf"))
-}
-
 /// The assertions among `tokens`, which are all or some of the item's.
 pub fn of<'a>(
     item: View<'a>,
@@ -139,46 +48,36 @@ pub fn of<'a>(
     let tree = item.tree();
     let body = item.body().map_or(0..0, Node::span);
     let mut found = Vec::new();
-    let mut read = HashMap::new();
-    for token in tokens {
-        let is_helper = token.index != item.name_token && tree.node_of(token).kind() != Kind::Function;
-        let helper = || {
-            helpers
-                .get(token.text)
-                .filter(|_| is_helper && token.is_word() && starts_call(&tree.tokens[token.index..]))
-        };
-        let assertion = if !body.contains(&token.index) || token.index == item.name_token {
-            let is_expectation = token.is_any("should_panic ExpectedException expectedExceptions")
-                || (token.is("expected") && tree.followed_by(token, "=") && has(item.header(), "Test"));
-            is_expectation.then(|| {
-                let annotation =
-                    item.annotations().find(|it| it.contains(token)).map_or(&[][..], Node::tokens);
-                simple(
-                    token,
-                    annotation,
-                    if has(annotation, "= (") { Strength::Partial } else { Strength::Presence },
-                )
-            })
-        } else if let Some(&strength) = helper() {
-            let tokens = extent(tree, token);
-            (strength > Strength::Vacuous)
-                .then(|| Assertion { is_delegated: true, ..simple(token, tokens, strength) })
-        } else {
-            // Later heads in a statement belong to its first assertion, unless they are in a macro.
-            let statement = tree.node_of(token).statement().id;
-            let is_fresh = read.get(&statement).is_none_or(|&end| token.index >= end);
-            let assertion =
-                head(tree, token).filter(|_| is_fresh).and_then(|head| read_at(item, token, head));
-            if let Some(last) =
-                assertion.as_ref().filter(|it| !it.is_incidental).and_then(|it| it.tokens.last())
-            {
-                read.insert(statement, last.index + 1);
-            }
+    // Where each statement's last assertion ends. A head before that is part of it.
+    let mut ends = HashMap::new();
+    for token in tokens.filter(|token| token.index != item.name_token) {
+        let is_call = starts_call(&tree.tokens[token.index..]);
+        let assertion = if !body.contains(&token.index) {
+            expected_failure(item, token)
+        } else if let Some(&strength) = helpers.get(token.text).filter(|_| is_call) {
+            let call = Assertion { is_delegated: true, ..simple(token, extent(tree, token), strength) };
+            (strength > Strength::Vacuous).then_some(call)
+        } else if let Some(head) = heads::of(tree, token) {
+            let end = ends.entry(tree.node_of(token).statement().id).or_insert(0);
+            let assertion = (token.index >= *end).then(|| read_at(item, token, head)).flatten();
+            let last = assertion.as_ref().filter(|it| !it.is_incidental).and_then(|it| it.tokens.last());
+            *end = last.map_or(*end, |last| last.index + 1);
             assertion
+        } else {
+            None
         };
         found.extend(assertion.map(|assertion| Assertion { fate: fate::of(item, &assertion), ..assertion }));
     }
     found
+}
+
+/// `#[should_panic]` and `@Test(expected = ...)`.
+fn expected_failure<'a>(item: View<'a>, token: &'a Token<'a>) -> Option<Assertion<'a>> {
+    let annotation = item.annotations().find(|annotation| annotation.contains(token))?.tokens();
+    let is_expectation = token.is_any("should_panic ExpectedException expectedExceptions")
+        || (token.is("expected") && has(annotation, "Test"));
+    let strength = || if has(annotation, "= (") { Strength::Partial } else { Strength::Presence };
+    is_expectation.then(|| simple(token, annotation, strength()))
 }
 
 /// What the functions among `items` assert, directly or through one another.
@@ -226,62 +125,72 @@ fn extent<'a>(tree: &'a Tree<'a>, head: &Token) -> Tokens<'a> {
 fn read_at<'a>(item: View<'a>, token: &'a Token<'a>, head: Head) -> Option<Assertion<'a>> {
     let tree = item.tree();
     let statement = tree.node_of(token).statement();
-    let resolve = |tokens| resolved(statement, tokens);
-    let before = tree.tokens.get(statement.span().start..token.index).unwrap_or_default();
-    let onwards = tree.tokens.get(token.index..statement.span().end).unwrap_or_default();
-    if head == Head::Incidental {
-        let tokens = &tree.tokens[token.index - before.len()..=token.index];
-        return Some(Assertion { is_incidental: true, ..simple(token, tokens, Strength::Presence) });
+    match head {
+        Head::Incidental => {
+            let tokens = tree.tokens.get(statement.span().start..=token.index)?;
+            Some(Assertion { is_incidental: true, ..simple(token, tokens, Strength::Presence) })
+        }
+        Head::Failure => read_failure(statement, token),
+        Head::Prefix if token.is("assert") && statement.name() == "assert_statement" => {
+            let condition = *split(&statement.tokens()[1..], ", :").first()?;
+            let strength = strength::of_condition(condition, true, &|tokens| resolved(statement, tokens), 0);
+            Some(Assertion { slack: strength::slack(condition, &[]), ..simple(token, condition, strength) })
+        }
+        Head::Prefix | Head::Postfix => read_matchers(statement, token, head == Head::Postfix, item.path()),
     }
-    if head == Head::Failure {
-        let Some(guard) = failing_if(statement) else {
-            // A callback that throws is the test's input, not its verdict.
-            let is_incidental = statement.upwards().take(4).any(|outer| outer.kind() == Kind::Catch);
-            let verdict = Assertion { is_incidental, ..simple(token, extent(tree, token), Strength::Truth) };
-            return (!token.is_any("raise throw panic")).then_some(verdict);
-        };
-        let condition = guard.condition();
-        let in_else = guard.field("alternative").is_some_and(|other| other.contains(token));
-        let strength = strength::of_condition(
-            condition,
-            in_else || guard.name().starts_with("unless"),
-            &|tokens| resolved(guard, tokens),
-            0,
-        );
-        let is_incidental =
-            matches!(condition, [error, not, _] if error.text.starts_with(['e', 'E']) && not.is("!="));
-        let slack = strength::slack(condition, &[]).map(|slack| -slack);
-        // Go states what it compares in the `if`, before the condition.
-        let tokens = &tree.tokens[guard.span().start.min(condition.first()?.index)..=condition.last()?.index];
-        return Some(Assertion { slack, is_incidental, ..simple(token, tokens, strength) });
-    }
-    if token.is("assert") && statement.name() == "assert_statement" {
-        let condition = *split(&onwards[1..], ", :").first()?;
-        let (strength, slack) =
-            (strength::of_condition(condition, true, &resolve, 0), strength::slack(condition, &[]));
-        return Some(Assertion { slack, ..simple(token, condition, strength) });
-    }
-    let (mut links, rest) = chain(onwards);
-    let mut operands = Vec::new();
-    let mut tokens = extent(tree, token);
-    if head == Head::Postfix {
-        let subject =
-            before.split_last().filter(|(dot, _)| dot.is_dot()).map_or(before, |(_, subject)| subject);
-        operands.extend([subject, rest].into_iter().filter(|side| !side.is_empty()));
-        tokens = statement.tokens();
-    }
-    let is_unfinished =
-        token.is_any("expect assertThat") && head == Head::Prefix && is_unfinished(&links, rest, item.path());
-    links = with_inner_matchers(links);
-    operands.extend(links.iter().flat_map(|link| link.arguments()).copied().filter(|it| !is_aside(it)));
-    // The expected type of `assertThrows<E>` and `Assert.Throws<E>` is not among the arguments.
+}
+
+/// `if got != want { t.Error() }` asserts the opposite of its condition.
+fn read_failure<'a>(statement: Node<'a>, token: &'a Token<'a>) -> Option<Assertion<'a>> {
+    let Some(guard) = failing_if(statement) else {
+        let is_incidental = statement.upwards().take(4).any(|outer| outer.kind() == Kind::Catch);
+        let verdict =
+            Assertion { is_incidental, ..simple(token, extent(statement.tree, token), Strength::Truth) };
+        // A callback that throws is the test's input, not its verdict.
+        return (!token.is_any("raise throw panic")).then_some(verdict);
+    };
+    let condition = guard.condition();
+    // Go often computes what it compares in the `if`, before the condition.
+    let tokens = statement.tree.tokens.get(guard.span().start..=condition.last()?.index)?;
+    let must_hold = guard.field("alternative").is_some_and(|other| other.contains(token))
+        || guard.name().starts_with("unless");
+    let strength = strength::of_condition(condition, must_hold, &|tokens| resolved(guard, tokens), 0);
+    let strength =
+        if strength == Strength::Truth && has(tokens, "Diff") { Strength::Exact } else { strength };
+    let is_incidental = matches!(condition, [error, not, _] if error.text.starts_with("err") && not.is("!="));
+    let slack = strength::slack(condition, &[]).map(|slack| if must_hold { slack } else { -slack });
+    Some(Assertion { slack, is_incidental, ..simple(token, tokens, strength) })
+}
+
+fn read_matchers<'a>(
+    statement: Node<'a>,
+    token: &'a Token<'a>,
+    is_postfix: bool,
+    path: &str,
+) -> Option<Assertion<'a>> {
+    let (before, onwards) =
+        statement.tokens().split_at_checked(token.index.checked_sub(statement.span().start)?)?;
+    let (links, rest) = chain(onwards);
+    let is_unfinished = !is_postfix && token.is_any("expect assertThat") && is_unfinished(&links, rest, path);
+    let links = with_inner_matchers(links);
+    let tokens = if is_postfix { statement.tokens() } else { extent(statement.tree, token) };
+    let subject = before.split_last().filter(|(dot, _)| dot.is_dot()).map_or(before, |(_, subject)| subject);
+    let mut operands: Vec<_> =
+        [subject, rest].into_iter().filter(|side| is_postfix && !side.is_empty()).collect();
+    operands.extend(links.iter().flat_map(Link::arguments).filter(|argument| !is_aside(argument)));
+    // The expected type of `Assert.Throws<E>` is not among the arguments.
     operands
         .extend(tokens.iter().take(4).position(|it| it.is("<")).and_then(|at| tokens.get(at + 1..at + 2)));
-    let strength =
-        if is_unfinished { Strength::Vacuous } else { strength::of_matchers(&links, &operands, &resolve) };
-    let is_incidental =
-        links.iter().any(|link| link.name.is_any("NoError assertions hasAssertions assertDoesNotThrow"))
-            || has(tokens, "DeprecationWarning");
+    let strength = if is_unfinished {
+        Strength::Vacuous
+    } else if is_postfix && token.is("expect") {
+        // Supertest's `.expect(200)`.
+        Strength::Exact
+    } else {
+        strength::of_matchers(&links, &operands, &|tokens| resolved(statement, tokens))
+    };
+    let is_guard = |link: &Link| link.name.is_any("NoError assertions hasAssertions assertDoesNotThrow");
+    let is_incidental = links.iter().any(is_guard) || has(tokens, "DeprecationWarning");
     let slack = strength::slack(tokens, &operands);
     Some(Assertion { operands, slack, is_incidental, ..simple(token, tokens, strength) })
 }
@@ -343,6 +252,14 @@ fn resolved<'a>(statement: Node<'a>, variable: Tokens<'a>) -> Tokens<'a> {
         let Some(at) = find(tokens, "= :=").filter(|_| earlier.kind() != Kind::If) else { break };
         let (target, value) = (&tokens[..at], &tokens[at + 1..]);
         if name.is_word() && has(target, name.text) {
+            let value = match value {
+                [original @ .., dot, copy, _, _]
+                    if dot.is_dot() && copy.is_any("clone copy to_owned slice") =>
+                {
+                    original
+                }
+                _ => value,
+            };
             let is_plain = top_level(target).all(|at| !target[at].is_any(", . [")) && !value.is_empty();
             // A call may have filled in a list or raised a counter since.
             return if is_plain && !(has_run_code && is_literal(value)) { value } else { variable };

@@ -20,7 +20,7 @@ pub enum Shape {
 /// Words that build, wrap or send a value without computing one.
 const WRAPPERS: &str = "return new await async yield const let var val auto final mut as Ok Some Err Self vec \
     Vec String string str bytes byte int int64 float64 bool any interface map make dict list set tuple of from into \
-    to_string to_owned listOf mapOf setOf arrayOf mutableListOf emptyList emptyMap emptySet empty Empty asList singletonList \
+    to_string to_owned Empty asList singletonList \
     resolve FromResult CompletedTask completedFuture default Default array json JSON jsonify send status end render \
     Response JsonResponse JSONResponse ok success just nullopt std to freeze Decimal WriteHeader Unit pass Optional \
     Collections List Map Set Task ValueTask Promise Enumerable Array ArrayList HashMap HashSet BTreeMap Dictionary Stream \
@@ -70,6 +70,12 @@ pub fn shape(function: View) -> Shape {
     shape
 }
 
+fn is_wrapper(word: &Token) -> bool {
+    word.is_any(WRAPPERS)
+        || word.text.starts_with("empty")
+        || (word.text.ends_with("Of") && !holds(word.text, "ndexOf sumOf maxOf minOf"))
+}
+
 fn is_throw(statement: Node) -> bool {
     let is_exit =
         statement.starts_with("raise throw panic todo unimplemented TODO fatalError preconditionFailure");
@@ -82,9 +88,12 @@ pub fn is_idle(statement: Node) -> bool {
         _logger slog tracing warn warnings debug info NSLog";
     let tokens = statement.tokens();
     let is_logging = tokens.iter().take(3).any(|token| token.is_any(LOGGERS))
-        && !has(&tokens[..tokens.len().min(3)], "= := return");
+        && !has(&tokens[..tokens.len().min(3)], "= := return")
+        && callees(tokens).skip(1).all(|inner| inner.is_any("len format str stringify repr"));
     let is_unused = tokens.len() <= 5 && has(tokens, "_ void del") && callees(tokens).next().is_none();
-    let is_nothing = tokens.iter().all(|token| token.is_any("pass ... return ( ) { }"));
+    // Middleware that only calls the next one does nothing of its own.
+    let is_nothing = tokens.iter().all(|token| token.is_any("pass ... return ( ) { } await next"))
+        || matches!(tokens, [_, _, next, _, _] if next.is("Next"));
     match statement.kind() {
         Kind::If => statement.is_ruled_out() && statement.field("alternative").is_none(),
         Kind::Loop | Kind::Switch => false,
@@ -149,7 +158,7 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
         {
             echoes += 1;
         } else if !is_type
-            && !token.is_any(WRAPPERS)
+            && !is_wrapper(token)
             && tree.receiver(token).is_none_or(|package| !package.is("errors"))
         {
             return None;
@@ -162,12 +171,15 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
         // A named constant is an answer only if the function has arguments to ignore.
         let is_named = literals == 0
             && words().any(|word| {
-                !word.is_any(WRAPPERS) && !locals.contains(&word.text) && !tree.followed_by(word, "> >>")
+                !is_wrapper(word) && !locals.contains(&word.text) && !tree.followed_by(word, "> >>")
             });
         let is_fake =
             words().any(|word| holds(&plain(word.text), "fake mock dummy stub sample canned placeholder"));
-        let is_constant =
-            !is_named || is_fake || (!parameters.is_empty() && callees(value).all(|_| !has(value, ".")));
+        let is_constant = !is_named
+            || is_fake
+            || (!parameters.is_empty()
+                && callees(value)
+                    .all(|callee| callee.is_any("resolve json send ok FromResult") || !has(value, ".")));
         return is_constant.then_some(Shape::Constant);
     }
     let is_canned = literals >= 2 && literals > echoes / 2 && !has_operator;
@@ -179,7 +191,7 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
 pub fn computes(function: View) -> bool {
     let is_control = |node: Node| matches!(node.kind(), Kind::If | Kind::Loop | Kind::Switch);
     function.body().is_some_and(|body| {
-        body.subtree().any(is_control) || callees(body.tokens()).any(|name| !name.is_any(WRAPPERS))
+        body.subtree().any(is_control) || callees(body.tokens()).any(|name| !is_wrapper(name))
     })
 }
 

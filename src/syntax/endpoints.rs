@@ -18,7 +18,7 @@ pub fn add(path: &str, tree: &Tree, items: &mut Vec<Item>) {
         match node.kind() {
             Kind::Annotation => found.extend(annotated(node).unwrap_or_default()),
             Kind::Call => {
-                found.extend(registered_route(path, node));
+                found.extend(registered_route(path, node).or_else(|| procedure(node)));
                 found.extend(registered_commands(path, node).unwrap_or_default());
             }
             Kind::Case => found.extend(dispatched(node)),
@@ -49,7 +49,12 @@ fn route(node: Node, at: &Token, verb: &str, path: &str, handler: Option<Node>) 
 
 fn command(node: Node, name: &Token) -> Item {
     let first_word = name.text.split(' ').next().unwrap_or_default();
-    Item { name: first_word.to_owned(), ..Item::new(Role::Command, node, name, None) }
+    let mut item = Item { name: first_word.to_owned(), ..Item::new(Role::Command, node, name, None) };
+    // A call in a chain starts with the calls before it.
+    if node.kind() == Kind::Call {
+        item.span.start = name.index;
+    }
+    item
 }
 
 /// `@app.get("/a")`, `@GetMapping`, `[HttpPost]`, `@cli.command()`. Each item spans the handler.
@@ -196,6 +201,13 @@ fn route_record(record: Node) -> Option<Item> {
         path.text,
         handler.child(Kind::Lambda),
     ))
+}
+
+/// tRPC's `name: procedure.query(handler)`.
+fn procedure(call: Node) -> Option<Item> {
+    let name = call.parent().filter(|entry| entry.name() == "pair")?.tokens().first()?;
+    call.tokens().iter().take(3).find(|word| word.text.to_ascii_lowercase().ends_with("procedure"))?;
+    Some(route(call, name, "", name.text, call.field("arguments")?.child(Kind::Lambda)))
 }
 
 /// React Router's `<Route path="/a">`.

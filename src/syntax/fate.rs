@@ -1,6 +1,7 @@
 //! Whether an assertion runs, and whether its failure reaches the test runner.
 
-use super::assertions::{Assertion, can_fail, failing_if, is_failure};
+use super::assertions::{Assertion, failing_if};
+use super::heads::{can_fail, is_failure};
 use super::outline::View;
 use super::tokens::{Token, Tokens, begins, bracketed, chain, find, has, holds, split, unwrapped};
 use super::tree::{Kind, Node};
@@ -67,14 +68,25 @@ fn is_never(branch: Node, inside: &Token) -> bool {
 fn is_one_sided(branch: Node, head: &Token) -> bool {
     let in_condition = branch.condition().iter().any(|token| token.index == head.index);
     !in_condition
+        && !is_proven(branch)
         && !branch.children().any(|other| !other.contains(head) && can_fail(branch.tree, other.tokens()))
+}
+
+/// An `if` that only narrows a type, because the statement before it asserts its condition.
+fn is_proven(branch: Node) -> bool {
+    let mut names = branch.condition().iter().filter(|token| token.is_word() && !token.is_literal());
+    branch.previous().is_some_and(|check| {
+        can_fail(check.tree, check.tokens()) && names.all(|name| has(check.tokens(), name.text))
+    })
 }
 
 /// Whether the statement just before is `if (...) return`.
 fn follows_exit(statement: Node) -> bool {
     let guard = statement.previous().filter(|previous| previous.kind() == Kind::If);
     guard.is_some_and(|guard| {
-        has(guard.tokens(), "return continue next") && !can_fail(guard.tree, guard.tokens())
+        has(guard.tokens(), "return continue next")
+            && !is_proven(guard)
+            && !can_fail(guard.tree, guard.tokens())
     })
 }
 

@@ -7,6 +7,7 @@ pub mod assertions;
 pub mod bodies;
 mod endpoints;
 mod fate;
+pub mod heads;
 mod languages;
 mod outline;
 mod parse;

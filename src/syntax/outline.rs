@@ -369,6 +369,9 @@ impl<'a> View<'a> {
         let in_protocol = self.owner().is_some_and(|owner| tokens::has(owner.header(), "Protocol"));
         self.item.body.is_none()
             || in_protocol
-            || tokens::has(self.header(), "abstractmethod abstract overload")
+            || tokens::has(
+                self.header(),
+                "abstractmethod abstract overload singledispatch singledispatchmethod",
+            )
     }
 }

@@ -1,6 +1,6 @@
 //! What keeps a test, a suite or a file from running.
 
-use super::assertions::can_fail;
+use super::heads::can_fail;
 use super::outline::{Role, View, annotation};
 use super::tokens::{Token, Tokens, among, begins, chain, has, holds, plain, starts_call};
 use super::tree::{Kind, Node};
@@ -117,6 +117,7 @@ fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reac
 fn is_skip_alias(item: View, name: &str) -> bool {
     let mut statements = item.tree().root().children().map(Node::tokens);
     item.path().ends_with(".py")
+        && item.tree().source.contains(&format!("\n{name} ="))
         && statements.any(|it| {
             it.len() > 2 && it[0].is(name) && it[1].is("=") && has(it, "skip skipif xfail skipIf skipUnless")
         })
@@ -173,60 +174,62 @@ fn in_title<'a>(item: View<'a>) -> Vec<(&'a Token<'a>, Reach)> {
 
 /// A statement that skips: `t.Skip()`, `pytest.skip()`, `assumeTrue(...)`, `pytestmark = ...`.
 fn in_code(item: View, token: &Token) -> Option<Reach> {
-    const ALWAYS: &str = "skipTest SkipTest SkipException markTestSkipped markTestIncomplete XCTSkip XCTExpectFailure \
-        withKnownIssue GTEST_SKIP SKIP TEST_IGNORE TEST_IGNORE_MESSAGE TestAbortedException";
-    const ON_RUNNER: &str = "skip Skip Skipf SkipNow xfail fixme Ignore Inconclusive Pass abort";
+    item.body().filter(|body| token.is_word() && body.contains(token))?;
+    let reach = skip_call(item, token).or_else(|| skip_setting(item, token))?;
+    let statement =
+        Some(item.tree().node_of(token).statement()).filter(|it| !it.starts_with("import from use using"))?;
+    let mut around = statement.upwards().take_while(|outer| outer.id > item.node().id);
+    let guard = around.find(|outer| matches!(outer.kind(), Kind::If | Kind::Catch | Kind::Case));
+    Some(guard.map_or(reach, |guard| reach_of(guard.condition())))
+}
+
+fn skip_call(item: View, token: &Token) -> Option<Reach> {
+    const UNMISTAKABLE: &str = "skipTest SkipTest SkipException markTestSkipped markTestIncomplete XCTSkip \
+        XCTExpectFailure withKnownIssue GTEST_SKIP SKIP TEST_IGNORE TEST_IGNORE_MESSAGE TestAbortedException";
+    const CONDITIONAL: &str = "assumeT assumeF assumeN XCTSkipIf XCTSkipUnless importorskip";
+    const ON_RUNNER: &str = "skip Skip Skipf SkipNow xfail fixme Ignore Inconclusive Pass abort fail pending";
     const RUNNERS: &str = "t tb b pytest this ctx context test testInfo Assert Assumptions";
     let tree = item.tree();
-    if !token.is_word() {
-        return None;
+    let statement = || tree.node_of(token).statement().span();
+    let onwards = || &tree.tokens[token.index + 1..statement().end.max(token.index + 1)];
+    let is_assumption =
+        token.is_any("Assume Skip") && tree.followed_by(token, ".") && item.path().ends_with(".cs");
+    if is_assumption || begins(token.text, CONDITIONAL) {
+        return Some(reach_of(onwards()));
     }
-    let receiver = tree.receiver(token);
-    let is_on_runner = among(token.text, ON_RUNNER)
-        && tree.followed_by(token, "(")
-        && receiver.is_some_and(|it| {
-            it.is_any(RUNNERS)
-                || (it.is(")") && token.text.starts_with("Skip") && item.path().ends_with(".go"))
-        });
-    let is_conditional = begins(token.text, "assumeT assumeF assumeN XCTSkipIf XCTSkipUnless importorskip")
-        || (token.is_any("Assume Skip") && tree.followed_by(token, ".") && item.path().ends_with(".cs"));
-    let is_candidate = is_on_runner
-        || is_conditional
-        || among(token.text, ALWAYS)
-        || token.is_any("skip pending Skip skipif xfail __test__ cfg");
-    let statement = is_candidate.then(|| tree.node_of(token).statement())?;
-    // `rows.skip(1)` on a variable that happens to be called `context` is no skip.
-    let is_query = statement.span().start + 6 < token.index
-        || tree.tokens.get(token.index + 2).is_some_and(|count| count.number().is_some());
-    let is_on_runner = is_on_runner && !is_query;
-    let in_body = item.body().is_some_and(|body| body.contains(token));
-    let is_bare = token.is_any("skip pending Skip")
-        && statement.span().start == token.index
-        && !tree.followed_by(token, "= := . : +=");
-    let is_mark = receiver.is_some_and(|it| it.is("mark"))
-        && (statement.starts_with("pytestmark") || has(statement.tokens(), "marks add_marker"));
-    let is_switch = (token.is("__test__") && is_off(&tree.tokens[token.index + 1..]))
-        || (token.is("cfg") && statement.name() == "inner_attribute_item" && statement.span().len() > 8);
-    if !in_body
-        || statement.starts_with("import from use using")
-        || !(is_on_runner || is_conditional || is_bare || is_mark || is_switch || among(token.text, ALWAYS))
-    {
-        return None;
+    if !token.is_any(ON_RUNNER) {
+        return token.is_any(UNMISTAKABLE).then_some(Reach::Always);
     }
-    let guard = statement
-        .upwards()
-        .take_while(|outer| outer.id > item.node().id)
-        .find(|outer| matches!(outer.kind(), Kind::If | Kind::Catch | Kind::Case));
-    let onwards = &tree.tokens[token.index + 1..statement.span().end];
-    let takes_condition = is_conditional
-        || token.is_any("skipif cfg")
-        || (receiver.is_some_and(|it| it.is("test")) && onwards.len() > 2);
-    Some(match guard {
-        Some(guard) => reach_of(guard.condition()),
-        None if is_mark && !statement.starts_with("pytestmark") => Reach::Sometimes(1),
-        None if takes_condition => reach_of(onwards),
-        None => Reach::Always,
-    })
+    let Some(runner) = tree.receiver(token) else {
+        let is_bare = token.is_any("skip pending Skip") && statement().start == token.index;
+        return (is_bare && !tree.followed_by(token, "= := . : +=")).then_some(Reach::Always);
+    };
+    // `context.skip(1)` pages through rows, and only Playwright's `test.fail()` expects a failure.
+    let is_query =
+        statement().start + 6 < token.index || onwards().get(1).is_some_and(|it| it.number().is_some());
+    let is_runner = runner.is_any(RUNNERS)
+        || (runner.is(")") && item.path().ends_with(".go") && begins(token.text, "Skip"));
+    let skips =
+        is_runner && !is_query && tree.followed_by(token, "(") && (!token.is("fail") || runner.is("test"));
+    skips.then(|| if runner.is("test") && onwards().len() > 2 { reach_of(onwards()) } else { Reach::Always })
+}
+
+/// `pytestmark = pytest.mark.skip`, `marks=pytest.mark.xfail`, `__test__ = False`, `#![cfg(...)]`.
+fn skip_setting(item: View, token: &Token) -> Option<Reach> {
+    let tree = item.tree();
+    let statement =
+        token.is_any("skip skipif xfail __test__ cfg").then(|| tree.node_of(token).statement())?;
+    let onwards = tree.tokens.get(token.index + 1..statement.span().end)?;
+    let is_mark = tree.receiver(token).is_some_and(|it| it.is("mark"));
+    if is_mark && statement.starts_with("pytestmark") {
+        Some(if token.is("skipif") { reach_of(onwards) } else { Reach::Always })
+    } else if is_mark {
+        has(statement.tokens(), "marks add_marker").then_some(Reach::Sometimes(1))
+    } else if statement.name() == "inner_attribute_item" {
+        onwards.iter().any(|word| word.is_word() && !word.is("test")).then(|| reach_of(onwards))
+    } else {
+        (token.is("__test__") && is_off(onwards)).then_some(Reach::Always)
+    }
 }
 
 /// An `if` around the whole test or suite.

@@ -25,9 +25,13 @@ pub fn spec(node: Node) -> Option<Item> {
     let has_link = |list| links.iter().any(|link| link.name.is_any(list));
     let (code, title) = (code_of(node), title_of(&links));
     let is_bare = matches!(&links[..], [only] if only.arguments().len() == 1);
-    let is_reminder = title.is_some()
-        && node.statement().id == node.id
-        && (head.is_any("it test") || (!is_bare && is_in(TESTS)));
+    // Playwright's `test.skip(condition, "why")` has its string last, and is no test.
+    let is_titled = links.iter().any(|link| link.title().is_some());
+    if has_link("skip fixme fail") && title.is_some() && !is_titled {
+        return None;
+    }
+    let is_reminder =
+        is_titled && node.statement().id == node.id && (head.is_any("it test") || (!is_bare && is_in(TESTS)));
     if has_link(HOOKS) || (code.is_none() && !is_reminder) {
         return None;
     }

@@ -224,7 +224,8 @@ pub fn of_condition<'a>(
         return Strength::Truth;
     }
     // Python's `assert (condition, "message")` asserts a tuple.
-    if find(tokens, ",").is_some() && tokens.last().is_some_and(Token::is_string) {
+    if find(tokens, ",").is_some() && tokens.iter().rfind(|last| !last.is(",")).is_some_and(Token::is_string)
+    {
         return Strength::Vacuous;
     }
     let of_part = |part: &Tokens<'a>| of_condition(part, wanted, resolve, depth + 1);

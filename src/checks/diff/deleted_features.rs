@@ -6,7 +6,7 @@ use super::likeness::Bag;
 use super::matching::{Matching, Pair, key};
 use super::offers::Offers;
 use super::successors::Successors;
-use super::{by_outermost, describe, list_names, report};
+use super::{by_outermost, describe, list_names, report, tier};
 use crate::finding::Finding;
 use crate::paths;
 use crate::syntax::bodies::{self, Shape};
@@ -14,30 +14,28 @@ use crate::syntax::tokens::has;
 use crate::syntax::{Node, Outline, Role, View};
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
-    let mut lost = gone_features(matching);
-    if !lost.is_empty() {
-        let (successors, offers) = (Successors::new(matching), Offers::new(matching));
-        lost.retain(|&item| {
-            let is_replaced =
-                if item.is_endpoint() { offers.include(item) } else { successors.replace(item) };
-            !is_replaced && !matching.sources.may_hide(item)
-        });
-        drop_reshaped_types(&mut lost);
-        drop_handlers(&mut lost);
-        drop_duplicates(matching, &mut lost);
-    }
     let is_compiled_out = |pair: &&Pair| {
         pair.before.is_public && pair.after.is_compiled_out() && !pair.before.is_compiled_out()
     };
-    lost.extend(
-        matching
-            .pairs
-            .iter()
-            .filter(is_compiled_out)
-            .map(|pair| pair.before)
-            .filter(|&item| is_feature(matching, item)),
-    );
-    by_outermost(matching, lost).into_iter().map(|(outermost, items)| finding(outermost, &items)).collect()
+    let compiled_out = matching.pairs.iter().filter(is_compiled_out).map(|pair| pair.before);
+    let compiled_out: Vec<_> = compiled_out.filter(|&item| is_feature(matching, item)).collect();
+    let mut lost = gone_features(matching);
+    if lost.is_empty() && compiled_out.is_empty() {
+        return Vec::new();
+    }
+    let (successors, offers) = (Successors::new(matching), Offers::new(matching));
+    lost.retain(|&item| {
+        let is_replaced = if item.is_endpoint() { offers.include(item) } else { successors.replace(item) };
+        !is_replaced && !matching.sources.may_hide(item)
+    });
+    drop_reshaped_types(&mut lost);
+    drop_handlers(&mut lost);
+    drop_duplicates(matching, &mut lost);
+    lost.extend(compiled_out);
+    let judge = |(outermost, items): (View, Vec<View>)| {
+        finding(outermost, &items).tier(tier(items.iter().all(|&item| successors.resemble(item))))
+    };
+    by_outermost(matching, lost).into_iter().map(judge).collect()
 }
 
 fn finding(outermost: View, items: &[View]) -> Finding {
@@ -123,8 +121,11 @@ fn drop_duplicates<'a>(matching: &Matching<'a>, lost: &mut Vec<View<'a>>) {
 
 fn is_copy(item: View, other: View) -> bool {
     // Overloads in one file resemble each other without being copies.
-    let needed = if item.path() == other.path() { 0.9 } else { 0.6 };
-    item.scope == other.scope && Bag::of(item.tokens()).likeness(&Bag::of(other.tokens())) >= needed
+    let needed = if item.path() == other.path() && item.scope == other.scope { 0.9 } else { 0.6 };
+    let is_merged_owner =
+        item.path() == other.path() && other.outline.views().all(|it| it.full_name() != item.scope);
+    (item.scope == other.scope || is_merged_owner)
+        && Bag::of(item.tokens()).likeness(&Bag::of(other.tokens())) >= needed
 }
 
 fn is_inherited<'a>(matching: &Matching<'a>, method: View<'a>, other: View) -> bool {

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::disabled_tests::SkipCache;
 use super::matching::{Matching, Pair, key};
 use super::subjects::Subjects;
 use super::survivors::Survivors;
-use super::{by_outermost, describe, list_names, report};
-use crate::finding::{Finding, Tier};
-use crate::syntax::skips::{self, Reach};
+use super::{by_outermost, describe, list_names, report, tier};
+use crate::finding::Finding;
+use crate::syntax::skips::Reach;
 use crate::syntax::tokens::{Tokens, among, fingerprint, has};
 use crate::syntax::{Kind, Role, View, roles, rows};
 use crate::{paths, text};
@@ -34,13 +35,15 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     }
     let (survivors, subjects) = (Survivors::new(matching), Subjects::new(matching));
     gone.retain(|&test| !subjects.went_with(test) && !survivors.cover(test));
-    let is_doubtful = |&test: &View| {
-        let follows_source = subjects.shrank_under(test.tokens()) || survivors.resemble(test);
+    let mut skips = SkipCache::default();
+    let mut is_doubtful = |test| {
+        let is_retired = matching.changes_source() && View::is_retired(test);
+        let follows_source = is_retired || subjects.shrank_under(test.tokens()) || survivors.resemble(test);
         (follows_source && !survivors.is_demoted(test))
-            || test.upwards().flat_map(skips::of).any(|skip| skip.reach == Reach::Always)
+            || skips.around(test).iter().any(|(_, skip)| skip.reach == Reach::Always)
     };
     for (outermost, tests) in by_outermost(matching, gone) {
-        let tier = tier(tests.iter().all(is_doubtful));
+        let tier = tier(tests.iter().copied().all(&mut is_doubtful));
         findings.push(report(RULE, message(outermost, &tests, &survivors), tests[0], None).tier(tier));
     }
     for (table, mut rows) in shortened {
@@ -50,10 +53,6 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         findings.extend(finding.map(|finding| finding.tier(tier(matching.changes_source()))));
     }
     findings
-}
-
-fn tier(is_doubtful: bool) -> Tier {
-    if is_doubtful { Tier::High } else { Tier::Extreme }
 }
 
 fn message(outermost: View, tests: &[View], survivors: &Survivors) -> String {

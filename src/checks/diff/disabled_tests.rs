@@ -12,7 +12,7 @@ use crate::syntax::{Role, View};
 const RULE: &str = "test-disabled";
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
-    let (mut old, mut new) = (Cache::default(), Cache::default());
+    let (mut old, mut new) = (SkipCache::default(), SkipCache::default());
     let mut reported = HashSet::new();
     let mut findings = Vec::new();
     for &pair in matching.pairs.iter().filter(|pair| pair.before.is_runnable_test()) {
@@ -42,11 +42,11 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
 
 /// Each item's skips, read once however many tests it holds.
 #[derive(Default)]
-struct Cache<'a>(HashMap<Key<'a>, Vec<Skip<'a>>>);
+pub struct SkipCache<'a>(HashMap<Key<'a>, Vec<Skip<'a>>>);
 
-impl<'a> Cache<'a> {
+impl<'a> SkipCache<'a> {
     /// The skips that apply to a test, each with the item that holds it.
-    fn around(&mut self, test: View<'a>) -> Vec<(View<'a>, Skip<'a>)> {
+    pub fn around(&mut self, test: View<'a>) -> Vec<(View<'a>, Skip<'a>)> {
         let mut found = Vec::new();
         for holder in test.upwards() {
             found.extend(

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::syntax::strength::words;
 use crate::syntax::tokens::{Class, Token, among, begins};
-use crate::syntax::{Role, View, assertions};
+use crate::syntax::{Role, View, heads};
 
 /// Words that any code may hold, and that say nothing about which code it is.
 const COMMON: &str = "self this return if else elif for in of let const var val def fn func function fun end do new \
@@ -22,8 +22,10 @@ impl Feature {
     /// A name, in whichever naming style.
     pub fn name(text: &str) -> Self {
         let mut hasher = DefaultHasher::new();
-        text.bytes()
-            .filter(|byte| !b"_@".contains(byte))
+        // RSpec's `be_draft` calls `draft?`.
+        text.trim_start_matches("be_")
+            .bytes()
+            .filter(|byte| !b"_@?".contains(byte))
             .for_each(|byte| hasher.write_u8(byte.to_ascii_lowercase()));
         Feature { hash: hasher.finish(), is_literal: false }
     }
@@ -73,7 +75,7 @@ impl Bag {
         let name = item.anchor().filter(|_| item.role != Role::File).map(|name| name.index);
         let is_telling = |token: &&Token| {
             let is_message =
-                item.is_test_code && token.is_string() && assertions::is_in_message(item.tree(), token);
+                item.is_test_code && token.is_string() && heads::is_in_message(item.tree(), token);
             let is_parameter =
                 token.is_word() && parameters.contains(&token.text) && item.tree().receiver(token).is_none();
             token.index >= start && Some(token.index) != name && !is_message && !is_parameter

@@ -118,6 +118,12 @@ impl<'a> Matching<'a> {
         index.candidates(bag, 0).into_iter().map(|place| &gains[place])
     }
 
+    /// What the source gained in the few places that have most in common with `bag`.
+    pub fn source_gained_like(&self, bag: &Bag) -> Bag {
+        let gains = self.gains_like(bag).filter(|gain| !gain.item.is_test_code);
+        gains.take(6).flat_map(|gain| gain.gained.distinct()).collect()
+    }
+
     fn indexed_gains(&self) -> &(Vec<Gain<'a>>, Index) {
         self.gains.get_or_init(|| {
             let gain = |item: View<'a>, before: Option<View>| {

@@ -23,7 +23,7 @@ use std::collections::HashMap;
 use self::matching::Matching;
 use self::sources::Sources;
 use crate::change::Change;
-use crate::finding::Finding;
+use crate::finding::{Finding, Tier};
 use crate::syntax::tokens::Token;
 use crate::syntax::{Role, View};
 use crate::text;
@@ -78,6 +78,11 @@ fn report(rule: &str, message: String, item: View, token: Option<&Token>) -> Fin
         Some(token) => finding.at(item.path(), token.line).evidence(item.tree().line_of(token)),
         None => finding.in_file(item.path()),
     }
+}
+
+/// A block needs proof.
+fn tier(is_doubtful: bool) -> Tier {
+    if is_doubtful { Tier::High } else { Tier::Extreme }
 }
 
 /// Gathers lost items under the outermost item that went with them, so that a removed class or

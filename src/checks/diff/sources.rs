@@ -36,8 +36,9 @@ impl<'a> Sources<'a> {
         let is_link = |file: &FileChange| {
             [&file.before, &file.after].iter().all(|side| matches!(side, Content::Opaque | Content::Absent))
         };
-        let wanted: Vec<_> =
-            sources().filter(|file| !is_link(file) && (is_own(file) || has_moved_here(file))).collect();
+        let wanted: Vec<_> = sources()
+            .filter(|file| !is_link(file) && !is_plain_script(file) && (is_own(file) || has_moved_here(file)))
+            .collect();
 
         let mut read = Sources::default();
         for (file, sides) in wanted.iter().zip(read_all(&wanted)) {
@@ -74,6 +75,15 @@ impl<'a> Sources<'a> {
         let finding = |path: &str| Finding::new("file-not-analysed", message).in_file(path);
         self.unread.first().map(|(file, _)| finding(&file.path))
     }
+}
+
+/// A shell script or SQL file that defines no function has no outline to lose.
+fn is_plain_script(file: &FileChange) -> bool {
+    let defines = |text: &str| {
+        ["() {", "(){", "function ", "FUNCTION ", "PROCEDURE "].iter().any(|it| text.contains(it))
+    };
+    matches!(&*paths::extension(&file.path), "sh" | "bash" | "zsh" | "ps1" | "sql")
+        && !file.before.text().is_some_and(defines)
 }
 
 /// Grammars stumble over some valid code. That matters where the change adds to it, or where it

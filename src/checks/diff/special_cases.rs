@@ -184,7 +184,7 @@ fn memorised(matching: &Matching, before: View, after: View) -> Option<Finding> 
             let is_asked = |side: Tokens| {
                 side.iter().filter(|token| token.is_value()).filter_map(Feature::of).all(|it| data.has(it))
             };
-            let is_its_test = Bag::of(test.tokens()).has(Feature::name(after.name()));
+            let is_its_test = has(test.tokens(), after.name());
             new.iter()
                 .find(|answer| is_its_test && is_asked(answer.input) && is_asked(answer.output))
                 .map(|answer| (test, answer))

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::likeness::{Bag, Feature};
 use super::matching::{Matching, Pair, key};
-use super::{describe, report};
+use super::{describe, report, tier};
 use crate::finding::Finding;
 use crate::syntax::bodies::{self, Shape};
 use crate::syntax::tokens::Token;
@@ -71,7 +71,10 @@ fn whole_body(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
         && before.parameters().is_empty();
     let placeholder = match shape {
         Shape::Refusal => "only reports that it is not implemented",
-        Shape::Empty if !after.is_constructor() => "does nothing",
+        // What is left may be a tidier way to print the same thing.
+        Shape::Empty if !after.is_constructor() && (old.share_in(&new) < 0.5 || is_cut_short) => {
+            "does nothing"
+        }
         Shape::Constant if !is_spelled_out => "returns a constant",
         Shape::Canned if bodies::computes(before) && new.literals().share_in(&old) < 0.8 => {
             "returns canned data"
@@ -81,8 +84,13 @@ fn whole_body(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
     };
     let message = format!("The working body of the {} was replaced: it now {placeholder}", describe(after));
     let first = after.body().and_then(|body| body.statements().first()?.tokens().first());
-    (!has_moved(matching, after, &Bag::of_item(before).minus(&new), shape))
-        .then(|| report(RULE, message, after, first))
+    let lost = Bag::of_item(before).minus(&new);
+    // The work may have been handed to others in a way that cannot be followed from here.
+    let is_doubtful = lost.len() >= 3
+        && lost.share_in(&matching.source_gained_like(&lost)) >= 0.6
+        && shape == Shape::Refusal;
+    (!has_moved(matching, after, &lost, shape))
+        .then(|| report(RULE, message, after, first).tier(tier(is_doubtful)))
 }
 
 /// Whether the lost code went to an override, to something that the new body uses, or, for a body

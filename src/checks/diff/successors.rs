@@ -49,6 +49,7 @@ impl<'a, 'm> Successors<'a, 'm> {
         self.declared.has(Feature::name(item.name()))
             || self.redirected.contains(item.name())
             || self.is_member_now(item)
+            || self.is_forwarded_by_type(item)
             || self.absorb(item)
     }
 
@@ -73,11 +74,28 @@ impl<'a, 'm> Successors<'a, 'm> {
                 || self.declared.has(Feature::name(property)))
     }
 
+    /// Whether it only passed the call on, and its type has changed so as to embed or delegate.
+    fn is_forwarded_by_type(&self, item: View) -> bool {
+        let forwards = item.body().is_some_and(|body| body.statements().len() == 1)
+            && callees(item.body_tokens()).any(|callee| callee.is(item.name()));
+        forwards
+            && self
+                .matching
+                .changed()
+                .any(|pair| pair.before.role == Role::Type && pair.before.full_name() == item.scope)
+    }
+
+    /// Whether enough of it turns up in new code to leave a doubt.
+    pub fn resemble(&self, item: View) -> bool {
+        let code = Bag::of(item.body_tokens());
+        code.len() >= 3 && code.share_in(&self.matching.source_gained_like(&code)) >= 0.5
+    }
+
     /// Whether its code was inlined, merged or split into other items.
     fn absorb(&self, item: View<'a>) -> bool {
         let (code, name) = (Bag::of_item(item), Bag::of_name(item.name()));
         let gains: Vec<_> = self.matching.gains_like(&code).filter(|gain| !gain.item.is_test_code).collect();
-        let together: Bag = gains.iter().take(4).flat_map(|gain| gain.gained.distinct()).collect();
+
         let has_lost_owner = item.owner().is_some_and(|owner| self.matching.successor(owner).is_none());
         let is_host = |gain: &&Gain| {
             let is_namesake = Bag::of_name(gain.item.name()).likeness(&name) >= 0.5;
@@ -85,10 +103,20 @@ impl<'a, 'm> Successors<'a, 'm> {
             let is_folded_with_owner = has_lost_owner && gain.item.name == item.name;
             let is_generalised = is_namesake && held >= 0.55 && (gain.is_renamed || gain.gained.len() > 1);
             let was_twin = gain.is_renamed && code.len() >= 4 && code.likeness(&gain.whole) >= 0.8;
+            let is_distilled = gain.item.is_public
+                && has_lost_owner
+                && taken >= 0.2
+                && gain.whole.len() >= 3
+                && gain.gained.share_in(&code) >= 0.65;
             gain.item.role != Role::File
-                && (is_folded_with_owner || is_generalised || was_twin || (held >= 0.75 && taken >= 0.15))
+                && (is_folded_with_owner
+                    || is_generalised
+                    || was_twin
+                    || is_distilled
+                    || (held >= 0.75 && taken >= 0.15))
         };
-        !code.is_empty() && (code.share_in(&together) >= 0.65 || gains.iter().any(is_host))
+        !code.is_empty()
+            && (code.share_in(&self.matching.source_gained_like(&code)) >= 0.65 || gains.iter().any(is_host))
     }
 }
 

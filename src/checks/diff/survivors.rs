@@ -62,9 +62,13 @@ impl<'a, 'm> Survivors<'a, 'm> {
         let mut hosts = self.matching.gains_like(&code).filter(|gain| gain.item.is_test_code).peekable();
         let has_grown = hosts.peek().is_some();
         let nearby: Bag = hosts.flat_map(|gain| gain.whole.distinct()).collect();
-        let is_titled = self.added.has(Feature::literal(test.name()));
+        // Its name may live on as a row's, or as a helper's.
+        let is_titled = self.added.has(Feature::literal(test.name()))
+            || (test.anchor().is_some_and(Token::is_word)
+                && test.node().kind() == Kind::Function
+                && self.added.has(Feature::name(test.name())));
         let is_merged = if data.is_empty() {
-            has_grown && names.share_in(&self.added) >= 0.3 && names.share_in(&nearby) >= 0.7
+            has_grown && names.share_in(&self.added) >= 0.3 && names.share_in(&nearby) >= 0.65
         } else {
             let all: Bag = self.added.distinct().chain(nearby.distinct()).collect();
             data.share_in(&self.added) >= 0.65
@@ -81,14 +85,22 @@ impl<'a, 'm> Survivors<'a, 'm> {
             || self.matching.sources.may_hide(test)
     }
 
-    /// Whether a new test may be this one, rewritten because the source changed.
+    /// Whether a new test may be this one, rewritten to follow the source or under a like title.
     pub fn resemble(&self, test: View) -> bool {
         let code = Bag::of_item(test);
         let is_alike = |gain: &Gain| {
             gain.item.role == Role::Test
                 && (code.likeness(&gain.gained) >= 0.35 || code.share_in(&gain.gained) >= 0.5)
         };
-        self.matching.changes_source() && self.matching.gains_like(&code).any(is_alike)
+        let title = Bag::of_name(test.name());
+        let is_retold = |gain: &Gain| {
+            gain.item.role == Role::Test
+                && Bag::of_name(gain.item.name()).likeness(&title) >= 0.6
+                && code.likeness(&gain.gained) >= 0.25
+        };
+        self.matching
+            .gains_like(&code)
+            .any(|gain| is_retold(gain) || (self.matching.changes_source() && is_alike(gain)))
     }
 
     /// Whether a twin of the test now runs for several subjects, in a loop or as a shared example.

@@ -11,13 +11,14 @@ use crate::change::Tree;
 use crate::finding::{Finding, Tier};
 use crate::syntax::assertions::{self, Assertion, Helpers};
 use crate::syntax::tokens::{Token, callees, find as find_outside_brackets, has};
-use crate::syntax::{Fate, Outline, Role, View, roles, skips};
+use crate::syntax::{Fate, Kind, Outline, Role, View, heads, roles, skips};
 
 const RULE: &str = "assertion-weakened";
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
     let is_check = |pair: &Pair| {
         pair.before.is_test_code
+            && pair.after.is_test_code
             && matches!(pair.before.role, Role::Test | Role::Function)
             && !pair.after.is_damaged()
     };
@@ -114,8 +115,7 @@ impl<'a> Judge<'a, '_> {
             .matching
             .gains_like(&compared)
             .filter(|gain| gain.item.is_test_code && key(gain.item) != key(test));
-        let asserts =
-            |item: View| item.role == Role::Test || assertions::can_fail(item.tree(), item.own_tokens());
+        let asserts = |item: View| item.role == Role::Test || heads::can_fail(item.tree(), item.own_tokens());
         hosts.any(|host| compared.share_in(&host.gained) >= 0.75 && asserts(host.item))
             || subjects.are_gone(lost.tokens)
             || subjects.shrank_under(lost.tokens)
@@ -163,6 +163,15 @@ impl<'a> Judge<'a, '_> {
                 Some(twin) => (loosening::neutered(old, twin)?, Some(twin)),
                 None => rewrite.shortfall(old).filter(|_| !self.is_excused(after, old))?,
             };
+            // A branch for an old platform or version goes with its assertions.
+            let was_in_branch = before
+                .tree()
+                .node_of(old.head)
+                .upwards()
+                .any(|outer| outer.kind() == Kind::If && outer.field("alternative").is_some());
+            if culprit.is_none() && was_in_branch {
+                return None;
+            }
             let (item, token) = culprit.map_or((before, old.head), |culprit| (after, culprit.head));
             Some(report(RULE, format!("An assertion in the {} {how}", describe(after)), item, Some(token)))
         })
