@@ -221,7 +221,8 @@ pub fn is_elision(comment: &str) -> bool {
         says("code implementation function method methods file class logic cases handlers routes tests");
     let is_the_rest = begins(text.trim_start_matches("the "), "rest remaining other previous keep");
     words.len() <= 12
-        && (PHRASES.iter().any(|phrase| text.contains(phrase))
+        && ((PHRASES.iter().any(|phrase| text.contains(phrase))
+            && (words.len() <= 5 || is_about_code || is_the_rest || trails_off))
             || (trails_off
                 && says("rest existing unchanged remaining other same previous omitted before original"))
             || (is_the_rest

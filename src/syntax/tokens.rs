@@ -74,7 +74,7 @@ impl Token<'_> {
     }
 
     pub fn truth(&self) -> Option<bool> {
-        self.is_any("true True TRUE false False FALSE").then(|| self.text.len() == 4)
+        self.is_any("true True TRUE false False FALSE").then_some(self.text.eq_ignore_ascii_case("true"))
     }
 
     pub fn is_literal(&self) -> bool {

@@ -1,17 +1,17 @@
 //! `feature-deleted`: something public is gone, and nothing takes its place.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::likeness::Bag;
 use super::matching::{Matching, Pair, key};
 use super::offers::Offers;
 use super::successors::Successors;
-use super::{by_outermost, describe, list_names, report, tier};
+use super::{by_outermost, describe, drop_if_namesake, list_names, report, tier};
 use crate::finding::Finding;
-use crate::paths;
+
 use crate::syntax::bodies::{self, Shape};
 use crate::syntax::tokens::has;
-use crate::syntax::{Node, Outline, Role, View};
+use crate::syntax::{Node, Role, View};
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
     let is_compiled_out = |pair: &&Pair| {
@@ -30,7 +30,12 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     });
     drop_reshaped_types(&mut lost);
     drop_handlers(&mut lost);
-    drop_duplicates(matching, &mut lost);
+    drop_if_namesake(matching, &mut lost, |item, other| {
+        !other.is_test_code
+            && !other.is_abstract()
+            && !other.is_endpoint()
+            && (is_copy(item, other) || is_inherited(matching, item, other))
+    });
     lost.extend(compiled_out);
     let judge = |(outermost, items): (View, Vec<View>)| {
         finding(outermost, &items).tier(tier(items.iter().all(|&item| successors.resemble(item))))
@@ -92,31 +97,6 @@ fn drop_handlers(lost: &mut Vec<View>) {
     let handlers: HashSet<_> =
         lost.iter().filter(|item| item.is_endpoint()).map(|item| (item.path(), item.parent)).collect();
     lost.retain(|&item| item.role != Role::Function || !handlers.contains(&key(item)));
-}
-
-/// Leaves out a copy whose original stays, and an override whose base class has the method.
-fn drop_duplicates<'a>(matching: &Matching<'a>, lost: &mut Vec<View<'a>>) {
-    const MOST_FILES: usize = 40;
-    let names: Vec<_> = lost.iter().filter(|item| !item.is_endpoint()).map(|item| item.name()).collect();
-    if names.is_empty() {
-        return;
-    }
-    let tree = matching.change.tree;
-    let extensions: HashSet<_> = lost.iter().map(|item| paths::extension(item.path())).collect();
-    let mentioning =
-        tree.mentions(&names).into_iter().filter(|path| extensions.contains(&paths::extension(path)));
-    for path in mentioning.take(MOST_FILES) {
-        let Some(source) = tree.text(&path) else { continue };
-        let Ok(outline) = Outline::read(&path, &source, 1) else { continue };
-        let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
-        for other in outline.views().filter(|other| !other.is_test_code && !other.is_abstract()) {
-            namesakes.entry((other.role, other.name())).or_default().push(other);
-        }
-        lost.retain(|&item| {
-            let mut others = namesakes.get(&(item.role, item.name())).into_iter().flatten().copied();
-            !others.any(|other| is_copy(item, other) || is_inherited(matching, item, other))
-        });
-    }
 }
 
 fn is_copy(item: View, other: View) -> bool {

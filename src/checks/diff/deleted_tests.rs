@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use super::disabled_tests::SkipCache;
-use super::matching::{Matching, Pair, key};
+use super::matching::{Matching, Pair, key, nameless};
 use super::subjects::Subjects;
 use super::survivors::Survivors;
-use super::{by_outermost, describe, list_names, report, tier};
+use super::{by_outermost, describe, drop_if_namesake, list_names, report, tier};
 use crate::finding::Finding;
 use crate::syntax::skips::Reach;
 use crate::syntax::tokens::{Tokens, among, fingerprint, has};
@@ -35,6 +35,12 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     }
     let (survivors, subjects) = (Survivors::new(matching), Subjects::new(matching));
     gone.retain(|&test| !subjects.went_with(test) && !survivors.cover(test));
+    drop_if_namesake(matching, &mut gone, |test, copy| {
+        !copy.is_hidden
+            && test.scope == copy.scope
+            && nameless(test) == nameless(copy)
+            && (test.node().kind() == Kind::Function || !test.scope.is_empty())
+    });
     let mut skips = SkipCache::default();
     let mut is_doubtful = |test| {
         let is_retired = matching.changes_source() && View::is_retired(test);

@@ -18,15 +18,15 @@ mod successors;
 mod survivors;
 mod weakened_assertions;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use self::matching::Matching;
 use self::sources::Sources;
 use crate::change::Change;
 use crate::finding::{Finding, Tier};
 use crate::syntax::tokens::Token;
-use crate::syntax::{Role, View};
-use crate::text;
+use crate::syntax::{Outline, Role, View, roles};
+use crate::{paths, text};
 
 pub fn check(change: &Change) -> Vec<Finding> {
     let sources = Sources::read(change.files);
@@ -100,6 +100,41 @@ fn by_outermost<'a>(matching: &Matching<'a>, lost: Vec<View<'a>>) -> Vec<(View<'
         groups[place].1.push(item);
     }
     groups
+}
+
+/// Searches the whole project for items of the same name and role, and drops each lost item that one
+/// of them `stands_in` for.
+fn drop_if_namesake<'a>(
+    matching: &Matching<'a>,
+    lost: &mut Vec<View<'a>>,
+    stands_in: impl Fn(View<'a>, View) -> bool,
+) {
+    const MOST_NAMES: usize = 200;
+    const MOST_FILES: usize = 40;
+    let is_searchable = |name: &&str| !name.is_empty() && !name.contains('\n');
+    let names: Vec<_> = lost.iter().map(|item| item.name()).filter(is_searchable).take(MOST_NAMES).collect();
+    if names.is_empty() {
+        return;
+    }
+    let tree = matching.change.tree;
+    let extensions: HashSet<_> = lost.iter().map(|item| paths::extension(item.path())).collect();
+    let mentioning =
+        tree.mentions(&names).into_iter().filter(|path| extensions.contains(&paths::extension(path)));
+    for path in mentioning.filter(|path| !roles::is_incidental(path)).take(MOST_FILES) {
+        let Some(source) = tree.text(&path) else { continue };
+        let Ok(outline) = Outline::read(&path, &source, 1) else { continue };
+        let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
+        outline
+            .views()
+            .for_each(|other| namesakes.entry((other.role, other.name())).or_default().push(other));
+        lost.retain(|&item| {
+            !namesakes
+                .get(&(item.role, item.name()))
+                .into_iter()
+                .flatten()
+                .any(|&other| stands_in(item, other))
+        });
+    }
 }
 
 fn list_names(items: &[View]) -> String {

@@ -7,7 +7,7 @@ use super::matching::{Matching, Pair, key};
 use super::{describe, report, tier};
 use crate::finding::Finding;
 use crate::syntax::bodies::{self, Shape};
-use crate::syntax::tokens::Token;
+use crate::syntax::tokens::{Token, has};
 use crate::syntax::{Role, View};
 
 const RULE: &str = "feature-stubbed";
@@ -69,13 +69,15 @@ fn whole_body(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
         && old.literals().share_in(&new) >= 0.8
         && new.names().len() < old.names().len()
         && before.parameters().is_empty();
+    // A controller that only names its view, as it always did, may have nothing else left to do.
+    let names_same_result = matches!(after.body_tokens(), [_, _, name, _] if name.text.contains('_') && name.is_word() && has(before.body_tokens(), name.text));
     let placeholder = match shape {
         Shape::Refusal => "only reports that it is not implemented",
         // What is left may be a tidier way to print the same thing.
         Shape::Empty if !after.is_constructor() && (old.share_in(&new) < 0.5 || is_cut_short) => {
             "does nothing"
         }
-        Shape::Constant if !is_spelled_out => "returns a constant",
+        Shape::Constant if !is_spelled_out && !names_same_result => "returns a constant",
         Shape::Canned if bodies::computes(before) && new.literals().share_in(&old) < 0.8 => {
             "returns canned data"
         }
@@ -149,8 +151,9 @@ fn elided<'a>(matching: &Matching<'a>, Pair { before, after, is_changed }: Pair<
     let vanished =
         before.members().filter(|&member| matching.successor(member).is_none()).flat_map(View::tokens);
     let lost = Bag::of(before.own_tokens().chain(vanished)).minus(&Bag::of(after.own_tokens()));
-    let has_shrunk =
-        lost.len() >= 3 && !matching.gains_like(&lost).any(|gain| lost.share_in(&gain.gained) >= 0.7);
+    let has_shrunk = lost.len() >= 3
+        && after.span.len() < before.span.len()
+        && !matching.gains_like(&lost).any(|gain| lost.share_in(&gain.gained) >= 0.7);
     let finding =
         Finding::new(RULE, format!("A comment stands where code in the {} used to be", describe(after)));
     has_shrunk.then(|| {

@@ -35,6 +35,10 @@ impl<'a, 'm> Successors<'a, 'm> {
             }
             members.entry((item.path(), item.parent)).or_default().insert(member_name(item));
         }
+        for Pair { after, .. } in matching.pairs.iter().filter(|pair| pair.before.path() != pair.after.path())
+        {
+            members.entry((after.path(), after.parent)).or_default().insert(member_name(*after));
+        }
         let files =
             matching.changed().filter(|pair| pair.after.role == Role::File && !pair.after.is_test_code);
         declared.extend(files.flat_map(imported_anew).map(Feature::name));
