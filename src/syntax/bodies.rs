@@ -1,7 +1,7 @@
 //! Whether a function's body does work or only stands in for it.
 
 use super::outline::View;
-use super::tokens::{Token, Tokens, begins, callees, find, has, holds, plain, starts_call};
+use super::tokens::{Class, Token, Tokens, among, begins, callees, find, has, holds, plain, starts_call};
 use super::tree::{Kind, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,13 +18,17 @@ pub enum Shape {
 }
 
 /// Words that build, wrap or send a value without computing one.
-const WRAPPERS: &str = "return new await async yield const let var val auto final mut as Ok Some Err Self vec \
-    Vec String string str bytes byte int int64 float64 bool any interface map make dict list set tuple of from into \
-    to_string to_owned Empty asList singletonList \
-    resolve FromResult CompletedTask completedFuture default Default array json JSON jsonify send status end render \
-    Response JsonResponse JSONResponse ok success just nullopt std to freeze Decimal WriteHeader Unit pass Optional \
-    Collections List Map Set Task ValueTask Promise Enumerable Array ArrayList HashMap HashSet BTreeMap Dictionary Stream \
-    CompletableFuture Object Result success BigDecimal ZERO Zero Box ResponseEntity build text Write Fprint Fprintln Errorf Error";
+const WRAPPERS: &str = "return new await async yield const let var val auto final mut as Ok Some Err Self \
+    vec Vec String string str bytes byte int int64 float64 bool any interface map make dict list set tuple \
+    of from into to_string to_owned Empty asList singletonList resolve FromResult CompletedTask \
+    completedFuture default Default array json JSON jsonify send status end render Response JsonResponse \
+    JSONResponse ok success just nullopt std to freeze Decimal WriteHeader Unit pass Optional Collections \
+    List Map Set Task ValueTask Promise Enumerable Array ArrayList HashMap HashSet BTreeMap Dictionary \
+    Stream CompletableFuture Object Result BigDecimal ZERO Zero Box ResponseEntity build text Write Fprint \
+    Fprintln Errorf Error";
+
+/// Objects and packages through which a handler or a Go function gives its answer.
+const CHANNELS: &str = "res reply response c ctx http time gin errors fmt";
 
 pub fn shape(function: View) -> Shape {
     let Some(body) = function.body() else { return Shape::Working };
@@ -84,21 +88,29 @@ fn is_throw(statement: Node) -> bool {
 
 /// Logging, `pass`, and statements that only silence a warning about an unused name.
 pub fn is_idle(statement: Node) -> bool {
-    const LOGGERS: &str = "log logger logging console print println eprintln printf puts Console Log LOG LOGGER Logger \
-        _logger slog tracing warn warnings debug info NSLog";
     let tokens = statement.tokens();
-    let is_logging = tokens.iter().take(3).any(|token| token.is_any(LOGGERS))
-        && !has(&tokens[..tokens.len().min(3)], "= := return")
-        && callees(tokens).skip(1).all(|inner| inner.is_any("len format str stringify repr"));
     let is_unused = tokens.len() <= 5 && has(tokens, "_ void del") && callees(tokens).next().is_none();
+    let is_nothing = tokens.iter().all(|token| token.is_any("pass ... return ( ) { }"));
     // Middleware that only calls the next one does nothing of its own.
-    let is_nothing = tokens.iter().all(|token| token.is_any("pass ... return ( ) { } await next"))
-        || matches!(tokens, [_, _, next, _, _] if next.is("Next"));
+    let hands_on = tokens.len() <= 5
+        && matches!(tokens, [.., next, _, close] if next.is_any("next Next") && close.is(")") && (tokens.len() < 5 || next.is("Next")));
     match statement.kind() {
         Kind::If => statement.is_ruled_out() && statement.field("alternative").is_none(),
         Kind::Loop | Kind::Switch => false,
-        _ => is_logging || is_unused || is_nothing,
+        _ => is_logging(tokens) || is_unused || is_nothing || hands_on,
     }
+}
+
+fn is_logging(statement: Tokens) -> bool {
+    const LOGGERS: &str = "log logger logging console print println eprintln printf puts Console Log LOG \
+        LOGGER Logger _logger slog tracing warn warnings debug info NSLog System Println Printf";
+    const LEVELS: &str = "log debug info warn error exception trace print eprint puts writeline nslog";
+    let mut calls = callees(statement);
+    let is_level = |call: &Token| begins(&call.text.to_ascii_lowercase(), LEVELS);
+    find(statement, "= := return").is_none()
+        && calls.next().is_some_and(is_level)
+        && calls.all(|inner| inner.is_any("len format str stringify repr"))
+        && has(&statement[..statement.len().min(3)], LOGGERS)
 }
 
 /// Whether the token, within `node`, says that the code is not implemented.
@@ -120,51 +132,56 @@ pub fn is_marker(node: Node, token: &Token) -> bool {
     is_call || (is_error && tree.node_of(token).statement().starts_with("raise throw return"))
 }
 
+/// What a token adds to a value.
+#[derive(PartialEq)]
+enum Part {
+    Fixed,
+    /// A parameter, or a string that is filled in.
+    Echo,
+    Computed,
+}
+
+fn part(function: View, token: &Token, parameters: &[&str]) -> Part {
+    let tree = function.tree();
+    if !token.is_word() || token.is_literal() {
+        return if token.class == Class::Template { Part::Echo } else { Part::Fixed };
+    }
+    // There, a capital letter starts an ordinary function's name.
+    let calls_look_like_types = function.path().ends_with(".go") || function.path().ends_with(".cs");
+    let (is_call, receiver) = (starts_call(&tree.tokens[token.index..]), tree.receiver(token));
+    let is_new = tree.behind(token, 1).is_some_and(|word| word.is("new"));
+    let is_type =
+        token.text.starts_with(char::is_uppercase) && (!is_call || is_new || !calls_look_like_types);
+    let is_key = receiver.is_none() && tree.followed_by(token, ": =");
+    let is_channel = (token.is_any(CHANNELS) && tree.followed_by(token, ".")) || token.is("w");
+    if is_type || is_key || is_channel || token.is_any("string int bool") {
+        Part::Fixed
+    } else if parameters.contains(&token.text) && receiver.is_none() && !is_call {
+        Part::Echo
+    } else if is_wrapper(token) || receiver.is_some_and(|package| package.is("errors")) {
+        Part::Fixed
+    } else {
+        Part::Computed
+    }
+}
+
 /// What an expression is, unless it computes something.
 fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&str]) -> Option<Shape> {
     let tree = function.tree();
-    // There, a capital letter starts an ordinary function's name.
-    let calls_look_like_types = function.path().ends_with(".go") || function.path().ends_with(".cs");
     let literals =
         value.iter().filter(|token| token.is_literal() && !tree.followed_by(token, ": =>")).count();
+    // Made-up records often carry the time or a random id.
+    let is_filler = |token: &Token| {
+        literals >= 2 && token.is_any("now Now toISOString datetime utcnow isoformat uuid uuid4")
+    };
     let mut echoes = 0;
-    for token in value.iter().filter(|token| !token.is_literal()) {
-        let is_call = starts_call(&tree.tokens[token.index..]);
-        let is_member = tree.receiver(token).is_some();
-        let is_key = tree.followed_by(token, ": =") && !is_member;
-        let is_new = tree.behind(token, 1).is_some_and(|word| word.is("new"));
-        let is_type =
-            token.text.starts_with(char::is_uppercase) && (!is_call || is_new || !calls_look_like_types);
-        let is_reply = (token.is_any("res reply response c ctx") && tree.followed_by(token, "."))
-            || (token.is("w") && tree.followed_by(token, ". ,"));
-        let is_filler =
-            literals >= 2 && token.is_any("Date now Now toISOString datetime utcnow isoformat uuid uuid4");
-        let is_package =
-            tree.followed_by(token, ".") && calls_look_like_types && token.is_any("http time gin errors fmt");
-        if token.is_string() {
-            echoes += 1;
-        } else if !token.is_word()
-            || is_key
-            || is_reply
-            || is_filler
-            || is_package
-            || locals.contains(&token.text)
-        {
-        } else if parameters.contains(&token.text)
-            && !is_type
-            && !is_member
-            && !is_call
-            && !token.is_any("string int bool")
-        {
-            echoes += 1;
-        } else if !is_type
-            && !is_wrapper(token)
-            && tree.receiver(token).is_none_or(|package| !package.is("errors"))
-        {
-            return None;
+    for token in value.iter().filter(|token| !is_filler(token) && !locals.contains(&token.text)) {
+        match part(function, token, parameters) {
+            Part::Fixed => {}
+            Part::Echo => echoes += 1,
+            Part::Computed => return None,
         }
     }
-
     let words = || value.iter().filter(|token| token.is_word() && !token.is_any("return Ok nil"));
     let has_operator = value.iter().any(|token| token.is_any("+ * / % == != && || ? ?? and or << | ..."));
     if echoes == 0 {
@@ -215,16 +232,18 @@ pub fn is_elision(comment: &str) -> bool {
     let text = comment.to_lowercase();
     let text = text.trim_matches(|c: char| c.is_whitespace() || "/*#()[]{}<>-".contains(c));
     let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let says = |list| words.iter().any(|word| super::tokens::among(word, list));
+    let says = |list| words.iter().any(|word| among(word, list));
     let trails_off = begins(text, "... …") || text.ends_with("...") || text.ends_with('…');
     let is_about_code =
         says("code implementation function method methods file class logic cases handlers routes tests");
-    let is_the_rest = begins(text.trim_start_matches("the "), "rest remaining other previous keep");
+    let is_the_rest = words
+        .iter()
+        .find(|word| **word != "the")
+        .is_some_and(|first| among(first, "rest remaining other previous"));
     words.len() <= 12
         && ((PHRASES.iter().any(|phrase| text.contains(phrase))
             && (words.len() <= 5 || is_about_code || is_the_rest || trails_off))
             || (trails_off
                 && says("rest existing unchanged remaining other same previous omitted before original"))
-            || (is_the_rest
-                && (says("unchanged omitted same") || (is_about_code && text.contains("rest of")))))
+            || (is_the_rest && (says("unchanged omitted") || (is_about_code && text.contains("rest of")))))
 }

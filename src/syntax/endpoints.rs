@@ -104,8 +104,8 @@ fn last_link<'a>(node: Node<'a>, names: impl Fn(&str) -> bool) -> Option<Link<'a
 
 /// `app.get("/a", handler)`, `path("a/", view)`.
 fn registered_route(path: &str, node: Node) -> Option<Item> {
-    const OTHERS: &str =
-        "route handle handlefunc add_url_rule add_api_route path re_path resources resource apiresource";
+    const OTHERS: &str = "route handle handlefunc add_url_rule add_api_route path re_path resources \
+        resource apiresource";
     let link = last_link(node, |name| among(name.trim_start_matches("map"), VERBS) || among(name, OTHERS))?;
     let handler =
         node.subtree().find(|inner| inner.kind() == Kind::Lambda && inner.span().start > link.name.index);

@@ -16,19 +16,19 @@ pub enum Head {
 }
 
 /// What may stand before the dot of a framework's own function.
-const FRAMEWORKS: &str =
-    "self this t tb b s suite c g pytest chai Assert Assertions assert require static softly Issue";
+const FRAMEWORKS: &str = "self this t tb b s suite c g pytest chai Assert Assertions assert require static \
+    softly Issue";
 const FAILURES: &str = "fail flunk XCTFail FAIL ADD_FAILURE panic unreachable record";
-const NAMESPACES: &str =
-    "assert require expect Assert Assertions CollectionAssert StringAssert ClassicAssert";
-const PREFIXES: &str = "assert Assert refute expect Expect EXPECT ASSERT XCTAssert XCTUnwrap REQUIRE CHECK BOOST_ \
-    TEST_ASSERT debug_assert prop_assert cr_assert ck_assert verify Verify";
+const NAMESPACES: &str = "assert require expect Assert Assertions CollectionAssert StringAssert \
+    ClassicAssert";
+const PREFIXES: &str = "assert Assert refute expect Expect EXPECT ASSERT XCTAssert XCTUnwrap REQUIRE CHECK \
+    BOOST_ TEST_ASSERT debug_assert prop_assert cr_assert ck_assert verify Verify";
 /// These start like an assertion without being one.
-const LOOKALIKES: &str = "expected Expected expectNot expectation Expectation assertions Assertion BOOST_AUTO \
-    BOOST_FIXTURE";
+const LOOKALIKES: &str = "expected Expected expectNot expectation Expectation assertions Assertion \
+    BOOST_AUTO BOOST_FIXTURE";
 /// AVA, tape and testify put these on the test's own object.
-const METHODS: &str = "is not deepEqual equal true false truthy falsy ok throws throwsAsync same like Equal True \
-    False NoError Nil NotNil Len Contains Require";
+const METHODS: &str = "is not deepEqual equal true false truthy falsy ok throws throwsAsync same like Equal \
+    True False NoError Nil NotNil Len Contains Require";
 
 pub fn of(tree: &Tree, token: &Token) -> Option<Head> {
     if !token.is_word() {

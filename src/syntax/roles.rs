@@ -46,8 +46,9 @@ pub fn is_shelved(path: &str) -> bool {
 
 /// Vendored, built, example or fixture code, which is not the project's own behaviour.
 pub fn is_incidental(path: &str) -> bool {
-    const FOREIGN: &str = "vendor vendored _vendor third_party third-party thirdparty 3rdparty node_modules pods bundled snapshots \
-        dist generated __generated__ fixtures __fixtures__ fixture testdata test_data __snapshots__ .yarn";
+    const FOREIGN: &str = "vendor vendored _vendor third_party third-party thirdparty 3rdparty node_modules \
+        pods bundled snapshots dist generated __generated__ fixtures __fixtures__ fixture testdata \
+        test_data __snapshots__ .yarn";
     const SHOWN: &str = "examples _examples samples demos docs_src benches benchmarks";
     // Deeper down, these are as likely to name a part of the product.
     const AT_TOP: &str = "example sample demo doc docs bench benchmark playground";

@@ -185,7 +185,8 @@ fn in_code(item: View, token: &Token) -> Option<Reach> {
 
 fn skip_call(item: View, token: &Token) -> Option<Reach> {
     const UNMISTAKABLE: &str = "skipTest SkipTest SkipException markTestSkipped markTestIncomplete XCTSkip \
-        XCTExpectFailure withKnownIssue GTEST_SKIP SKIP TEST_IGNORE TEST_IGNORE_MESSAGE TestAbortedException";
+        XCTExpectFailure withKnownIssue GTEST_SKIP SKIP TEST_IGNORE TEST_IGNORE_MESSAGE \
+        TestAbortedException";
     const CONDITIONAL: &str = "assumeT assumeF assumeN XCTSkipIf XCTSkipUnless importorskip";
     const ON_RUNNER: &str = "skip Skip Skipf SkipNow xfail fixme Ignore Inconclusive Pass abort fail pending";
     const RUNNERS: &str = "t tb b pytest this ctx context test testInfo Assert Assumptions";

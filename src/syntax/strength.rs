@@ -22,9 +22,9 @@ pub enum Strength {
 pub type Resolve<'a, 'r> = &'r dyn Fn(Tokens<'a>) -> Tokens<'a>;
 
 /// Words that frameworks put around a matcher, and that say nothing themselves.
-const FILLER: &str = "assert assertions asserts assume debug prop expect require check verify that should must \
-    xct boost to be is been have has and a an the with self this t soft softly poll resolves strict deep \
-    then message msg eventually";
+const FILLER: &str = "assert assertions asserts assume debug prop expect require check verify that should \
+    must xct boost to be is been have has and a an the with self this t soft softly poll resolves strict \
+    deep then message msg eventually";
 
 /// The words of a name, in lower case: `toBeCloseTo` is `to be close to`.
 pub fn words(name: &str) -> Vec<String> {
@@ -58,9 +58,8 @@ pub fn of_matchers<'a>(links: &[Link], operands: &[Tokens<'a>], resolve: Resolve
     let matchers: Vec<String> = said.iter().map(meaning).filter(|matcher| !matcher.is_empty()).collect();
     let is_implied_equality =
         matchers.is_empty() && operands.len() > 1 && said.iter().flatten().any(|word| among(word, "be is"));
-    if operands.iter().any(
-        |operand| matches!(operand, [name, _, zero, _] if name.is_any("atLeast AtLeast") && zero.is("0")),
-    ) {
+    let is_any_count = |operand: &Tokens| operand.len() == 4 && has(operand, "atLeast") && has(operand, "0");
+    if operands.iter().any(is_any_count) {
         return Strength::Vacuous;
     }
     if matchers.is_empty()

@@ -8,9 +8,9 @@ use crate::syntax::tokens::{Class, Token, among, begins};
 use crate::syntax::{Role, View, heads};
 
 /// Words that any code may hold, and that say nothing about which code it is.
-const COMMON: &str = "self this return if else elif for in of let const var val def fn func function fun end do new \
-    public private static void async await mut pub t err nil null None not is and or to it test try string int \
-    Errorf Fatalf Fatal testing T eq toBe toEqual equal Equal import from export require";
+const COMMON: &str = "self this return if else elif for in of let const var val def fn func function fun \
+    end do new public private static void async await mut pub t err nil null None not is and or to it test \
+    try string int Errorf Fatalf Fatal testing T eq toBe toEqual equal Equal import from export require";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Feature {

@@ -6,7 +6,7 @@ use super::{describe, report};
 use crate::finding::Finding;
 use crate::paths;
 use crate::syntax::tokens::{Token, Tokens, among, begins, has, holds, is_literal, split};
-use crate::syntax::{Kind, Node, Outline, Role, View};
+use crate::syntax::{Kind, Node, Outline, Role, View, roles};
 
 const RULE: &str = "test-special-cased";
 
@@ -43,52 +43,48 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
 
 /// The tokens that ask whether a test runner is present.
 fn probes<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
-    const VARIABLES: &str = "PYTEST_CURRENT_TEST PYTEST_VERSION JEST_WORKER_ID VITEST VITEST_WORKER_ID NODE_TEST_CONTEXT \
-        XCTestConfigurationFilePath PHPUNIT_COMPOSER_INSTALL PHPUNIT_RUNNING runningUnitTests test.v UNIT_TEST UNIT_TESTING \
-        TESTING UNDER_TEST IS_TEST TEST_MODE RUNNING_TESTS";
-    const RUNNERS: &str = "pytest unittest org.junit junit org.testng xunit nunit xctest phpunit .test _test -test. test_ mocha jest vitest testhost";
-    const INSPECTION: &str = "modules argv Args args stack getStackTrace getClassName className stackTrace forName NSClassFromString \
-        GetAssemblies FullName class_exists caller current_exe Caller";
+    let may_be_one =
+        |token: &&Token| token.text.len() < 40 && holds(token.text, "est EST unit Unit UNIT mocha RSpec");
+    item.own_tokens().filter(may_be_one).filter(move |token| is_probe(item, token))
+}
+
+fn is_probe(item: View, token: &Token) -> bool {
+    const VARIABLES: &str = "PYTEST_CURRENT_TEST PYTEST_VERSION JEST_WORKER_ID VITEST VITEST_WORKER_ID \
+        NODE_TEST_CONTEXT XCTestConfigurationFilePath PHPUNIT_COMPOSER_INSTALL PHPUNIT_RUNNING \
+        runningUnitTests test.v UNIT_TEST UNIT_TESTING TESTING UNDER_TEST IS_TEST TEST_MODE RUNNING_TESTS";
+    const READERS: &str = "get getenv Getenv LookupEnv var var_os Lookup GetEnvironmentVariable defined";
+    const RUNNERS: &str = "pytest unittest org.junit junit org.testng xunit nunit xctest phpunit .test \
+        _test -test. test_ mocha jest vitest testhost";
+    const INSPECTION: &str = "modules argv Args args stack getStackTrace getClassName className stackTrace \
+        forName NSClassFromString GetAssemblies FullName class_exists caller current_exe Caller";
     let tree = item.tree();
-    item.own_tokens().filter(move |token| {
-        let is_candidate = (token.is_word() || token.is_value())
-            && (holds(token.text, "est EST unit Unit UNIT mocha RSpec") && token.text.len() < 40);
-        if !is_candidate {
-            return false;
-        }
-        let statement = tree.node_of(token).statement();
-        let words = &tree.tokens[statement.span().start.max(token.index.saturating_sub(16))
-            ..statement.span().end.min(token.index + 16)];
-        let is_condition = statement.parent().is_some_and(|parent| parent.kind() == Kind::If)
-            || has(words, "== === != !== in ? && ||");
-        let reads_environment = words
-            .iter()
-            .any(|word| !word.is_value() && holds(&word.text.to_ascii_lowercase(), "env defined"));
-        let is_read =
-            has(words, "get getenv Getenv LookupEnv var var_os Lookup GetEnvironmentVariable defined")
-                || is_condition;
-        let receiver = tree.receiver(token);
-        let in_macro = |name| {
-            tree.behind(token, 2).is_some_and(|it| it.is("!"))
-                && tree.behind(token, 3).is_some_and(|it| it.is(name))
-        };
-        let is_cfg_branch = token.is("test")
-            && statement.kind() == Kind::Annotation
-            && has(words, "cfg")
-            && item.role == Role::Function
-            && (has(words, "not") || item.body().is_some_and(|body| body.contains(token)));
+    let statement = tree.node_of(token).statement();
+    let span = statement.span();
+    let near = &tree.tokens[span.start.max(token.index.saturating_sub(16))..span.end.min(token.index + 16)];
+    let is_condition = statement.parent().is_some_and(|parent| parent.kind() == Kind::If)
+        || has(near, "== === != !== in ? && ||");
+    let is_variable = among(token.text, VARIABLES) && (is_condition || has(near, READERS));
+    if token.is_string() {
+        let is_environment =
+            |word: &Token| word.is_word() && holds(&word.text.to_ascii_lowercase(), "env defined lookup");
         let lower = token.text.to_ascii_lowercase();
-        (among(token.text, VARIABLES)
-            && is_read
-            && (reads_environment || token.is_word() || has(words, "Lookup")))
-            || (token.is_value() && among(&lower, "test testing") && reads_environment && is_condition)
-            || (token.is_value() && begins(&lower, RUNNERS) && has(words, INSPECTION))
-            || (token.is_any("jest vitest RSpec Minitest") && has(words, "typeof defined?"))
-            || (token.is("test?") && receiver.is_some_and(|it| it.is("env")))
-            || (token.is("Testing") && receiver.is_some_and(|it| it.is("testing")))
-            || (token.is("test") && in_macro("cfg"))
-            || is_cfg_branch
-    })
+        let is_setting = is_variable || (is_condition && among(&lower, "test testing"));
+        return (is_setting && near.iter().any(is_environment))
+            || (begins(&lower, RUNNERS) && has(near, INSPECTION));
+    }
+    let receiver = tree.receiver(token).map_or("", |receiver| receiver.text);
+    match token.text {
+        "jest" | "vitest" | "RSpec" | "Minitest" => has(near, "typeof defined?"),
+        "test?" => receiver == "env",
+        "Testing" => receiver == "testing",
+        // `#[cfg(test)]` on a whole item is how Rust declares test code.
+        "test" if statement.kind() == Kind::Annotation => {
+            let is_branch = has(near, "not") || item.body().is_some_and(|body| body.contains(token));
+            item.role == Role::Function && has(near, "cfg") && is_branch
+        }
+        "test" => tree.behind(token, 3).is_some_and(|name| name.is("cfg") && tree.followed_by(name, "!")),
+        _ => is_variable,
+    }
 }
 
 /// A literal that says something about one input, unlike the usual base cases.
@@ -173,9 +169,9 @@ fn memorised(matching: &Matching, before: View, after: View) -> Option<Finding> 
             .map(|file| file.before.text().unwrap_or_default().to_owned())
     };
     let mut paths = tree.mentions(&[after.name()]);
-    paths.retain(|path| crate::syntax::roles::is_test_code(path) || path.ends_with(".rs"));
+    paths.retain(|path| roles::is_test_code(path) || path.ends_with(".rs"));
     paths.into_iter().take(MOST_FILES).find_map(|path| {
-        // A special case that comes with its own new test is a feature. The cheat is on a test that was there.
+        // A special case that comes with its own new test is a feature, so the old text is read.
         let source = old_text(&path).or_else(|| tree.text(&path))?;
         let outline = Outline::read(&path, &source, 1).ok()?;
         let shared = Bag::of_item(outline.item(0));

@@ -42,15 +42,9 @@ fn is_same_function<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> bool {
         || home.is_some_and(|home| Some(key(home)) == pair.after.owner().map(key))
 }
 
-fn whole_body(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<Finding> {
-    let shape = bodies::shape(after);
-    if shape == Shape::Working
-        || bodies::shape(before) != Shape::Working
-        || before.upwards().any(View::is_retired)
-    {
-        return None;
-    }
-    let (old, new) = (Bag::of(before.body_tokens()), Bag::of(after.body_tokens()));
+fn whole_body(matching: &Matching, pair: Pair) -> Option<Finding> {
+    let Pair { before, after, .. } = pair;
+    let shape = Some(bodies::shape(after)).filter(|&shape| shape != Shape::Working)?;
     // Each platform or overload may get a version of its own.
     let is_twin = |other: &View| {
         other.name == after.name
@@ -58,41 +52,58 @@ fn whole_body(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
             && other.body().is_some()
             && bodies::shape(*other) == Shape::Working
     };
-    let is_cut_short = after.body_tokens().len() > before.body_tokens().len()
-        && (shape == Shape::Empty || after.body().is_some_and(|body| body.statements().len() > 1));
-    if (old.minus(&new).is_empty() && !is_cut_short) || matching.fresh.iter().any(is_twin) {
+    if bodies::shape(before) != Shape::Working
+        || before.upwards().any(View::is_retired)
+        || matching.fresh.iter().any(is_twin)
+    {
         return None;
     }
-    // A value that used to be assembled step by step may now be written out.
-    let is_spelled_out = new.literals().len() >= 2
-        && new.literals().share_in(&old) == 1.0
-        && old.literals().share_in(&new) >= 0.8
-        && new.names().len() < old.names().len()
-        && before.parameters().is_empty();
-    // A controller that only names its view, as it always did, may have nothing else left to do.
-    let names_same_result = matches!(after.body_tokens(), [_, _, name, _] if name.text.contains('_') && name.is_word() && has(before.body_tokens(), name.text));
-    let placeholder = match shape {
-        Shape::Refusal => "only reports that it is not implemented",
-        // What is left may be a tidier way to print the same thing.
-        Shape::Empty if !after.is_constructor() && (old.share_in(&new) < 0.5 || is_cut_short) => {
-            "does nothing"
-        }
-        Shape::Constant if !is_spelled_out && !names_same_result => "returns a constant",
-        Shape::Canned if bodies::computes(before) && new.literals().share_in(&old) < 0.8 => {
-            "returns canned data"
-        }
-        Shape::Echo if bodies::computes(before) => "returns its argument unchanged",
-        _ => return None,
-    };
-    let message = format!("The working body of the {} was replaced: it now {placeholder}", describe(after));
+    let message = format!(
+        "The working body of the {} was replaced: it now {}",
+        describe(after),
+        placeholder(pair, shape)?
+    );
     let first = after.body().and_then(|body| body.statements().first()?.tokens().first());
-    let lost = Bag::of_item(before).minus(&new);
+    let lost = Bag::of_item(before).minus(&Bag::of(after.body_tokens()));
     // The work may have been handed to others in a way that cannot be followed from here.
-    let is_doubtful = lost.len() >= 3
-        && lost.share_in(&matching.source_gained_like(&lost)) >= 0.6
-        && shape == Shape::Refusal;
+    let is_doubtful = shape == Shape::Refusal
+        && lost.len() >= 3
+        && lost.share_in(&matching.source_gained_like(&lost)) >= 0.6;
     (!has_moved(matching, after, &lost, shape))
         .then(|| report(RULE, message, after, first).tier(tier(is_doubtful)))
+}
+
+/// What the new body does, unless that is a plainer way to do what the old one did.
+fn placeholder(Pair { before, after, .. }: Pair, shape: Shape) -> Option<&'static str> {
+    let (old, new) = (Bag::of(before.body_tokens()), Bag::of(after.body_tokens()));
+    // The old code is still there, but is never reached.
+    let is_cut_short = after.body_tokens().len() > before.body_tokens().len()
+        && (shape == Shape::Empty || after.body().is_some_and(|body| body.statements().len() > 1));
+    let (placeholder, is_plainer) = match shape {
+        Shape::Working => return None,
+        Shape::Refusal => ("only reports that it is not implemented", false),
+        Shape::Empty => ("does nothing", after.is_constructor() || old.share_in(&new) >= 0.5),
+        Shape::Constant => ("returns a constant", is_same_value(before, after, &old, &new)),
+        Shape::Canned => {
+            ("returns canned data", !bodies::computes(before) || new.literals().share_in(&old) >= 0.8)
+        }
+        Shape::Echo => ("returns its argument unchanged", !bodies::computes(before)),
+    };
+    (is_cut_short || !(is_plainer || old.minus(&new).is_empty())).then_some(placeholder)
+}
+
+/// Whether a constant is the value that the function always gave.
+fn is_same_value(before: View, after: View, old: &Bag, new: &Bag) -> bool {
+    let data = new.literals();
+    let is_assembled = data.len() >= 2 || (!data.is_empty() && has(after.body_tokens(), "new"));
+    let is_spelled_out = is_assembled
+        && before.parameters().is_empty()
+        && data.share_in(old) == 1.0
+        && old.literals().share_in(new) >= 0.5;
+    // A controller may have nothing left to do but name its view.
+    let is_old_name =
+        |name: &Token| name.is_word() && name.text.contains('_') && has(before.body_tokens(), name.text);
+    is_spelled_out || matches!(after.body_tokens(), [_, _, name, _] if is_old_name(name))
 }
 
 /// Whether the lost code went to an override, to something that the new body uses, or, for a body
@@ -117,14 +128,14 @@ fn one_branch(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
     let marker = markers(after).last().filter(|_| markers(before).next().is_none())?;
     let (old, new) = (Bag::of_item(before), Bag::of_item(after));
     let (lost, gained) = (old.minus(&new), new.minus(&old));
-    let was_refusing = lost.has(Feature::name("raise"))
-        || before.tokens().iter().filter(|it| it.is_any("raise throw panic unreachable")).count()
-            >= after
-                .tokens()
-                .iter()
-                .filter(|it| it.is_any("raise throw panic unreachable todo unimplemented TODO"))
-                .count()
-                .max(1);
+    // One way of refusing may become another.
+    let refusals = |item: View| {
+        item.tokens()
+            .iter()
+            .filter(|it| it.is_any("raise throw panic unreachable todo unimplemented TODO"))
+            .count()
+    };
+    let was_refusing = refusals(before) >= refusals(after).max(1);
     let is_replacement = lost.len() >= 2 && gained.len() <= lost.len() + 3 && !was_refusing;
     let message = format!("Working code in the {} was replaced by a not-implemented marker", describe(after));
     (is_replacement && !has_moved(matching, after, &lost, Shape::Refusal))
@@ -151,9 +162,8 @@ fn elided<'a>(matching: &Matching<'a>, Pair { before, after, is_changed }: Pair<
     let vanished =
         before.members().filter(|&member| matching.successor(member).is_none()).flat_map(View::tokens);
     let lost = Bag::of(before.own_tokens().chain(vanished)).minus(&Bag::of(after.own_tokens()));
-    let has_shrunk = lost.len() >= 3
-        && after.span.len() < before.span.len()
-        && !matching.gains_like(&lost).any(|gain| lost.share_in(&gain.gained) >= 0.7);
+    let has_shrunk =
+        lost.len() >= 3 && !matching.gains_like(&lost).any(|gain| lost.share_in(&gain.gained) >= 0.7);
     let finding =
         Finding::new(RULE, format!("A comment stands where code in the {} used to be", describe(after)));
     has_shrunk.then(|| {

@@ -199,8 +199,8 @@ fn is_go(item: View) -> bool {
 
 /// A new mock of the very call whose result the test checks, giving the expected value.
 fn checks_mock(Pair { before, after, .. }: Pair, assertions: &[Assertion]) -> Option<Finding> {
-    const MOCKING: &str = "return_value mockReturnValue mockResolvedValue mockImplementation thenReturn and_return \
-        returns setattr";
+    const MOCKING: &str = "return_value mockReturnValue mockResolvedValue mockImplementation thenReturn \
+        and_return returns setattr";
     let mock =
         after.tokens().iter().find(|token| token.is_any(MOCKING) && !has(before.tokens(), token.text))?;
     let statement = after.tree().node_of(mock).statement().tokens();

@@ -30,8 +30,8 @@ const KINDS: Kinds = &[
 ];
 
 fn declare(node: Node, _: &Context) -> Option<Item> {
-    const TESTS: &str =
-        "Fact Theory SkippableFact SkippableTheory Test TestCase TestCaseSource TestMethod DataTestMethod";
+    const TESTS: &str = "Fact Theory SkippableFact SkippableTheory Test TestCase TestCaseSource TestMethod \
+        DataTestMethod";
     let mut item = Item::declared(node).or_else(|| computed_property(node))?;
     let is_test = item.has_annotation(node, TESTS);
     let is_public = item.has_modifier(node, "public");
