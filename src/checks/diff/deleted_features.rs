@@ -104,8 +104,8 @@ fn is_copy(item: View, other: View) -> bool {
     let needed = if item.path() == other.path() && item.scope == other.scope { 0.9 } else { 0.6 };
     let is_merged_owner =
         item.path() == other.path() && other.outline.views().all(|it| it.full_name() != item.scope);
-    (item.scope == other.scope || is_merged_owner)
-        && Bag::of(item.tokens()).likeness(&Bag::of(other.tokens())) >= needed
+    let code = |item: View| Bag::of(if is_merged_owner { item.body_tokens() } else { item.tokens() });
+    (item.scope == other.scope || is_merged_owner) && code(item).likeness(&code(other)) >= needed
 }
 
 fn is_inherited<'a>(matching: &Matching<'a>, method: View<'a>, other: View) -> bool {

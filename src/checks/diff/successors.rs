@@ -105,7 +105,8 @@ impl<'a, 'm> Successors<'a, 'm> {
             let is_namesake = Bag::of_name(gain.item.name()).likeness(&name) >= 0.5;
             let (held, taken) = (code.share_in(&gain.whole), code.share_in(&gain.gained));
             let is_folded_with_owner = has_lost_owner && gain.item.name == item.name;
-            let is_generalised = is_namesake && held >= 0.55 && (gain.is_renamed || gain.gained.len() > 1);
+            let needed = if gain.is_renamed && taken > 0.0 { 0.3 } else { 0.55 };
+            let is_generalised = is_namesake && held >= needed && (gain.is_renamed || gain.gained.len() > 1);
             let was_twin = gain.is_renamed && code.len() >= 4 && code.likeness(&gain.whole) >= 0.8;
             let is_distilled = gain.item.is_public
                 && has_lost_owner
