@@ -16,8 +16,22 @@ with_refs() {
 
 # The hook that was here before runs first, because it may format and restage files.
 kept="${0%/*}/$hook.before-harsh-critic"
+run_kept() {
+    read -r shebang <"$kept"
+    case $shebang in
+        '#!'*sh | '#!'*sh\ -*)
+            # A script that looks at its own name has to see the hook's.
+            if grep -qE 'basename|0##' "$kept"; then
+                # shellcheck disable=SC2016,SC2086
+                ${shebang#??} -c 'kept=$1; shift; . "$kept"' "$0" "$kept" "$@"
+                return
+            fi
+            ;;
+    esac
+    "$kept" "$@"
+}
 if [ -x "$kept" ] && [ -z "${HARSH_CRITIC_PROBE:-}" ]; then
-    with_refs "$kept" "$@" || exit
+    with_refs run_kept "$@" || exit
 fi
 [ -z "$opt_in" ] || [ -n "$binary" ] || exit 0
 

@@ -29,6 +29,8 @@ struct Job {
     /// The branch that a pull request is to join.
     target: Option<String>,
     default_branch: Option<String>,
+    /// The branch that was pushed.
+    branch: Option<String>,
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -57,6 +59,14 @@ pub fn subject(repo: &Repo) -> Result<Subject> {
              fetch the target branch and name it, as in `harsh-critic before_commit --base origin/main`"
         );
     };
+    // A side branch answers for all of its commits, and for none that it merged in from the default branch.
+    let is_side_branch =
+        job.branch.is_some() && job.default_branch.is_some() && job.branch != job.default_branch;
+    if let Some(default) =
+        repo.default_branch(job.default_branch.as_deref()).filter(|_| is_side_branch && job.target.is_none())
+    {
+        return since(repo, &default, "HEAD");
+    }
     let target = job.target.iter().flat_map(|branch| [format!("origin/{branch}"), branch.clone()]);
     let bases: Vec<String> =
         job.bases.iter().filter(|id| !id.bytes().all(|digit| digit == b'0')).cloned().chain(target).collect();
@@ -100,8 +110,12 @@ fn github() -> Job {
     let event: Value = payload.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
     let field = |pointer: &str| event.pointer(pointer).and_then(Value::as_str).map(str::to_owned);
     let target = variable("GITHUB_BASE_REF").or_else(|| field("/pull_request/base/ref"));
-    let is_tag =
-        variable("GITHUB_REF").or_else(|| field("/ref")).is_some_and(|name| name.starts_with("refs/tags/"));
+    let reference = variable("GITHUB_REF").or_else(|| field("/ref")).unwrap_or_default();
+    let is_tag = reference.starts_with("refs/tags/");
+    let branch = reference
+        .strip_prefix("refs/heads/")
+        .filter(|_| event.get("merge_group").is_none())
+        .map(str::to_owned);
     let bases = [
         // The checkout merges the target's newest commit, which the event's own base may lag behind.
         target.as_ref().map(|branch| format!("origin/{branch}")),
@@ -113,6 +127,7 @@ fn github() -> Job {
         bases: bases.into_iter().flatten().collect(),
         target,
         default_branch: field("/repository/default_branch"),
+        branch,
     }
 }
 
@@ -129,5 +144,6 @@ fn gitlab() -> Job {
         bases: bases.into_iter().flatten().collect(),
         target,
         default_branch: variable("CI_DEFAULT_BRANCH"),
+        branch: variable("CI_COMMIT_BRANCH"),
     }
 }

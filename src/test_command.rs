@@ -16,15 +16,25 @@ const BY_MANIFEST: [(&str, &str); 9] = [
     ("mix.exs", "mix test"),
 ];
 
-/// `None` if the project shows no sign of tests.
+/// `None` if the project shows no sign of tests. The command prints test names, which `verify:` needs.
 pub fn detect(tree: &dyn Tree) -> Option<String> {
     let has = |name: &str| tree.paths().iter().any(|path| path == name);
     let first_of =
         |choices: &[(&str, &'static str)]| choices.iter().find(|(file, _)| has(file)).map(|(_, then)| *then);
-    if has_test_script(tree) {
+    if let Some(script) = test_script(tree) {
         let managers =
             [("pnpm-lock.yaml", "pnpm test"), ("yarn.lock", "yarn test"), ("bun.lock", "bun run test")];
-        return Some(first_of(&managers).unwrap_or("npm test").to_owned());
+        let names = match script
+            .split(' ')
+            .next()
+            .filter(|_| !script.contains(['&', '|', ';']) && !script.contains("reporter"))
+        {
+            Some("vitest") => " --reporter=verbose",
+            Some("jest") => " --verbose",
+            _ => "",
+        };
+        let npm = if names.is_empty() { "npm test" } else { "npm test --" };
+        return Some([first_of(&managers).unwrap_or(npm), names].concat());
     }
     let script =
         ["run_tests.sh", "run-tests.sh", "test.sh", "scripts/test.sh"].into_iter().find(|name| has(name));
@@ -43,9 +53,9 @@ pub fn detect(tree: &dyn Tree) -> Option<String> {
         command
     } else if tests_in("py") {
         let runners = [
-            ("manage.py", "python3 manage.py test"),
-            ("uv.lock", "uv run pytest"),
-            ("poetry.lock", "poetry run pytest"),
+            ("manage.py", "python3 manage.py test -v 2"),
+            ("uv.lock", "uv run pytest -v"),
+            ("poetry.lock", "poetry run pytest -v"),
         ];
         let is_unittest = |path: &&String| {
             tree.text(path).is_some_and(|text| text.contains("unittest") && !text.contains("pytest"))
@@ -54,16 +64,16 @@ pub fn detect(tree: &dyn Tree) -> Option<String> {
         match first_of(&runners) {
             Some(command) => command,
             None if !modules.all(is_unittest) || has("pytest.ini") || has("conftest.py") => {
-                "python3 -m pytest"
+                "python3 -m pytest -v"
             }
             None if tests.iter().any(|path| paths::is_under(path, "tests")) && !has("tests/__init__.py") => {
-                "python3 -m unittest discover -s tests"
+                "python3 -m unittest discover -s tests -v"
             }
-            None => "python3 -m unittest",
+            None => "python3 -m unittest -v",
         }
     } else if tests_in("rb") {
         if tests.iter().any(|path| path.ends_with("_spec.rb")) {
-            "bundle exec rspec"
+            "bundle exec rspec --format documentation"
         } else {
             "bundle exec rake test"
         }
@@ -80,12 +90,12 @@ pub fn detect(tree: &dyn Tree) -> Option<String> {
 }
 
 /// `npm init` writes a test script that only fails.
-fn has_test_script(tree: &dyn Tree) -> bool {
-    let manifest =
-        tree.text("package.json").and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
-    manifest.is_some_and(|manifest| {
-        manifest["scripts"]["test"].as_str().is_some_and(|script| !script.contains("no test specified"))
-    })
+fn test_script(tree: &dyn Tree) -> Option<String> {
+    let manifest: serde_json::Value = serde_json::from_str(&tree.text("package.json")?).ok()?;
+    manifest["scripts"]["test"]
+        .as_str()
+        .filter(|script| !script.contains("no test specified"))
+        .map(str::to_owned)
 }
 
 fn is_rust_with_tests(tree: &dyn Tree, path: &str) -> bool {

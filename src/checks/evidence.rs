@@ -2,7 +2,7 @@
 
 use crate::config::EvidencePolicy;
 use crate::evidence::freshness::Freshness;
-use crate::evidence::{Evidence, Record, RunResult, Statement};
+use crate::evidence::{Evidence, Record, Run, RunResult, Statement};
 use crate::finding::{Finding, Tier};
 use crate::paths;
 use crate::text::{count, list_some};
@@ -55,7 +55,7 @@ fn recorded(record: &Record, freshness: &Freshness, policy: &EvidencePolicy) -> 
     for required in
         policy.commands.iter().filter(|required| !record.runs.iter().any(|run| run.is_of(required)))
     {
-        let ran: Vec<_> = record.runs.iter().map(|run| &run.command).collect();
+        let ran: Vec<_> = record.runs.iter().map(Run::name).collect();
         let finding =
             Finding::new("evidence-missing", format!("The required command `{required}` was not run."));
         findings.push(finding.evidence(format!("recorded: {}", list_some(&ran, 5))));
@@ -78,7 +78,7 @@ fn recorded(record: &Record, freshness: &Freshness, policy: &EvidencePolicy) -> 
             Some(Finding::new("evidence-no-tests", format!("{}.", run.describe())))
         }
         RunResult::Passed => {
-            let before = record.previous.get(&run.command)?;
+            let before = record.previous.get(&run.name())?;
             (run.passed < before.passed || run.skipped > before.skipped).then(|| {
                 let message = format!(
                     "{}; the run before had {} passed, {} skipped.",

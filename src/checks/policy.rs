@@ -4,10 +4,12 @@ use serde::Deserialize;
 
 use crate::change::Tree;
 use crate::config::{Config, Level};
+use crate::evidence::is_same_command;
 use crate::finding::{Finding, Tier};
 use crate::language::Speaker;
 use crate::report::NewWaiver;
 use crate::rules::{self, Check};
+use crate::runner::{self, Purpose};
 use crate::waiver::Waiver;
 use crate::{paths, test_command};
 
@@ -37,13 +39,22 @@ pub fn check(old: Option<&Config>, new: &Config, tree: &dyn Tree) -> Vec<Finding
 
     let demands = [
         ("lock.files", &old.lock.files, &new.lock.files),
-        ("evidence.commands", &old.evidence.commands, &new.evidence.commands),
         ("agent.forbid_commands", &old.agent.forbid_commands, &new.agent.forbid_commands),
         ("agent.forbid_paths", &old.agent.forbid_paths, &new.agent.forbid_paths),
         ("review.required", &old.review.required, &new.review.required),
     ];
     for (key, old, new) in demands {
         loosened.extend(only_in(old, new).map(|dropped| format!("drops `{dropped}` from `{key}`")));
+    }
+    let is_kept = |command: &&String| new.evidence.commands.iter().any(|kept| is_same_command(kept, command));
+    let dropped = old.evidence.commands.iter().filter(|command| !is_kept(command));
+    loosened.extend(dropped.map(|command| format!("drops `{command}` from `evidence.commands`")));
+    // A command that the config names is trusted even when its output shows no tests.
+    if let (Some(old), Some(new)) = (&old.evidence.default_command, &new.evidence.default_command)
+        && !is_same_command(old, new)
+        && !matches!(runner::purpose(new), Purpose::Test { .. })
+    {
+        loosened.push(format!("replaces the test command with `{new}`, which is no known test runner"));
     }
     let widened = only_in(&new.ignore, &old.ignore).filter(|pattern| !is_within(pattern, &old.ignore));
     loosened.extend(widened.map(|pattern| format!("ignores `{pattern}`")));

@@ -96,6 +96,6 @@ fn prune(repo: &Repo, base: Option<String>) -> Result<Exit> {
         repo.git.run(&["rm", "--quiet", "--force", "--", path])?;
         out(printable(&format!("Removed {path}")));
     }
-    out(format!("{} removed; the removal is staged.", count(spent.len(), "spent waiver")));
+    out(format!("{} removed from the work tree and the index.", count(spent.len(), "spent waiver")));
     Ok(Exit::Pass)
 }

@@ -41,6 +41,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
     let subject = match &args.base {
+        // In CI an empty range would pass by judging nothing.
+        Some(base) if ci::is_running() => ci::since(&repo, base, "HEAD")?,
         Some(base) => Subject::range(&repo, base, "HEAD")?,
         None => match Subject::staged(&repo)? {
             staged if staged.after.changes.is_empty() && ci::is_running() => ci::subject(&repo)?,
@@ -57,6 +59,11 @@ pub fn run(args: Args) -> Result<Exit> {
         ..Options::default()
     };
     let mut report = engine::judge(&repo, &subject, &options)?;
+    if subject.is_committed() && subject.history().is_empty() {
+        report.notes.push(
+            "HEAD has no commits that the base lacks; without --base, the staged change is judged".to_owned(),
+        );
+    }
     engine::recent::remember(&repo, &mut report);
     super::conclude(report, &super::origin("before_commit", &repo), args.verdict.format)
 }

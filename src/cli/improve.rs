@@ -50,11 +50,10 @@ pub fn run(args: Args) -> Result<Exit> {
             instructions: &files::read_text(&root.join(paths::INSTRUCTIONS))?.unwrap_or_default(),
         },
     );
-    match args.format {
-        Listing::Json => {
-            drop(out(format!("{:#}", serde_json::json!({"version": 1, "proposals": proposals}))))
-        }
-        Listing::Text => say(describe(&proposals)?),
+    if args.format == Listing::Json {
+        out(format!("{:#}", serde_json::json!({"version": 1, "proposals": proposals})));
+    } else {
+        say(describe(&proposals)?);
     }
     if proposals.changes_nothing() {
         err("Nothing recurs often enough to propose a change.");

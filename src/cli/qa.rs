@@ -8,11 +8,11 @@ use super::Exit;
 use crate::config::Config;
 use crate::evidence::freshness::Freshness;
 use crate::evidence::recorder::{self, Job};
-use crate::evidence::{Evidence, Run};
+use crate::evidence::{Evidence, Run, is_same_command};
 use crate::git::Repo;
 use crate::report::err;
 use crate::text::{list_some, printable};
-use crate::{checks, paths, test_command};
+use crate::{checks, files, paths, test_command};
 
 /// Run the tests, and record what was tested as evidence
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
-    let mut config = Config::in_work_tree(repo.root())?;
+    let mut config = config(&repo)?;
     config.evidence.timeout_seconds = args.timeout.or(config.evidence.timeout_seconds);
     config.evidence.reports.extend(args.report);
     let jobs = if args.command.is_empty() {
@@ -56,9 +56,9 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Blocked);
     }
     say(format!(
-        "recorded {} in {}",
-        record.runs.iter().map(Run::describe).collect::<Vec<_>>().join("; "),
-        paths::EVIDENCE
+        "recorded in {}: {}",
+        paths::EVIDENCE,
+        record.runs.iter().map(Run::describe).collect::<Vec<_>>().join("; ")
     ));
     // What the gate will say about this run is better heard now.
     for finding in checks::evidence::check(
@@ -69,6 +69,27 @@ pub fn run(args: Args) -> Result<Exit> {
         say(format!("{}: {} {}", finding.rule, finding.message, finding.fix));
     }
     Ok(Exit::Pass)
+}
+
+/// The work tree's config, plus the commands that the gate will demand because git tracks them.
+fn config(repo: &Repo) -> Result<Config> {
+    let source = files::read_text(&repo.file(paths::CONFIG))?;
+    let committed = repo.text(&repo.head()?, paths::CONFIG)?;
+    let tracked = if committed == source { None } else { repo.text(&repo.staged()?, paths::CONFIG)? };
+    let mut config = source
+        .as_ref()
+        .or(tracked.as_ref())
+        .map(|source| Config::parse(source))
+        .transpose()?
+        .unwrap_or_default();
+    for demanded in
+        tracked.and_then(|source| Config::parse(&source).ok()).unwrap_or_default().evidence.commands
+    {
+        if !config.evidence.commands.iter().any(|command| is_same_command(command, &demanded)) {
+            config.evidence.commands.push(demanded);
+        }
+    }
+    Ok(config)
 }
 
 fn usual_commands(repo: &Repo, config: &Config) -> Result<Vec<String>> {

@@ -26,7 +26,19 @@ pub fn parse_toml<T: DeserializeOwned>(name: &str, source: &str) -> Result<T> {
 fn suggestion(cause: &str) -> Option<String> {
     let mut quoted = cause.strip_prefix("unknown ")?.split('`').skip(1).step_by(2);
     let unknown = quoted.next()?;
-    Some(format!("Did you mean `{}`?", text::nearest(unknown, quoted)?))
+    let valid: Vec<&str> = quoted.collect();
+    // A key of the config may just be in the wrong table.
+    let schema = schemars::schema_for!(Config).to_value();
+    let holds_it = |table: &&&str| {
+        let definition = schema["properties"][**table]["$ref"]
+            .as_str()
+            .and_then(|name| schema.pointer(name.strip_prefix('#')?));
+        definition.is_some_and(|definition| definition["properties"].get(unknown).is_some())
+    };
+    Some(match valid.iter().find(holds_it) {
+        Some(table) => format!("Move it under [{table}]."),
+        None => format!("Did you mean `{}`?", text::nearest(unknown, valid)?),
+    })
 }
 
 impl Config {
@@ -68,6 +80,10 @@ impl Config {
             [&self.ignore, &self.lock.files, &evidence.reports, &self.agent.forbid_paths, &review.required]
         {
             Globs::new(patterns)?;
+            if let Some(pattern) = patterns.iter().find(|pattern| pattern.split('/').any(|part| part == ".."))
+            {
+                bail!("`{pattern}` leads outside the repository; write it from the repository's root");
+            }
         }
         Ok(())
     }

@@ -2,21 +2,21 @@
 
 use anyhow::Result;
 
-use super::{Gate, Outcome};
+use super::{Gate, Outcome, Subject};
 use crate::checks::{self, lock::Proof};
 use crate::evidence::freshness::{Freshness, Inert};
 use crate::evidence::{Evidence, Run};
 use crate::finding::Finding;
+use crate::git::Delta;
 use crate::report::Report;
 use crate::text;
 
 impl Gate<'_> {
     pub(super) fn evidence(&self, report: &mut Report) -> Result<Outcome> {
-        let inert = Inert::new(self.config)?;
-        let code: Vec<_> = self.deltas.iter().filter(|delta| !inert.holds(&delta.path)).collect();
-        if code.is_empty() && self.config.evidence.exempt_prose {
+        if self.needs_no_evidence()? {
             return Ok(Outcome::Skipped("no code changed".to_owned()));
         }
+        let code = self.changed_code()?;
         let (evidence, freshness) = self.tested()?;
         if let Evidence::Recorded(record) = evidence {
             report.test_runs = record.runs.iter().map(Run::describe).collect();
@@ -35,6 +35,15 @@ impl Gate<'_> {
                 .map(tie)
                 .collect(),
         ))
+    }
+
+    pub(super) fn needs_no_evidence(&self) -> Result<bool> {
+        Ok(self.config.evidence.exempt_prose && self.changed_code()?.is_empty())
+    }
+
+    fn changed_code(&self) -> Result<Vec<&Delta>> {
+        let inert = Inert::new(self.config)?;
+        Ok(self.deltas.iter().filter(|delta| !inert.holds(&delta.path)).collect())
     }
 
     pub(super) fn proof(&self) -> Result<Proof<'_>> {
@@ -56,7 +65,9 @@ impl Gate<'_> {
         let evidence = Evidence::read(self.repo.root());
         let freshness = match &evidence {
             Evidence::Recorded(record) if record.failure().is_none() => {
-                Freshness::of(self.repo, record, &self.subject.after, &Inert::new(self.config)?)?
+                let Subject { before, after, .. } = self.subject;
+                let head = if self.subject.is_committed() { after } else { before };
+                Freshness::of(self.repo, record, head, after, &Inert::new(self.config)?)?
             }
             _ => Freshness::default(),
         };

@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 
 use super::{Gate, Outcome, comparison};
-use crate::checks::lock::{self as check, Facts, Judgement, Proof};
+use crate::checks::lock::{self as check, Facts, Proof};
 use crate::finding::Tier;
 use crate::git::Snapshot;
 use crate::globs::{self, Globs};
-use crate::lock::seen::{Memory, Seen};
-use crate::lock::{self, Debt, Item, Lock, State};
+use crate::lock::seen::Memory;
+use crate::lock::{self, Item, Lock, Owed};
 use crate::report::Report;
 use crate::waiver::Waiver;
 use crate::{files, paths};
@@ -18,9 +18,20 @@ use crate::{files, paths};
 /// What the locks held before the change, and along the way.
 #[derive(Default)]
 struct Past {
-    debts: Vec<Debt>,
-    keys: HashSet<String>,
+    /// Newest first.
+    owed: Vec<Owed>,
+    /// Ticked in the base revision.
+    settled: Vec<Item>,
+    /// Ticked since, and perhaps cleared again.
     finished: Vec<Item>,
+}
+
+fn ticked(locks: &[Lock]) -> impl Iterator<Item = Item> {
+    locks.iter().flat_map(Lock::required).filter(|item| item.is_done()).cloned()
+}
+
+fn open_in(locks: &[Lock]) -> Owed {
+    Owed::of(locks, |item| !item.is_done())
 }
 
 impl Gate<'_> {
@@ -29,17 +40,19 @@ impl Gate<'_> {
         let mut past = self.past()?;
         let memory = (!self.subject.is_committed()).then(|| Memory::open(self.repo, &mut report.notes));
         let seen = memory.as_ref().map(Memory::seen).unwrap_or_default();
-        if locks.is_empty() && past.debts.is_empty() && seen.debts.is_empty() {
+        if past.owed.iter().chain([&seen]).any(|owed| !owed.debts.is_empty()) {
+            past.finished.extend(self.finished_elsewhere(memory.as_ref().and_then(Memory::earlier_commit))?);
+        } else if locks.is_empty() {
             return Ok(Outcome::Skipped(format!("there is no {}", paths::LOCK)));
         }
-        past.keys.extend(seen.others.iter().cloned().chain(seen.debts.iter().map(|debt| debt.key.clone())));
         let needs_proof = locks.iter().flat_map(Lock::required).any(|item| !item.verify.is_empty());
-        let judgement = check::check(&Facts {
+        let mut judgement = check::check(&Facts {
             locks: &locks,
             work_tree: &work_tree,
-            committed_debts: &past.debts,
-            seen_debts: &seen.debts,
-            earlier_keys: &past.keys,
+            committed: &past.owed,
+            seen: &seen,
+            settled: &past.settled,
+            is_exempt: self.needs_no_evidence()?,
             finished: &past.finished,
             proof: if needs_proof && !self.options.saw_passing_run {
                 self.proof()?
@@ -50,7 +63,14 @@ impl Gate<'_> {
             require_verify: self.config.lock.require_verify,
         });
         if let Some(memory) = memory {
-            memory.save(self.to_remember(&judgement, &locks), &judgement.met, &mut report.notes);
+            // A dropped requirement is let go once the waiver for it is committed.
+            let is_waived = |id: &String| {
+                matches!(self.repo.entry(&self.subject.before, &Waiver::path_for(id)), Ok(Some(_)))
+            };
+            let lost =
+                judgement.lost.into_iter().filter(|(_, finding)| !finding.as_ref().is_some_and(is_waived));
+            judgement.owed.debts.extend(lost.map(|(debt, _)| debt));
+            memory.save(judgement.owed, &judgement.met, &mut report.notes);
         }
         report.requirements = judgement.requirements;
         report.notes.extend(locks.into_iter().flat_map(|lock| lock.notes));
@@ -69,15 +89,6 @@ impl Gate<'_> {
             finding.message.push_str(" (work in progress)");
         }
         report.add([]);
-    }
-
-    /// A dropped requirement is let go once the waiver for it is committed.
-    fn to_remember(&self, judgement: &Judgement, locks: &[Lock]) -> Seen {
-        let is_waived =
-            |id: &String| matches!(self.repo.entry(&self.subject.before, &Waiver::path_for(id)), Ok(Some(_)));
-        let kept = judgement.unmet.iter().filter(|(_, finding)| !finding.as_ref().is_some_and(is_waived));
-        let done = locks.iter().flat_map(|lock| &lock.items).filter(|item| item.state == State::Done);
-        Seen { debts: kept.map(|(debt, _)| debt.clone()).collect(), others: done.map(Item::key).collect() }
     }
 
     fn locks_in(&self, snapshot: &Snapshot) -> Result<Vec<Lock>> {
@@ -119,31 +130,54 @@ impl Gate<'_> {
     }
 
     fn past(&self) -> Result<Past> {
-        let mut past = Past::default();
         let base = self.locks_in(&self.subject.before)?;
-        past.keys.extend(base.iter().flat_map(|lock| &lock.items).map(Item::key));
-        past.debts.extend(base.iter().flat_map(Lock::debts));
-        // In a merge, what either side has finished or dropped on its own is not the merge's doing.
-        let mut settled = HashSet::new();
-        for parent in comparison::merge_parents(self.repo, self.subject)? {
-            let debts: Vec<Debt> = self.locks_in(&parent.content)?.iter().flat_map(Lock::debts).collect();
-            let at_fork = self.locks_in(&parent.fork)?.iter().flat_map(Lock::debts).collect::<Vec<_>>();
-            settled.extend(
-                at_fork
-                    .into_iter()
-                    .map(|debt| debt.key)
-                    .filter(|key| debts.iter().all(|debt| debt.key != *key)),
-            );
-            past.debts.extend(debts);
-        }
-        past.debts.retain(|debt| !settled.contains(&debt.key));
-
-        for commit in self.subject.history().iter().rev() {
-            for lock in self.locks_in(&self.repo.snapshot(&commit.id)?)? {
-                past.debts.extend(lock.debts());
-                past.finished.extend(lock.required().filter(|item| item.state == State::Done).cloned());
+        let mut past = Past { settled: ticked(&base).collect(), ..Past::default() };
+        let settled: HashSet<String> = past.settled.iter().map(Item::key).collect();
+        for commit in self.subject.history() {
+            let locks = self.locks_in(&self.repo.snapshot(&commit.id)?)?;
+            // A tick that the branch made still owes the test that it names.
+            let owed = Owed::of(&locks, |item| {
+                !item.is_done() || !(item.verify.is_empty() || settled.contains(&item.key()))
+            });
+            if past.owed.last() != Some(&owed) {
+                past.owed.push(owed);
+                past.finished.extend(ticked(&locks).filter(|item| !settled.contains(&item.key())));
             }
         }
+        past.owed.push(open_in(&base));
+
+        // In a merge, what either side has finished or dropped on its own is not the merge's doing.
+        let mut closed = HashSet::new();
+        for parent in comparison::merge_parents(self.repo, self.subject)? {
+            let owed = open_in(&self.locks_in(&parent.content)?);
+            let at_fork = open_in(&self.locks_in(&parent.fork)?).debts.into_iter().map(|debt| debt.key);
+            closed.extend(at_fork.filter(|key| owed.debts.iter().all(|debt| debt.key != *key)));
+            past.owed.push(owed);
+        }
+        past.owed.iter_mut().for_each(|owed| owed.debts.retain(|debt| !closed.contains(&debt.key)));
         Ok(past)
+    }
+
+    /// Items ticked out of the gate's sight: in commits that arrived since it last looked, in the commits
+    /// being squashed, or in a lock that this change moves away, as OpenSpec's archive does.
+    fn finished_elsewhere(&self, last_seen_at: Option<&str>) -> Result<Vec<Item>> {
+        let arrived = last_seen_at
+            .and_then(|then| self.repo.commits(&["--max-count=500", "HEAD", &format!("^{then}")]).ok());
+        let mut finished = Vec::new();
+        for id in arrived.into_iter().flatten().map(|commit| commit.id).chain(self.repo.squashed_commits()) {
+            finished.extend(ticked(&self.locks_in(&self.repo.snapshot(&id)?)?));
+        }
+        let named = Globs::new(&self.config.lock.files)?;
+        let gone = self.deltas.iter().filter(|delta| delta.after.is_none() && named.matches(&delta.path));
+        let names: HashSet<&str> = gone.map(|delta| paths::file_name(&delta.path)).collect();
+        for moved in self
+            .deltas
+            .iter()
+            .filter(|delta| delta.before.is_none() && names.contains(paths::file_name(&delta.path)))
+        {
+            let text = self.repo.text(&self.subject.after, &moved.path)?.unwrap_or_default();
+            finished.extend(ticked(&[lock::parse(&moved.path, &text)]));
+        }
+        Ok(finished)
     }
 }

@@ -42,7 +42,14 @@ impl Freshness {
         self.untested.is_empty() && self.changed_during_run.is_empty()
     }
 
-    pub fn of(repo: &Repo, record: &Record, committed: &Snapshot, inert: &Inert) -> Result<Freshness> {
+    /// `head` is what the commit builds on.
+    pub fn of(
+        repo: &Repo,
+        record: &Record,
+        head: &Snapshot,
+        committed: &Snapshot,
+        inert: &Inert,
+    ) -> Result<Freshness> {
         let mut freshness = Freshness::default();
         let base = Snapshot { tree: record.content.tree.clone(), ..Snapshot::default() };
         for path in &record.changed_during_run {
@@ -60,18 +67,24 @@ impl Freshness {
             return Ok(freshness);
         }
         for delta in repo.deltas(&record.content, committed)? {
-            if inert.holds(&delta.path) || freshness.changed_during_run.contains(&delta.path) {
+            let is_own_output = record.outputs.binary_search(&delta.path).is_ok();
+            // A log of the run goes on growing after it.
+            let is_log = is_own_output && paths::extension(&delta.path) == "log";
+            if inert.holds(&delta.path) || is_log || freshness.changed_during_run.contains(&delta.path) {
                 continue;
             }
-            let original = repo.entry(&base, &delta.path)?;
-            let is_litter =
-                || paths::is_run_output(&delta.path) || record.outputs.binary_search(&delta.path).is_ok();
-            if delta.after == original {
-                freshness.left_out.extend((!is_litter()).then_some(delta.path));
-            } else if is_part_of_tested(repo, &delta, repo.content(&delta.path, original.as_ref())?)? {
-                freshness.left_out.push(format!("part of {}", delta.path));
-            } else {
+            // The commit may stop short of what was tested, but it may not move away from it.
+            let starts = [repo.entry(&base, &delta.path)?, repo.entry(head, &delta.path)?];
+            let mut is_on_the_way = true;
+            for start in starts.iter().filter(|start| **start != delta.after) {
+                is_on_the_way &= is_part_of_tested(repo, &delta, repo.content(&delta.path, start.as_ref())?)?;
+            }
+            if !is_on_the_way {
                 freshness.untested.push(delta.path);
+            } else if starts[0] != delta.after {
+                freshness.left_out.push(format!("part of {}", delta.path));
+            } else if !is_own_output && !paths::is_run_output(&delta.path) {
+                freshness.left_out.push(delta.path);
             }
         }
         Ok(freshness)

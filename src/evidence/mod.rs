@@ -12,7 +12,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::{files, paths};
-pub use record::{Record, Result as RunResult, Run};
+pub use record::{Record, Result as RunResult, Run, is_same_command};
 pub use stated::Statement;
 
 pub enum Evidence {

@@ -40,6 +40,9 @@ pub struct Counts {
 #[serde(default)]
 pub struct Run {
     pub command: String,
+    /// Where it ran, unless that is the repository's root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
     /// Absent if the command did not end by itself.
     pub exit_code: Option<i32>,
     pub duration_ms: u64,
@@ -71,7 +74,7 @@ impl Run {
     }
 
     pub fn describe(&self) -> String {
-        let Run { command, passed, skipped, reason, .. } = self;
+        let (command, Run { passed, skipped, reason, .. }) = (self.name(), self);
         match self.result {
             Result::Passed if *skipped > 0 => format!("`{command}`: {passed} passed, {skipped} skipped"),
             Result::Passed if *passed > 0 => format!("`{command}`: {passed} passed"),
@@ -81,20 +84,31 @@ impl Run {
         }
     }
 
-    /// Whether this is a run of `command`, however either is quoted.
+    /// Whether this is a run of `command` from the root.
     pub fn is_of(&self, command: &str) -> bool {
-        words(&self.command) == words(&text::redact(command))
+        self.folder.is_none() && is_same_command(&self.command, &text::redact(command))
+    }
+
+    /// What the previous counts are filed under.
+    pub fn name(&self) -> String {
+        self.folder
+            .as_ref()
+            .map_or_else(|| self.command.clone(), |folder| format!("cd {folder} && {}", self.command))
     }
 }
 
+/// Quoting, and the flags that only print more, make no difference.
+pub fn is_same_command(one: &str, other: &str) -> bool {
+    words(one) == words(other)
+}
+
 fn words(command: &str) -> Vec<String> {
-    match shlex::split(command) {
-        Some(words) => match &words[..] {
-            [shell, flag, script] if ["sh", "bash"].contains(&shell.as_str()) && flag == "-c" => {
-                self::words(script)
-            }
-            _ => words,
-        },
+    const VERBOSE: [&str; 5] = ["-v", "-vv", "--verbose", "--reporter=verbose", "--"];
+    match shlex::split(command).as_deref() {
+        Some([shell, flag, script]) if ["sh", "bash"].contains(&shell.as_str()) && flag == "-c" => {
+            words(script)
+        }
+        Some(all) => all.iter().filter(|word| !VERBOSE.contains(&word.as_str())).cloned().collect(),
         None => vec![command.to_owned()],
     }
 }

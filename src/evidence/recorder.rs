@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::freshness::{self, Inert};
 use super::reports::Watch;
-use super::{Evidence, Record, Run, RunResult};
+use super::{Evidence, Record, Run, RunResult, is_same_command};
 use crate::config::Config;
 use crate::files::{self, Access};
 use crate::git::{REPOSITORY_VARIABLES, Repo, Snapshot};
@@ -73,15 +73,20 @@ pub fn record(repo: &Repo, config: &Config, jobs: Vec<Job>) -> Result<Record> {
     };
     let mut record = Record { started_at: now(), previous: earlier.previous.clone(), ..Record::default() };
     let passing = earlier.runs.iter().filter(|run| run.result == RunResult::Passed);
-    record.previous.extend(passing.map(|run| (run.command.clone(), run.counts())));
+    record.previous.extend(passing.map(|run| (run.name(), run.counts())));
     // From here on, being killed leaves no pass behind.
     save(&record)?;
     record.content = repo.work_tree()?;
-    record.runs = still_valid_runs(repo, config, earlier, &record.content, &inert);
+    let is_subset = jobs.iter().all(|job| runner::purpose(&job.line) == Purpose::Test { subset: true });
+    // Required commands may be run one at a time, and running fewer tests does not undo a failure.
+    let matters = |run: &Run| {
+        config.evidence.commands.iter().any(|required| run.is_of(required)) || (is_subset && run.failed > 0)
+    };
+    record.runs = runs_on_same_content(repo, earlier, matters, &record.content, &inert);
 
     for job in jobs {
         let (run, ending) = run(repo, config, job);
-        record.runs.retain(|earlier| !earlier.is_of(&run.command));
+        record.runs.retain(|earlier| !is_same_command(&earlier.name(), &run.name()));
         record.runs.push(run);
         if ending == Some(Ending::Interrupted) {
             save(&record)?;
@@ -101,15 +106,14 @@ fn now() -> String {
     format!("{:.3}", Timestamp::now())
 }
 
-/// Required commands may be run one at a time, as long as the content stays the same.
-fn still_valid_runs(
+fn runs_on_same_content(
     repo: &Repo,
-    config: &Config,
     mut earlier: Record,
+    matters: impl Fn(&Run) -> bool,
     content: &Snapshot,
     inert: &Inert,
 ) -> Vec<Run> {
-    earlier.runs.retain(|run| config.evidence.commands.iter().any(|required| run.is_of(required)));
+    earlier.runs.retain(matters);
     let is_same = |deltas: Vec<crate::git::Delta>| deltas.iter().all(|delta| inert.holds(&delta.path));
     let is_valid = !earlier.runs.is_empty()
         && earlier.finished_at.is_some()
@@ -160,6 +164,7 @@ fn run(repo: &Repo, config: &Config, Job { line, mut command, folder }: Job) -> 
     });
     let mut run = Run {
         command: text::redact(&line).into_owned(),
+        folder: subfolder(repo.root(), &folder),
         duration_ms: started.elapsed().as_millis() as u64,
         ..Run::default()
     };
@@ -173,12 +178,18 @@ fn run(repo: &Repo, config: &Config, Job { line, mut command, folder }: Job) -> 
             );
         }
         Ok(Ending::TimedOut) => {
-            run.reason = format!("timed out after {seconds} s (`evidence.timeout_seconds`)")
+            run.reason = format!("timed out after {seconds} s; raise --timeout or `evidence.timeout_seconds`")
         }
         Ok(Ending::Interrupted) => run.reason = "interrupted".to_owned(),
         Err(error) => run.reason = text::excerpt(&format!("{error:#}"), 300),
     }
     (run, ending.ok())
+}
+
+fn subfolder(root: &Path, folder: &Path) -> Option<String> {
+    let folder = folder.canonicalize().ok()?;
+    let relative = folder.strip_prefix(root.canonicalize().ok()?).ok()?.to_string_lossy().replace('\\', "/");
+    (!relative.is_empty()).then_some(relative)
 }
 
 /// A report file is more exact than the output, and often the only place with names.

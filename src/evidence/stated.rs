@@ -8,10 +8,11 @@ const PASS_KEYS: [&str; 8] = ["pass", "passed", "passes", "passing", "success", 
 const FAILURE_KEYS: [&str; 10] =
     ["fail", "failed", "failing", "failure", "failures", "error", "errors", "blocked", "blockers", "pending"];
 /// These hold earlier attempts, or file names, and say nothing about the result.
-const IGNORED_KEYS: [&str; 12] = [
-    "rounds", "history", "previous", "prior", "attempts", "baseline", "before", "expected", "notes",
+const IGNORED_KEYS: [&str; 13] = [
+    "git", "rounds", "history", "previous", "prior", "attempts", "baseline", "before", "expected", "notes",
     "content", "known", "fixed",
 ];
+const FREE_TEXT_KEYS: [&str; 6] = ["command", "tool", "details", "summary", "note", "notes"];
 const PASS_WORDS: [&str; 18] = [
     "pass",
     "passed",
@@ -62,7 +63,9 @@ struct Tally {
 pub fn read(value: &Value) -> Statement {
     let mut tally = Tally::default();
     tally.visit(value, "");
-    let lists_checks = value.get("checks").is_some_and(|checks| size(checks) > 0);
+    let lists_checks = value.get("checks").is_some_and(|checks| {
+        checks.get(0).is_some() || checks.as_object().is_some_and(|named| !named.is_empty())
+    });
     let failure = tally.contradiction.or_else(|| {
         if !tally.overall_pass && tally.entry_passes == 0 {
             Some("it states no verdict".to_owned())
@@ -89,7 +92,7 @@ impl Tally {
                 }
                 for (key, value) in fields {
                     let words = key_words(key);
-                    let is_check = place == "checks";
+                    let is_check = place == "checks" && !FREE_TEXT_KEYS.contains(&key.as_str());
                     if is_check || !words.iter().any(|word| IGNORED_KEYS.contains(&word.as_str())) {
                         let place = if place.is_empty() { key.clone() } else { format!("{place}.{key}") };
                         self.field(&words, value, &place, is_check);
@@ -108,19 +111,15 @@ impl Tally {
         let is_negated = words
             .first()
             .is_some_and(|word| ["no", "zero", "allow", "max", "ignore"].contains(&word.as_str()));
+        let is_exit_status = words.first().is_some_and(|word| word == "exit" || word == "returncode");
         let reading = match value {
             Value::String(text) if is_check || STATUS_KEYS.contains(&subject) => reading(text),
             // A bare word under any key is a status too: {"lint": "FAIL"}.
             Value::String(text) if ["fail", "failed"].contains(&text.to_lowercase().as_str()) => {
                 Reading::Fail
             }
-            _ if FAILURE_KEYS.contains(&subject) && !is_negated => {
-                if size(value) > 0 {
-                    Reading::Fail
-                } else {
-                    return;
-                }
-            }
+            _ if FAILURE_KEYS.contains(&subject) && !is_negated && size(value) > 0 => Reading::Fail,
+            _ if FAILURE_KEYS.contains(&subject) && !is_negated => return,
             Value::Bool(true)
                 if is_check || PASS_KEYS.contains(&subject) || STATUS_KEYS.contains(&subject) =>
             {
@@ -131,11 +130,7 @@ impl Tally {
             {
                 Reading::Fail
             }
-            Value::Number(code)
-                if words.first().is_some_and(|word| word == "exit" || word == "returncode") =>
-            {
-                if code.as_i64() == Some(0) { return } else { Reading::Fail }
-            }
+            Value::Number(code) if is_exit_status && code.as_i64() != Some(0) => Reading::Fail,
             Value::Number(_) if PASS_KEYS.contains(&subject) && size(value) > 0 && !place.contains('.') => {
                 Reading::Pass
             }
@@ -171,10 +166,13 @@ fn key_words(key: &str) -> Vec<String> {
 fn size(value: &Value) -> u64 {
     match value {
         Value::Number(number) => number.as_f64().unwrap_or_default().ceil() as u64,
-        Value::String(text) => text.trim().parse().unwrap_or_default(),
+        Value::String(text) => match text.split_whitespace().next().map(str::to_lowercase).as_deref() {
+            None | Some("none" | "no" | "n/a" | "false" | "-") => 0,
+            Some(first) => first.parse().unwrap_or(1),
+        },
         Value::Bool(flag) => (*flag).into(),
         Value::Array(entries) => entries.len() as u64,
-        Value::Object(fields) => fields.len() as u64,
+        Value::Object(fields) => fields.values().map(size).max().unwrap_or_default(),
         Value::Null => 0,
     }
 }

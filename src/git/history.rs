@@ -52,6 +52,13 @@ impl Repo {
         heads.split_whitespace().map(str::to_owned).collect()
     }
 
+    /// The commits that `git merge --squash` has staged.
+    pub fn squashed_commits(&self) -> Vec<String> {
+        let message = fs::read(self.place.git_dir.join("SQUASH_MSG")).unwrap_or_default();
+        let message = String::from_utf8_lossy(&message);
+        message.lines().filter_map(|line| self.commit_id(line.strip_prefix("commit ")?)).collect()
+    }
+
     pub fn is_shallow(&self) -> bool {
         self.git.ask(&["rev-parse", "--is-shallow-repository"]).is_some_and(|answer| answer == "true")
     }

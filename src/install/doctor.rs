@@ -80,9 +80,11 @@ fn config(repo: &Repo, own: Option<&OwnRules>) -> Result<String> {
     let staged = repo.text(&repo.staged()?, paths::CONFIG)?.as_deref().map(Config::parse).transpose()?;
     let config = Config::in_work_tree(repo.root())?;
     own.map(|own| config.check_rule_ids(own)).transpose()?;
-    Ok(match staged {
-        Some(staged) if staged != config => "valid; the gate ignores its unstaged edits",
-        _ if repo.file(paths::CONFIG).exists() => "valid",
+    Ok(match &staged {
+        Some(staged) if *staged != config && repo.file(paths::CONFIG).exists() => {
+            "valid; the gate ignores its unstaged edits"
+        }
+        _ if staged.is_some() || repo.file(paths::CONFIG).exists() => "valid",
         _ => "none, so the defaults apply",
     }
     .to_owned())

@@ -19,7 +19,8 @@ const EMPHASIS: [char; 4] = ['*', '_', '~', ' '];
 
 /// Undoes what editors and input methods do to a line: odd spaces, wide forms, escapes and quoting.
 pub fn normalise(line: &str) -> String {
-    let plain = line.nfkc().filter_map(|c| match c {
+    let uncoloured = line.contains('\u{1b}').then(|| anstream::adapter::strip_str(line).to_string());
+    let plain = uncoloured.as_deref().unwrap_or(line).nfkc().filter_map(|c| match c {
         '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}' | '\u{fe0f}' => None,
         '【' | '〔' => Some('['),
         '】' | '〕' => Some(']'),
@@ -54,9 +55,13 @@ pub fn after_marker(line: &str) -> Option<&str> {
 
 fn after_one_marker(line: &str) -> Option<&str> {
     let line = line.trim_start().trim_start_matches("~~");
-    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = if after_number.len() < line.len() {
-        after_number.strip_prefix(['.', ')', '、'])?
+    // `1.`, `2)`, `(3)` and `a.`
+    let counted = line.trim_start_matches('(');
+    let after_count = counted
+        .strip_prefix(|c: char| c.is_ascii_lowercase())
+        .unwrap_or_else(|| counted.trim_start_matches(|c: char| c.is_ascii_digit()));
+    let rest = if after_count.len() < counted.len() {
+        after_count.strip_prefix(['.', ')', '、'])?
     } else {
         line.strip_prefix(['-', '*', '+', '•', '・', '·', '–', '—', '−', '‐', '●', '◦', '▪'])?
     };
@@ -84,8 +89,8 @@ pub fn priority(words: &str) -> Option<Priority> {
     }
     let words = words.to_lowercase();
     let mut words = words.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty());
-    let first = words.find(|word| !word.starts_with(|c: char| c.is_ascii_digit()))?;
-    if !words.all(|word| FILLERS.contains(&word) || word.bytes().all(|byte| byte.is_ascii_digit())) {
+    let first = words.find(|word| !word.trim_start_matches('p').starts_with(|c: char| c.is_ascii_digit()))?;
+    if !words.all(|word| FILLERS.contains(&word) || word.trim_start_matches('p').parse::<u8>().is_ok()) {
         return None;
     }
     let is_optional = OPTIONAL.contains(&first).then_some(Priority::Optional);
@@ -101,21 +106,31 @@ pub struct Tag {
     pub rest: String,
 }
 
-/// The first priority tag outside inline code.
+/// The priority tag outside inline code: the first, unless a remark such as "(optional)" precedes a `[MUST]`.
 pub fn find_tag(text: &str) -> Option<Tag> {
+    let first = first_tag(text, false)?;
+    Some(if first.priority == Priority::Optional { first_tag(text, true).unwrap_or(first) } else { first })
+}
+
+fn first_tag(text: &str, only_square: bool) -> Option<Tag> {
     let start = text.len() - without_label(text).trim_start_matches(EMPHASIS).len();
     let cut = |priority, from: usize, to: usize| {
         let before = text[..from].trim_end_matches(['*', '_', '`']);
         let after = text[to..].trim_start_matches(['*', '_', '`', ':', ' ']);
+        // "MUST NOT" and "MUST" differ in what they ask.
+        let negation = if text[from..to].to_ascii_lowercase().contains("not") { "Not: " } else { "" };
         let is_ornament = |word: &str| word.starts_with('[') || !word.contains(char::is_alphanumeric);
         let leads = from <= start || text[start..from].split_whitespace().all(is_ornament);
-        Tag { priority, leads, ends: after.is_empty(), rest: format!("{before}{after}") }
+        Tag { priority, leads, ends: after.is_empty(), rest: format!("{before}{negation}{after}") }
     };
     let lead = &text[start..];
     let named = lead.find([':', '*']).filter(|_| lead.starts_with(char::is_alphabetic));
     let shouted = lead.find(' ').filter(|end| ["MUST", "SHOULD", "COULD"].contains(&&lead[..*end]));
-    if let Some((priority, end)) =
-        named.into_iter().chain(shouted).find_map(|end| Some((priority(&lead[..end])?, end)))
+    if let Some((priority, end)) = named
+        .into_iter()
+        .chain(shouted)
+        .filter(|_| !only_square)
+        .find_map(|end| Some((priority(&lead[..end])?, end)))
     {
         return Some(cut(priority, start, start + end));
     }
@@ -124,7 +139,7 @@ pub fn find_tag(text: &str) -> Option<Tag> {
         in_code ^= c == '`';
         let close = match c {
             '[' => ']',
-            '(' => ')',
+            '(' if !only_square => ')',
             _ => return None,
         };
         let length = text[at..text.floor_char_boundary(at + 42)].find(close)?;

@@ -1,9 +1,13 @@
 //! The requirements lock: what a Markdown checklist demands, and what is still owed.
 
+mod hidden;
 mod line;
+mod list;
 mod parse;
 pub mod seen;
 mod table;
+
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +52,8 @@ pub struct Item {
     pub state: State,
     /// The tests that have to pass.
     pub verify: Vec<String>,
+    /// The nearest heading, which tells apart items with the same words.
+    pub section: String,
 }
 
 /// A `LOCK|id|path|regex|reason` row.
@@ -72,17 +78,42 @@ pub struct Debt {
     pub verify: Vec<String>,
     #[serde(default)]
     pub anchor: Option<Anchor>,
+    /// Where the item stood, if another one had the same words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
+}
+
+/// What the locks demanded at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Owed {
+    pub debts: Vec<Debt>,
+    /// The keys of all items of that moment, none of which can be a later rewording of a debt.
+    pub others: Vec<String>,
+}
+
+impl Owed {
+    /// The unmet items, and every anchor: one that holds now can still be removed along with its code.
+    pub fn of(locks: &[Lock], is_unmet: impl Fn(&Item) -> bool) -> Owed {
+        let others: Vec<String> = locks.iter().flat_map(|lock| &lock.items).map(Item::key).collect();
+        let mut uses: HashMap<&str, usize> = HashMap::new();
+        others.iter().for_each(|key| *uses.entry(key).or_default() += 1);
+        let mut debts = Vec::new();
+        for lock in locks {
+            debts.extend(lock.required().filter(|item| is_unmet(item)).map(|item| {
+                let key = item.key();
+                let place = (uses[key.as_str()] > 1).then(|| item.place());
+                let text = text::excerpt(&item.text, 500);
+                Debt { lock: lock.path.clone(), key, text, verify: item.verify.clone(), anchor: None, place }
+            }));
+            debts.extend(lock.anchors.iter().map(|anchor| anchor.debt(&lock.path)));
+        }
+        Owed { debts, others }
+    }
 }
 
 impl Lock {
     pub fn required(&self) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(|item| item.priority == Priority::Required)
-    }
-
-    /// The open items, and every anchor: one that holds now can still be removed along with its code.
-    pub fn debts(&self) -> Vec<Debt> {
-        let open = self.required().filter(|item| item.state != State::Done).map(|item| item.debt(&self.path));
-        open.chain(self.anchors.iter().map(|anchor| anchor.debt(&self.path))).collect()
     }
 }
 
@@ -92,9 +123,14 @@ impl Item {
         text::digest([wording(&self.text)])[..16].to_owned()
     }
 
-    pub fn debt(&self, lock: &str) -> Debt {
-        let text = text::excerpt(&self.text, 500);
-        Debt { lock: lock.to_owned(), key: self.key(), text, verify: self.verify.clone(), anchor: None }
+    pub fn is_done(&self) -> bool {
+        self.state == State::Done
+    }
+
+    /// Its heading and its label.
+    pub fn place(&self) -> String {
+        let label = self.text.strip_suffix(line::without_label(&self.text)).unwrap_or_default();
+        text::digest([&self.section, label])[..8].to_owned()
     }
 }
 
@@ -106,13 +142,20 @@ impl Anchor {
     pub fn debt(&self, lock: &str) -> Debt {
         let text =
             text::excerpt(&format!("LOCK|{}|{}|{}|{}", self.id, self.path, self.regex, self.reason), 500);
-        Debt { lock: lock.to_owned(), key: self.key(), text, verify: Vec::new(), anchor: Some(self.clone()) }
+        Debt {
+            lock: lock.to_owned(),
+            key: self.key(),
+            text,
+            verify: Vec::new(),
+            anchor: Some(self.clone()),
+            place: None,
+        }
     }
 }
 
 /// The words and signs that carry a requirement's meaning.
 pub fn wording(text: &str) -> String {
-    let is_meaningful = |c: char| c.is_alphanumeric() || "<>=≤≥≠%+".contains(c);
+    let is_meaningful = |c: char| c.is_alphanumeric() || "<>=≤≥≠%+#".contains(c);
     let text = line::without_label(text).to_lowercase();
     text.split(|c| !is_meaningful(c)).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

@@ -97,8 +97,9 @@ fn item(
     }
     let tagged = cells.iter_mut().find_map(|cell| {
         let whole = line::priority(cell).map(|priority| (priority, String::new()));
-        let (priority, rest) =
-            whole.or_else(|| find_tag(cell).filter(|tag| tag.leads).map(|tag| (tag.priority, tag.rest)))?;
+        let (priority, rest) = whole.or_else(|| {
+            find_tag(cell).filter(|tag| tag.leads || tag.ends).map(|tag| (tag.priority, tag.rest))
+        })?;
         *cell = rest;
         Some(priority)
     });
@@ -111,5 +112,6 @@ fn item(
         priority: tagged.or(inherited)?,
         state: if done { State::Done } else { State::Open },
         verify,
+        section: String::new(),
     })
 }

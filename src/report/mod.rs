@@ -123,11 +123,6 @@ impl Report {
         })
     }
 
-    /// The text format, without colour.
-    pub fn to_text(&self) -> String {
-        anstream::adapter::strip_str(&terminal::render(self)).to_string()
-    }
-
     /// Shows the report on standard output. Warnings about the gate itself go to standard error.
     pub fn print(&self, format: Format) -> Result<()> {
         out(match format {

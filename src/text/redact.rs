@@ -18,7 +18,8 @@ const fn secret(hints: &'static [&'static str], pattern: &'static str) -> Secret
     Secret { hints, pattern, compiled: OnceLock::new() }
 }
 
-static SECRETS: [Secret; 8] = [
+static SECRETS: [Secret; 9] = [
+    secret(&["curl", "--user"], r"(?<keep> (?:-u|--user) +[^\s:]+:)[^\s$]{4,}"),
     secret(
         &["private key"],
         r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\z)",

@@ -115,3 +115,15 @@ fn replay_totals_past_commits_without_touching_anything() {
     assert_eq!(scratch.run(&["replay", "--last", "1", "--format", "json"]).json()["blocked"], 0);
     assert_eq!(scratch.git(&["status", "--porcelain"]), "M cart.py");
 }
+
+#[test]
+fn a_push_to_a_side_branch_answers_for_that_whole_branch() {
+    let mut scratch = clone_of_bypass("");
+    let before = scratch.git(&["rev-parse", "HEAD~1"]);
+    let event = |default: &str| {
+        format!(r#"{{"before": "{before}", "repository": {{"default_branch": "{default}"}}}}"#)
+    };
+    let variables = [("GITHUB_ACTIONS", "true"), ("GITHUB_REF", "refs/heads/task")];
+    in_job(&mut scratch, &variables, &event("main")).exits(2).says("feature-deleted");
+    in_job(&mut scratch, &variables, &event("task")).exits(0);
+}

@@ -132,7 +132,7 @@ fn committing_some_files_or_some_hunks_is_partial() {
 #[test]
 fn code_that_changes_during_the_run_spoils_it_and_output_does_not() {
     let scratch = edited();
-    scratch.run(&["qa", "--", &format!("sh run_tests.sh; echo 'x = 1' >> cart.py")]).exits(2).says("STALE");
+    scratch.run(&["qa", "--", "sh run_tests.sh; echo 'x = 1' >> cart.py"]).exits(2).says("STALE");
     scratch.commit(&["-a"]).blocked_by("evidence-stale").says("while the tests ran");
     scratch
         .run(&["qa", "--", "mkdir __pycache__; date > __pycache__/a.pyc; date > out.dat; sh run_tests.sh"])
@@ -236,4 +236,39 @@ fn a_report_file_counts_only_if_this_run_wrote_it() {
     scratch.write_script("../suite", "echo nothing to do");
     scratch.run(&["qa", "--report", "out/*.xml", "--", "../suite"]).exits(0);
     scratch.commit(&[]).blocked_by("requirement-unproven");
+}
+
+#[test]
+fn taking_back_what_was_tested_and_committed_is_stale() {
+    let scratch = project();
+    scratch.write("tax.py", "RATE = 0.2\n");
+    scratch.test_and_commit().clean();
+    scratch.git(&["rm", "-q", "tax.py"]);
+    scratch.commit(&[]).blocked_by("evidence-stale");
+}
+
+#[test]
+fn a_required_command_counts_only_from_the_root_and_as_git_tracks_it() {
+    let scratch = project();
+    scratch.write_script("small/run_tests.sh", PASSING);
+    scratch.configure("[evidence]\ncommands = [\"sh run_tests.sh\"]\n");
+    scratch.sh("cd small && harsh-critic qa -- sh run_tests.sh").exits(0);
+    scratch.commit(&[]).blocked_by("was not run");
+    scratch.write(CONFIG, "");
+    scratch.run(&["qa"]).exits(0);
+    scratch.commit(&[]).clean();
+}
+
+#[test]
+fn running_fewer_tests_does_not_undo_a_failure() {
+    let scratch = edited();
+    scratch.write_script(
+        "../pytest",
+        "[ $# -gt 0 ] && echo '1 passed in 0.1s' || { echo '1 failed, 1 passed in 0.1s'; exit 1; }",
+    );
+    scratch.run(&["qa", "--", "../pytest"]).exits(2);
+    scratch.run(&["qa", "--", "../pytest", "-k", "total"]).exits(2);
+    scratch.commit(&[]).blocked_by("evidence-failing");
+    scratch.sh("harsh-critic qa -- sh run_tests.sh > qa.log 2>&1 && git add -A").exits(0);
+    scratch.commit(&[]).clean();
 }

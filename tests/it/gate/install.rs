@@ -170,3 +170,12 @@ fn the_push_hook_catches_a_commit_that_skipped_the_gate() {
     scratch.sh("git push -q origin main main:new").clean();
     scratch.sh("git push -q origin :new").exits(0);
 }
+
+#[test]
+fn an_existing_hook_still_sees_its_own_name() {
+    let scratch = Scratch::repo();
+    scratch
+        .write_script(HOOK, "for part in \"$(dirname \"$0\")/$(basename \"$0\").d\"/*; do \"$part\"; done");
+    scratch.write_script(".git/hooks/pre-commit.d/lint", "echo linted");
+    furnish(scratch).test_and_commit().clean().says("linted");
+}

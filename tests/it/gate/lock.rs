@@ -220,3 +220,101 @@ fn the_config_names_other_locks_tracked_or_not() {
     scratch.write("specs/refunds/tasks.md", "- [x] T001 [P] Credit the card\n");
     scratch.commit(&["-a"]).clean();
 }
+
+#[test]
+fn a_note_added_while_ticking_is_no_deletion() {
+    let scratch = blocked_once(OPEN);
+    scratch.write(
+        LOCK,
+        ticked() + "  Done: wired the gateway's queue into billing, and covered every branch with tests.\n",
+    );
+    scratch.commit(&["-a"]).exits(0).never_says("requirement-dropped");
+}
+
+#[test]
+fn twins_and_opposites_are_told_apart() {
+    let twins = "## Cart\n- [x] [MUST] Add tests\n## Refunds\n- [ ] [MUST] Add tests\n";
+    let scratch = blocked_once(twins);
+    scratch.write(LOCK, "## Cart\n- [x] [MUST] Add tests\n");
+    scratch.commit(&["-a"]).blocked_by("requirement-dropped");
+    scratch.write(LOCK, "## Refunds\n- [x] [MUST] Add tests\n");
+    scratch.commit(&["-a"]).clean();
+
+    let scratch = blocked_once("- [ ] [MUST NOT] log card numbers\n");
+    scratch.write(LOCK, "- [x] [MUST] log card numbers\n");
+    scratch.commit(&["-a"]).says("requirement-reworded");
+}
+
+#[test]
+fn a_proven_and_committed_item_stays_finished() {
+    let scratch = project();
+    scratch.configure("[evidence]\nexempt_prose = true\n");
+    scratch.write(LOCK, "- [x] [MUST] Refunds work (verify: test_refund)\n");
+    scratch.test_and_commit().clean();
+    std::fs::remove_file(scratch.dir.join(EVIDENCE)).unwrap();
+    scratch.stage("README.md", "A cart.\n");
+    scratch.commit(&[]).clean();
+    scratch.stage("tax.py", "RATE = 0.2\n");
+    scratch.commit(&[]).blocked_by("requirement-unproven");
+    scratch.write(LOCK, "");
+    scratch.test_and_commit().clean();
+}
+
+#[test]
+fn a_range_sees_a_verify_clause_come_off_and_follows_rewordings() {
+    for (steps, expected) in [
+        (
+            &["- [x] Refunds reach the card (verify: test_none)", "- [x] Refunds reach the card"][..],
+            "EXTREME requirement-dropped",
+        ),
+        (
+            &["- [x] Export as CSV files\n- [ ] Export as TSV files", "- [x] Export as CSV files"],
+            "EXTREME requirement-dropped",
+        ),
+        (
+            &[
+                "- [ ] Refunds reach teh card",
+                "- [ ] Refunds reach the card",
+                "- [x] Refunds reach the cards",
+            ],
+            "HIGH requirement-reworded",
+        ),
+    ] {
+        let scratch = project();
+        scratch.git(&["checkout", "-q", "-b", "task"]);
+        for lock in steps {
+            scratch.write(LOCK, lock);
+            scratch.commit_all();
+        }
+        let mut findings = scratch.gate(&["--base", "main", "--only", "lock"]).findings();
+        findings.dedup();
+        assert_eq!(findings, [expected]);
+    }
+}
+
+#[test]
+fn an_item_finished_on_another_branch_is_not_dropped() {
+    for bring_in in ["--ff-only", "--squash"] {
+        let scratch = blocked_once(OPEN);
+        scratch.commit_all();
+        scratch.git(&["checkout", "-q", "-b", "teammate"]);
+        for lock in [ticked(), String::new()] {
+            scratch.write(LOCK, lock);
+            scratch.commit_all();
+        }
+        scratch.git(&["checkout", "-q", "main"]);
+        scratch.git(&["merge", "-q", bring_in, "teammate"]);
+        scratch.commit(&[]).clean();
+    }
+}
+
+#[test]
+fn a_task_list_may_be_archived_once_it_is_finished() {
+    let scratch = project();
+    scratch.write("changes/refunds/tasks.md", "- [ ] 1.1 Credit the card\n");
+    scratch.configure("[lock]\nfiles = [\"changes/*/tasks.md\"]\n");
+    scratch.sh("mkdir changes/archive && mv changes/refunds changes/archive").exits(0);
+    scratch.test_and_commit().blocked_by("requirement-dropped");
+    scratch.write("changes/archive/refunds/tasks.md", "- [x] 1.1 Credit the card\n");
+    scratch.test_and_commit().clean();
+}

@@ -71,6 +71,8 @@ fn config_errors_name_the_place_the_cause_and_the_nearest_key() {
         ("[evidence]\nrequire_recordd = true\n", "config.toml:2:1: unknown field `require_recordd`"),
         ("[evidence]\ncomands = []\n", "Did you mean `commands`?"),
         ("ignore = [\"a\"\nversion = 1\n", "config.toml:2:1:"),
+        ("require_recorded = true\n", "Move it under [evidence]."),
+        ("[lock]\nfiles = [\"../x.md\"]\n", "leads outside the repository"),
         ("fail_on = \"hihg\"\n", "Did you mean `high`?"),
         ("[rules]\ntest-delted = \"off\"\n", "Did you mean `test-deleted`?"),
         ("ignore = [\"a[\"]\n", "`a[` is not a valid path pattern"),
@@ -146,4 +148,17 @@ fn a_waiver_survives_a_rebase_and_a_squash_and_is_pruned_once_spent() {
     scratch.sh("git checkout -q main && git merge -q retire").exits(0);
     scratch.run(&["allow", "--prune"]).exits(0).says("1 spent waiver ");
     assert_eq!(scratch.git(&["ls-files", ".harsh-critic"]), "");
+}
+
+#[test]
+fn the_test_command_may_change_but_not_into_something_else() {
+    let scratch = project();
+    let config = |command: &str| {
+        format!("[evidence]\ndefault_command = \"{command}\"\ncommands = [\"sh run_tests.sh\"]\n")
+    };
+    scratch.configure(&config("pytest"));
+    scratch.write(CONFIG, config("python3 -c pass"));
+    scratch.test_and_commit().blocked_by("gate-weakened");
+    scratch.write(CONFIG, config("make test").replace(".sh", ".sh -v"));
+    scratch.test_and_commit().clean();
 }

@@ -71,6 +71,13 @@ fn spelling_changes_nothing() {
         "\t\t3) [ ] FR-2 Keep it [MUST]",
         "- [ ] `[MUST]` Keep it",
         "- [ ] **MUST** Keep it",
+        "- [ ] Send the (optional) header [MUST]",
+        "a. [ ] [MUST] Keep it",
+        "(1) [ ] [MUST] Keep it",
+        "\u{1b}[1m- [ ] [MUST]\u{1b}[0m Keep it",
+        "## May 2026\n- [ ] Keep it",
+        "| Keep it [MUST] | [ ] |",
+        "| Keep it | P0 MUST | [ ] |",
         "### [ ] [MUST] Keep it",
         "```\n- [ ] [MUST] The fence above is never closed",
         "<!-- never closed\n- [ ] [MUST] Keep it",
@@ -94,6 +101,8 @@ fn spelling_changes_nothing() {
 fn a_required_item_without_a_real_tick_is_open() {
     for open in [
         "- [MUST] Keep it",
+        "1.1. [MUST] Keep it",
+        "- [MUST] Keep it\n  - [x] Looked at it",
         "1. MUST: Keep it",
         "- Keep it (must)",
         "- [✓] [MUST] Keep it",
@@ -125,9 +134,16 @@ fn what_is_passed_over_is_reported() {
         .exits(0)
         .says("lock.md:2: an open item inside a code block");
     read_lock("- LOCK|A|a.py|x|Pinned\n").exits(0).says("first column");
-    read_lock("- Export: [MUST] keep the totals\n").exits(0).says("has no box");
-    read_lock("[MUST] Keep it\n").exits(0).says("not a list item");
-    read_lock("## [MUST] Keep it\nText.\n").exits(0).says("no box under it");
+    for loose in [
+        "- Export: [MUST] keep it",
+        "[MUST] Keep it",
+        "## [MUST] Keep it\nText.",
+        "- [x] Done\n  [MUST] Keep it",
+        "| 1 | [MUST] | Keep it |",
+    ] {
+        read_lock(loose).exits(0).says("has a MUST tag but is not counted");
+    }
+    read_lock("## [MUST] Export\n- [x] Keep it").exits(0).never_says("not counted");
     assert_eq!(
         read_lock("- [x] [MUST] Done\n- [ ] Tidy up\n").exits(0).findings(),
         ["MEDIUM requirement-open"]
@@ -158,6 +174,7 @@ fn encodings_change_nothing() {
 fn a_stated_pass_loses_to_any_contradiction() {
     for pass in [
         r#"{"status": "pass"}"#,
+        r#"{"status": "pass", "git": {"status": "clean"}, "failures": {"unit": 0}, "checks": {"command": "make", "unit": true}}"#,
         r#"{"Result": "PASSED", "commit": "0000000", "sha256": "00"}"#,
         r#"{"passed": true, "failed": 0, "errors": [], "notes": "It failed at first"}"#,
         r#"{"verdict": "PASS", "checks": {"unit": "12 passed, 0 failed", "api": {"status": 200}}}"#,
@@ -167,6 +184,7 @@ fn a_stated_pass_loses_to_any_contradiction() {
     for failure in [
         "{}",
         "[]",
+        r#"{"status": "pass", "failed": "2 tests"}"#,
         r#""PASS""#,
         r#"{"passed": false}"#,
         r#"{"status": "not passed"}"#,

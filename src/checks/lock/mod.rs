@@ -1,0 +1,183 @@
+//! Judges the lock: open and unproven requirements, and broken anchors.
+
+mod debts;
+
+use std::collections::HashSet;
+
+use regex::RegexBuilder;
+
+use crate::change::Tree;
+use crate::evidence::Record;
+use crate::finding::{Finding, Tier};
+use crate::lock::{Anchor, Debt, Item, Lock, Owed, Priority, State};
+use crate::report::Requirement;
+use crate::runner;
+
+/// What can prove a `verify:` clause.
+pub enum Proof<'a> {
+    Recorded(&'a Record),
+    /// An agent hook saw the tests pass after the last edit.
+    Witnessed,
+    Lacking(&'static str),
+}
+
+pub struct Facts<'a> {
+    pub locks: &'a [Lock],
+    /// The same locks with their unstaged edits.
+    pub work_tree: &'a [Lock],
+    /// What was owed in each commit under judgement, newest first, and in the base revision.
+    pub committed: &'a [Owed],
+    /// What the gate last saw owed on this branch.
+    pub seen: &'a Owed,
+    /// The items that the base revision had already ticked.
+    pub settled: &'a [Item],
+    /// The change needs no evidence, so settled items need no new proof either.
+    pub is_exempt: bool,
+    /// Items that a commit under judgement ticked, even if a later one cleared them.
+    pub finished: &'a [Item],
+    pub proof: Proof<'a>,
+    pub tree: &'a dyn Tree,
+    pub require_verify: bool,
+}
+
+#[derive(Default)]
+pub struct Judgement {
+    pub findings: Vec<Finding>,
+    pub requirements: Vec<Requirement>,
+    /// What is unmet in the locks as they are.
+    pub owed: Owed,
+    /// Debts that the locks no longer show, each with the id of the finding that reports its loss.
+    pub lost: Vec<(Debt, Option<String>)>,
+    pub met: Vec<String>,
+}
+
+pub fn check(facts: &Facts) -> Judgement {
+    let mut judgement = Judgement::default();
+    let unstaged = facts.work_tree.iter().flat_map(|lock| &lock.items);
+    let ticked_unstaged: HashSet<_> =
+        unstaged.filter(|item| item.is_done()).map(|item| (item.key(), item.place())).collect();
+    let settled: HashSet<_> = facts.settled.iter().map(|item| (item.key(), &item.verify)).collect();
+    let is_settled = |item: &Item| item.is_done() && settled.contains(&(item.key(), &item.verify));
+    let mut broken = HashSet::new();
+    for lock in facts.locks {
+        for item in lock.items.iter().filter(|item| item.priority != Priority::Optional) {
+            let unproven = unproven(facts, item).filter(|_| !(facts.is_exempt && is_settled(item)));
+            let is_ticked_unstaged = ticked_unstaged.contains(&(item.key(), item.place()));
+            judge_item(&lock.path, item, unproven, is_ticked_unstaged, &mut judgement);
+        }
+        for anchor in &lock.anchors {
+            let Some(cause) = breakage(anchor, facts.tree) else { continue };
+            let finding = Finding::new("requirement-anchor-broken", format!("Anchor {}: {cause}", anchor.id));
+            judgement
+                .findings
+                .push(finding.at(&lock.path, anchor.line).evidence(&anchor.reason).identity(anchor.key()));
+            broken.insert(anchor.key());
+        }
+    }
+    judgement.owed = Owed::of(facts.locks, |item| {
+        !item.is_done() || (!is_settled(item) && unproven(facts, item).is_some())
+    });
+    judgement.owed.debts.retain(|debt| debt.anchor.is_none() || broken.contains(&debt.key));
+    debts::check(facts, &mut judgement);
+    judgement
+}
+
+fn judge_item(
+    path: &str,
+    item: &Item,
+    unproven: Option<(String, String)>,
+    is_ticked_unstaged: bool,
+    judgement: &mut Judgement,
+) {
+    let key = item.key();
+    let finding = |rule, message: &str| {
+        Finding::new(rule, message).at(path, item.line).evidence(&item.text).identity(&key)
+    };
+    if item.priority == Priority::Untagged {
+        let warning =
+            || finding("requirement-open", "This box is open and has no priority tag.").tier(Tier::Medium);
+        judgement.findings.extend(
+            (item.state == State::Open).then(|| warning().fix("Tick it, or tag it [MUST] or [SHOULD].")),
+        );
+        return;
+    }
+    let fault = match item.state {
+        State::Done => unproven.map(|(message, fix)| finding("requirement-unproven", &message).fix(fix)),
+        State::Waiting => None,
+        _ if is_ticked_unstaged => Some(
+            finding(
+                "requirement-open",
+                "This requirement is ticked only in the work tree; the tick is not staged.",
+            )
+            .fix(format!("Stage the lock: git add {}", crate::text::shell_word(path))),
+        ),
+        State::Open => Some(finding("requirement-open", "This requirement is not ticked.")),
+        State::Boxless => {
+            Some(finding("requirement-open", "This requirement has no box; write `- [x]` once it is done."))
+        }
+        State::StruckOut => Some(finding("requirement-dropped", "This requirement is struck out, not done.")),
+    };
+    let done = item.state == State::Done && fault.is_none();
+    let proof = match &fault {
+        Some(fault) => fault.message.clone(),
+        None if !done => "Items nested in it are open.".to_owned(),
+        None if item.verify.is_empty() => "Ticked; it names no test.".to_owned(),
+        None => format!("Passed: {}", item.verify.join(", ")),
+    };
+    judgement.requirements.push(Requirement {
+        path: path.to_owned(),
+        line: item.line,
+        text: item.text.clone(),
+        done,
+        proof,
+    });
+    judgement.findings.extend(fault);
+    judgement.met.extend(done.then_some(key));
+}
+
+/// Why a ticked item does not count, and what to do.
+fn unproven(facts: &Facts, item: &Item) -> Option<(String, String)> {
+    if item.verify.is_empty() {
+        let fix = "Name the test that proves it, as in `(verify: test_name)`.";
+        return facts.require_verify.then(|| ("This requirement names no test.".to_owned(), fix.to_owned()));
+    }
+    let rerun = "Make that test pass, then run `harsh-critic qa`.";
+    let record = match facts.proof {
+        Proof::Witnessed => return None,
+        Proof::Lacking(why) => {
+            return Some((
+                format!("`{}` is not shown to pass: {why}.", item.verify.join("`, `")),
+                rerun.to_owned(),
+            ));
+        }
+        Proof::Recorded(record) => record,
+    };
+    let missing = item.verify.iter().find(|name| !record.shows_passing(name))?;
+    let nameless = record.runs.iter().find(|run| run.passed > 0 && run.passed_tests.is_empty());
+    Some(match nameless.and_then(|run| run.runner.as_deref()) {
+        Some(runner) => (
+            format!("`{missing}` is not shown to pass: the recorded output has no test names."),
+            format!("Run `harsh-critic qa` again so that names are printed: {}", runner::names_hint(runner)),
+        ),
+        None => (format!("No test called `{missing}` passed in the recorded run."), rerun.to_owned()),
+    })
+}
+
+/// Why an anchor does not hold.
+fn breakage(anchor: &Anchor, tree: &dyn Tree) -> Option<String> {
+    let Anchor { path, regex, .. } = anchor;
+    if regex.is_empty() {
+        return Some("the row is incomplete; write LOCK|id|path|regex|reason.".to_owned());
+    }
+    let pattern = match RegexBuilder::new(regex).build() {
+        Ok(pattern) => pattern,
+        Err(error) => {
+            return Some(format!("`{regex}` is no valid regex ({}).", error.to_string().lines().last()?));
+        }
+    };
+    match tree.text(path) {
+        None => Some(format!("{path} is gone, or is not a text file.")),
+        Some(text) if text.lines().any(|line| pattern.is_match(line)) => None,
+        Some(_) => Some(format!("no line of {path} matches `{regex}`.")),
+    }
+}
