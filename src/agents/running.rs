@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::store::{Memory, Store};
-use crate::checks::conversation::{self, Conversation, REPEAT_DAYS};
-use crate::cli::review::instructions;
+use crate::checks::conversation::Conversation;
 use crate::config::Config;
+use crate::engine::review::{instructions, with_repeats};
 use crate::finding::Finding;
 use crate::git::Place;
 use crate::language::OwnRules;
-use crate::log::{self, Origin};
+use crate::log::Origin;
 use crate::transcript::tail::Tail;
 use crate::transcript::{self, Event, Source};
 
@@ -36,11 +36,6 @@ pub fn running_turn(place: &Place, config: &Config) -> Result<Option<Vec<Finding
         let origin = Origin { repository: Some(place.name()), conversation: Some(id), ..Origin::default() };
         with_repeats(conversation.turn_findings(), &origin)
     }))
-}
-
-pub fn with_repeats(findings: Vec<Finding>, origin: &Origin) -> Vec<Finding> {
-    let earlier = || log::recent(origin.repository.as_deref().unwrap_or_default(), REPEAT_DAYS);
-    conversation::with_repeats(findings, origin.conversation.as_deref().unwrap_or_default(), earlier)
 }
 
 /// What the hooks know of the conversation that started this process.

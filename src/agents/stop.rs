@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::protocol::{Reply, Verdict};
 use super::session::Session;
 use super::work::Work;
-use super::{Agent, feedback, running};
+use super::{Agent, feedback};
 use crate::checks::conversation::Conversation;
 use crate::engine::{self, Options};
 use crate::finding::{Finding, Tier};
@@ -67,7 +67,7 @@ impl Session<'_> {
     /// The transcript check, under the config.
     pub fn turn_findings(&self, conversation: &Conversation) -> Vec<Finding> {
         let found = conversation.turn_findings().into_iter().filter(|_| self.config.runs(Check::Transcript));
-        let found = running::with_repeats(found.collect(), &self.origin);
+        let found = engine::review::with_repeats(found.collect(), &self.origin);
         found.into_iter().filter_map(|finding| self.config.retier(finding)).collect()
     }
 

@@ -15,7 +15,7 @@ mod mcp;
 mod other_hooks;
 mod qa;
 mod replay;
-pub mod review;
+mod review;
 mod rules;
 mod stats;
 

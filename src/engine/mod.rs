@@ -5,6 +5,7 @@ mod evidence;
 mod lock;
 mod policy;
 pub mod recent;
+pub mod review;
 mod subject;
 mod waivers;
 
@@ -14,7 +15,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::change::{Change, FileChange};
-use crate::cli::review;
+
 use crate::config::Config;
 use crate::critic::receipts;
 use crate::evidence::Evidence;

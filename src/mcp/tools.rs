@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::arguments;
-use crate::cli::review::{self, Input, Reviewed};
 use crate::config::Config;
 use crate::critic::duck::Duck;
 use crate::critic::duet::{self, Duet, Journal};
 use crate::critic::{self, Caller, Failure, Model, Settings};
+use crate::engine::review::{self, Input, Reviewed};
 use crate::engine::{self, Options, Subject};
 use crate::git::{Place, Repo};
 use crate::log::{self, Origin};
