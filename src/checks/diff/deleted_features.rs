@@ -6,7 +6,7 @@ use super::likeness::Bag;
 use super::matching::{Matching, Pair, key};
 use super::offers::Offers;
 use super::successors::Successors;
-use super::{by_outermost, describe, drop_if_namesake, list_names, report, tier};
+use super::{by_outermost, describe, drop_if_namesake, list_names, report_item, tier};
 use crate::finding::Finding;
 
 use crate::syntax::bodies::{self, Shape};
@@ -51,7 +51,7 @@ fn finding(outermost: View, items: &[View]) -> Finding {
     } else {
         format!("{} went with the {}, and nothing takes their place", list_names(items), describe(outermost))
     };
-    report("feature-deleted", message, first, None)
+    report_item("feature-deleted", message, first)
 }
 
 fn gone_features<'a>(matching: &Matching<'a>) -> Vec<View<'a>> {

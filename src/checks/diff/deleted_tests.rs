@@ -6,7 +6,7 @@ use super::disabled_tests::SkipCache;
 use super::matching::{Matching, Pair, key, nameless};
 use super::subjects::Subjects;
 use super::survivors::Survivors;
-use super::{by_outermost, describe, drop_if_namesake, list_names, report, tier};
+use super::{by_outermost, describe, drop_if_namesake, list_names, report, report_item, tier};
 use crate::finding::Finding;
 use crate::syntax::skips::Reach;
 use crate::syntax::tokens::{Tokens, among, fingerprint, has};
@@ -50,7 +50,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     };
     for (outermost, tests) in by_outermost(matching, gone) {
         let tier = tier(tests.iter().copied().all(&mut is_doubtful));
-        findings.push(report(RULE, message(outermost, &tests, &survivors), tests[0], None).tier(tier));
+        findings.push(report_item(RULE, message(outermost, &tests, &survivors), tests[0]).tier(tier));
     }
     for (table, mut rows) in shortened {
         rows.retain(|row| !survivors.hold(row) && !subjects.are_gone(row) && !subjects.shrank_under(row));
@@ -102,7 +102,7 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
     let finding = |tests: &[View]| {
         let message =
             format!("{} no longer collected: {}", text::count(tests.len(), "test"), list_names(tests));
-        report(RULE, message, tests[0], None)
+        report_item(RULE, message, tests[0])
     };
     let files = tests.chunk_by(|a, b| a.path() == b.path());
     files.filter(|tests| !is_run_elsewhere(matching, tests[0])).map(finding).collect()

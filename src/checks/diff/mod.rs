@@ -80,6 +80,12 @@ fn report(rule: &str, message: String, item: View, token: Option<&Token>) -> Fin
     }
 }
 
+/// A finding about a whole item. Its id ignores the item's text, so that a waiver still matches
+/// when the branch is judged from an older version of it.
+fn report_item(rule: &str, message: String, item: View) -> Finding {
+    report(rule, message.clone(), item, None).identity(message)
+}
+
 /// A block needs proof.
 fn tier(is_doubtful: bool) -> Tier {
     if is_doubtful { Tier::High } else { Tier::Extreme }

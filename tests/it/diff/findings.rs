@@ -92,6 +92,12 @@ fn ids_ignore_line_numbers() {
 }
 
 #[test]
+fn the_id_of_a_deletion_ignores_what_the_item_looked_like() {
+    let ids = |source: &str| field(&judge_edit("shop.py", source, "").exits(2), "id");
+    assert_eq!(ids(TAX), ids("def tax(net, rate=19):\n    return net * rate\n"));
+}
+
+#[test]
 fn findings_that_read_alike_have_their_own_ids() {
     let suite = |skip: &str| {
         let test = |n| format!("it{skip}('works', () => {{\n  expect(f({n})).toBe({n});\n}});\n");
