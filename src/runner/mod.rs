@@ -12,7 +12,7 @@ mod tools;
 
 pub use names::{names_hint, names_test};
 pub use outcome::{Outcome, Verdict, outcome};
-pub use purpose::{Invocation, Purpose, purpose};
+pub use purpose::{Invocation, Purpose};
 pub use report::read_report;
 
 /// What a run says of its tests.

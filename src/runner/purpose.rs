@@ -1,7 +1,7 @@
 //! What a command is for, as far as its words tell.
 
 use super::tools::{self, Runner};
-use crate::shell::{self, Arguments, Command, is_among, program_name};
+use crate::shell::{Arguments, Command, is_among, program_name};
 
 /// In rising order, so that the strongest part of a command line speaks for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,10 +11,6 @@ pub enum Purpose {
     Build,
     Unknown,
     Test { subset: bool },
-}
-
-pub fn purpose(command_line: &str) -> Purpose {
-    strongest(shell::parse(command_line).iter().map(|command| Invocation::of(command).purpose))
 }
 
 pub(super) fn strongest(purposes: impl Iterator<Item = Purpose>) -> Purpose {

@@ -139,7 +139,7 @@ fn knows_what_commands_are_for() {
     ];
     for (expected, commands) in groups {
         for command in commands.split(", ") {
-            assert_eq!(purpose(command), expected, "{command}");
+            assert_eq!(outcome(command, "", None).purpose, expected, "{command}");
         }
     }
 }

@@ -20,15 +20,15 @@ pub struct Touch {
 type Touched = Vec<(String, Effect)>;
 
 pub fn touches(command: &Command) -> Vec<Touch> {
-    let redirected = command.redirects.iter().map(|redirect| (redirect.path.clone(), Effect::Write));
-    let mut touched: Touched = redirected.collect();
-    touched.extend(command.git().map_or_else(|| by_program(command), |git| by_git(&git)));
-    let dir = command.git().map_or_else(|| command.dir.clone(), |git| git.dir);
-    let is_redirect = |index| index < command.redirects.len();
-    (touched.into_iter().enumerate())
-        .filter(|(_, (path, _))| !path.is_empty() && !path.starts_with("/dev/"))
-        .map(|(index, (path, effect))| {
-            let path = resolve(if is_redirect(index) { &command.dir } else { &dir }, &path);
+    let (dir, named) = match command.git() {
+        Some(git) => (git.dir.clone(), by_git(&git)),
+        None => (command.dir.clone(), by_program(command)),
+    };
+    let redirected = command.redirects.iter().map(|path| (&command.dir, path, Effect::Write));
+    (redirected.chain(named.iter().map(|(path, effect)| (&dir, path, *effect))))
+        .filter(|(_, path, _)| !path.is_empty() && !path.starts_with("/dev/"))
+        .map(|(dir, path, effect)| {
+            let path = resolve(dir, path);
             Touch { path: if path.is_empty() { ".".to_owned() } else { path }, effect }
         })
         .collect()

@@ -9,7 +9,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::flow::{Flow, Strictness};
 use super::words::{self, Variables, children};
-use super::{Command, Join, Redirect, Script, is_among, resolve, wrappers};
+use super::{Command, Join, Script, is_among, resolve, wrappers};
 
 const MOST_BYTES: usize = 1 << 20;
 const MOST_DEPTH: usize = 100;
@@ -339,9 +339,7 @@ impl Lowering {
                 let is_file =
                     |path: &String| operator.contains('>') && !(operator == ">&" && path.len() == 1);
                 let path = words.next().filter(is_file).filter(|path| !path.starts_with(">("));
-                command
-                    .redirects
-                    .extend(path.map(|path| Redirect { path, appends: operator.ends_with(">>") }));
+                command.redirects.extend(path);
                 command.words.extend(words);
             }
             "herestring_redirect" => command.input = children(part).pop().map(value),

@@ -47,7 +47,7 @@ pub struct Command {
     /// Set by a prefix, by `env` or by an earlier `export`.
     pub env: Vec<(String, String)>,
     /// The files that its output is redirected to.
-    pub redirects: Vec<Redirect>,
+    pub redirects: Vec<String>,
     /// The text of its here-document or here-string, or of an `echo` piped into it.
     pub input: Option<String>,
     /// Where earlier `cd` commands led. Empty where the script started.
@@ -56,12 +56,6 @@ pub struct Command {
     pub join: Join,
     /// Counts from 1.
     pub line: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Redirect {
-    pub path: String,
-    pub appends: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
