@@ -11,7 +11,7 @@ mod tally;
 mod tools;
 
 pub use names::{names_hint, names_test};
-pub use outcome::{Outcome, Verdict, outcome};
+pub use outcome::{Outcome, Verdict, outcome, purpose};
 pub use purpose::{Invocation, Purpose};
 pub use report::read_report;
 

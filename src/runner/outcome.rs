@@ -73,6 +73,11 @@ impl Call {
     }
 }
 
+/// What a whole command line is for.
+pub fn purpose(command_line: &str) -> Purpose {
+    Call::of(command_line).purpose
+}
+
 pub fn outcome(command_line: &str, output: &str, exit_code: Option<i32>) -> Outcome {
     let call = Call::of(command_line);
     let printed_status = || output.trim_end().rsplit(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
