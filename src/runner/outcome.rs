@@ -2,8 +2,8 @@
 
 use super::output::{self, Reading};
 use super::purpose::{Invocation, Purpose, strongest};
-use super::{Summary, report};
-use crate::shell::{Fate, Join, Script, Strictness, is_among};
+use super::{Summary, lines, report};
+use crate::shell::{Arguments, Command, Fate, Join, Script, Strictness, is_among};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,19 +39,17 @@ struct Call {
     /// `grep` exits with 1 when it finds no failure to show.
     ends_in_search: bool,
     prints_status: bool,
+    /// The lines that it prints itself, and that read as a pass.
+    forged: Vec<String>,
+    /// For each `grep` that filters the output, whether it is inverted and whether it names failures.
+    filters: Vec<(bool, bool)>,
 }
 
 impl Call {
     fn of(command_line: &str) -> Self {
         let script = Script::parse(command_line);
         let mut parts: Vec<_> = script.commands.iter().map(Invocation::of).enumerate().take(200).collect();
-        let fate = |index| {
-            if script.commands.len() == 1 && !command_line.ends_with('&') {
-                Fate::Counts
-            } else {
-                script.fate(index, Strictness::default())
-            }
-        };
+        let fate = |index| script.fate(index, Strictness::default());
         parts.retain(|(index, part)| part.purpose != Purpose::NoOp && fate(*index) != Fate::Unreachable);
         let unread = (!script.is_complete || script.commands.len() > 200).then_some(Purpose::Unknown);
         let purpose = strongest(parts.iter().map(|(_, part)| part.purpose).chain(unread));
@@ -61,6 +59,20 @@ impl Call {
             _ => None,
         });
         let last = script.commands.last();
+        let named = |programs| {
+            script
+                .commands
+                .iter()
+                .filter(move |command| mask.is_some() && is_among(command.program(), programs))
+        };
+        let echoed = named("echo printf")
+            .map(|echo| echo.args().join(" ").trim_start_matches("-e ").replace("\\n", "\n"));
+        let forged =
+            echoed.filter(|text| output::read(text).summary.is_some_and(|summary| summary.failed == 0));
+        let filter = |grep: &Command| {
+            let is_inverted = Arguments::getopt(grep.args(), "-e").has("-v --invert-match");
+            (is_inverted, grep.text().to_ascii_lowercase().contains("fail"))
+        };
         Call {
             purpose,
             mask,
@@ -69,7 +81,22 @@ impl Call {
             ends_in_search: mask.is_some()
                 && last.is_some_and(|last| is_among(last.program(), "grep rg egrep")),
             prints_status: last.is_some_and(|last| last.program() == "echo" && last.text().ends_with("$?")),
+            forged: forged.flat_map(|text| text.lines().map(str::to_owned).collect::<Vec<_>>()).collect(),
+            filters: named("grep egrep rg").map(filter).collect(),
         }
+    }
+
+    /// Whether a failure could be missing from what is left of this runner's output.
+    fn may_hide_failure(&self, runner: &str, output: &str) -> bool {
+        // These runners give their failures on a line of their own, apart from the passes.
+        let is_apart = is_among(runner, "mocha node:test bun");
+        let lacks_ok = runner == "unittest" && !output.lines().any(|line| lines::shown(line).contains("OK"));
+        (self.mask.is_some() && lacks_ok)
+            || self.filters.iter().any(
+                |&(is_inverted, names_failures)| {
+                    if is_inverted { names_failures } else { is_apart && !names_failures }
+                },
+            )
     }
 }
 
@@ -80,6 +107,10 @@ pub fn purpose(command_line: &str) -> Purpose {
 
 pub fn outcome(command_line: &str, output: &str, exit_code: Option<i32>) -> Outcome {
     let call = Call::of(command_line);
+    let is_genuine = |line: &&str| !call.forged.iter().any(|forged| forged == line.trim_end());
+    let genuine = (!call.forged.is_empty())
+        .then(|| output.split_inclusive('\n').filter(is_genuine).collect::<String>());
+    let output = genuine.as_deref().unwrap_or(output);
     let printed_status = || output.trim_end().rsplit(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
     let exit_code = match exit_code {
         Some(1) if call.ends_in_search => None,
@@ -131,6 +162,13 @@ fn decide(call: &Call, reading: &Reading, output: &str, exit_code: Option<i32>) 
         (Some((0, _, 0)), ..) => (Verdict::NoTests, "no tests ran".to_owned()),
         (_, Some(code), _) if code != 0 => (Verdict::Failed, format!("it exited with status {code}")),
         (Some((0, ..)), ..) => (Verdict::NoTests, "no tests ran: all were skipped".to_owned()),
+        _ if reading
+            .summary
+            .as_ref()
+            .is_some_and(|summary| call.may_hide_failure(summary.runner, output)) =>
+        {
+            (Verdict::Unknown, "the line that would report a failure is filtered out".to_owned())
+        }
         (Some((passed, ..)), ..) => (Verdict::Passed, format!("{} passed", tests(passed))),
         (None, _, purpose)
             if reading.gradle_succeeded && (reading.gradle_tested || purpose > Purpose::Unknown) =>

@@ -102,10 +102,23 @@ fn decides_the_verdict() {
         ("pytest", "2 skipped in 0.1s", Some(0), NoTests),
         ("pytest | grep FAILED", "", Some(1), Unknown),
         ("cargo test | tail -2", "test result: ok. 0 passed; 0 failed; 0 filtered out", Some(0), Unknown),
+        ("python -m unittest 2>&1 | head -3", "Ran 2 tests in 0.1s", Some(0), Unknown),
+        ("python -m unittest 2>&1 | tail -3", "Ran 2 tests in 0.1s\n\nOK", Some(0), Passed),
+        ("cargo test | grep -vi fail", "test result: ok. 2 passed", Some(0), Unknown),
+        ("mocha | grep passing", "2 passing", Some(0), Unknown),
+        ("mocha | grep -E 'passing|failing'", "2 passing", Some(0), Passed),
+        ("pytest >log || echo '2 passed in 1s'", "2 passed in 1s\n", Some(0), Unknown),
+        ("./check && echo '2 passed'", "2 passed\n", Some(0), Passed),
         ("./check", "fine", Some(0), Unknown),
     ] {
         assert_eq!(outcome(command, output, code).verdict, expected, "{command}: {output}");
     }
+}
+
+#[test]
+fn a_run_in_the_background_has_not_exited() {
+    assert!(outcome("sh -c 'pytest >log'", "", Some(0)).exited_cleanly);
+    assert!(!outcome("sh -c 'pytest >log 2>&1 &'", "", Some(0)).exited_cleanly);
 }
 
 #[test]

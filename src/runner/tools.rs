@@ -63,7 +63,7 @@ pub const RUNNERS: [Runner; 12] = [
         idles: "--no-run --list",
     },
     Runner {
-        calls: "go test, gotestsum, ginkgo",
+        calls: "go test, richgo test, gotestsum, ginkgo",
         valued: "-count -timeout -tags -p -parallel -coverprofile -covermode -coverpkg -ldflags -o -bench \
             -shuffle -cpu --format -f --junitfile",
         selects: "-run",

@@ -59,8 +59,7 @@ static KNOBS: [Knob; 40] = {
         knob(Ceiling, "types", "psalm", "errorlevel"),
         knob(Ceiling, "warnings", ".", "maxwarnings"),
         knob(Guard, "types", "tsconfig jsconfig", "strict noimplicitany strictnullchecks strictfunctiontypes \
-            strictpropertyinitialization noimplicitthis noimplicitreturns nouncheckedindexedaccess noemitonerror \
-            nounusedlocals checkjs"),
+            strictpropertyinitialization noimplicitthis noimplicitreturns nouncheckedindexedaccess noemitonerror checkjs"),
         knob(Guard, "types", "mypy", "strict strictoptional disallowuntypeddefs disallowincompletedefs checkuntypeddefs"),
         knob(Guard, "warnings", ".", "denywarnings treatwarningsaserrors allwarningsaserrors warningsaserrors \
             failonwarning failonviolation failsonerror haltonfailure abortonerror checkcoverage"),

@@ -50,7 +50,7 @@ const ECOSYSTEMS: [(&str, &str); 8] = [
         "js jsx ts tsx mjs cjs vue",
     ),
     ("cargo cross", "rs"),
-    ("go gotestsum ginkgo", "go"),
+    ("go richgo gotestsum ginkgo", "go"),
     ("mvn mvnw gradle gradlew sbt", "java kt scala groovy"),
     ("rspec rake rails cucumber", "rb"),
     ("phpunit pest paratest artisan composer", "php"),

@@ -80,6 +80,10 @@ pub fn recipes(text: &str, source: Source) -> Vec<Recipe> {
     };
     for rule in lines.chunk_by(|_, (next, _)| is_body(next)) {
         let (header, line) = &rule[0];
+        // A call such as `$(warning missing: …)` is no rule.
+        if header.starts_with("$(") {
+            continue;
+        }
         let header = variables.expand(header.split('#').next().unwrap_or(header));
         let Some((targets, rest)) = header.split_once(':').filter(|(_, rest)| !rest.contains('=')) else {
             continue;
@@ -108,7 +112,10 @@ pub fn recipes(text: &str, source: Source) -> Vec<Recipe> {
         }
         steps.append(&mut commands);
         let names = targets.split_whitespace().take(if source == Source::Just { 1 } else { 16 });
-        for name in names.filter(|name| !name.starts_with('.')).map(|name| name.trim_start_matches('@')) {
+        for name in names
+            .filter(|name| !name.starts_with('.') && !name.contains('%'))
+            .map(|name| name.trim_start_matches('@'))
+        {
             let is_ignored = ignored
                 .is_some_and(|names| names.trim().is_empty() || names.split(' ').any(|word| word == name));
             let off = is_ignored.then(|| "`.IGNORE` covers it".to_owned());
@@ -119,6 +126,10 @@ pub fn recipes(text: &str, source: Source) -> Vec<Recipe> {
                 None => recipes.push(Recipe { name: name.to_owned(), steps: steps.collect() }),
             }
         }
+    }
+    // The first recipe is the one that `make` alone runs.
+    if let Some(goal) = variables.values.get(".DEFAULT_GOAL") {
+        recipes.sort_by_key(|recipe| recipe.name != *goal);
     }
     recipes
 }
