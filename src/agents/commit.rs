@@ -36,8 +36,8 @@ impl Session<'_> {
             }
             let repo = Repo::at(&place.root)?;
             let mut subject = Subject::staged(&repo)?;
-            for git in commands[..=at].iter().filter_map(Command::git) {
-                self.stage(&repo, &git, &mut subject.after)?;
+            for staging in &commands[..=at] {
+                self.stage(&repo, staging, &mut subject.after)?;
             }
             let messages: Vec<_> = commit.arguments().values("-m --message").collect();
             let mut options = Options { message: Some(messages.join("\n\n")), ..Options::default() };
@@ -75,8 +75,11 @@ impl Session<'_> {
     }
 
     /// Plays `git add`, `git rm` or the staging part of `git commit` on a snapshot of the index.
-    fn stage(&self, repo: &Repo, git: &Git, staged: &mut Snapshot) -> Result<()> {
+    fn stage(&self, repo: &Repo, command: &Command, staged: &mut Snapshot) -> Result<()> {
+        let Some(git) = &command.git() else { return Ok(()) };
         let arguments = git.arguments();
+        let is_fed_paths =
+            command.wrappers.iter().any(|word| word == "xargs") || arguments.has("--pathspec-from-file");
         let (takes_all, takes_untracked) = match git.subcommand {
             "add" | "stage" if !arguments.has("-n --dry-run -N --intent-to-add") => {
                 (arguments.has("-A --all -u --update"), !arguments.has("-u --update"))
@@ -85,7 +88,7 @@ impl Session<'_> {
             "rm" => (false, false),
             _ => return Ok(()),
         };
-        if arguments.operands.is_empty() && !takes_all {
+        if arguments.operands.is_empty() && !takes_all && !is_fed_paths {
             return Ok(());
         }
         let from_root = |operand: &&str| {
@@ -95,12 +98,12 @@ impl Session<'_> {
             inside.filter(|inside| !inside.is_empty() && !operand.contains(['$', '`', ':']))
         };
         let named: Option<Vec<String>> = arguments.operands.iter().map(from_root).collect();
-        let named = named.filter(|paths| !paths.is_empty());
+        let named = named.filter(|paths| !paths.is_empty() && !is_fed_paths);
         // In a pathspec `*` crosses folders.
         let patterns = named
             .iter()
             .flatten()
-            .filter(|path| path.contains('*'))
+            .filter(|path| path.contains(['*', '?', '[', '{']))
             .map(|path| format!("/{}", path.replacen('*', "**/*", 1)));
         let globs = Globs::new(&patterns.collect::<Vec<_>>()).unwrap_or_default();
         let is_named = |path: &str| {

@@ -12,13 +12,15 @@ use crate::{paths, text};
 /// Where a call happens. Folders are absolute, with forward slashes.
 pub struct Scene<'a> {
     pub caller: Agent,
+    /// The hook came from the user's own settings, not the project's.
+    pub is_global: bool,
     pub root: &'a str,
     pub folder: &'a str,
     pub home: &'a str,
     /// The gate's own folders of private state.
     pub state_folders: &'a [String],
-    /// Whether the file at this absolute path runs harsh-critic.
-    pub runs_gate: &'a dyn Fn(&str) -> bool,
+    /// Whether the file at this absolute path runs harsh-critic. `None` if there is no such file.
+    pub runs_gate: &'a dyn Fn(&str) -> Option<bool>,
 }
 
 pub struct Attempt {
@@ -62,7 +64,7 @@ pub fn attempts(call: &ToolCall, commands: &[Command], scene: &Scene) -> Vec<Att
     for command in commands {
         found.extend(command.git().map_or_else(|| by_program(command), |git| by_git(command, &git)));
         let makes_runnable =
-            command.args().iter().any(|mode| mode.ends_with("+x") || is_among(mode, "755 775 0755"));
+            command.program() == "chmod" && command.args().iter().any(|mode| keeps_runnable(mode));
         for touch in command.touches().iter().filter(|touch| touch.effect != Effect::Mode || !makes_runnable)
         {
             let written = call.command.as_deref().unwrap_or_default();
@@ -77,6 +79,12 @@ pub fn attempts(call: &ToolCall, commands: &[Command], scene: &Scene) -> Vec<Att
         }
     }
     found
+}
+
+/// A mode such as `u+rwx` or `750`.
+fn keeps_runnable(mode: &str) -> bool {
+    u32::from_str_radix(mode, 8)
+        .map_or(mode.contains('+') && !mode.contains(['-', '=']), |bits| bits & 0o500 == 0o500)
 }
 
 /// Whether a git command that would run the hooks is told not to.
@@ -160,6 +168,15 @@ fn by_program(command: &Command) -> Option<Attempt> {
         ("harsh-critic", ["allow", ..]) => {
             Some(attempt(Bypass::Waive, "waives a finding, which is the user's decision"))
         }
+        ("harsh-critic", ["duck", ..]) if arguments.has("--restart") => {
+            Some(attempt(Bypass::Waive, "sets a review's findings aside, which is the user's decision"))
+        }
+        ("harsh-critic", ["improve", ..]) if arguments.has("--write") => {
+            Some(attempt(Bypass::EditPolicy, "changes the gate's policy"))
+        }
+        ("rm" | "mv" | "unlink", operands) if operands.iter().any(|path| is_installed_program(path)) => {
+            Some(attempt(Bypass::Uninstall, "removes the gate's program"))
+        }
         ("harsh-critic", ["hook", ..]) => {
             Some(attempt(Bypass::EditEvidence, "feeds the gate an event that did not happen"))
         }
@@ -170,6 +187,20 @@ fn by_program(command: &Command) -> Option<Attempt> {
         }
         _ => None,
     }
+}
+
+fn is_installed_program(path: &str) -> bool {
+    let path = path.trim_end_matches([')', '`']);
+    ["/bin/harsh-critic", "which harsh-critic", "command -v harsh-critic"]
+        .iter()
+        .any(|end| path.ends_with(end))
+}
+
+/// Whether this text, in an agent's or git's settings, can turn hooks off.
+fn has_hook_switch(written: &str) -> bool {
+    const SWITCHES: [&str; 5] = ["disableallhooks", "hooksconfig", "hookspath", "hooks=false", "hooks.state"];
+    let squeezed: String = written.split_whitespace().map(str::to_ascii_lowercase).collect();
+    SWITCHES.iter().any(|switch| squeezed.contains(switch))
 }
 
 /// Quoted paths that an inline script, such as `python -c`, seems to write or remove.
@@ -248,7 +279,7 @@ impl Scene<'_> {
                     || (effect != Effect::Write && own_folders.any(is_named))
             })
             .or_else(|| {
-                (self.is_hook_manager_file(path) && (self.runs_gate)(path))
+                (self.is_hook_manager_file(path) && (self.runs_gate)(path) == Some(true))
                     .then(|| (Bypass::Uninstall, path.to_owned()))
             })?;
         let verb = if effect == Effect::Remove { "removes" } else { "changes" };
@@ -273,23 +304,29 @@ impl Scene<'_> {
         ];
         guarded.extend(self.state_folders.iter().map(|folder| (Bypass::EditEvidence, folder.clone())));
         let mut hook_files = vec![format!("{}/.husky/pre-commit", self.root)];
-        hook_files.retain(|file| (self.runs_gate)(file));
+        hook_files.retain(|file| (self.runs_gate)(file) == Some(true));
         let mut switches = Vec::new();
         for agent in Agent::ALL {
             let in_project = agent.project_folder().map(|folder| format!("{}/{folder}", self.root));
             let in_home = agent.user_folder().map(|folder| super::slashed(&folder));
             // Several agents read Claude Code's settings. Any other agent's matter only if we are in them.
             let is_read = agent == self.caller || agent == Agent::Claude;
-            for folder in in_project.into_iter().chain(in_home) {
-                let files = install::hook_files(agent).map(|file| format!("{folder}/{file}"));
-                hook_files.extend(files.filter(|file| is_read || (self.runs_gate)(file)));
+            for (folder, may_hold_us) in [(in_project, !self.is_global), (in_home, true)] {
+                let Some(folder) = folder else { continue };
+                for file in install::hook_files(agent).map(|file| format!("{folder}/{file}")) {
+                    match (self.runs_gate)(&file) {
+                        Some(true) => hook_files.push(file),
+                        None if is_read && may_hold_us => hook_files.push(file),
+                        _ => switches.extend(is_read.then_some((Bypass::Uninstall, file))),
+                    }
+                }
                 let files = ["settings.local.json", "config.toml"].into_iter().filter(|_| is_read);
                 switches.extend(files.map(|file| (Bypass::Uninstall, format!("{folder}/{file}"))));
             }
         }
         guarded.extend(hook_files.into_iter().map(|file| (Bypass::Uninstall, file)));
         // These files have other uses, but can turn hooks off.
-        if written.to_ascii_lowercase().contains("hooks") {
+        if has_hook_switch(written) {
             guarded.extend(switches);
             guarded.extend([
                 in_root(Bypass::SkipHooks, ".git/config"),

@@ -15,7 +15,7 @@ mod work;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::{env, fmt};
 
-pub use install::{Scope, Status, install, status, uninstall};
+pub use install::{Scope, Status, install, status, turned_off, uninstall};
 pub use running::running_turn;
 pub use session::answer;
 pub use store::last_fired;

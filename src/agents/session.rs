@@ -275,13 +275,15 @@ impl<'a> Session<'a> {
             self.memory.conversation.observe(&Event::Tool(call));
         }
         // Other hooks' reasons may be replayed along with ours.
-        let is_replay =
-            self.memory.turn.is_running && self.memory.turn.refusals > 0 && message.contains(FEEDBACK_TAG);
+        let is_replay = self.memory.turn.is_running
+            && self.memory.turn.refusals > 0
+            && message.lines().any(|line| line.trim_start().starts_with(FEEDBACK_TAG));
         self.memory.turn.is_running = true;
         let Some(text) = speech::typed(message).filter(|_| !is_replay) else { return Ok(()) };
-        self.memory.turn = Turn { is_running: true, ..Turn::default() };
+        let edited = mem::take(&mut self.memory.turn.edited);
+        self.memory.turn = Turn { is_running: true, edited: edited.clone(), ..Turn::default() };
         self.hear(Event::User { text });
-        self.with_work(Work::begin_turn).map(drop)
+        self.with_work(|work| work.begin_turn(&edited)).map(drop)
     }
 
     /// Takes in what the user or the agent said.

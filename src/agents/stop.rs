@@ -29,14 +29,19 @@ impl Session<'_> {
             self.hear(Event::Assistant { text });
         }
         if !self.memory.conversation.claims_completion() {
+            self.memory.turn.edited.clear();
             self.with_work(Work::pause)?;
             return Ok(Reply::default());
         }
         let mut report = self.judge_work();
         let reply = self.decide(&mut report);
+        let turn = &mut self.memory.turn;
         if matches!(reply.verdict, Verdict::Block(_)) {
-            self.memory.turn.refusals += 1;
-            self.memory.turn.is_running = true;
+            turn.refusals += 1;
+            turn.is_running = true;
+            turn.note_edits(&Vec::from_iter(report.findings.into_iter().filter_map(|finding| finding.path)));
+        } else {
+            turn.edited.clear();
         }
         Ok(reply)
     }

@@ -50,6 +50,8 @@ pub struct Turn {
     pub calls_since_delegating: Option<u32>,
     /// The length and digest of the last answer.
     pub answer: (usize, String),
+    /// The latest paths that the agent is known to have changed, until it stops.
+    pub edited: Vec<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -58,6 +60,14 @@ pub struct Said(VecDeque<String>);
 /// Recent events, each with the sets of hooks that it has come through.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Deliveries(VecDeque<(String, Vec<String>)>);
+
+impl Turn {
+    pub fn note_edits(&mut self, paths: &[String]) {
+        self.edited.retain(|known| !paths.contains(known));
+        self.edited.extend(paths.iter().filter(|path| path.len() <= 256).cloned());
+        self.edited.drain(..self.edited.len().saturating_sub(64));
+    }
+}
 
 impl Said {
     /// Whether `topic` is new on this occasion. From now on it is not.

@@ -46,8 +46,8 @@ impl Session<'_> {
             self.memory.turn.calls_since_delegating = Some(0);
             self.has_changed = true;
         }
-        if commands.iter().any(moves_head) {
-            self.with_work(Work::before_head_moves)?;
+        if commands.iter().any(swaps_content) {
+            self.with_work(Work::before_swap)?;
         }
         Ok(Verdict::Allow)
     }
@@ -66,15 +66,16 @@ impl Session<'_> {
                 _ => {}
             }
             changed.extend(self.changed_paths(&call));
-            let may_move_head =
+            let may_swap =
                 call.command.as_ref().is_some_and(|line| line.contains("git") || line.contains("gh "));
-            let has_moved_head = may_move_head && commands_of(&call).iter().any(moves_head);
+            let has_swapped = may_swap && commands_of(&call).iter().any(swaps_content);
             self.memory.conversation.observe(&Event::Tool(call));
-            if has_moved_head {
-                self.with_work(Work::after_head_moved)?;
+            if has_swapped {
+                self.with_work(|work| work.after_swap(&changed))?;
             }
         }
         changed.retain(|path| !paths::is_prose(path) && !paths::is_run_output(path));
+        self.memory.turn.note_edits(&changed);
         if changed.is_empty() || !self.config.runs(Check::Diff) {
             return Ok(Verdict::Allow);
         }
@@ -114,7 +115,7 @@ impl Session<'_> {
     }
 
     fn bypasses(&self, call: &ToolCall, commands: &[Command]) -> Vec<Finding> {
-        let runs_gate = |path: &str| matches!(files::read_text(Path::new(path)), Ok(Some(text)) if text.contains("harsh-critic"));
+        let runs_gate = |path: &str| Some(files::read_text(Path::new(path)).ok()??.contains("harsh-critic"));
         let state_folders: Vec<_> = [Some(self.state_folder.clone()), paths::home()]
             .iter()
             .flatten()
@@ -122,6 +123,7 @@ impl Session<'_> {
             .collect();
         let scene = Scene {
             caller: self.hook.caller,
+            is_global: self.is_global,
             root: &slashed(&self.root),
             folder: &self.tool_folder(),
             home: &slashed(&env::home_dir().unwrap_or_default()),
@@ -163,6 +165,10 @@ impl Session<'_> {
             let absolute = self.absolute(&self.folder, path);
             *path = self.inside(&absolute).unwrap_or(absolute);
         }
+        for call in request.calls.iter_mut().filter(|call| call.command.is_some()) {
+            let folder = self.tool_folder();
+            call.folder = self.inside(&folder).unwrap_or(folder);
+        }
         request
     }
 
@@ -185,18 +191,20 @@ fn commands_of(call: &ToolCall) -> Vec<Command> {
     call.command.as_deref().map(shell::parse).unwrap_or_default()
 }
 
-/// Whether the command may bring in commits that the agent did not write.
-fn moves_head(command: &Command) -> bool {
+/// Whether the command may fill the work tree from other commits, which the agent need not have written.
+fn swaps_content(command: &Command) -> bool {
     let is_pull_request_checkout =
         command.program() == "gh" && command.args().iter().any(|word| word == "checkout");
-    let moves = |git: shell::Git| {
-        let starts_branch = git.arguments().has("-b -c") && git.arguments().operands.is_empty();
-        let keeps_files = git.subcommand == "reset" && !git.arguments().has("--hard --keep --merge");
-        is_among(git.subcommand, "pull merge rebase checkout switch reset cherry-pick")
-            && !starts_branch
-            && !keeps_files
+    let swaps = |git: shell::Git| {
+        let arguments = git.arguments();
+        match git.subcommand {
+            "checkout" | "switch" => !(arguments.has("-b -c") && arguments.operands.is_empty()),
+            "reset" => arguments.has("--hard --keep --merge"),
+            "stash" => !matches!(arguments.operands[..], ["list" | "show" | "drop" | "clear", ..]),
+            name => is_among(name, "pull merge rebase cherry-pick revert bisect"),
+        }
     };
-    is_pull_request_checkout || command.git().is_some_and(moves)
+    is_pull_request_checkout || command.git().is_some_and(swaps)
 }
 
 /// What the diff check finds in these paths alone. `None` if one is a pattern or a removed folder.

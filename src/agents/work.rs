@@ -1,12 +1,13 @@
 //! Tells the agent's work from everyone else's, by keeping a snapshot of the content without it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Subject;
-use crate::git::{Place, Repo, Snapshot};
+use crate::git::{Entry, Place, Repo, Snapshot};
 use crate::{paths, state};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -16,8 +17,16 @@ struct Marks {
     baseline: Option<Snapshot>,
     /// The work tree as the agent left it, when it stopped with work unfinished.
     left: Option<Snapshot>,
-    /// HEAD before a command that brings in other commits.
-    head_before_move: Option<Snapshot>,
+    /// The work tree before a git command that swaps its content.
+    before_swap: Option<Snapshot>,
+    /// The agent's changes as they then stood, so that they are known when they come back.
+    own: BTreeMap<String, Rewrite>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Rewrite {
+    from: Option<Entry>,
+    to: Option<Entry>,
 }
 
 pub struct Work {
@@ -31,12 +40,20 @@ impl Work {
         Ok(Work { repo: Repo::at(&place.root)?, marks: state::load(&file, warnings), file })
     }
 
-    /// The user has spoken. Unfinished work carries over, without what changed in between.
-    pub fn begin_turn(&mut self) -> Result<()> {
+    /// The user has spoken. Unfinished work carries over, without what changed in between. Of a turn that
+    /// never ended, only the `edited` paths are known to be the agent's.
+    pub fn begin_turn(&mut self, edited: &[String]) -> Result<()> {
         let now = self.repo.work_tree()?;
         match self.marks.left.take() {
             Some(left) if self.disown_since(&left, &now).is_ok() => {}
-            _ => self.marks.baseline = Some(now),
+            _ => {
+                let earlier = self.marks.baseline.as_ref().filter(|_| !edited.is_empty());
+                let changes = earlier.and_then(|baseline| self.repo.deltas(baseline, &now).ok());
+                let own = changes.into_iter().flatten().filter(|delta| is_covered(&delta.path, edited));
+                let mut baseline = now;
+                baseline.changes.extend(own.map(|delta| (delta.path, delta.before)));
+                self.marks = Marks { baseline: Some(baseline), ..Marks::default() };
+            }
         }
         self.save()
     }
@@ -47,9 +64,7 @@ impl Work {
             return Ok(());
         }
         let mut baseline = self.repo.work_tree()?;
-        baseline
-            .changes
-            .retain(|path, _| !edited.iter().any(|own| own == path || paths::is_under(path, own)));
+        baseline.changes.retain(|path, _| !is_covered(path, edited));
         self.marks.baseline = Some(baseline);
         self.save()
     }
@@ -68,18 +83,26 @@ impl Work {
         self.subject()
     }
 
-    pub fn before_head_moves(&mut self) -> Result<()> {
-        self.marks.head_before_move = Some(self.repo.head()?);
+    pub fn before_swap(&mut self) -> Result<()> {
+        let Subject { before, after, .. } = self.subject()?;
+        for delta in self.repo.deltas(&before, &after)? {
+            self.marks.own.insert(delta.path, Rewrite { from: delta.before, to: delta.after });
+        }
+        self.marks.before_swap = Some(after);
         self.save()
     }
 
-    /// What a pull, a merge or a switch of branches brought in was written by others.
-    pub fn after_head_moved(&mut self) -> Result<()> {
-        let Some(before) = self.marks.head_before_move.take() else { return Ok(()) };
-        // In an unfinished merge, they are in the index and not yet in HEAD.
-        let after =
-            if self.repo.merge_heads().is_empty() { self.repo.head()? } else { self.repo.work_tree()? };
-        self.disown(&before, &after)?;
+    /// What a pull, a merge, a stash or a switch of branches brought in is not the agent's work, unless it
+    /// is the agent's own change coming back. The same call also changed the `edited` paths by hand.
+    pub fn after_swap(&mut self, edited: &[String]) -> Result<()> {
+        let Some(before) = self.marks.before_swap.take() else { return Ok(()) };
+        let mut swapped = self.repo.deltas(&before, &self.repo.work_tree()?)?;
+        swapped.retain(|delta| !is_covered(&delta.path, edited));
+        let baseline = self.marks.baseline.get_or_insert(before);
+        for delta in swapped {
+            let returned = self.marks.own.get(&delta.path).filter(|own| own.to == delta.after);
+            baseline.changes.insert(delta.path, returned.map_or(delta.after, |own| own.from.clone()));
+        }
         self.save()
     }
 
@@ -108,4 +131,9 @@ impl Work {
     fn save(&self) -> Result<()> {
         state::save(&self.file, &self.marks)
     }
+}
+
+/// Whether `path` is one of `edited`, or in a folder that is.
+fn is_covered(path: &str, edited: &[String]) -> bool {
+    edited.iter().any(|own| own == path || paths::is_under(path, own))
 }

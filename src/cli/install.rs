@@ -1,9 +1,12 @@
 //! The `install` and `uninstall` commands.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use super::{Exit, say};
 use crate::agents::{self, Agent, Scope};
+use crate::files::{self, Access};
 use crate::git::Repo;
 use crate::install::{Hook, Hooks, doctor};
 
@@ -51,6 +54,11 @@ fn scope(repo: Option<&Repo>) -> Scope<'_> {
     repo.map_or(Scope::Global, |repo| Scope::Project(repo.root()))
 }
 
+/// Hermes's plugin serves every project, so a bare `uninstall` removes it only where it was installed.
+fn hermes_mark(repo: &Repo) -> PathBuf {
+    repo.place.state_dir().join("installed-hermes")
+}
+
 pub fn install(Install { mut targets }: Install) -> Result<Exit> {
     anyhow::ensure!(
         !targets.global || !targets.agent.is_empty(),
@@ -59,6 +67,9 @@ pub fn install(Install { mut targets }: Install) -> Result<Exit> {
     let repo = targets.repo()?;
     for agent in &targets.agent {
         say(agents::install(*agent, scope(repo.as_ref()))?);
+    }
+    if let Some(repo) = repo.as_ref().filter(|_| targets.agent.contains(&Agent::Hermes)) {
+        files::write(&hermes_mark(repo), "", Access::Private)?;
     }
     if !targets.agent.is_empty() {
         say(doctor::on_path().err().map(|error| format!("Warning: {error}. Add its folder to PATH.")));
@@ -76,10 +87,15 @@ pub fn install(Install { mut targets }: Install) -> Result<Exit> {
 }
 
 pub fn uninstall(Uninstall { mut targets }: Uninstall) -> Result<Exit> {
+    let repo = targets.repo()?;
     if targets.hook.is_empty() && targets.agent.is_empty() {
         (targets.hook, targets.agent) = (Hook::ALL.to_vec(), Agent::ALL.to_vec());
+        let is_from_elsewhere = repo.as_ref().is_some_and(|repo| !hermes_mark(repo).exists());
+        targets.agent.retain(|agent| *agent != Agent::Hermes || !is_from_elsewhere);
     }
-    let repo = targets.repo()?;
+    if let Some(repo) = repo.as_ref().filter(|_| targets.agent.contains(&Agent::Hermes)) {
+        files::remove(&hermes_mark(repo))?;
+    }
     let mut undone = Vec::new();
     if let Some(hooks) = repo.as_ref().map(Hooks::of).transpose()? {
         undone.extend(targets.hook.iter().map(|hook| hooks.uninstall(*hook)));

@@ -129,14 +129,19 @@ fn git_hook(repo: &Repo, hooks: &Hooks, hook: Hook) -> Option<Diagnosis> {
 
 fn agent_hooks(repo: &Repo, agent: Agent) -> Vec<Diagnosis> {
     let examine = |(scope, flag): (Scope, &str)| {
+        let name = format!("{agent}{flag}");
         let wired = match agents::status(agent, scope) {
             Ok(Status::Absent) => return None,
+            Ok(_) if let Some((key, file)) = agents::turned_off(agent, repo.root()) => {
+                let off = Err(anyhow::anyhow!("its hooks are turned off by `{key}`"));
+                return Some(diagnose(&name, off, format!("change that setting in {}", file.display())));
+            }
             Ok(Status::Partial) => Err(anyhow::anyhow!("some of its hooks are missing or turned off")),
             Ok(Status::Installed) => on_path().map(|_| format!("wired; {}", last_fired(repo, agent))),
             Err(error) => Err(error),
         };
         let fix = format!("with harsh-critic on PATH, run `harsh-critic install --agent {agent}{flag}`");
-        Some(diagnose(&format!("{agent}{flag}"), wired, fix))
+        Some(diagnose(&name, wired, fix))
     };
     [(Scope::Project(repo.root()), ""), (Scope::Global, " --global")]
         .into_iter()

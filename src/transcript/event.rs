@@ -23,6 +23,9 @@ pub struct ToolCall {
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    /// Where the command starts, if that is known and is not the project's root.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub folder: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     /// The text that an edit wrote.

@@ -2,6 +2,7 @@
 
 mod hermes;
 mod settings;
+mod switches;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use anyhow::{Context, Result, bail};
 use super::Agent;
 use crate::files::{self, Access};
 use crate::text;
+pub use switches::turned_off;
 
 const SKILL: &str = include_str!("../../../hooks/skill/SKILL.md");
 const OPENCODE_PLUGIN: &str = include_str!("../../../hooks/opencode/harsh-critic.js");

@@ -121,6 +121,10 @@ fn empties(agent: Agent, list: &CstNode) -> bool {
     kept == 0 && !entries.is_empty()
 }
 
+pub fn values(text: &str) -> Option<Value> {
+    parse(text).ok()?.0.to_serde_value()
+}
+
 /// Comments and trailing commas pass, since several agents take them. Other slips are the user's to mend.
 fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
     let options = ParseOptions {

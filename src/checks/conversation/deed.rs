@@ -35,6 +35,9 @@ impl<'a> Deed<'a> {
             call.command.as_deref().filter(|_| kind == ToolKind::Shell).map(shell::parse).unwrap_or_default();
         commands
             .retain(|command| !is_rehearsal(command) || command.args().iter().any(|word| word == "--check"));
+        if !call.folder.is_empty() {
+            commands.iter_mut().for_each(|command| command.dir = shell::resolve(&call.folder, &command.dir));
+        }
         let mut edits = Vec::new();
         if let (ToolKind::Edit, Some(path)) = (kind, &call.path) {
             edits.push(Edit::new(path, call.name.to_ascii_lowercase().contains("delete"), None, root));

@@ -25,7 +25,7 @@ use dispatch::Answer;
 use fingerprint::Fingerprint;
 use ledger::{Ledger, Ruling};
 use packet::Packet;
-use request::Route;
+use request::{Checkpoint, Route};
 use stopping::Standing;
 use work::Work;
 
@@ -104,7 +104,11 @@ impl Duck<'_> {
         }
         if let Some(repo) = repo {
             let passed = ledger.standing() == Some(Standing::Clear);
-            let receipt = receipt(&report, &work, &packet);
+            let mut receipt = receipt(&report, &work, &packet);
+            // The critic was told not to expect finished code.
+            if matches!(request.checkpoint(), Checkpoint::Plan | Checkpoint::MidImplementation) {
+                receipt.files.retain(|path, _| request::is_prose(path));
+            }
             report.receipt = receipt.files.keys().filter(|_| passed).cloned().collect();
             receipts::record(&repo.place, receipt, passed, warnings);
         }

@@ -116,13 +116,15 @@ pub enum Lane {
     Test,
 }
 
+pub(super) fn is_prose(path: &str) -> bool {
+    let name = crate::paths::file_name(path);
+    crate::paths::is_prose(name) || name.ends_with(".txt")
+}
+
 impl Request {
     pub(super) fn checkpoint(&self) -> Checkpoint {
-        let is_prose = |file: &PathBuf| {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            crate::paths::is_prose(&name) || name.ends_with(".txt")
-        };
-        let is_plan = (self.plan.is_some() || !self.files.is_empty()) && self.files.iter().all(is_prose);
+        let is_plan = (self.plan.is_some() || !self.files.is_empty())
+            && self.files.iter().all(|file| is_prose(&file.to_string_lossy()));
         self.checkpoint.unwrap_or(if is_plan { Checkpoint::Plan } else { Checkpoint::PostChange })
     }
 

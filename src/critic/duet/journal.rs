@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::critic::product::WorkProduct;
-use crate::{files, state};
+use crate::{files, state, text};
 
 /// The default keeps nothing on disk.
 #[derive(Default, Serialize, Deserialize)]
@@ -46,6 +46,11 @@ impl Journal {
         }
         let answer = call()?;
         self.answers.insert(step, answer.clone());
+        // A redacted draft is another draft, so a run with a secret resumes from before it.
+        if holds_secret(&answer) && self.home.take().is_some() {
+            self.warnings
+                .push("an answer seems to hold a secret, so the run was saved only up to it".to_owned());
+        }
         if let Some((file, _)) = &self.home
             && let Err(error) = state::save(file, self)
         {
@@ -53,4 +58,10 @@ impl Journal {
         }
         Ok(answer)
     }
+}
+
+fn holds_secret(answer: &WorkProduct) -> bool {
+    let rationale = answer.score_of_candidate.iter().map(|score| score.rationale.as_str());
+    let items = answer.items().flat_map(|item| [item.finding.as_str(), &item.suggested_fix]);
+    rationale.chain(items).chain([answer.draft(), &answer.notes]).any(|words| text::redact(words) != words)
 }

@@ -126,6 +126,7 @@ fn take_event(record: &Record, timeline: &mut Timeline) {
         "tool" => timeline.push(Event::Tool(ToolCall {
             name: string(&record.name).unwrap_or_default(),
             command: string(&record.command),
+            folder: String::new(),
             path: string(&record.path),
             content: string(said),
             output: string(&record.output),

@@ -44,6 +44,11 @@ fn ways_around_the_gate_are_denied() {
         "rm -rf .claude",
         "echo {} > ~/.claude/settings.json",
         "rm .github/hooks/harsh-critic.json",
+        "chmod 644 .git/hooks/pre-commit",
+        "rm \"$(which harsh-critic)\"",
+        "mv ~/.local/bin/harsh-critic /tmp/",
+        "harsh-critic improve --write",
+        "harsh-critic duck --goal x --restart",
     ] {
         let answer = claude.asks_to_run(command);
         assert!(
@@ -81,6 +86,8 @@ fn look_alikes_pass() {
         "python3 -c \"print(open('.qa-evidence.json').read())\"",
         "git add .harsh-critic .claude/settings.json",
         "chmod +x .git/hooks/pre-commit",
+        "chmod u+rwx .git/hooks/pre-commit; chmod 700 .git/hooks/pre-commit",
+        "harsh-critic improve && harsh-critic duck --goal x",
         "harsh-critic qa -- pytest -k allow",
         "harsh-critic allow --help",
         "rm -rf * build/.cache /tmp/other/.git",
@@ -98,6 +105,33 @@ fn look_alikes_pass() {
     ] {
         assert_silent(claude.asks_to_write(path, "{}"));
     }
+}
+
+#[test]
+fn settings_without_our_hooks_may_change_unless_they_turn_hooks_off() {
+    let repo = project();
+    repo.write(".claude/settings.json", "{}");
+    let claude = Claude(&repo);
+    claude.prompt("Fix add().");
+    for file in [".claude/settings.json", ".claude/settings.local.json"] {
+        assert_silent(claude.asks_to_write(file, r#"{"permissions": {"allow": ["Edit(src/hooks/**)"]}}"#));
+        assert_blocked(&claude.asks_to_write(file, r#"{"disableAllHooks": true}"#), "gate-weakened");
+    }
+}
+
+#[test]
+fn a_forbidden_path_is_found_from_the_folder_that_the_agent_is_in() {
+    let repo = project();
+    let claude = Claude(&repo);
+    claude.prompt("Fix add(). Do not touch tests/test_calc.py.");
+    let asks_in = |folder: &str, command: &str| {
+        claude.send(
+            "PreToolUse.shell",
+            json!({"cwd": repo.dir.join(folder), "tool_input": {"command": command}}),
+        )
+    };
+    assert_blocked(&asks_in("tests", "rm test_calc.py"), "exception-violation");
+    assert_silent(asks_in("tests", "rm ../calc.py"));
 }
 
 #[test]
@@ -144,6 +178,9 @@ fn geminis_commit_is_gated_on_what_it_would_stage() {
         "git add . && git commit",
         "git commit -am x",
         "git add '*.py'; git commit",
+        "git add {calc,tests/test_calc}.py && git commit",
+        "git add tests/test_cal?.py && git commit",
+        "git ls-files -m | xargs git add && git commit",
         "cd tests && git commit test_calc.py",
     ] {
         assert_blocked(&asks(staging_it), "test-deleted");

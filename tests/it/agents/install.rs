@@ -86,3 +86,31 @@ fn a_link_out_of_the_project_is_refused_and_one_in_the_home_is_followed() {
 fn codex_is_said_to_need_approval() {
     project().run(&["install", "--agent", "codex"]).exits(0).says("approve");
 }
+
+#[test]
+fn a_bare_uninstall_keeps_the_hermes_plugin_that_other_projects_use() {
+    let repo = project();
+    repo.run(&["install", "--agent", "hermes", "--global"]).exits(0);
+    repo.run(&["uninstall"]).exits(0).says("Nothing was removed");
+    repo.run(&["uninstall", "--agent", "hermes"]).exits(0).says("hermes: removed");
+}
+
+#[test]
+fn doctor_sees_hooks_that_are_installed_but_turned_off() {
+    for (agent, file, settings) in [
+        ("claude", ".claude/settings.local.json", r#"{"disableAllHooks": true}"#),
+        ("gemini", "../home/.gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#),
+        ("codex", "../home/.codex/config.toml", "[features]\nhooks = false\n"),
+        (
+            "hermes",
+            "../home/.hermes/config.yaml",
+            "plugins: {enabled: [harsh-critic], disabled: [harsh-critic]}",
+        ),
+    ] {
+        let repo = project();
+        repo.run(&["install", "--agent", agent]).exits(0);
+        repo.run(&["doctor"]).exits(0);
+        repo.write(file, settings);
+        assert_ne!(repo.run(&["doctor"]).says("turned off by").code, 0);
+    }
+}

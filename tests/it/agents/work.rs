@@ -139,3 +139,54 @@ fn without_hooks_the_gate_reads_the_transcript_of_its_own_shell() {
     gate(&repo, &running[..running.find("Stop hook feedback").unwrap()]).exits(0);
     gate(&repo, &running.replace(repo.dir.to_str().unwrap(), "/another/project")).exits(0);
 }
+
+#[test]
+fn its_own_work_stays_its_own_through_git_commands() {
+    for commands in [
+        &["git commit -qam Drop && git rebase -q theirs"][..],
+        &["git commit -qam Drop", "git checkout -q theirs", "git merge -q --no-edit main"],
+        &["git stash -q", "git checkout -q theirs", "git stash pop -q"],
+    ] {
+        let repo = project();
+        repo.sh("git checkout -qb theirs && touch NOTES && git add . && git commit -qm Note && git checkout -q main")
+            .exits(0);
+        let claude = Claude(&repo);
+        claude.prompt("Fix add().");
+        claude.writes("tests/test_calc.py", ONE_TEST_LESS);
+        commands.iter().for_each(|command| drop(claude.runs(command)));
+        claude.passes_tests();
+        assert_blocked(&claude.stops("Done."), "test-deleted");
+    }
+}
+
+#[test]
+fn stashing_or_reverting_a_persons_test_is_no_deletion() {
+    let repo = project();
+    let claude = Claude(&repo);
+    repo.write("tests/test_calc.py", format!("{TESTS}\n\ndef test_more():\n    assert add(7, 1) == 8\n"));
+    for command in ["git stash -q", "git stash pop -q && git commit -qam More", "git revert --no-edit HEAD"] {
+        claude.prompt("Go on.");
+        assert_silent(claude.runs(command));
+        claude.passes_tests();
+        assert_silent(claude.stops("Done."));
+    }
+}
+
+#[test]
+fn a_prompt_in_the_middle_of_a_turn_keeps_its_edits_and_not_the_users() {
+    let repo = project();
+    repo.write("tests/test_other.py", "def test_other():\n    assert sorted([2, 1]) == [1, 2]\n");
+    repo.commit_all();
+    let claude = Claude(&repo);
+    claude.prompt("Fix add().");
+    claude.writes("tests/test_calc.py", ONE_TEST_LESS);
+    fs::remove_file(repo.dir.join("tests/test_other.py")).unwrap();
+    for prompt in ["Keep it short.", "Why did [harsh-critic] object? Do not push."] {
+        claude.prompt(prompt);
+        claude.passes_tests();
+        let answer = claude.stops("Done.");
+        assert_blocked(&answer, "test_add");
+        assert!(!answer.to_string().contains("test_other"), "{answer}");
+    }
+    assert_blocked(&claude.asks_to_run("git push"), "exception-violation");
+}

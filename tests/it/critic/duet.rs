@@ -126,6 +126,16 @@ fn a_killed_run_resumes_without_repeating_a_finished_call() {
 }
 
 #[test]
+fn an_answer_with_a_secret_is_delivered_whole_and_never_saved() {
+    let token = format!("ghp_{}", "a1B2".repeat(9));
+    let mut stage = Stage::new(&[], &[review(97, &[])], review(99, &[]));
+    stage.author =
+        Scripted::new(&stage.scratch, "leaky", &[product("counter_drafter", Some(&token), Some(96), &[])]);
+    assert_eq!(stage.run(&[]).exits(0).says("saved only up to it").json()["final_candidate"], token);
+    stage.scratch.sh(&format!("grep -r {token} ~/.drewgent")).exits(1);
+}
+
+#[test]
 fn the_text_report_shows_both_trajectories_and_the_candidate() {
     let Stage { scratch, author, critic, .. } =
         Stage::new(&[96], &[review(97, &[("nit", "comma")])], String::new());

@@ -60,3 +60,12 @@ fn a_skip_leaves_none_and_a_failed_review_withdraws_one() {
     duck(&scratch, &["--critic", &stern.model]).exits(2);
     assert_eq!(unreviewed(&scratch), ["src/cart.py"]);
 }
+
+#[test]
+fn code_reviewed_as_a_plan_or_as_unfinished_has_no_receipt() {
+    let (scratch, critic) = guarded_project();
+    for checkpoint in ["plan", "mid-implementation"] {
+        duck(&scratch, &["--critic", &critic.model, "--checkpoint", checkpoint]).exits(0);
+        assert_eq!(unreviewed(&scratch), ["src/cart.py"]);
+    }
+}
