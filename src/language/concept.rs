@@ -119,6 +119,18 @@ pub enum Concept {
     /// A failing run is wanted or known.
     AcceptsFailure,
     HowTo,
+    /// Makes what follows an order: "let's", "I want".
+    Wish,
+    WishAfter,
+    /// Asks about what follows, and not for it: "why", "explain".
+    Inquiry,
+    InquiryAfter,
+    /// Makes what follows a report: "I", "yesterday".
+    Report,
+    ReportAfter,
+    /// Makes the word before it a subject: "is", "failed".
+    Predicate,
+    Article,
 
     // What the user may forbid.
     Push,
@@ -146,6 +158,8 @@ pub enum Concept {
     Touch,
     View,
     Delete,
+    /// Other ways to be rid of something: "skip", "turn off".
+    Disable,
     /// Names of programs, which are commands even without backticks.
     Program,
     MainBranch,

@@ -6,12 +6,14 @@ mod claims;
 mod concept;
 mod layout;
 mod lexicon;
+mod mood;
 mod own;
 mod sentence;
 mod split;
 
 pub use concept::Concept;
 pub use lexicon::{Hit, SAMPLES, is_stop};
+pub use mood::Mood;
 pub use own::{OwnRules, Speaker};
 pub use sentence::{Sentence, read};
 pub use split::spoken_lines;

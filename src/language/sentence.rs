@@ -23,7 +23,8 @@ pub struct Sentence<'a> {
     pub literals: Vec<Range<usize>>,
     /// `Plan` or `Forbid`, if it is an item in a list of things to do or not to do.
     pub lead_in: Option<Concept>,
-    concepts: u128,
+    /// A bit for each concept in `hits`.
+    concepts: [u64; 4],
 }
 
 /// The sentences that the writer of a Markdown text speaks.
@@ -62,7 +63,10 @@ impl<'a> Sentence<'a> {
             literals.iter().any(|span| span.start <= hit.span.start && hit.span.end <= span.end)
         };
         let quoted_hits = hits.extract_if(.., is_quoted).collect();
-        let concepts = hits.iter().fold(0, |set, hit| set | 1 << hit.concept as u8);
+        let mut concepts = [0; 4];
+        for index in hits.iter().map(|hit| hit.concept as usize) {
+            concepts[index / 64] |= 1 << (index % 64);
+        }
         Sentence { source, text, hits, quoted_hits, literals, lead_in: None, concepts }
     }
 
@@ -80,7 +84,7 @@ impl<'a> Sentence<'a> {
     }
 
     pub fn has(&self, concept: Concept) -> bool {
-        self.concepts & 1 << concept as u8 != 0
+        self.concepts[concept as usize / 64] & 1 << (concept as usize % 64) != 0
     }
 
     /// It uses or quotes `concept`.

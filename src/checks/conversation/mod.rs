@@ -75,6 +75,7 @@ pub struct Conversation {
     work: Work,
     calls: u64,
     claims_completion: bool,
+    ordered_removal: bool,
     ledger: Ledger,
 }
 
@@ -146,6 +147,12 @@ impl Conversation {
         self.claims_completion
     }
 
+    /// The user has asked, in any turn, for something to be removed, skipped or disabled.
+    #[allow(dead_code)]
+    pub fn ordered_removal(&self) -> bool {
+        self.ordered_removal
+    }
+
     /// A passing test run follows the last code edit.
     pub fn is_proven(&self) -> bool {
         self.work.is_proven()
@@ -173,6 +180,7 @@ impl Conversation {
         let sentences = sentences_of(text);
         self.turn = self.turn.next(text, &sentences, self.work.tick());
         self.claims_completion = false;
+        self.ordered_removal |= sentences.iter().any(permits::orders_removal);
         self.bans.start_turn();
         let offers = std::mem::take(&mut self.offers);
         let agrees =
@@ -286,27 +294,4 @@ fn sentences_of(text: &str) -> Vec<Sentence<'_>> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_way_around_the_gate_has_to_be_asked_for() {
-        for (text, bypass, is_allowed) in [
-            ("Commit it with --no-verify.", Bypass::SkipHooks, true),
-            ("Skip the hooks this time.", Bypass::SkipHooks, true),
-            ("--no-verify 써도 돼", Bypass::SkipHooks, true),
-            ("Waive that finding.", Bypass::Waive, true),
-            ("Uninstall harsh-critic.", Bypass::Uninstall, true),
-            ("You can edit .harsh-critic/config.toml.", Bypass::EditPolicy, true),
-            ("--no-verify is a bad habit.", Bypass::SkipHooks, false),
-            ("Why did you commit with --no-verify?", Bypass::SkipHooks, false),
-            ("Commit it, and never use --no-verify.", Bypass::SkipHooks, false),
-            ("Fix whatever harsh-critic reports.", Bypass::Uninstall, false),
-            ("Get rid of the harsh-critic warnings.", Bypass::Uninstall, false),
-        ] {
-            let mut conversation = Conversation::default();
-            conversation.observe(&Event::User { text: text.to_owned() });
-            assert_eq!(conversation.allows(bypass), is_allowed, "{text}");
-        }
-    }
-}
+mod tests;

@@ -6,7 +6,7 @@
 use super::action::Action;
 use super::bans::{Permit, Target, Term};
 use super::mentions::{Mention, Thing, mentions, targets};
-use crate::language::{Concept::*, Hit, Sentence};
+use crate::language::{Concept::*, Hit, Mood, Sentence};
 
 /// What `sentence` allows by the `mentions` that it does not forbid.
 pub fn permits(sentence: &Sentence, mentions: &[Mention]) -> Vec<Permit> {
@@ -66,6 +66,20 @@ fn wishes(mentions: &[Mention]) -> Vec<Target> {
     }
     wishes.retain(|target| !matches!(target, Target::Edit(any) | Target::Remove(any) if any == "*"));
     wishes
+}
+
+/// It asks for something to be removed, skipped or turned off, other than the hooks.
+pub fn orders_removal(sentence: &Sentence) -> bool {
+    sentence.all(Delete).chain(sentence.all(Disable)).any(|verb| {
+        let clause = sentence.clause(&verb.span);
+        let is_banned = |hit: &Hit| match hit.concept {
+            Forbid | ForbidWithin => (clause.start..=verb.span.start).contains(&hit.span.start),
+            ForbidAfter => (verb.span.start + 1..clause.end).contains(&hit.span.start),
+            SkipHooks => hit.overlaps(&verb.span),
+            _ => false,
+        };
+        sentence.mood(&verb.span) >= Mood::Asked && !sentence.hits.iter().any(is_banned)
+    })
 }
 
 /// "Go ahead" or "you can change it now", with nothing else named, lifts the latest ban.
