@@ -33,21 +33,10 @@ impl Project {
         (0..bystanders)
             .for_each(|n| project.write(&format!("lib{}/p{}/f{n}.py", n % 50, n % 2000), "x = 1\n"));
         project.stage_modules(modules, 40, "scale");
-        project.run(
-            &[
-                "git",
-                "-c",
-                "user.name=dev",
-                "-c",
-                "user.email=dev@example.com",
-                "-c",
-                "gc.auto=0",
-                "commit",
-                "-qm",
-                "Start",
-            ],
-            "",
-        );
+        // Packed as in a clone. Loose objects would slow git down, and flatter the ratios.
+        let commit =
+            "git add -A && git -c user.name=dev -c user.email=dev@example.com -c gc.auto=0 commit -qm Start";
+        project.run(&["sh", "-c", &format!("{commit} && git gc -q && git reset -q --hard")], "");
         project.stage_modules(modules, 41, "scale");
         project.run(QA, "");
         project
@@ -72,7 +61,7 @@ impl Project {
                 &format!("from app import m{m}\n\n\n{}", (0..functions).map(test).collect::<String>()),
             );
         }
-        self.run(&["git", "add", "-A"], "");
+        self.run(&["git", "add", "app", "tests"], "");
     }
 
     fn write(&self, path: &str, content: &str) {
