@@ -166,7 +166,12 @@ fn write_transcript(project: &Project, megabytes: usize) -> String {
             .into_iter()
             .chain(call("read", "Read", json!({"file_path": file_path}), &listing))
             .chain(call("edit", "Write", json!({"file_path": file_path, "content": listing}), "Written"))
-            .chain(call("test", "Bash", json!({"command": "pytest -q | tail -3"}), "41 passed in 0.10s"))
+            .chain(call(
+                "test",
+                "Bash",
+                json!({"command": format!("pytest -q --seed {turn} | tail -3")}),
+                "41 passed in 0.10s",
+            ))
             .chain([(
                 "assistant",
                 json!([{"type": "text", "text": "The rows now scale. All 41 tests pass."}]),

@@ -54,7 +54,7 @@ pub fn judge(request: &Request) -> Result<Reviewed> {
         }
     };
     let source = match request.input {
-        Input::File(path) => transcript::read(path, &mut observe)?,
+        Input::File(path) => transcript::read_ahead(path, &mut observe)?,
         Input::Text(text) => transcript::read_from(text.as_bytes(), &mut observe)?,
     };
 

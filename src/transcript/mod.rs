@@ -1,5 +1,6 @@
 //! Conversations, from each agent's own format to [`Event`]s.
 
+mod ahead;
 pub mod call;
 mod event;
 mod find;
@@ -18,6 +19,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+pub use ahead::read_ahead;
 pub use event::{Event, ToolCall, ToolKind};
 pub use find::{latest, of_this_shell};
 use formats::Reader;
