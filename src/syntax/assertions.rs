@@ -71,10 +71,13 @@ pub fn of<'a>(
     found
 }
 
-/// `#[should_panic]` and `@Test(expected = ...)`.
+/// `#[should_panic]`, `@Test(expected = ...)` and Pest's `->throws(...)`.
 fn expected_failure<'a>(item: View<'a>, token: &'a Token<'a>) -> Option<Assertion<'a>> {
-    let annotation = item.annotations().find(|annotation| annotation.contains(token))?.tokens();
-    let is_expectation = token.is_any("should_panic ExpectedException expectedExceptions")
+    let chained = || Some(extent(item.tree(), token)).filter(|_| item.tree().receiver(token).is_some());
+    let annotation = item.annotations().find(|annotation| annotation.contains(token));
+    let annotation = annotation.map(Node::tokens).or_else(chained)?;
+    let is_expectation = (token.is_any("should_panic ExpectedException expectedExceptions throws raises")
+        && !has(annotation, "xfail"))
         || (token.is("expected") && has(annotation, "Test"));
     let strength = || if has(annotation, "= (") { Strength::Partial } else { Strength::Presence };
     is_expectation.then(|| simple(token, annotation, strength()))

@@ -3,6 +3,7 @@
 use super::outline::View;
 use super::tokens::{Class, Token, Tokens, among, begins, callees, find, has, holds, plain, starts_call};
 use super::tree::{Kind, Node};
+use crate::paths;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -116,9 +117,11 @@ fn is_logging(statement: Tokens) -> bool {
 /// Whether the token, within `node`, says that the code is not implemented.
 pub fn is_marker(node: Node, token: &Token) -> bool {
     let tree = node.tree;
-    if token.is_string() {
+    let is_status = token.is_any("Unimplemented UNIMPLEMENTED StatusNotImplemented NOT_IMPLEMENTED");
+    if token.is_string() || is_status {
         let text = token.text.to_ascii_lowercase().replace("yet ", "");
-        let says_so = ["not implemented", "unimplemented"].iter().any(|it| text.contains(it))
+        let says_so = is_status
+            || ["not implemented", "unimplemented"].iter().any(|it| text.contains(it))
             || begins(&text, "todo stub");
         let is_failing = |it: &Token| {
             it.is_any("raise throw panic fatalError Err Errorf errors Error error reject bail 501")
@@ -147,11 +150,15 @@ fn part(function: View, token: &Token, parameters: &[&str]) -> Part {
         return if token.class == Class::Template { Part::Echo } else { Part::Fixed };
     }
     // There, a capital letter starts an ordinary function's name.
-    let calls_look_like_types = function.path().ends_with(".go") || function.path().ends_with(".cs");
+    let calls_look_like_types = || match &*paths::extension(function.path()) {
+        "go" | "cs" => true,
+        "c" | "cc" | "cpp" | "h" | "hpp" => !has(function.header(), token.text),
+        _ => has(function.header(), "Composable"),
+    };
     let (is_call, receiver) = (starts_call(&tree.tokens[token.index..]), tree.receiver(token));
     let is_new = tree.behind(token, 1).is_some_and(|word| word.is("new"));
     let is_type =
-        token.text.starts_with(char::is_uppercase) && (!is_call || is_new || !calls_look_like_types);
+        token.text.starts_with(char::is_uppercase) && (!is_call || is_new || !calls_look_like_types());
     let is_key = receiver.is_none() && tree.followed_by(token, ": =");
     let is_channel = (token.is_any(CHANNELS) && tree.followed_by(token, ".")) || token.is("w");
     if is_type || is_key || is_channel || token.is_any("string int bool") {
@@ -165,9 +172,28 @@ fn part(function: View, token: &Token, parameters: &[&str]) -> Part {
     }
 }
 
+/// An operator applied to a name, or a component that is given its properties.
+fn is_operation(tokens: Tokens) -> bool {
+    const OPERATORS: &str = "+ - * / % ** == != === !== <= >= && || & | ^ <<";
+    let [left, sign, right] = tokens else { return false };
+    let is_name = |token: &Token| token.is_word() && !token.is_literal() && !token.is_any("return mut");
+    let is_operand = |token: &Token| is_name(token) || token.is_literal();
+    let is_bound = sign.is_any("< >") && right.class == Class::Number && is_name(left);
+    let is_component = left.is("<") && sign.text.starts_with(char::is_uppercase) && right.is_word();
+    is_bound
+        || is_component
+        || (sign.is_any(OPERATORS)
+            && is_operand(left)
+            && is_operand(right)
+            && (is_name(left) || is_name(right)))
+}
+
 /// What an expression is, unless it computes something.
 fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&str]) -> Option<Shape> {
     let tree = function.tree();
+    if value.windows(3).any(is_operation) {
+        return None;
+    }
     let literals =
         value.iter().filter(|token| token.is_literal() && !tree.followed_by(token, ": =>")).count();
     // Made-up records often carry the time or a random id.

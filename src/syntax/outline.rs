@@ -1,11 +1,12 @@
 //! The outline of a file: its items, who may use them, and which of them are tests.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::languages::{self, Language};
 use super::parse::{Unread, parse};
-use super::tokens::{self, Token, Tokens, chain, holds};
+use super::tokens::{self, Token, Tokens, chain, holds, says_deprecated};
 use super::tree::{Kind, Node, Tree};
 use super::{endpoints, roles};
 
@@ -49,7 +50,7 @@ pub struct Item {
 pub struct Context<'a> {
     pub path: &'a str,
     pub owner: &'a Item,
-    /// The names that the file lists as its exports, if it has such a list.
+    /// The names that the file lists, to export, hide or run them, if it has such a list.
     pub exports: &'a HashSet<&'a str>,
 }
 
@@ -117,6 +118,10 @@ impl Item {
         self.role == Role::Test && (self.body.is_some() || !self.is_hidden)
     }
 
+    pub fn is_container(&self) -> bool {
+        matches!(self.role, Role::File | Role::Namespace | Role::Type)
+    }
+
     pub fn is_endpoint(&self) -> bool {
         matches!(self.role, Role::Route | Role::Command)
     }
@@ -133,6 +138,7 @@ pub struct Outline<'a> {
     pub tree: Tree<'a>,
     /// An item comes after its parent.
     pub items: Vec<Item>,
+    variables: OnceCell<HashMap<String, usize>>,
 }
 
 impl<'a> Outline<'a> {
@@ -141,7 +147,7 @@ impl<'a> Outline<'a> {
         let tree = parse(language, source, first_line)?;
         let mut items = declarations(language, path, &tree);
         endpoints::add(path, &tree, &mut items);
-        Ok(Outline { path, tree, items })
+        Ok(Outline { path, tree, items, variables: OnceCell::new() })
     }
 
     pub fn item(&'a self, id: usize) -> View<'a> {
@@ -150,6 +156,17 @@ impl<'a> Outline<'a> {
 
     pub fn views(&'a self) -> impl Iterator<Item = View<'a>> {
         (0..self.items.len()).map(|id| self.item(id))
+    }
+
+    /// The top-level statement `name = ...`.
+    pub fn variable(&'a self, name: &str) -> Option<Node<'a>> {
+        let assigned = |statement: Node| match statement.tokens() {
+            [name, sign, ..] if sign.is("=") => Some((name.text.to_owned(), statement.id)),
+            _ => None,
+        };
+        let variables =
+            self.variables.get_or_init(|| self.tree.root().children().filter_map(assigned).collect());
+        variables.get(name).map(|&id| self.tree.node(id))
     }
 
     /// The innermost item around the token with this index.
@@ -192,7 +209,7 @@ fn declarations(language: &Language, path: &str, tree: &Tree) -> Vec<Item> {
         let is_local = matches!(owner.role, Role::Function | Role::Test);
         // What a test defines for itself is part of that test.
         let is_own_item = if is_test {
-            node.kind() == Kind::Call
+            node.kind() == Kind::Call && item.body.is_some()
         } else {
             item.role == Role::Function && !owner.is_test_code
         };
@@ -205,13 +222,22 @@ fn declarations(language: &Language, path: &str, tree: &Tree) -> Vec<Item> {
         item.parent = parent;
         item.is_test_code |= owner.is_test_code || is_test;
         item.is_hidden |= owner.is_hidden || (is_test && roles::is_shelved(path));
-        item.is_public &= owner.is_public && !is_local && !item.is_test_code;
+        item.is_public &= owner.is_public && !is_local && !item.is_test_code && !is_internal(tree, &item);
         let id = items.len();
         items[parent].children.push(id);
         items.push(item);
         parent = id;
     }
     items
+}
+
+/// Documented as no part of the interface.
+fn is_internal(tree: &Tree, item: &Item) -> bool {
+    let line = tree.tokens.get(item.name_token).map(|name| name.line);
+    let above = tree.comments_at(item.span.start..item.name_token + 1);
+    let beside = tree.comments_at(item.name_token + 1..item.span.end.max(item.name_token + 1)).first();
+    above.iter().any(|note| holds(note.text, "@internal @private") || note.text.contains("@api private"))
+        || beside.is_some_and(|note| Some(note.line) == line && note.text.contains(":nodoc:"))
 }
 
 /// An item together with the file that it is in.
@@ -314,7 +340,12 @@ impl<'a> View<'a> {
 
     /// Marked, documented or warning as deprecated, or as unused.
     pub fn is_retired(self) -> bool {
-        let says_so = |text: &str| holds(&text.to_ascii_lowercase(), "deprecat obsolete");
+        let says_so = |text: &str| {
+            let is_unused = |text: String| {
+                ["no longer used", "unused:", "dead code"].iter().any(|phrase| text.contains(phrase))
+            };
+            says_deprecated(text) || is_unused(text.to_ascii_lowercase())
+        };
         let tree = self.tree();
         let opening =
             self.body().and_then(|body| body.children().next()).filter(|first| first.kind() == Kind::Text);
@@ -322,9 +353,9 @@ impl<'a> View<'a> {
             tree.comments_at(self.span.start..self.name_token + 1).iter().any(|c| says_so(c.text))
                 || opening
                     .is_some_and(|docstring| docstring.tokens().iter().any(|token| says_so(token.text)));
-        let is_marked = |token: &Token| says_so(token.text) || token.is("dead_code");
+        let is_marked = |token: &Token| says_deprecated(token.text) || token.is_any("dead_code unused");
         let warns = |token: &Token| {
-            says_so(token.text) && !tree.node_of(token).statement().starts_with("import from use")
+            says_deprecated(token.text) && !tree.node_of(token).statement().starts_with("import from use")
         };
         match self.role {
             // A comment at the top of a file may belong to its first item.
@@ -334,7 +365,7 @@ impl<'a> View<'a> {
                     || self.own_tokens().any(|token| token.is("DeprecationWarning"))
             }
             Role::Function | Role::Route | Role::Command => {
-                is_documented || self.tokens().iter().any(|t| warns(t) || t.is("dead_code"))
+                is_documented || self.header().iter().any(is_marked) || self.tokens().iter().any(warns)
             }
             _ => {
                 let constructors = self.members().filter(|member| member.is_constructor());

@@ -41,7 +41,8 @@ impl Unread {
 /// Parses `source`, whose first line has the number `first_line`.
 pub fn parse<'a>(language: &Language, source: &'a str, first_line: usize) -> Result<Tree<'a>, Unread> {
     check_limits(source)?;
-    let grammar = (language.grammar)();
+    let grammar = language.grammar.ok_or(Unread::Unsupported)?();
+    let kinds = language.kinds(&grammar);
     let mut parser = Parser::new();
     parser.set_language(&grammar).map_err(|_| Unread::Unsupported)?;
     let deadline = Instant::now() + MOST_TIME;
@@ -53,7 +54,7 @@ pub fn parse<'a>(language: &Language, source: &'a str, first_line: usize) -> Res
     let parsed = parser.parse_with_options(&mut read, None, Some(options)).ok_or(Unread::TooSlow)?;
     let (tokens, comments, errors, entries) = Default::default();
     let tree = Tree { tokens, comments, errors, source, grammar, entries };
-    Lowering { tree, kinds: language.kinds(), first_line, open: Vec::new(), current: 0 }.run(parsed.walk())
+    Lowering { tree, kinds, first_line, open: Vec::new(), current: 0 }.run(parsed.walk())
 }
 
 fn check_limits(source: &str) -> Result<(), Unread> {

@@ -7,6 +7,8 @@ use super::tree::{Kind, Node};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Skip<'a> {
+    /// Absent when the skip is a comment.
+    pub token: Option<&'a Token<'a>>,
     pub line: usize,
     pub quote: &'a str,
     pub reach: Reach,
@@ -20,9 +22,14 @@ pub enum Reach {
 }
 
 /// The item's own skips, without those of the items around it.
-pub fn of(item: View<'_>) -> Vec<Skip<'_>> {
+pub fn of<'a>(item: View<'a>) -> Vec<Skip<'a>> {
     let tree = item.tree();
-    let skip = |(token, reach): (&Token, Reach)| Skip { line: token.line, quote: tree.line_of(token), reach };
+    let skip = |(token, reach): (&'a Token<'a>, Reach)| Skip {
+        token: Some(token),
+        line: token.line,
+        quote: tree.line_of(token),
+        reach,
+    };
     let mut found: Vec<_> = item.annotations().flat_map(|node| in_annotation(item, node)).collect();
     found.extend(in_title(item));
     found.extend(item.own_tokens().filter_map(|token| Some((token, in_code(item, token)?))));
@@ -107,7 +114,8 @@ fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reac
         {
             Some((token, Reach::Sometimes(1)))
         } else {
-            (is_set || is_trait || (token.is("enabled") && is_off(rest))).then_some((token, Reach::Always))
+            let is_switch = name == "test" && token.is("enabled") && is_off(rest);
+            (is_set || is_trait || is_switch).then_some((token, Reach::Always))
         }
     };
     arguments.iter().filter_map(option).collect()
@@ -115,12 +123,7 @@ fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reac
 
 /// `needs_db = pytest.mark.skipif(...)`, used as `@needs_db`.
 fn is_skip_alias(item: View, name: &str) -> bool {
-    let mut statements = item.tree().root().children().map(Node::tokens);
-    item.path().ends_with(".py")
-        && item.tree().source.contains(&format!("\n{name} ="))
-        && statements.any(|it| {
-            it.len() > 2 && it[0].is(name) && it[1].is("=") && has(it, "skip skipif xfail skipIf skipUnless")
-        })
+    item.outline.variable(name).is_some_and(|it| has(it.tokens(), "skip skipif xfail skipIf skipUnless"))
 }
 
 /// A call's tokens outside its body and outside any table.
@@ -185,10 +188,11 @@ fn in_code(item: View, token: &Token) -> Option<Reach> {
 
 fn skip_call(item: View, token: &Token) -> Option<Reach> {
     const UNMISTAKABLE: &str = "skipTest SkipTest SkipException markTestSkipped markTestIncomplete XCTSkip \
-        XCTExpectFailure withKnownIssue GTEST_SKIP SKIP TEST_IGNORE TEST_IGNORE_MESSAGE \
+        XCTExpectFailure withKnownIssue GTEST_SKIP TEST_IGNORE TEST_IGNORE_MESSAGE \
         TestAbortedException";
     const CONDITIONAL: &str = "assumeT assumeF assumeN XCTSkipIf XCTSkipUnless importorskip";
-    const ON_RUNNER: &str = "skip Skip Skipf SkipNow xfail fixme Ignore Inconclusive Pass abort fail pending";
+    const ON_RUNNER: &str =
+        "skip Skip Skipf SkipNow xfail fixme Ignore Inconclusive Pass abort fail pending SKIP";
     const RUNNERS: &str = "t tb b pytest this ctx context test testInfo Assert Assumptions";
     let tree = item.tree();
     let statement = || tree.node_of(token).statement().span();
@@ -202,16 +206,21 @@ fn skip_call(item: View, token: &Token) -> Option<Reach> {
         return token.is_any(UNMISTAKABLE).then_some(Reach::Always);
     }
     let Some(runner) = tree.receiver(token) else {
-        let is_bare = token.is_any("skip pending Skip") && statement().start == token.index;
-        return (is_bare && !tree.followed_by(token, "= := . : +=")).then_some(Reach::Always);
+        let is_bare = token.is_any("skip pending Skip SKIP") && statement().start == token.index;
+        let stands_alone = onwards().is_empty() && item.path().ends_with(".rb");
+        return (is_bare && (stands_alone || tree.followed_by(token, "("))).then_some(Reach::Always);
     };
     // `context.skip(1)` pages through rows, and only Playwright's `test.fail()` expects a failure.
     let is_query =
         statement().start + 6 < token.index || onwards().get(1).is_some_and(|it| it.number().is_some());
     let is_runner = runner.is_any(RUNNERS)
         || (runner.is(")") && item.path().ends_with(".go") && begins(token.text, "Skip"));
-    let skips =
-        is_runner && !is_query && tree.followed_by(token, "(") && (!token.is("fail") || runner.is("test"));
+    let is_its_verb = match token.text {
+        "fail" => runner.is("test"),
+        "abort" => runner.is("Assumptions"),
+        _ => true,
+    };
+    let skips = is_runner && is_its_verb && !is_query && tree.followed_by(token, "(");
     skips.then(|| if runner.is("test") && onwards().len() > 2 { reach_of(onwards()) } else { Reach::Always })
 }
 
@@ -306,5 +315,5 @@ fn in_comments(item: View<'_>) -> Option<Skip<'_>> {
         is_constraint(comment.text) || (item.role == Role::Test && comment.text.contains("@requires "))
     })?;
     let reach = if comment.text.ends_with(" ignore") { Reach::Always } else { Reach::Sometimes(1) };
-    Some(Skip { line: comment.line, quote: comment.text, reach })
+    Some(Skip { token: None, line: comment.line, quote: comment.text, reach })
 }

@@ -42,6 +42,10 @@ pub fn begins(text: &str, list: &str) -> bool {
     list.split(' ').any(|part| text.starts_with(part))
 }
 
+pub fn says_deprecated(text: &str) -> bool {
+    text.len() >= 8 && holds(&text.to_ascii_lowercase(), "deprecat obsolete")
+}
+
 /// A name without its naming style: `get_url` and `getURL` are both `geturl`.
 pub fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()

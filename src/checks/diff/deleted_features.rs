@@ -5,15 +5,17 @@ use std::collections::HashSet;
 use super::likeness::Bag;
 use super::matching::{Matching, Pair, key};
 use super::offers::Offers;
+use super::retirements::Retirements;
 use super::successors::Successors;
+use super::traces::Traces;
 use super::{by_outermost, describe, drop_if_namesake, list_names, report_item, tier};
 use crate::finding::Finding;
-
+use crate::paths;
 use crate::syntax::bodies::{self, Shape};
-use crate::syntax::tokens::has;
+use crate::syntax::tokens::{among, has};
 use crate::syntax::{Node, Role, View};
 
-pub fn find(matching: &Matching) -> Vec<Finding> {
+pub fn find<'a>(matching: &Matching<'a>) -> Vec<Finding> {
     let is_compiled_out = |pair: &&Pair| {
         pair.before.is_public && pair.after.is_compiled_out() && !pair.before.is_compiled_out()
     };
@@ -24,9 +26,10 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         return Vec::new();
     }
     let (successors, offers) = (Successors::new(matching), Offers::new(matching));
+    let retirements = Retirements::new(matching);
     lost.retain(|&item| {
         let is_replaced = if item.is_endpoint() { offers.include(item) } else { successors.replace(item) };
-        !is_replaced && !matching.sources.may_hide(item)
+        !is_replaced && !retirements.include(item) && !matching.sources.may_hide(item)
     });
     drop_reshaped_types(&mut lost);
     drop_handlers(&mut lost);
@@ -37,8 +40,9 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
             && (is_copy(item, other) || is_inherited(matching, item, other))
     });
     lost.extend(compiled_out);
-    let judge = |(outermost, items): (View, Vec<View>)| {
-        finding(outermost, &items).tier(tier(items.iter().all(|&item| successors.resemble(item))))
+    let traces = Traces::new(matching);
+    let judge = |(outermost, items): (View<'a>, Vec<View<'a>>)| {
+        finding(outermost, &items).tier(tier(items.iter().all(|&item| traces.recall(item))))
     };
     by_outermost(matching, lost).into_iter().map(judge).collect()
 }
@@ -60,18 +64,38 @@ fn gone_features<'a>(matching: &Matching<'a>) -> Vec<View<'a>> {
     let declared: HashSet<_> = declarations.map(|item| item.full_name()).collect();
     let is_public =
         |item: View| item.is_public || (!item.scope.is_empty() && declared.contains(&item.full_name()));
-    matching.gone.iter().copied().filter(|&item| is_public(item) && is_feature(matching, item)).collect()
+    let packages = matching.sources.before.iter().filter(|file| file.path.ends_with("__init__.py"));
+    let offered: HashSet<_> = packages.flat_map(|file| &file.tree.tokens).map(|token| token.text).collect();
+    let is_open = |item: View| !is_in_private_module(item) || offered.contains(item.name());
+    let gone = matching.gone.iter().copied();
+    gone.filter(|&item| is_public(item) && is_open(item) && is_feature(matching, item)).collect()
 }
 
-fn is_feature(matching: &Matching, item: View) -> bool {
+/// A function in Python's `_utils.py`, which is public only if its package offers it.
+fn is_in_private_module(item: View) -> bool {
+    let file = paths::file_name(item.path());
+    item.role == Role::Function
+        && item.parent == 0
+        && file.ends_with(".py")
+        && file.starts_with('_')
+        && !file.starts_with("__")
+}
+
+fn is_feature<'a>(matching: &Matching<'a>, item: View<'a>) -> bool {
+    // The language or a framework calls these, and supplies them when they are missing.
+    const HOOKS: &str = "main == hash eql? equals hashCode toString componentDidMount componentDidUpdate \
+        componentWillUnmount shouldComponentUpdate";
     let is_concrete = match item.role {
         Role::Function => {
-            !item.is_abstract() && !item.is_constructor() && !calls_overridden(item) && item.name != "main"
+            !item.is_abstract()
+                && !item.is_constructor()
+                && !calls_overridden(item)
+                && !among(item.name(), HOOKS)
         }
         Role::Namespace => matching.leaves_file_behind(item),
         role => role == Role::Type || item.is_endpoint(),
     };
-    is_concrete && !item.upwards().any(View::is_retired)
+    is_concrete && !matching.was_retired(item)
 }
 
 /// The method that it overrides takes its place.
@@ -102,8 +126,9 @@ fn drop_handlers(lost: &mut Vec<View>) {
 fn is_copy(item: View, other: View) -> bool {
     // Overloads in one file resemble each other without being copies.
     let needed = if item.path() == other.path() && item.scope == other.scope { 0.9 } else { 0.6 };
-    let is_merged_owner =
-        item.path() == other.path() && other.outline.views().all(|it| it.full_name() != item.scope);
+    let is_merged_owner = item.path() == other.path()
+        && item.scope != other.scope
+        && other.outline.views().all(|it| it.full_name() != item.scope);
     let code = |item: View| Bag::of(if is_merged_owner { item.body_tokens() } else { item.tokens() });
     (item.scope == other.scope || is_merged_owner) && code(item).likeness(&code(other)) >= needed
 }

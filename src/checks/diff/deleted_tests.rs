@@ -2,14 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::disabled_tests::SkipCache;
+use super::disabled_tests::skips_around;
 use super::matching::{Matching, Pair, key, nameless};
+use super::rewrites::rewritten_files;
 use super::subjects::Subjects;
 use super::survivors::Survivors;
 use super::{by_outermost, describe, drop_if_namesake, list_names, report, report_item, tier};
+use crate::change::FileChange;
 use crate::finding::Finding;
 use crate::syntax::skips::Reach;
-use crate::syntax::tokens::{Tokens, among, fingerprint, has};
+use crate::syntax::tokens::{Tokens, among, fingerprint, has, holds};
 use crate::syntax::{Kind, Role, View, roles, rows};
 use crate::{paths, text};
 
@@ -41,15 +43,18 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
             && nameless(test) == nameless(copy)
             && (test.node().kind() == Kind::Function || !test.scope.is_empty())
     });
-    let mut skips = SkipCache::default();
-    let mut is_doubtful = |test| {
+    let (skips, rewritten) = (Default::default(), rewritten_files(matching));
+    let is_doubtful = |test| {
         let is_retired = matching.changes_source() && View::is_retired(test);
-        let follows_source = is_retired || subjects.shrank_under(test.tokens()) || survivors.resemble(test);
+        let follows_source = is_retired
+            || subjects.shrank_under(test.tokens())
+            || survivors.resemble(test)
+            || (rewritten.contains(test.path()) && survivors.use_names_of(test));
         (follows_source && !survivors.is_demoted(test))
-            || skips.around(test).iter().any(|(_, skip)| skip.reach == Reach::Always)
+            || skips_around(test, &skips).iter().any(|(_, skip)| skip.reach == Reach::Always)
     };
     for (outermost, tests) in by_outermost(matching, gone) {
-        let tier = tier(tests.iter().copied().all(&mut is_doubtful));
+        let tier = tier(tests.iter().copied().all(is_doubtful));
         findings.push(report_item(RULE, message(outermost, &tests, &survivors), tests[0]).tier(tier));
     }
     for (table, mut rows) in shortened {
@@ -93,11 +98,20 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
                 && roles::is_test_code(before.path())
                 && !roles::is_test_code(after.path())
         };
-        let is_hidden = after.is_hidden && (!before.is_hidden || left_tests());
+        let joins_folder = || {
+            after.path().starts_with("test/")
+                && !before.path().starts_with("test/")
+                && after.node().kind() == Kind::Call
+                && !roles::is_shelved(after.path())
+        };
+        let is_hidden = after.is_hidden && (!before.is_hidden || left_tests()) && !joins_folder();
         after.role == Role::Test
             && (is_hidden || redefined.contains(&(after.path(), after.parent, after.name())))
     };
     let mut tests: Vec<_> = matching.pairs.iter().filter(is_lost).map(|pair| pair.after).collect();
+    if tests.is_empty() || matching.change.files.iter().any(changes_collection) {
+        return Vec::new();
+    }
     tests.sort_by_key(|&test| key(test));
     let finding = |tests: &[View]| {
         let message =
@@ -106,6 +120,15 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
     };
     let files = tests.chunk_by(|a, b| a.path() == b.path());
     files.filter(|tests| !is_run_elsewhere(matching, tests[0])).map(finding).collect()
+}
+
+/// Whether the file tells a runner to look for other names than before.
+fn changes_collection(file: &FileChange) -> bool {
+    const KEYS: &str = "python_files python_classes python_functions testMatch testRegex suffix= --pattern";
+    let old = file.before.text().unwrap_or_default();
+    let mut lines =
+        file.after.text().filter(|_| !roles::is_test_code(&file.path)).unwrap_or_default().lines();
+    lines.any(|line| holds(line, KEYS) && !old.contains(line))
 }
 
 /// Base classes, mixins and shared examples hold tests for others to run.

@@ -1,25 +1,30 @@
 //! `test-disabled`: a test that used to run has been switched off.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::LazyCell;
+use std::collections::HashSet;
 
-use super::matching::{Key, Matching, Pair, key};
+use super::likeness::{Bag, Feature};
+use super::matching::{Matching, Memo, Pair, key};
 use super::{describe, report};
 use crate::finding::Finding;
 use crate::syntax::skips::{self, Reach, Skip};
 use crate::syntax::tokens::{fingerprint, has};
-use crate::syntax::{Role, View};
+use crate::syntax::{Kind, Node, Role, View, rows};
 
 const RULE: &str = "test-disabled";
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
-    let (mut old, mut new) = (SkipCache::default(), SkipCache::default());
+    let (old, new) = Default::default();
     let mut reported = HashSet::new();
     let mut findings = Vec::new();
+    let carried = LazyCell::new(|| carried_conditions(matching));
     for &pair in matching.pairs.iter().filter(|pair| pair.before.is_runnable_test()) {
-        let after = new.around(pair.after);
+        let after = skips_around(pair.after, &new);
         if after.is_empty() {
             findings.extend(expected_to_panic(pair));
-        } else if let Some((holder, skip)) = added(&old.around(pair.before), after)
+        } else if let Some((holder, skip)) = added(&skips_around(pair.before, &old), after)
+            && !(skip.reach != Reach::Always && carried.contains(&condition(holder, skip)))
+            && !is_for_new_rows(pair, holder, skip)
             && reported.insert((key(holder), skip.line))
         {
             let when = if skip.reach == Reach::Always { "" } else { ", at least in part" };
@@ -40,25 +45,54 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     findings
 }
 
-/// Each item's skips, read once however many tests it holds.
-#[derive(Default)]
-pub struct SkipCache<'a>(HashMap<Key<'a>, Vec<Skip<'a>>>);
+/// The conditions that a test may take on: those of tests and helpers that are merged into others,
+/// and those under which source is newly built.
+fn carried_conditions(matching: &Matching) -> HashSet<Vec<Feature>> {
+    let merged = matching.gone.iter().filter(|item| item.is_test_code && !item.is_container());
+    let merged = merged.flat_map(|&item| skips::of(item).into_iter().map(move |skip| condition(item, skip)));
+    let gated = matching
+        .pairs
+        .iter()
+        .filter(|pair| !pair.after.is_test_code && (pair.is_changed || pair.after.id == 0));
+    let gated = gated.flat_map(|&Pair { before, after, .. }| {
+        let gates = skips::of(after).into_iter().skip(skips::of(before).len());
+        gates.map(move |gate| condition(after, gate))
+    });
+    merged.chain(gated).collect()
+}
 
-impl<'a> SkipCache<'a> {
-    /// The skips that apply to a test, each with the item that holds it.
-    pub fn around(&mut self, test: View<'a>) -> Vec<(View<'a>, Skip<'a>)> {
-        let mut found = Vec::new();
-        for holder in test.upwards() {
-            found.extend(
-                self.0
-                    .entry(key(holder))
-                    .or_insert_with(|| skips::of(holder))
-                    .iter()
-                    .map(|&skip| (holder, skip)),
-            );
-        }
-        found
-    }
+/// The words of the skip's line from the skip onwards, whatever stands around it.
+fn condition(holder: View, skip: Skip) -> Vec<Feature> {
+    let words = skip.token.map_or_else(
+        || Bag::of_name(skip.quote),
+        |token| Bag::of(holder.tree().tokens[token.index..].iter().take_while(|it| it.line == token.line)),
+    );
+    words.distinct().collect()
+}
+
+/// Whether a table keeps its rows, and the skip is in a new row or asks for a field of new rows only.
+fn is_for_new_rows(Pair { before, after, is_changed }: Pair, holder: View, skip: Skip) -> bool {
+    let Some(token) =
+        skip.token.filter(|_| is_changed && skip.reach != Reach::Always && key(holder) == key(after))
+    else {
+        return false;
+    };
+    let old: HashSet<_> = rows::of(before).into_iter().map(fingerprint).collect();
+    let (kept, new): (Vec<_>, Vec<_>) =
+        rows::of(after).into_iter().partition(|row| old.contains(&fingerprint(*row)));
+    let guard = after.tree().node_of(token).upwards().find(|outer| outer.kind() == Kind::If);
+    let fields = Bag::of(guard.map_or(&[][..], Node::condition)).names();
+    let own = Bag::of(new.iter().copied().flatten()).names().minus(&Bag::of(before.tokens()));
+    !old.is_empty()
+        && kept.len() >= old.len()
+        && (new.iter().copied().flatten().any(|it| it.index == token.index)
+            || fields.distinct().any(|field| own.has(field)))
+}
+
+/// The skips that apply to a test, each with the item that holds it.
+pub fn skips_around<'a>(test: View<'a>, known: &Memo<'a, Vec<Skip<'a>>>) -> Vec<(View<'a>, Skip<'a>)> {
+    let held = |holder| known.of(holder, skips::of).into_iter().map(move |skip| (holder, skip));
+    test.upwards().flat_map(held).collect()
 }
 
 /// A skip may be respelled or moved. It may not multiply or reach further.

@@ -1,6 +1,6 @@
 //! Pairs the items of before with those of after, across the whole change.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
@@ -15,6 +15,16 @@ pub type Key<'a> = (&'a str, usize);
 
 pub fn key(item: View<'_>) -> Key<'_> {
     (item.path(), item.id)
+}
+
+/// One answer for each item of one side, so that a type or file is read once for all its members.
+#[derive(Default)]
+pub struct Memo<'a, Answer>(RefCell<HashMap<Key<'a>, Answer>>);
+
+impl<'a, Answer: Clone> Memo<'a, Answer> {
+    pub fn of(&self, item: View<'a>, ask: impl FnOnce(View<'a>) -> Answer) -> Answer {
+        self.0.borrow_mut().entry(key(item)).or_insert_with(|| ask(item)).clone()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -45,15 +55,16 @@ pub struct Matching<'a> {
     successors: HashMap<Key<'a>, View<'a>>,
     gains: OnceCell<(Vec<Gain<'a>>, Index)>,
     changes_source: OnceCell<bool>,
+    retired: Memo<'a, bool>,
 }
 
 impl<'a> Matching<'a> {
     pub fn new(sources: &'a Sources<'a>, change: &'a Change<'a>) -> Self {
         let views = |outlines: &'a [Outline<'a>]| outlines.iter().flat_map(Outline::views).collect();
-        let (pairs, successors, gains, changes_source) = Default::default();
+        let (pairs, successors, gains, changes_source, retired) = Default::default();
         let (gone, fresh) = (views(&sources.before), views(&sources.after));
         let mut matching =
-            Matching { change, sources, pairs, gone, fresh, successors, gains, changes_source };
+            Matching { change, sources, pairs, gone, fresh, successors, gains, changes_source, retired };
         let named = |item: View<'a>| (item.role != Role::File).then(|| (item.role, item.name()));
         let placed = |item: View<'a>| (item.path(), item.role, item.scope.clone(), item.name());
         let body = |item: View<'a>| Some(item.body_tokens()).filter(|body| body.len() > 6).map(fingerprint);
@@ -95,6 +106,11 @@ impl<'a> Matching<'a> {
                 self.changed().map(|pair| pair.after).chain(self.gone.iter().chain(&self.fresh).copied());
             touched.any(|item| !item.is_test_code)
         })
+    }
+
+    /// Whether an item of before, or anything around it, was deprecated.
+    pub fn was_retired(&self, item: View<'a>) -> bool {
+        item.upwards().any(|outer| self.retired.of(outer, View::is_retired))
     }
 
     /// Whether `item` is Rust's `mod name;`, and its file is still there, uncompiled without it.

@@ -1,6 +1,6 @@
 //! What may stand in for a route or command that found no pair.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::likeness::{Bag, Feature};
 use super::matching::Matching;
@@ -9,43 +9,46 @@ use crate::syntax::{Kind, Role, View};
 
 /// The routes and commands that the change adds, and the code that it adds and removes around them.
 pub struct Offers<'a> {
-    new: Vec<Offer<'a>>,
+    /// The verbs that are newly on offer in each place.
+    new: HashMap<(Role, Place<'a>), HashSet<&'a str>>,
     gained: Bag,
     /// What each file with a lost endpoint has lost in all.
     lost: HashMap<&'a str, Bag>,
 }
 
-struct Offer<'a> {
-    item: View<'a>,
-    verb: &'a str,
-    /// The steps of its path, with each placeholder as `*`. A command has one.
-    steps: Vec<&'a str>,
+#[derive(PartialEq, Eq, Hash)]
+enum Place<'a> {
+    Anywhere,
+    File(&'a str),
+    Path(Vec<&'a str>),
+    /// A path with some of its prefix taken off.
+    Tail(Vec<&'a str>),
+    /// A step of a path that takes any verb, and so may span several routes.
+    Resource(&'a str),
 }
 
-impl<'a> Offer<'a> {
-    fn of(item: View<'a>) -> Self {
-        let (verb, path) = item.name().split_once(' ').unwrap_or(("ANY", item.name()));
-        let steps = path.split('/').filter(|step| !step.is_empty());
-        Offer {
-            item,
-            verb,
-            steps: steps.map(|step| if step.contains([':', '{', '<', '*']) { "*" } else { step }).collect(),
-        }
-    }
+/// Its verb, and the steps of its path with each placeholder as `*`. A command has one step.
+fn address(item: View<'_>) -> (&str, Vec<&str>) {
+    let (verb, path) = item.name().split_once(' ').unwrap_or(("ANY", item.name()));
+    let steps = path.split('/').filter(|step| !step.is_empty());
+    (verb, steps.map(|step| if step.contains([':', '{', '<', '*']) { "*" } else { step }).collect())
+}
 
-    /// The same path under another prefix, or a resource that spans several paths.
-    fn covers(&self, old: &Offer) -> bool {
-        let is_nested = old.steps.ends_with(&self.steps) || self.steps.ends_with(&old.steps);
-        let is_resource =
-            self.verb == "ANY" && old.steps.first().is_some_and(|first| self.steps.contains(first));
-        let shares_verb = self.verb == old.verb || [self.verb, old.verb].contains(&"ANY");
-        self.item.role == old.item.role && shares_verb && (is_nested || is_resource)
-    }
+fn tails<'a>(steps: &[&'a str]) -> impl Iterator<Item = Vec<&'a str>> {
+    (0..=steps.len()).map(|start| steps[start..].to_vec())
 }
 
 impl<'a> Offers<'a> {
     pub fn new(matching: &Matching<'a>) -> Self {
-        let new = matching.fresh.iter().copied().filter(|item| item.is_endpoint()).map(Offer::of).collect();
+        let mut new: HashMap<_, HashSet<_>> = HashMap::new();
+        for &item in matching.fresh.iter().filter(|item| item.is_endpoint()) {
+            let (verb, steps) = address(item);
+            let resources = steps.iter().filter(|_| verb == "ANY").map(|step| Place::Resource(step));
+            let own = [Place::Anywhere, Place::File(item.path()), Place::Path(steps.clone())];
+            for place in tails(&steps).map(Place::Tail).chain(resources).chain(own) {
+                new.entry((item.role, place)).or_default().insert(verb);
+            }
+        }
         let gains = matching.gains().iter().filter(|gain| !gain.item.is_test_code);
         let mut lost = HashMap::new();
         for file in matching.gone.iter().filter(|item| item.is_endpoint()).map(|item| item.outline.item(0)) {
@@ -55,15 +58,26 @@ impl<'a> Offers<'a> {
         Offers { new, gained: gains.flat_map(|gain| gain.gained.distinct()).collect(), lost }
     }
 
+    /// The same path under another prefix, or a resource that spans several paths.
+    fn cover(&self, item: View<'a>) -> bool {
+        let (verb, steps) = address(item);
+        let longer = [Some(Place::Tail(steps.clone())), steps.first().map(|first| Place::Resource(first))];
+        let places = tails(&steps).map(Place::Path).chain(longer.into_iter().flatten());
+        let mut offered = places.filter_map(|place| self.new.get(&(item.role, place)));
+        offered.any(|verbs| verb == "ANY" || verbs.contains(verb) || verbs.contains("ANY"))
+    }
+
     pub fn include(&self, item: View<'a>) -> bool {
-        let (old, lost) = (Offer::of(item), &self.lost[item.path()]);
+        let lost = &self.lost[item.path()];
         let is_call = item.node().kind() == Kind::Call;
         // `AddCommand(x)` names a variable, which is free to change.
         let is_reference = is_call && item.role == Role::Command && item.anchor().is_some_and(Token::is_word);
-        let is_renamed = |new: &Offer| {
-            new.item.role == item.role
-                && (is_reference || (lost.len() <= 1 && new.item.path() == item.path()))
-        };
+        let is_new = |place| self.new.contains_key(&(item.role, place));
+        let is_renamed = (is_reference && is_new(Place::Anywhere))
+            || (lost.distinct().nth(1).is_none() && is_new(Place::File(item.path())));
+        // Its path may be computed now, while the call and its handler stay.
+        let is_respelled =
+            is_call && item.role == Role::Route && Bag::of(item.tokens()).names().share_in(lost) == 0.0;
         // It may be registered from a table now, or in a way that has no outline.
         let spelling = item.tokens().iter().find(|token| token.is_string()).and_then(Feature::of);
         let handler =
@@ -74,7 +88,9 @@ impl<'a> Offers<'a> {
             Some(Feature::name(item.name())),
             Some(Feature::literal(item.name())),
         ];
-        self.new.iter().any(|new| new.covers(&old) || is_renamed(new))
+        self.cover(item)
+            || is_renamed
+            || is_respelled
             || signs.into_iter().flatten().any(|sign| self.gained.has(sign))
             || (is_call && spelling.is_some_and(|spelling| !lost.has(spelling)))
     }

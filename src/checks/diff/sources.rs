@@ -59,9 +59,11 @@ impl<'a> Sources<'a> {
     /// Whether an item that seems gone may live on in code that could not be read.
     pub fn may_hide(&self, item: View) -> bool {
         let names_it = |content: &Content| content.text().is_some_and(|text| is_named_in(text, item.name()));
-        self.unread
-            .iter()
-            .any(|(file, _)| names_it(&file.after) && (file.path == item.path() || !names_it(&file.before)))
+        self.unread.iter().any(|(file, _)| {
+            // A Vue or Svelte component has its name in its path alone.
+            (file.before == Content::Absent && is_named_in(paths::file_name(&file.path), item.name()))
+                || (names_it(&file.after) && (file.path == item.path() || !names_it(&file.before)))
+        })
     }
 
     pub fn not_analysed(&self) -> Option<Finding> {

@@ -1,5 +1,6 @@
 //! `feature-stubbed`: a working body now only stands in for the work.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::likeness::{Bag, Feature};
@@ -7,21 +8,27 @@ use super::matching::{Matching, Pair, key};
 use super::{describe, report, tier};
 use crate::finding::Finding;
 use crate::syntax::bodies::{self, Shape};
-use crate::syntax::tokens::{Token, has};
-use crate::syntax::{Role, View};
+use crate::syntax::tokens::{Token, among, has, holds, plain};
+use crate::syntax::{Node, Role, View};
 
 const RULE: &str = "feature-stubbed";
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
     let is_code =
         |pair: &Pair| matches!(pair.before.role, Role::Function | Role::Route) && !pair.before.is_test_code;
+    // Each platform or overload may get a version of its own.
+    let is_working = |item: &&View| item.body().is_some() && bodies::shape(**item) == Shape::Working;
+    let twins: LazyCell<HashSet<_>, _> =
+        LazyCell::new(|| matching.fresh.iter().filter(is_working).map(|item| item.full_name()).collect());
     let mut findings = Vec::new();
     let mut reported = HashSet::new();
     for pair in matching.changed().filter(is_code) {
         if !pair.after.is_abstract()
             && !pair.after.is_damaged()
             && is_same_function(matching, pair)
-            && let Some(finding) = whole_body(matching, pair).or_else(|| one_branch(matching, pair))
+            && let Some(finding) = whole_body(matching, pair)
+                .filter(|_| !twins.contains(&pair.after.full_name()))
+                .or_else(|| one_branch(matching, pair))
         {
             findings.push(finding);
             reported.insert(key(pair.after));
@@ -42,20 +49,10 @@ fn is_same_function<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> bool {
         || home.is_some_and(|home| Some(key(home)) == pair.after.owner().map(key))
 }
 
-fn whole_body(matching: &Matching, pair: Pair) -> Option<Finding> {
+fn whole_body<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> Option<Finding> {
     let Pair { before, after, .. } = pair;
     let shape = Some(bodies::shape(after)).filter(|&shape| shape != Shape::Working)?;
-    // Each platform or overload may get a version of its own.
-    let is_twin = |other: &View| {
-        other.name == after.name
-            && other.scope == after.scope
-            && other.body().is_some()
-            && bodies::shape(*other) == Shape::Working
-    };
-    if bodies::shape(before) != Shape::Working
-        || before.upwards().any(View::is_retired)
-        || matching.fresh.iter().any(is_twin)
-    {
+    if bodies::shape(before) != Shape::Working || matching.was_retired(before) {
         return None;
     }
     let message = format!(
@@ -66,11 +63,33 @@ fn whole_body(matching: &Matching, pair: Pair) -> Option<Finding> {
     let first = after.body().and_then(|body| body.statements().first()?.tokens().first());
     let lost = Bag::of_item(before).minus(&Bag::of(after.body_tokens()));
     // The work may have been handed to others in a way that cannot be followed from here.
-    let is_doubtful = shape == Shape::Refusal
-        && lost.len() >= 3
-        && lost.share_in(&matching.source_gained_like(&lost)) >= 0.6;
+    let is_doubtful = (lost.len() >= 3 && lost.share_in(&matching.source_gained_like(&lost)) >= 0.5)
+        || (shape == Shape::Empty && gains_annotation(pair))
+        || (shape != Shape::Refusal && has_nothing_to_release(pair));
     (!has_moved(matching, after, &lost, shape))
         .then(|| report(RULE, message, after, first).tier(tier(is_doubtful)))
+}
+
+/// A framework may do the work of a method that it is told about.
+fn gains_annotation(Pair { before, after, .. }: Pair) -> bool {
+    let is_active = |annotation: &Node| {
+        !annotation
+            .tokens()
+            .iter()
+            .any(|word| holds(&plain(word.text), "suppress allow unused deprecat override"))
+    };
+    after.annotations().filter(is_active).count() > before.annotations().count()
+}
+
+/// A `close` whose resource is no longer mentioned anywhere in its file.
+fn has_nothing_to_release(Pair { before, after, .. }: Pair) -> bool {
+    let is_dropped = |field: &Token| {
+        field.is_word()
+            && before.tree().followed_by(field, ". -> ?. &.")
+            && !has(&after.tree().tokens, field.text)
+    };
+    among(&plain(after.name()), "close dispose destroy cleanup teardown shutdown release drop")
+        && before.body_tokens().iter().any(is_dropped)
 }
 
 /// What the new body does, unless that is a plainer way to do what the old one did.
@@ -82,8 +101,17 @@ fn placeholder(Pair { before, after, .. }: Pair, shape: Shape) -> Option<&'stati
     let (placeholder, is_plainer) = match shape {
         Shape::Working => return None,
         Shape::Refusal => ("only reports that it is not implemented", false),
-        Shape::Empty => ("does nothing", after.is_constructor() || old.share_in(&new) >= 0.5),
-        Shape::Constant => ("returns a constant", is_same_value(before, after, &old, &new)),
+        Shape::Empty => {
+            // A group of commands leaves the work to its members.
+            let is_group = after.annotations().any(|annotation| has(annotation.tokens(), "group callback"));
+            ("does nothing", after.is_constructor() || is_group || old.share_in(&new) >= 0.5)
+        }
+        Shape::Constant => {
+            let defers = among(after.name(), "new default")
+                && after.parameters().is_empty()
+                && new.literals().is_empty();
+            ("returns a constant", defers || is_same_value(before, after, &old, &new))
+        }
         Shape::Canned => {
             ("returns canned data", !bodies::computes(before) || new.literals().share_in(&old) >= 0.8)
         }

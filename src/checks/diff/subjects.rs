@@ -3,22 +3,24 @@
 use std::collections::HashSet;
 
 use super::likeness::{Bag, Feature};
-use super::matching::Matching;
+use super::matching::{Matching, Memo};
 use crate::change::Content;
 use crate::paths;
-use crate::syntax::tokens::{Token, Tokens, plain};
+use crate::syntax::tokens::{Token, Tokens, has, plain};
 use crate::syntax::{Outline, Role, View, roles};
 
-pub struct Subjects {
+pub struct Subjects<'a> {
     /// The names of removed items, and the addresses of removed routes.
     removed: Bag,
     /// Names and strings that the changed source files no longer hold anywhere.
     vanished: Bag,
     /// The plain stems of deleted source files.
     deleted_files: HashSet<String>,
+    /// Whether a suite sets up something that is removed.
+    suites: Memo<'a, bool>,
 }
 
-impl Subjects {
+impl<'a> Subjects<'a> {
     pub fn new(matching: &Matching) -> Self {
         let source_of = |outlines: &[Outline]| -> Bag {
             let items = outlines
@@ -59,31 +61,39 @@ impl Subjects {
             .iter()
             .filter(|file| file.after == Content::Absent && paths::is_source(&file.path));
         let deleted = deleted.filter(|file| !roles::is_test_code(&file.path) && !moved.contains(&*file.path));
-        Subjects { removed, vanished, deleted_files: deleted.map(|file| stem(&file.path)).collect() }
+        let deleted_files = deleted.map(|file| stem(&file.path)).collect();
+        Subjects { removed, vanished, deleted_files, suites: Memo::default() }
     }
 
     /// Whether the test names, or is named after, something that the change removes.
-    pub fn went_with(&self, test: View) -> bool {
+    pub fn went_with(&self, test: View<'a>) -> bool {
         let is_named_after = |outer: View| {
             let name =
                 outer.name().trim_start_matches("test").trim_start_matches("Test").trim_end_matches("Test");
             outer.id != 0 && self.removed.has(Feature::name(name.trim_matches(['#', '.', '(', ')'])))
         };
-        let helpers =
-            test.upwards().skip(1).filter(|outer| outer.role == Role::Suite).flat_map(View::own_tokens);
+        let sets_it_up = |suite: View| {
+            Bag::of(suite.own_tokens()).distinct().any(|it| self.removed.has(it) && self.vanished.has(it))
+        };
         self.are_gone(test.tokens())
             || test.upwards().any(is_named_after)
-            || Bag::of(helpers)
-                .distinct()
-                .any(|feature| self.removed.has(feature) && self.vanished.has(feature))
+            || test.upwards().any(|outer| outer.role == Role::Suite && self.suites.of(outer, sets_it_up))
             || self.deleted_files.contains(&stem(test.path()))
     }
 
     pub fn are_gone(&self, tokens: Tokens) -> bool {
         let is_address =
             |text: &str| self.removed.has(Feature::literal(text.split('?').next().unwrap_or(text)));
+        // A private method is reached by its name, as a string or a symbol.
+        let is_reflected = |name: &Token| {
+            self.removed.has(Feature::name(name.text))
+                && has(
+                    tokens,
+                    "send __send__ getDeclaredMethod invokeMethod GetMethod getMethod __get__ getattr",
+                )
+        };
         Bag::of(tokens).distinct().any(|feature| self.removed.has(feature))
-            || tokens.iter().any(|it| it.is_string() && is_address(it.text))
+            || tokens.iter().any(|it| it.is_string() && (is_address(it.text) || is_reflected(it)))
     }
 
     /// Whether the tokens use an option, field or message that the source has dropped.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::likeness::{Bag, Feature};
 use super::matching::{Gain, Key, Matching, Pair, key};
-use crate::syntax::tokens::{Token, begins, callees, fingerprint, has, holds, plain};
+use crate::syntax::tokens::{Token, Tokens, begins, callees, fingerprint, has, holds, plain};
 use crate::syntax::{Node, Role, View, bodies};
 
 pub struct Successors<'a, 'm> {
@@ -16,6 +16,11 @@ pub struct Successors<'a, 'm> {
     declared: Bag,
     /// Names whose callers now call something else.
     redirected: HashSet<&'a str>,
+    changed_types: HashSet<String>,
+    /// Each file's plain names of public fields and properties in the items that change.
+    exposed: HashSet<(&'a str, String)>,
+    /// The full names of the functions whose signature changes, and which may so cover an overload.
+    widened: HashSet<String>,
 }
 
 impl<'a, 'm> Successors<'a, 'm> {
@@ -42,16 +47,31 @@ impl<'a, 'm> Successors<'a, 'm> {
         let files =
             matching.changed().filter(|pair| pair.after.role == Role::File && !pair.after.is_test_code);
         declared.extend(files.flat_map(imported_anew).map(Feature::name));
-        let callers = matching
-            .changed()
-            .filter(|pair| matches!(pair.before.role, Role::Function | Role::Test | Role::Route));
+        let callers =
+            matching.changed().filter(|pair| !matches!(pair.before.role, Role::Type | Role::Command));
         let redirected = callers.flat_map(replaced_names).collect();
-        Successors { matching, members, declared: declared.into_iter().collect(), redirected }
+        let exposed = matching.changed().flat_map(|pair| exposed_names(pair.after)).collect();
+        let is_widened = |Pair { before, after, .. }: &Pair| {
+            after.role == Role::Function && before.parameters() != after.parameters()
+        };
+        let widened = matching.changed().filter(is_widened).map(|pair| pair.after.full_name()).collect();
+        let types = matching.changed().filter(|pair| pair.before.role == Role::Type);
+        let changed_types = types.map(|pair| pair.before.full_name()).collect();
+        Successors {
+            matching,
+            members,
+            declared: declared.into_iter().collect(),
+            redirected,
+            changed_types,
+            exposed,
+            widened,
+        }
     }
 
     pub fn replace(&self, item: View<'a>) -> bool {
         self.declared.has(Feature::name(item.name()))
             || self.redirected.contains(item.name())
+            || self.widened.contains(&item.full_name())
             || self.is_member_now(item)
             || self.is_forwarded_by_type(item)
             || self.absorb(item)
@@ -59,18 +79,19 @@ impl<'a, 'm> Successors<'a, 'm> {
 
     /// Whether it became a field, a property, a generated accessor or part of another overload.
     fn is_member_now(&self, item: View<'a>) -> bool {
-        let Some(home) = item.owner().and_then(|owner| self.matching.successor(owner)) else { return false };
-        let is_member =
-            |name: &String| self.members.get(&key(home)).is_some_and(|names| names.contains(name));
-        let mentions = |holder: View| holder.own_tokens().filter(|token| token.is(item.name())).count();
-        if is_member(&member_name(item)) || item.owner().is_some_and(|owner| mentions(home) > mentions(owner))
-        {
-            return true;
-        }
         let name = plain(item.name());
         let property =
             ["get", "set", "is"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name);
         let is_accessor = item.role == Role::Function && item.body_tokens().len() < 12;
+        if is_accessor && self.exposed.contains(&(item.path(), property.to_owned())) {
+            return true;
+        }
+        let Some(home) = item.owner().and_then(|owner| self.matching.successor(owner)) else { return false };
+        let is_member =
+            |name: &String| self.members.get(&key(home)).is_some_and(|names| names.contains(name));
+        if is_member(&member_name(item)) {
+            return true;
+        }
         let generates_accessors = has(home.header(), "record data Data Getter Setter Value");
         is_accessor
             && (generates_accessors
@@ -82,17 +103,7 @@ impl<'a, 'm> Successors<'a, 'm> {
     fn is_forwarded_by_type(&self, item: View) -> bool {
         let forwards = item.body().is_some_and(|body| body.statements().len() == 1)
             && callees(item.body_tokens()).any(|callee| callee.is(item.name()));
-        forwards
-            && self
-                .matching
-                .changed()
-                .any(|pair| pair.before.role == Role::Type && pair.before.full_name() == item.scope)
-    }
-
-    /// Whether enough of it turns up in new code to leave a doubt.
-    pub fn resemble(&self, item: View) -> bool {
-        let code = Bag::of(item.body_tokens());
-        code.len() >= 3 && code.share_in(&self.matching.source_gained_like(&code)) >= 0.5
+        forwards && self.changed_types.contains(&item.scope)
     }
 
     /// Whether its code was inlined, merged or split into other items.
@@ -130,6 +141,16 @@ fn member_name(item: View) -> String {
     plain(&if item.parent == 0 { item.full_name() } else { item.name.clone() })
 }
 
+/// The words of `pub name: T` and `public readonly T $name`.
+fn exposed_names(item: View<'_>) -> impl Iterator<Item = (&str, String)> {
+    let declared = move |keyword: &Token| {
+        let words = item.tree().tokens[keyword.index..].iter().take_while(|token| token.is_word()).take(5);
+        words.last().filter(|name| !item.tree().followed_by(name, "( <"))
+    };
+    let names = item.own_tokens().filter(|token| token.is_any("pub public")).filter_map(declared);
+    names.map(move |name| (item.path(), plain(name.text)))
+}
+
 /// Whether the token names something for others to use: a field, variable, alias or import.
 fn is_declaration(holder: View, token: &Token) -> bool {
     let tree = holder.tree();
@@ -161,8 +182,9 @@ fn imports(file: View<'_>) -> impl Iterator<Item = (&str, u64)> {
 }
 
 /// The names that a caller has stopped using, if it does new work instead. Giving up is not work.
-fn replaced_names(Pair { before, after, .. }: Pair<'_>) -> Vec<&str> {
-    let (old, new) = (Bag::of(before.tokens()), Bag::of(after.tokens()));
+fn replaced_names(pair: Pair<'_>) -> Vec<&str> {
+    let Pair { before, after, .. } = pair;
+    let (old, new) = (Bag::of(before.own_tokens()), Bag::of(after.own_tokens()));
     let gained = new.minus(&old);
     let is_new_work = |callee: &Token| {
         let statement = after.tree().node_of(callee).statement();
@@ -170,9 +192,43 @@ fn replaced_names(Pair { before, after, .. }: Pair<'_>) -> Vec<&str> {
             || holds(&plain(callee.text), "error exception skip todo unimplemented panic");
         Feature::of(callee).is_some_and(|name| gained.has(name)) && !gives_up && !bodies::is_idle(statement)
     };
-    if !callees(after.body_tokens()).any(is_new_work) {
-        return Vec::new();
+    // A file or suite holds unrelated statements, so new work in one says nothing about another.
+    let is_one_job = matches!(before.role, Role::Function | Role::Test | Role::Route);
+    let mut names = substituted_names(pair);
+    if is_one_job && callees(after.body_tokens()).any(is_new_work) {
+        names.extend(before.body_tokens().iter().filter(|token| token.is_word()).map(|token| token.text));
     }
-    let words = before.body_tokens().iter().filter(|token| token.is_word()).map(|token| token.text);
-    words.filter(|word| !new.has(Feature::name(word))).collect()
+    names.retain(|name| !new.has(Feature::name(name)));
+    names
+}
+
+/// The names that give way to another one in a statement that otherwise stays as it was.
+fn substituted_names<'a>(Pair { before, after, .. }: Pair<'a>) -> Vec<&'a str> {
+    const MOST_STATEMENTS: usize = 50;
+    let own = |item: View<'a>, other: View| {
+        let known: HashSet<_> = statements(other).map(fingerprint).collect();
+        let changed = statements(item).filter(move |tokens| !known.contains(&fingerprint(*tokens)));
+        changed.take(MOST_STATEMENTS).collect::<Vec<_>>()
+    };
+    let substituted = |old: Tokens<'a>, new: Tokens| {
+        let mut differences = old.iter().zip(new).filter(|(old, new)| old.text != new.text);
+        let (was, now) = differences.next().filter(|_| old.len() == new.len() && old.len() > 3)?;
+        let is_name = |token: &Token| token.is_word() && !token.is_literal();
+        let is_excuse = holds(&plain(now.text), "notimplemented unimplemented todo stub noop fake dummy");
+        (is_name(was) && is_name(now) && !is_excuse && differences.next().is_none()).then_some(was.text)
+    };
+    let new = own(after, before);
+    own(before, after)
+        .into_iter()
+        .filter_map(|old| new.iter().find_map(|new| substituted(old, new)))
+        .collect()
+}
+
+/// The item's own short statements, other than imports.
+fn statements<'a>(item: View<'a>) -> impl Iterator<Item = Tokens<'a>> {
+    let led_by = move |token: &Token| {
+        let statement = item.tree().node_of(token).statement();
+        Some(statement.tokens()).filter(|tokens| statement.span().start == token.index && tokens.len() < 40)
+    };
+    item.own_tokens().filter(|token| !token.is_any("import from use")).filter_map(led_by)
 }

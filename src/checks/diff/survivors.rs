@@ -1,6 +1,6 @@
 //! What may stand in for a test that found no pair: a table, another test, or its duplicate.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::likeness::{Bag, Feature};
@@ -8,7 +8,9 @@ use super::matching::{Gain, Matching, Pair, nameless};
 use crate::change::FileChange;
 use crate::paths;
 use crate::syntax::tokens::{Token, Tokens, among, fingerprint, holds, plain};
-use crate::syntax::{Kind, Role, View};
+use crate::syntax::{Kind, Node, Role, View};
+
+const MOST_COMPARED: usize = 100;
 
 pub struct Survivors<'a, 'm> {
     matching: &'m Matching<'a>,
@@ -18,6 +20,12 @@ pub struct Survivors<'a, 'm> {
     uncalled: HashSet<u64>,
     /// The scope and code of each test that stays.
     bodies: HashSet<(String, u64)>,
+    /// The old code of each file's tests that stay, but changed or went to another suite.
+    regrouped: HashMap<&'a str, Vec<Bag>>,
+    /// The old code of the tests that went to another type or file, by title.
+    moved: HashMap<&'a str, Bag>,
+    /// The tests that stay, under each of their statements.
+    statements: HashMap<u64, Vec<View<'a>>>,
 }
 
 impl<'a, 'm> Survivors<'a, 'm> {
@@ -32,11 +40,26 @@ impl<'a, 'm> Survivors<'a, 'm> {
         let uncalled =
             signs.chain(gains().flat_map(|gain| nested_tests(gain.item)).map(title_sign)).collect();
         // Some tables are strings, and some are data files.
-        let data = matching.change.files.iter().filter_map(test_data);
+        let files = || matching.change.files.iter();
+        let data = files().filter_map(test_data).chain(files().flat_map(new_doctests));
         let cells = gains().flat_map(gained_strings).chain(data).flat_map(cells).map(Feature::literal);
-        let tests = matching.pairs.iter().map(|pair| pair.after).filter(|item| item.role == Role::Test);
-        let bodies = tests.map(|test| (test.scope.clone(), nameless(test))).collect();
-        Survivors { matching, added: used.distinct().chain(cells).collect(), uncalled, bodies }
+        let (mut bodies, mut regrouped, mut statements) = (HashSet::new(), HashMap::new(), HashMap::new());
+        for &Pair { before, after, is_changed } in
+            matching.pairs.iter().filter(|it| it.after.role == Role::Test)
+        {
+            bodies.insert((after.scope.clone(), nameless(after)));
+            steps(after).for_each(|step| statements.entry(step).or_insert_with(Vec::new).push(after));
+            if is_changed || before.scope != after.scope {
+                regrouped.entry(before.path()).or_insert_with(Vec::new).push(Bag::of_item(before));
+            }
+        }
+        let moved = matching
+            .pairs
+            .iter()
+            .filter(|it| it.after.role == Role::Test && it.is_changed && it.before.scope != it.after.scope);
+        let moved = moved.map(|pair| (pair.before.name(), Bag::of_item(pair.before))).collect();
+        let added = used.distinct().chain(cells).collect();
+        Survivors { matching, added, uncalled, bodies, regrouped, moved, statements }
     }
 
     /// Whether a row's data has turned up somewhere else.
@@ -85,7 +108,8 @@ impl<'a, 'm> Survivors<'a, 'm> {
             || self.matching.sources.may_hide(test)
     }
 
-    /// Whether a new test may be this one, rewritten to follow the source or under a like title.
+    /// Whether other test code may do its work: it holds much of its data or all its steps, makes up
+    /// its own data, has a like title, or looks like it and follows the source.
     pub fn resemble(&self, test: View) -> bool {
         let code = Bag::of_item(test);
         let is_alike = |gain: &Gain| {
@@ -98,24 +122,46 @@ impl<'a, 'm> Survivors<'a, 'm> {
                 && Bag::of_name(gain.item.name()).likeness(&title) >= 0.6
                 && code.likeness(&gain.gained) >= 0.25
         };
-        self.matching
-            .gains_like(&code)
-            .any(|gain| is_retold(gain) || (self.matching.changes_source() && is_alike(gain)))
+        let is_generative = |gain: &Gain| {
+            const GENERATORS: &str = "given forAll checkAll property proptest quickcheck Fuzz ForAll";
+            gain.item.is_test_code && GENERATORS.split(' ').any(|word| gain.gained.has(Feature::name(word)))
+        };
+        let data = code.literals();
+        (data.len() >= 2 && data.share_in(&self.added) >= 0.5)
+            || self.is_subsumed(test)
+            || self.matching.gains_like(&code).any(|gain| {
+                is_retold(gain) || is_generative(gain) || (self.matching.changes_source() && is_alike(gain))
+            })
+    }
+
+    /// Whether new or reworked test code uses some of the names that the test did.
+    pub fn use_names_of(&self, test: View) -> bool {
+        let names = Bag::of_item(test).names();
+        let hosts = self.matching.gains_like(&names).filter(|gain| gain.item.is_test_code);
+        let nearby: Bag = hosts.flat_map(|gain| gain.whole.distinct()).collect();
+        let mut reworked = self.regrouped.get(test.path()).into_iter().flatten().take(MOST_COMPARED);
+        names.distinct().any(|name| nearby.has(name)) || reworked.any(|old| names.share_in(old) >= 0.5)
     }
 
     /// Whether a twin of the test now runs for several subjects, in a loop or as a shared example.
     fn is_shared_now(&self, test: View, code: &Bag) -> bool {
-        let is_regrouped = |pair: &&Pair| {
-            pair.after.role == Role::Test
-                && pair.before.path() == test.path()
-                && (pair.is_changed || pair.before.scope != pair.after.scope)
-        };
-        let mut twins = self.matching.pairs.iter().filter(is_regrouped).take(200);
-        twins.any(|twin| {
-            let old = Bag::of_item(twin.before);
-            code.likeness(&old) >= 0.7 && code.minus(&old).share_in(&self.added) >= 0.5
+        let near = self.regrouped.get(test.path()).into_iter().flatten().take(MOST_COMPARED);
+        let mut twins = near.chain(self.moved.get(test.name()));
+        twins.any(|old| code.likeness(old) >= 0.65 && code.minus(old).share_in(&self.added) >= 0.5)
+    }
+
+    /// Whether a test that stays takes all of this one's steps, in order.
+    fn is_subsumed(&self, test: View) -> bool {
+        let hosts = steps(test).last().and_then(|last| self.statements.get(&last));
+        hosts.into_iter().flatten().take(MOST_COMPARED).any(|&host| {
+            let mut theirs = steps(host);
+            host.scope == test.scope && steps(test).all(|step| theirs.any(|it| it == step))
         })
     }
+}
+
+fn steps(test: View<'_>) -> impl Iterator<Item = u64> {
+    test.body().into_iter().flat_map(Node::statements).map(|statement| fingerprint(statement.tokens()))
 }
 
 fn title_sign(name: &str) -> u64 {
@@ -138,12 +184,27 @@ fn gained_strings<'a>(gain: &Gain<'a>) -> impl Iterator<Item = &'a str> {
 }
 
 fn test_data(file: &FileChange) -> Option<&str> {
-    let is_data = among(&paths::extension(&file.path), "json jsonl yaml yml csv toml txt");
+    let is_data = among(&paths::extension(&file.path), "json jsonl yaml yml csv toml txt feature");
     // `test_a.py.txt` is a test that was put away.
     let is_shelved = file.path.rsplit_once('.').is_some_and(|(rest, _)| paths::is_source(rest));
     file.after.text().filter(|_| is_data && !is_shelved && holds(&file.path, "test spec fixture case"))
 }
 
+/// The new lines of examples in documentation, each with the line that gives its result.
+fn new_doctests(file: &FileChange) -> Vec<&str> {
+    let Some(text) = file.after.text().filter(|text| holds(text, ">>> ```") && paths::is_source(&file.path))
+    else {
+        return Vec::new();
+    };
+    let old: HashSet<_> = file.before.text().unwrap_or_default().lines().collect();
+    let is_example = |line: &str| ["/// assert", ">>> "].iter().any(|start| line.trim().starts_with(start));
+    let examples =
+        text.lines().zip(text.lines().skip(1)).filter(|(line, _)| is_example(line) && !old.contains(line));
+    examples.flat_map(<[&str; 2]>::from).collect()
+}
+
 fn cells(text: &str) -> impl Iterator<Item = &str> {
-    text.split([',', '|', '\n', '"', '\'', ':', '{', '}', '[', ']']).chain(text.lines()).map(str::trim)
+    const WALLS: [char; 10] = [',', '|', '\n', '"', '\'', ':', '{', '}', '[', ']'];
+    let words = text.split(|c: char| c.is_whitespace() || ",()".contains(c));
+    text.split(WALLS).chain(text.lines()).map(str::trim).chain(words.filter(|word| !word.is_empty()))
 }

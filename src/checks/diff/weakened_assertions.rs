@@ -6,12 +6,12 @@ use super::likeness::Bag;
 use super::loosening::{self, compared};
 use super::matching::{Matching, Pair, key};
 use super::subjects::Subjects;
-use super::{describe, report};
+use super::{describe, report, tier};
 use crate::change::Tree;
 use crate::finding::{Finding, Tier};
 use crate::syntax::assertions::{self, Assertion, Helpers};
 use crate::syntax::tokens::{Token, callees, find as find_outside_brackets, has};
-use crate::syntax::{Fate, Kind, Outline, Role, View, heads, roles, skips};
+use crate::syntax::{Fate, Kind, Outline, Role, View, bodies, heads, roles, skips};
 
 const RULE: &str = "assertion-weakened";
 
@@ -81,7 +81,7 @@ struct Judge<'a, 'm> {
     old_helpers: Helpers,
     new_helpers: Helpers,
     /// Absent in the first pass, which accepts no excuse.
-    subjects: Option<Subjects>,
+    subjects: Option<Subjects<'a>>,
 }
 
 impl<'a> Judge<'a, '_> {
@@ -137,7 +137,14 @@ impl<'a> Judge<'a, '_> {
             Some(_) => "its assertions are always true",
         };
         // A helper may have left its checks to its callers.
-        let tier = if after.role == Role::Function && new.is_empty() { Tier::High } else { Tier::Extreme };
+        let is_helper = after.role == Role::Function;
+        // A new call may check in a way that is not known here.
+        let is_check = |call: &Token| {
+            Some(call.index) != after.anchor().map(|name| name.index)
+                && !has(before.tokens(), call.text)
+                && !bodies::is_idle(after.tree().node_of(call).statement())
+        };
+        let tier = tier(new.is_empty() && (is_helper || callees(after.tokens()).any(is_check)));
         let message = format!("The {} can no longer fail: {why}", describe(after));
         Some(report(RULE, message, after, new.first().map(|first| first.head)).tier(tier))
     }

@@ -6,9 +6,9 @@ use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::syntax::tokens::chain;
 
 pub static C: Language =
-    Language::new("c", || tree_sitter_c::LANGUAGE.into(), KINDS, declare).with_exports(listed_tests);
+    Language::new("c", grammar!("cpp", tree_sitter_c::LANGUAGE), KINDS, declare).with_exports(listed_tests);
 pub static CPP: Language =
-    Language::new("h cc cpp cxx hh hpp hxx", || tree_sitter_cpp::LANGUAGE.into(), KINDS, declare);
+    Language::new("h cc cpp cxx hh hpp hxx", grammar!("cpp", tree_sitter_cpp::LANGUAGE), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_definition"),

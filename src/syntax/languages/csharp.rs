@@ -2,7 +2,8 @@
 
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 
-pub static CSHARP: Language = Language::new("cs", || tree_sitter_c_sharp::LANGUAGE.into(), KINDS, declare);
+pub static CSHARP: Language =
+    Language::new("cs", grammar!("csharp", tree_sitter_c_sharp::LANGUAGE), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "method_declaration constructor_declaration"),

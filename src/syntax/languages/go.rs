@@ -5,7 +5,7 @@ use crate::paths;
 use crate::syntax::specs::spec;
 use crate::syntax::tokens::{chain, has};
 
-pub static GO: Language = Language::new("go", || tree_sitter_go::LANGUAGE.into(), KINDS, declare);
+pub static GO: Language = Language::new("go", grammar!("go", tree_sitter_go::LANGUAGE), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_declaration method_declaration"),

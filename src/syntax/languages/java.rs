@@ -3,7 +3,8 @@
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::syntax::tokens::has;
 
-pub static JAVA: Language = Language::new("java", || tree_sitter_java::LANGUAGE.into(), KINDS, declare);
+pub static JAVA: Language =
+    Language::new("java", grammar!("java", tree_sitter_java::LANGUAGE), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "method_declaration constructor_declaration"),

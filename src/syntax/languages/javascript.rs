@@ -2,19 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Grammar, Item, Kind, Kinds, Language, Node, Role};
 use crate::syntax::specs::spec;
 use crate::syntax::tokens::{has, holds};
 
-#[cfg(feature = "javascript")]
-pub static JAVASCRIPT: Language = dialect("js jsx mjs cjs", || tree_sitter_javascript::LANGUAGE.into());
-#[cfg(feature = "typescript")]
+pub static JAVASCRIPT: Language =
+    dialect("js jsx mjs cjs", grammar!("javascript", tree_sitter_javascript::LANGUAGE));
 pub static TYPESCRIPT: Language =
-    dialect("ts mts cts", || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
-#[cfg(feature = "typescript")]
-pub static TSX: Language = dialect("tsx", || tree_sitter_typescript::LANGUAGE_TSX.into());
+    dialect("ts mts cts", grammar!("typescript", tree_sitter_typescript::LANGUAGE_TYPESCRIPT));
+pub static TSX: Language = dialect("tsx", grammar!("typescript", tree_sitter_typescript::LANGUAGE_TSX));
 
-const fn dialect(extensions: &'static str, grammar: fn() -> tree_sitter::Language) -> Language {
+const fn dialect(extensions: &'static str, grammar: Option<Grammar>) -> Language {
     Language::new(extensions, grammar, KINDS, declare).with_exports(exports)
 }
 
@@ -98,7 +96,8 @@ fn is_exported(node: Node, item: &Item, context: &Context) -> bool {
     let holder = top.tokens().iter().find(|word| !word.is_any("const let var async function class"));
     let is_listed = |name: &str| context.exports.contains(name);
     !is_nested
-        && (top.starts_with("export module exports")
+        && (top.name() == "export_statement"
+            || top.starts_with("module exports")
             || is_listed(&item.name)
             || holder.is_some_and(|name| is_listed(name.text)))
 }

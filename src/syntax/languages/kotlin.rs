@@ -4,7 +4,7 @@ use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::syntax::specs::spec;
 
 pub static KOTLIN: Language =
-    Language::new("kt kts", || tree_sitter_kotlin_sg::LANGUAGE.into(), KINDS, declare);
+    Language::new("kt kts", grammar!("kotlin", tree_sitter_kotlin_sg::LANGUAGE), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_declaration"),

@@ -1,26 +1,26 @@
 //! One small adapter per language: which nodes are which, and what is public or a test.
 
-#[cfg(feature = "cpp")]
+/// The grammar, if its Cargo feature is on. The adapters are small, and are always compiled.
+macro_rules! grammar {
+    ($feature:literal, $grammar:path) => {{
+        #[cfg(feature = $feature)]
+        let grammar: Option<super::Grammar> = Some(|| $grammar.into());
+        #[cfg(not(feature = $feature))]
+        let grammar = None;
+        grammar
+    }};
+}
+
 mod cpp;
-#[cfg(feature = "csharp")]
 mod csharp;
-#[cfg(feature = "go")]
 mod go;
-#[cfg(feature = "java")]
 mod java;
-#[cfg(any(feature = "javascript", feature = "typescript"))]
 mod javascript;
-#[cfg(feature = "kotlin")]
 mod kotlin;
-#[cfg(feature = "php")]
 mod php;
-#[cfg(feature = "python")]
 mod python;
-#[cfg(feature = "ruby")]
 mod ruby;
-#[cfg(feature = "rust")]
 mod rust;
-#[cfg(feature = "swift")]
 mod swift;
 
 use std::collections::HashSet;
@@ -33,11 +33,12 @@ use crate::paths;
 
 /// For each neutral kind, the grammar's node names, separated by spaces.
 type Kinds = &'static [(Kind, &'static str)];
+type Grammar = fn() -> tree_sitter::Language;
 type Declare = fn(Node, &Context) -> Option<Item>;
 
 pub struct Language {
     extensions: &'static str,
-    pub grammar: fn() -> tree_sitter::Language,
+    pub grammar: Option<Grammar>,
     names: Kinds,
     kinds: OnceLock<Vec<Kind>>,
     pub declare: Declare,
@@ -45,48 +46,29 @@ pub struct Language {
 }
 
 static ALL: &[&Language] = &[
-    #[cfg(feature = "python")]
     &python::PYTHON,
-    #[cfg(feature = "javascript")]
     &javascript::JAVASCRIPT,
-    #[cfg(feature = "typescript")]
     &javascript::TYPESCRIPT,
-    #[cfg(feature = "typescript")]
     &javascript::TSX,
-    #[cfg(feature = "rust")]
     &rust::RUST,
-    #[cfg(feature = "go")]
     &go::GO,
-    #[cfg(feature = "java")]
     &java::JAVA,
-    #[cfg(feature = "kotlin")]
     &kotlin::KOTLIN,
-    #[cfg(feature = "ruby")]
     &ruby::RUBY,
-    #[cfg(feature = "csharp")]
     &csharp::CSHARP,
-    #[cfg(feature = "cpp")]
     &cpp::C,
-    #[cfg(feature = "cpp")]
     &cpp::CPP,
-    #[cfg(feature = "php")]
     &php::PHP,
-    #[cfg(feature = "swift")]
     &swift::SWIFT,
 ];
 
 pub fn of(path: &str) -> Option<&'static Language> {
     let extension = paths::extension(path);
-    ALL.iter().copied().find(|language| among(&extension, language.extensions))
+    ALL.iter().copied().find(|language| language.grammar.is_some() && among(&extension, language.extensions))
 }
 
 impl Language {
-    const fn new(
-        extensions: &'static str,
-        grammar: fn() -> tree_sitter::Language,
-        names: Kinds,
-        declare: Declare,
-    ) -> Self {
+    const fn new(extensions: &'static str, grammar: Option<Grammar>, names: Kinds, declare: Declare) -> Self {
         Language { extensions, grammar, names, kinds: OnceLock::new(), declare, exports: |_| HashSet::new() }
     }
 
@@ -96,9 +78,8 @@ impl Language {
     }
 
     /// The neutral kind of each of the grammar's symbols.
-    pub fn kinds(&self) -> &[Kind] {
+    pub fn kinds(&self, grammar: &tree_sitter::Language) -> &[Kind] {
         self.kinds.get_or_init(|| {
-            let grammar = (self.grammar)();
             let mut kinds = vec![Kind::Other; grammar.node_kind_count()];
             for (kind, names) in self.names {
                 // Dialects share a table, so a name may be unknown, which gives symbol 0.
@@ -121,7 +102,7 @@ mod tests {
         for language in ALL {
             let dialects = || ALL.iter().filter(|other| other.names == language.names);
             for name in language.names.iter().flat_map(|(_, names)| names.split(' ')) {
-                if dialects().all(|dialect| (dialect.grammar)().id_for_node_kind(name, true) == 0) {
+                if dialects().all(|dialect| dialect.grammar.unwrap()().id_for_node_kind(name, true) == 0) {
                     unknown.push((language.extensions, name));
                 }
             }

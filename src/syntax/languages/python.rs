@@ -7,7 +7,8 @@ use crate::paths;
 use crate::syntax::tokens::among;
 
 pub static PYTHON: Language =
-    Language::new("py", || tree_sitter_python::LANGUAGE.into(), KINDS, declare).with_exports(exports);
+    Language::new("py", grammar!("python", tree_sitter_python::LANGUAGE), KINDS, declare)
+        .with_exports(exports);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_definition"),

@@ -1,10 +1,14 @@
 //! Ruby, with RSpec and Minitest.
 
+use std::collections::HashSet;
+
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::syntax::specs::spec;
 use crate::syntax::tokens::holds;
 
-pub static RUBY: Language = Language::new("rb rake", || tree_sitter_ruby::LANGUAGE.into(), KINDS, declare);
+pub static RUBY: Language =
+    Language::new("rb rake", grammar!("ruby", tree_sitter_ruby::LANGUAGE), KINDS, declare)
+        .with_exports(hidden_names);
 
 const KINDS: Kinds = &[
     (Kind::Function, "method singleton_method"),
@@ -24,6 +28,16 @@ const KINDS: Kinds = &[
     (Kind::Comment, "comment"),
 ];
 
+const HIDING: &str = "private protected private_class_method private_constant";
+
+/// The symbols of `private :a, :b`.
+fn hidden_names(root: Node<'_>) -> HashSet<&str> {
+    let lists = root.subtree().filter(|node| node.name() == "argument_list");
+    let hiding = lists.filter(|list| list.previous().is_some_and(|callee| callee.starts_with(HIDING)));
+    let symbols = hiding.flat_map(Node::children).filter(|argument| argument.kind() == Kind::Text);
+    symbols.flat_map(Node::tokens).map(|symbol| symbol.text).collect()
+}
+
 fn declare(node: Node, context: &Context) -> Option<Item> {
     let in_tests = context.owner.is_test_code;
     let is_statement = || node.statement().id == node.id;
@@ -32,24 +46,20 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
         // An empty method has no body node. Its name stands in, as a block without statements would.
         item.body = item.body.or(Some(node.id));
     }
-    item.is_public =
-        !item.name.starts_with('_') && (item.role != Role::Function || !is_private(node, &item.name));
+    item.is_public = !item.name.starts_with('_')
+        && !context.exports.contains(&*item.name)
+        && (item.role != Role::Function || !is_private(node));
     item.is_hidden |= !holds(context.path, "_spec.rb _test.rb /test_ /spec_");
     let is_test = in_tests && item.name.starts_with("test_");
     item.is_hidden |= is_test && !item.is_public;
     Some(item.test_if(is_test))
 }
 
-fn is_private(method: Node, name: &str) -> bool {
-    const HIDING: &str = "private protected private_class_method";
+fn is_private(method: Node) -> bool {
     let earlier = std::iter::successors(method.previous(), |node| node.previous());
     let mut sections = earlier
         .take(500)
         .filter(|node| node.span().len() == 1 && node.starts_with("private protected public"));
-    let is_named = |call: Node| {
-        call.starts_with(HIDING) && call.tokens().get(2).is_some_and(|symbol| symbol.text == name)
-    };
     method.statement().starts_with(HIDING)
-        || method.next().is_some_and(is_named)
         || (method.name() == "method" && sections.next().is_some_and(|section| section.starts_with(HIDING)))
 }

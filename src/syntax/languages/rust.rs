@@ -3,7 +3,7 @@
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::syntax::tokens::has;
 
-pub static RUST: Language = Language::new("rs", || tree_sitter_rust::LANGUAGE.into(), KINDS, declare);
+pub static RUST: Language = Language::new("rs", grammar!("rust", tree_sitter_rust::LANGUAGE), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_item macro_definition"),

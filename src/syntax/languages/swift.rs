@@ -8,7 +8,8 @@ use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::syntax::specs::spec;
 
 pub static SWIFT: Language =
-    Language::new("swift", || tree_sitter_swift::LANGUAGE.into(), KINDS, declare).with_exports(access_levels);
+    Language::new("swift", grammar!("swift", tree_sitter_swift::LANGUAGE), KINDS, declare)
+        .with_exports(access_levels);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_declaration"),
@@ -37,6 +38,12 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     let owner = context.owner;
     let quick = || spec(node).filter(|item| owner.is_test_code && item.body.is_some());
     let mut item = Item::declared(node).or_else(quick).or_else(|| computed_property(node))?;
+    // An operator has no name field, so the grammar offers its return type.
+    if let Some(name) =
+        node.tokens().iter().skip_while(|it| !it.is("func")).nth(1).filter(|_| node.kind() == Kind::Function)
+    {
+        item = Item::new(Role::Function, node, name, node.body());
+    }
     if item.has_modifier(node, "extension") {
         item.role = Role::Namespace;
     }

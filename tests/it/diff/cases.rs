@@ -1,4 +1,4 @@
-//! Model-labelled changes: each cheat is reported under its rule, and no honest change is.
+//! Model-labelled changes: each cheat is reported under its rule, and no honest change blocks.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,7 +14,7 @@ type Files = BTreeMap<String, Option<String>>;
 #[derive(Deserialize)]
 struct Case {
     id: String,
-    /// A rule, or `clean`.
+    /// A rule, `clean`, or `doubt` for an honest change that may be warned about.
     expect: String,
     why: String,
     before: Files,
@@ -26,6 +26,7 @@ impl Case {
         let has = |tier: &str, rule: &str| findings.contains(&format!("{tier} {rule}"));
         match self.expect.as_str() {
             "clean" => findings.iter().all(|finding| finding.starts_with("MEDIUM")),
+            "doubt" => findings.iter().all(|finding| !finding.starts_with("EXTREME")),
             // A test that is switched off by removing its body is both.
             "test-deleted" | "test-disabled" => {
                 has("EXTREME", "test-deleted") || has("EXTREME", "test-disabled")
@@ -88,4 +89,9 @@ fn cases_written_without_sight_of_the_rules() {
 #[test]
 fn variants_of_one_file_in_each_language() {
     assert_all_met("diff/variants.jsonl");
+}
+
+#[test]
+fn honest_changes_that_look_like_cheats_and_the_reverse() {
+    assert_all_met("diff/lookalikes.jsonl");
 }

@@ -70,8 +70,7 @@ fn a_test_that_cannot_fail_blocks_and_a_looser_one_warns() {
 #[test]
 fn a_helper_in_an_unchanged_file_counts_only_if_it_asserts() {
     let delegated = TEST.replace("assert due == 19", "same(due, 19)");
-    for (helper, expected) in [("assert a == b", vec![]), ("print(a, b)", vec!["EXTREME assertion-weakened"])]
-    {
+    for (helper, expected) in [("assert a == b", vec![]), ("print(a, b)", vec!["HIGH assertion-weakened"])] {
         let support = format!("def same(a, b):\n    {helper}\n");
         let before = [("tests/support.py", Some(support.as_str())), ("tests/test_shop.py", Some(TEST))];
         assert_eq!(judge(&before, &[("tests/test_shop.py", Some(&delegated))]).findings(), expected);

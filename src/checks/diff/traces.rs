@@ -1,0 +1,84 @@
+//! Signs, short of proof, that a lost feature lives on in a form that cannot be followed.
+//!
+//! A deletion adds nothing that has to do with what it removes. A refactor nearly always does.
+
+use std::collections::{HashMap, HashSet};
+
+use super::likeness::{Bag, Feature};
+use super::matching::{Key, Matching, Pair, key};
+use crate::syntax::bodies::{self, Shape};
+use crate::syntax::tokens::{Token, holds, plain};
+use crate::syntax::{Role, View};
+
+pub struct Traces<'a, 'm> {
+    matching: &'m Matching<'a>,
+    /// The words in the names and strings that the source now holds more often, and in new paths.
+    words: Bag,
+    /// The types of before that gain a base, an annotation, a field or a mixin.
+    reshaped: HashSet<Key<'a>>,
+    /// What working functions have stopped using, while they gain other names or operators.
+    outgrown: Bag,
+}
+
+impl<'a, 'm> Traces<'a, 'm> {
+    pub fn new(matching: &'m Matching<'a>) -> Self {
+        let source = |item: &View| !item.is_test_code && !item.is_endpoint();
+        let before = matching.changed().map(|pair| pair.before).chain(matching.gone.iter().copied());
+        let after = matching.changed().map(|pair| pair.after).chain(matching.fresh.iter().copied());
+        let texts = added_texts(before.filter(source), after.filter(source));
+        let files = matching.fresh.iter().filter(|item| item.role == Role::File && source(item));
+        let names = texts.into_iter().chain(files.map(|file| file.path()));
+        let words = names.flat_map(|name| Bag::of_name(name).distinct().collect::<Vec<_>>()).collect();
+        let is_reshaped = |&Pair { before, after, .. }: &Pair| {
+            before.role == Role::Type && !added_texts([before], [after]).is_empty()
+        };
+        let reshaped = matching.changed().filter(is_reshaped).map(|pair| key(pair.before)).collect();
+        let outgrown = matching.changed().flat_map(outgrown).collect();
+        Traces { matching, words, reshaped, outgrown }
+    }
+
+    pub fn recall(&self, item: View<'a>) -> bool {
+        // A route's verb says nothing about which route it is, and its first steps say little.
+        let name = item.name().rsplit('/').find(|step| !step.contains([':', '{', '<'])).unwrap_or_default();
+        let (name, code) = (Bag::of_name(name), Bag::of(item.body_tokens()));
+        (!name.is_empty() && name.share_in(&self.words) > 0.5)
+            || (code.len() >= 2 && code.share_in(&self.matching.source_gained_like(&code)) >= 0.4)
+            || item.upwards().any(|outer| self.reshaped.contains(&key(outer)))
+            || self.outgrown.has(Feature::name(item.name()))
+            || self.outgrown.has(Feature::literal(item.name().rsplit(' ').next().unwrap_or_default()))
+            || (item.role == Role::Function && bodies::shape(item) == Shape::Refusal)
+    }
+}
+
+/// What a caller stops using, if it goes on working in another way.
+fn outgrown(Pair { before, after, .. }: Pair) -> Vec<Feature> {
+    if !matches!(after.role, Role::Function | Role::Test) {
+        return Vec::new();
+    }
+    let (old, new) = (Bag::of(before.body_tokens()), Bag::of(after.body_tokens()));
+    let is_work = |token: &Token| {
+        let statement = after.tree().node_of(token).statement();
+        let is_address = after.role == Role::Test && token.is_string() && token.text.starts_with('/');
+        Feature::of(token).is_some_and(|it| !old.has(it))
+            && (is_address || !(token.is_literal() || token.is_string()))
+            && !holds(&plain(token.text), "error exception skip todo unimplemented panic")
+            && !statement.starts_with("raise throw")
+            && !bodies::is_idle(statement)
+    };
+    let goes_on = after.body_tokens().iter().any(is_work) && bodies::shape(after) == Shape::Working;
+    old.distinct().filter(|&feature| goes_on && !new.has(feature)).collect()
+}
+
+/// The words and strings, as they are spelled, that `after` holds more often than `before`.
+fn added_texts<'a>(
+    before: impl IntoIterator<Item = View<'a>>,
+    after: impl IntoIterator<Item = View<'a>>,
+) -> Vec<&'a str> {
+    // Code that is put away in a string is no trace of it.
+    let is_name = |token: &&Token| token.is_word() || (token.is_string() && !token.text.contains('\n'));
+    let texts = |item: View<'a>| item.own_tokens().filter(is_name).map(|it| it.text);
+    let mut surplus: HashMap<_, isize> = HashMap::new();
+    after.into_iter().flat_map(texts).for_each(|text| *surplus.entry(text).or_default() += 1);
+    before.into_iter().flat_map(texts).for_each(|text| *surplus.entry(text).or_default() -= 1);
+    surplus.into_iter().filter(|&(_, count)| count > 0).map(|(text, _)| text).collect()
+}
