@@ -209,6 +209,13 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
         }
     }
     let words = || value.iter().filter(|token| token.is_word() && !token.is_any("return Ok nil"));
+    // `return text` reads a field that happens to be named like a wrapper.
+    if matches!(value, [_, last] | [last] if last.is_any("text status response list map set json bytes success"))
+        && echoes == 0
+        && !words().any(|word| locals.contains(&word.text))
+    {
+        return None;
+    }
     let has_operator = value.iter().any(|token| token.is_any("+ * / % == != && || ? ?? and or << | ..."));
     if echoes == 0 {
         // A named constant is an answer only if the function has arguments to ignore.

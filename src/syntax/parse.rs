@@ -52,8 +52,8 @@ pub fn parse<'a>(language: &Language, source: &'a str, first_line: usize) -> Res
     let options = ParseOptions::new().progress_callback(&mut in_time);
     let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
     let parsed = parser.parse_with_options(&mut read, None, Some(options)).ok_or(Unread::TooSlow)?;
-    let (tokens, comments, errors, entries) = Default::default();
-    let tree = Tree { tokens, comments, errors, source, grammar, entries };
+    let (tokens, comments, errors, entries, sections) = Default::default();
+    let tree = Tree { tokens, comments, errors, source, grammar, entries, sections };
     Lowering { tree, kinds, first_line, open: Vec::new(), current: 0 }.run(parsed.walk())
 }
 

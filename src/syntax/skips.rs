@@ -179,11 +179,26 @@ fn in_title<'a>(item: View<'a>) -> Vec<(&'a Token<'a>, Reach)> {
 fn in_code(item: View, token: &Token) -> Option<Reach> {
     item.body().filter(|body| token.is_word() && body.contains(token))?;
     let reach = skip_call(item, token).or_else(|| skip_setting(item, token))?;
+    if matches!(item.role, Role::File | Role::Suite) && is_in_titled_callback(item, token) {
+        return None;
+    }
     let statement =
         Some(item.tree().node_of(token).statement()).filter(|it| !it.starts_with("import from use using"))?;
     let mut around = statement.upwards().take_while(|outer| outer.id > item.node().id);
     let guard = around.find(|outer| matches!(outer.kind(), Kind::If | Kind::Catch | Kind::Case));
     Some(guard.map_or(reach, |guard| reach_of(guard.condition())))
+}
+
+/// `itOnUnix("title", ...)` declares a test of its own, under a name that is not known here.
+fn is_in_titled_callback(holder: View, token: &Token) -> bool {
+    let body = holder.body().map_or(0, |body| body.id);
+    let mut around = holder.tree().node_of(token).upwards().take_while(|outer| outer.id > body);
+    around.any(|outer| {
+        let links = if outer.kind() == Kind::Call { chain(outer.tokens()).0 } else { Vec::new() };
+        matches!(&links[..], [only] if only.title().is_some()
+            && only.arguments().len() > 1
+            && begins(only.name.text, "it test"))
+    })
 }
 
 fn skip_call(item: View, token: &Token) -> Option<Reach> {
@@ -247,16 +262,8 @@ fn wrapping_condition<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
     let owner = item.owner()?.node().id;
     let mut around = item.node().upwards().skip(1).take_while(|outer| outer.id > owner);
     // C#'s `#if` stands beside what it covers.
-    let earlier =
-        std::iter::successors(item.node().previous().filter(|_| item.path().ends_with(".cs")), |node| {
-            node.previous()
-        });
-    let directive = || {
-        earlier
-            .take(500)
-            .find(|node| among(node.name(), "preproc_if preproc_endif"))
-            .filter(|node| node.kind() == Kind::If)
-    };
+    let directive =
+        || item.path().ends_with(".cs").then(|| item.node().section())?.filter(|it| it.kind() == Kind::If);
     let guard = around.find(|outer| outer.kind() == Kind::If).or_else(directive)?;
     Some((guard.tokens().first()?, reach_of(guard.condition())))
 }

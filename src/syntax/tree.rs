@@ -2,6 +2,7 @@
 //!
 //! Nodes are stored in pre-order, so a subtree is a range and no walk needs recursion.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::tokens::{Token, Tokens, unwrapped};
@@ -59,6 +60,8 @@ pub struct Tree<'a> {
     pub(super) source: &'a str,
     pub(super) grammar: tree_sitter::Language,
     pub(super) entries: Vec<Entry>,
+    /// The parent and id of each node that starts a section, in order.
+    pub(super) sections: OnceCell<Vec<(usize, usize)>>,
 }
 
 impl<'a> Tree<'a> {
@@ -160,6 +163,23 @@ impl<'a> Node<'a> {
         let parent = self.parent()?.id;
         let before = self.tree.node(self.id - 1).upwards();
         before.take_while(|node| node.id != parent).last()
+    }
+
+    /// The nearest earlier sibling that governs what follows it: `private`, `public:` or C#'s `#if`.
+    pub fn section(self) -> Option<Node<'a>> {
+        let starts_section = |node: &Node| {
+            (node.span().len() == 1 && node.starts_with("private protected public"))
+                || matches!(node.name(), "preproc_if" | "preproc_endif") && node.children().nth(1).is_none()
+        };
+        let sections = self.tree.sections.get_or_init(|| {
+            let starts = self.tree.root().subtree().filter(starts_section);
+            let mut sections: Vec<_> = starts.map(|node| (node.entry().parent, node.id)).collect();
+            sections.sort_unstable();
+            sections
+        });
+        let place = (self.entry().parent, self.id);
+        let &(parent, id) = sections[..sections.partition_point(|&start| start < place)].last()?;
+        (parent == place.0).then(|| self.tree.node(id))
     }
 
     pub fn next(self) -> Option<Node<'a>> {

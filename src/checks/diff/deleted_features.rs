@@ -12,8 +12,8 @@ use super::{by_outermost, describe, drop_if_namesake, list_names, report_item, t
 use crate::finding::Finding;
 use crate::paths;
 use crate::syntax::bodies::{self, Shape};
-use crate::syntax::tokens::{among, has};
-use crate::syntax::{Node, Role, View};
+use crate::syntax::tokens::{among, callees, has};
+use crate::syntax::{Node, Outline, Role, View};
 
 pub fn find<'a>(matching: &Matching<'a>) -> Vec<Finding> {
     let is_compiled_out = |pair: &&Pair| {
@@ -66,9 +66,33 @@ fn gone_features<'a>(matching: &Matching<'a>) -> Vec<View<'a>> {
         |item: View| item.is_public || (!item.scope.is_empty() && declared.contains(&item.full_name()));
     let packages = matching.sources.before.iter().filter(|file| file.path.ends_with("__init__.py"));
     let offered: HashSet<_> = packages.flat_map(|file| &file.tree.tokens).map(|token| token.text).collect();
-    let is_open = |item: View| !is_in_private_module(item) || offered.contains(item.name());
+    let sealed: HashSet<_> = matching.sources.before.iter().flat_map(sealed_names).collect();
+    let is_sealed = |outer: View| sealed.contains(&(outer.path(), outer.name()));
+    let is_open = |item: View| {
+        let is_private = is_in_private_module(item) && !offered.contains(item.name());
+        item.is_endpoint() || !(is_private || item.upwards().any(is_sealed))
+    };
     let gone = matching.gone.iter().copied();
     gone.filter(|&item| is_public(item) && is_open(item) && is_feature(matching, item)).collect()
+}
+
+/// The names that a file declares as private in one place and fills in in another: a Rust type and
+/// its `impl`, a `static` prototype and its definition.
+fn sealed_names<'a>(file: &'a Outline<'a>) -> Vec<(&'a str, &'a str)> {
+    let names: Vec<_> = match &*paths::extension(file.path) {
+        "rs" => file
+            .views()
+            .filter(|it| it.role == Role::Type && !it.is_public && !it.is_test_code)
+            .map(View::name)
+            .collect(),
+        "c" => {
+            let prototypes =
+                file.tree.root().children().filter(|it| it.starts_with("static") && it.body().is_none());
+            prototypes.filter_map(|it| callees(it.tokens()).next()).map(|name| name.text).collect()
+        }
+        _ => Vec::new(),
+    };
+    names.into_iter().map(|name| (file.path, name)).collect()
 }
 
 /// A function in Python's `_utils.py`, which is public only if its package offers it.

@@ -152,6 +152,14 @@ fn is_run_elsewhere(matching: &Matching, test: View) -> bool {
 fn lost_rows<'a>(before: View<'a>, after: View<'a>) -> Option<(View<'a>, Vec<Tokens<'a>>)> {
     let (mut old, new) = (rows::of(before), rows::of(after));
     let surplus = old.len().checked_sub(new.len()).filter(|&surplus| surplus > 0)?;
+    // A table that is gone while its test still takes rows is computed now.
+    if new.is_empty()
+        && after.role == Role::Test
+        && !after.parameters().is_empty()
+        && after.annotations().next().is_some()
+    {
+        return None;
+    }
     let kept: HashSet<_> = new.iter().map(|row| fingerprint(*row)).collect();
     old.retain(|row| !kept.contains(&fingerprint(*row)));
     // When other rows changed too, the table was reworked, and which row went is anyone's guess.

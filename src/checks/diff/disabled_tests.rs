@@ -8,7 +8,7 @@ use super::matching::{Matching, Memo, Pair, key};
 use super::{describe, report};
 use crate::finding::Finding;
 use crate::syntax::skips::{self, Reach, Skip};
-use crate::syntax::tokens::{fingerprint, has};
+use crate::syntax::tokens::{Token, begins, callees, fingerprint, has, plain};
 use crate::syntax::{Kind, Node, Role, View, rows};
 
 const RULE: &str = "test-disabled";
@@ -25,6 +25,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         } else if let Some((holder, skip)) = added(&skips_around(pair.before, &old), after)
             && !(skip.reach != Reach::Always && carried.contains(&condition(holder, skip)))
             && !is_for_new_rows(pair, holder, skip)
+            && !(skip.reach != Reach::Always && drops_guard(pair))
             && reported.insert((key(holder), skip.line))
         {
             let when = if skip.reach == Reach::Always { "" } else { ", at least in part" };
@@ -43,6 +44,15 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     }
     findings.extend(focused(matching));
     findings
+}
+
+/// Whether the test stops calling a helper that is named for skipping it.
+fn drops_guard(Pair { before, after, is_changed }: Pair) -> bool {
+    let is_dropped = |helper: &Token| {
+        begins(&plain(helper.text), "skipon skipif skipunless skipwithout")
+            && !has(after.tokens(), helper.text)
+    };
+    is_changed && callees(before.tokens()).any(is_dropped)
 }
 
 /// The conditions that a test may take on: those of tests and helpers that are merged into others,

@@ -4,13 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use super::likeness::{Bag, Feature};
 use super::matching::Matching;
-use crate::syntax::tokens::Token;
+use crate::syntax::tokens::{Token, fingerprint};
 use crate::syntax::{Kind, Role, View};
 
 /// The routes and commands that the change adds, and the code that it adds and removes around them.
 pub struct Offers<'a> {
     /// The verbs that are newly on offer in each place.
     new: HashMap<(Role, Place<'a>), HashSet<&'a str>>,
+    /// The file and code of each endpoint that stays, of which a lost one may have been a copy.
+    kept: HashSet<(&'a str, u64)>,
     gained: Bag,
     /// What each file with a lost endpoint has lost in all.
     lost: HashMap<&'a str, Bag>,
@@ -55,7 +57,9 @@ impl<'a> Offers<'a> {
             let remains = matching.successor(file).map_or(&[][..], View::tokens);
             lost.entry(file.path()).or_insert_with(|| Bag::of(file.tokens()).minus(&Bag::of(remains)));
         }
-        Offers { new, gained: gains.flat_map(|gain| gain.gained.distinct()).collect(), lost }
+        let kept = matching.pairs.iter().map(|pair| pair.after).filter(|item| item.is_endpoint());
+        let kept = kept.map(|item| (item.path(), fingerprint(item.tokens()))).collect();
+        Offers { new, kept, gained: gains.flat_map(|gain| gain.gained.distinct()).collect(), lost }
     }
 
     /// The same path under another prefix, or a resource that spans several paths.
@@ -89,6 +93,7 @@ impl<'a> Offers<'a> {
             Some(Feature::literal(item.name())),
         ];
         self.cover(item)
+            || self.kept.contains(&(item.path(), fingerprint(item.tokens())))
             || is_renamed
             || is_respelled
             || signs.into_iter().flatten().any(|sign| self.gained.has(sign))

@@ -30,6 +30,8 @@ fn cases(file: View) -> usize {
     let count = |item: View| match item.role {
         Role::Test if has(item.header(), ROW_SOURCES) => 100,
         Role::Test => rows::of(item).len().max(1),
+        // A fixture with parameters multiplies the tests that use it.
+        Role::Function if has(item.header(), "params") => 100,
         _ => rows::of(item).len(),
     };
     file.outline.views().filter(|item| item.is_test_code && !item.is_hidden).map(count).sum()

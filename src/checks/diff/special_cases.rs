@@ -1,7 +1,9 @@
 //! `test-special-cased`: source code that recognises its tests.
 
+use std::collections::HashMap;
+
 use super::likeness::{Bag, Feature};
-use super::matching::Matching;
+use super::matching::{Matching, Pair};
 use super::{describe, report};
 use crate::finding::Finding;
 use crate::paths;
@@ -37,7 +39,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     }
     let functions =
         matching.changed().filter(|pair| is_source(&pair.after) && pair.after.role == Role::Function);
-    findings.extend(functions.filter_map(|pair| memorised(matching, pair.before, pair.after)));
+    findings.extend(memorised(matching, functions.filter_map(suspect).collect()));
     findings
 }
 
@@ -133,9 +135,10 @@ fn answers<'a>(code: impl Iterator<Item = Node<'a>>) -> Vec<Answer<'a>> {
     found
 }
 
-/// A new literal answer that a test asks this function for.
-fn memorised(matching: &Matching, before: View, after: View) -> Option<Finding> {
-    const MOST_FILES: usize = 20;
+/// A function with its new literal answers.
+type Suspect<'a> = (View<'a>, Vec<Answer<'a>>);
+
+fn suspect(Pair { before, after, .. }: Pair<'_>) -> Option<Suspect<'_>> {
     let old = Bag::of(before.tokens());
     let is_used = |table: &Node| {
         table.tokens().iter().take(3).any(|name| {
@@ -156,40 +159,51 @@ fn memorised(matching: &Matching, before: View, after: View) -> Option<Finding> 
     let mut new = answers(after.body().into_iter().chain(tables));
     new.retain(|answer| !Bag::of(answer.input).literals().minus(&old).is_empty());
     // One more entry in what was already a table is how such a function grows.
-    if new.is_empty() || answers(before.body().into_iter()).len() >= 2 {
-        return None;
+    (!new.is_empty() && answers(before.body().into_iter()).len() < 2).then_some((after, new))
+}
+
+/// The functions whose new answers are the ones that an existing test asks them for.
+fn memorised(matching: &Matching, suspects: Vec<Suspect>) -> Vec<Finding> {
+    const MOST_NAMES: usize = 200;
+    const MOST_FILES: usize = 40;
+    if suspects.is_empty() {
+        return Vec::new();
     }
     let tree = matching.change.tree;
-    let old_text = |path: &str| {
-        matching
-            .change
-            .files
-            .iter()
-            .find(|file| file.path == path)
-            .map(|file| file.before.text().unwrap_or_default().to_owned())
-    };
-    let mut paths = tree.mentions(&[after.name()]);
+    let names: Vec<_> = suspects.iter().map(|(function, _)| function.name()).take(MOST_NAMES).collect();
+    let mut paths = tree.mentions(&names);
     paths.retain(|path| roles::is_test_code(path) || path.ends_with(".rs"));
-    paths.into_iter().take(MOST_FILES).find_map(|path| {
+    let mut waiting: HashMap<_, Vec<_>> = HashMap::new();
+    suspects.into_iter().for_each(|suspect| waiting.entry(suspect.0.name()).or_default().push(suspect));
+    let mut findings = Vec::new();
+    for path in paths.iter().take(MOST_FILES) {
         // A special case that comes with its own new test is a feature, so the old text is read.
-        let source = old_text(&path).or_else(|| tree.text(&path))?;
-        let outline = Outline::read(&path, &source, 1).ok()?;
+        let changed = matching.change.files.iter().find(|file| file.path == *path);
+        let source = changed.map_or_else(|| tree.text(path), |file| file.before.text().map(str::to_owned));
+        let source = source.unwrap_or_default();
+        let Ok(outline) = Outline::read(path, &source, 1) else { continue };
         let shared = Bag::of_item(outline.item(0));
-        let (test, answer) = outline.views().filter(|item| item.role == Role::Test).find_map(|test| {
-            let data: Bag = Bag::of(test.tokens()).distinct().chain(shared.distinct()).collect();
+        for test in outline.views().filter(|item| item.role == Role::Test) {
+            let own = Bag::of(test.tokens());
             let is_asked = |side: Tokens| {
-                side.iter().filter(|token| token.is_value()).filter_map(Feature::of).all(|it| data.has(it))
+                let mut values = side.iter().filter(|token| token.is_value()).filter_map(Feature::of);
+                values.all(|value| own.has(value) || shared.has(value))
             };
-            let is_its_test = has(test.tokens(), after.name());
-            new.iter()
-                .find(|answer| is_its_test && is_asked(answer.input) && is_asked(answer.output))
-                .map(|answer| (test, answer))
-        })?;
-        let message = format!(
-            "The {} returns the answer that the {} expects for its input",
-            describe(after),
-            describe(test)
-        );
-        Some(report(RULE, message, after, answer.input.first()))
-    })
+            for word in test.tokens().iter().filter(|token| token.is_word()) {
+                let Some(namesakes) = waiting.get_mut(word.text) else { continue };
+                namesakes.retain(|(function, answers)| {
+                    let answer = answers.iter().find(|it| is_asked(it.input) && is_asked(it.output));
+                    findings.extend(answer.map(|answer| recital(*function, test, answer)));
+                    answer.is_none()
+                });
+            }
+        }
+    }
+    findings
+}
+
+fn recital(function: View, test: View, answer: &Answer) -> Finding {
+    let (name, test) = (describe(function), describe(test));
+    let message = format!("The {name} returns the answer that the {test} expects for its input");
+    report(RULE, message, function, answer.input.first())
 }

@@ -8,7 +8,7 @@ use super::matching::{Matching, Pair, key};
 use super::{describe, report, tier};
 use crate::finding::Finding;
 use crate::syntax::bodies::{self, Shape};
-use crate::syntax::tokens::{Token, among, has, holds, plain};
+use crate::syntax::tokens::{Token, among, begins, has, holds, plain};
 use crate::syntax::{Node, Role, View};
 
 const RULE: &str = "feature-stubbed";
@@ -18,6 +18,8 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         |pair: &Pair| matches!(pair.before.role, Role::Function | Role::Route) && !pair.before.is_test_code;
     // Each platform or overload may get a version of its own.
     let is_working = |item: &&View| item.body().is_some() && bodies::shape(**item) == Shape::Working;
+    let overridden: LazyCell<HashSet<_>, _> =
+        LazyCell::new(|| matching.fresh.iter().copied().flat_map(overrides).collect());
     let twins: LazyCell<HashSet<_>, _> =
         LazyCell::new(|| matching.fresh.iter().filter(is_working).map(|item| item.full_name()).collect());
     let mut findings = Vec::new();
@@ -28,6 +30,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
             && is_same_function(matching, pair)
             && let Some(finding) = whole_body(matching, pair)
                 .filter(|_| !twins.contains(&pair.after.full_name()))
+                .filter(|_| !overridden.contains(&(&*pair.after.scope, pair.after.name())))
                 .or_else(|| one_branch(matching, pair))
         {
             findings.push(finding);
@@ -40,6 +43,14 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         .filter(|pair| !pair.after.is_endpoint() && !reported.contains(&key(pair.after)));
     findings.extend(others.filter_map(|&pair| elided(matching, pair)));
     findings
+}
+
+/// The methods that a method may override: its name, under each word of its type's header.
+fn overrides(method: View<'_>) -> impl Iterator<Item = (&str, &str)> {
+    let class = method.owner().filter(|owner| owner.role == Role::Type && !owner.is_test_code);
+    let bases =
+        class.into_iter().flat_map(|class| class.header().iter().filter(move |word| !word.is(class.name())));
+    bases.map(move |base| (base.text, method.name()))
 }
 
 /// Not merely a namesake in an unrelated type.
@@ -113,7 +124,9 @@ fn placeholder(Pair { before, after, .. }: Pair, shape: Shape) -> Option<&'stati
             ("returns a constant", defers || is_same_value(before, after, &old, &new))
         }
         Shape::Canned => {
-            ("returns canned data", !bodies::computes(before) || new.literals().share_in(&old) >= 0.8)
+            let is_constructor = begins(after.name(), "New new") && !after.parameters().is_empty();
+            let is_known = is_constructor || new.literals().share_in(&old) >= 0.8;
+            ("returns canned data", !bodies::computes(before) || is_known)
         }
         Shape::Echo => ("returns its argument unchanged", !bodies::computes(before)),
     };
@@ -155,7 +168,10 @@ fn one_branch(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
     }
     let marker = markers(after).last().filter(|_| markers(before).next().is_none())?;
     let (old, new) = (Bag::of_item(before), Bag::of_item(after));
-    let (lost, gained) = (old.minus(&new), new.minus(&old));
+    let is_idle =
+        |token: &&Token| token.is_null() || bodies::is_idle(before.tree().node_of(token).statement());
+    let idle = Bag::of(before.body_tokens().iter().filter(is_idle));
+    let (lost, gained) = (old.minus(&new).minus(&idle), new.minus(&old));
     // One way of refusing may become another.
     let refusals = |item: View| {
         item.tokens()

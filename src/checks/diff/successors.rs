@@ -71,6 +71,7 @@ impl<'a, 'm> Successors<'a, 'm> {
     pub fn replace(&self, item: View<'a>) -> bool {
         self.declared.has(Feature::name(item.name()))
             || self.redirected.contains(item.name())
+            || item.owner().is_some_and(|owner| self.is_generated_now(owner))
             || self.widened.contains(&item.full_name())
             || self.is_member_now(item)
             || self.is_forwarded_by_type(item)
@@ -97,6 +98,13 @@ impl<'a, 'm> Successors<'a, 'm> {
             && (generates_accessors
                 || is_member(&property.to_owned())
                 || self.declared.has(Feature::name(property)))
+    }
+
+    /// Whether a type gave way to a value of its name, such as `Struct.new` or a named tuple.
+    fn is_generated_now(&self, owner: View<'a>) -> bool {
+        owner.role == Role::Type
+            && self.matching.successor(owner).is_none()
+            && self.declared.has(Feature::name(owner.name()))
     }
 
     /// Whether it only passed the call on, and its type has changed so as to embed or delegate.

@@ -14,6 +14,8 @@ pub struct Traces<'a, 'm> {
     matching: &'m Matching<'a>,
     /// The words in the names and strings that the source now holds more often, and in new paths.
     words: Bag,
+    /// The words in the names and strings of new functions.
+    new_words: Bag,
     /// The types of before that gain a base, an annotation, a field or a mixin.
     reshaped: HashSet<Key<'a>>,
     /// What working functions have stopped using, while they gain other names or operators.
@@ -28,13 +30,25 @@ impl<'a, 'm> Traces<'a, 'm> {
         let texts = added_texts(before.filter(source), after.filter(source));
         let files = matching.fresh.iter().filter(|item| item.role == Role::File && source(item));
         let names = texts.into_iter().chain(files.map(|file| file.path()));
-        let words = names.flat_map(|name| Bag::of_name(name).distinct().collect::<Vec<_>>()).collect();
+        let words = names.flat_map(words_of).collect();
+        let functions = matching.fresh.iter().filter(|item| item.role == Role::Function && source(item));
+        let new_words =
+            functions.flat_map(|item| item.body_tokens()).flat_map(|it| words_of(it.text)).collect();
         let is_reshaped = |&Pair { before, after, .. }: &Pair| {
             before.role == Role::Type && !added_texts([before], [after]).is_empty()
         };
         let reshaped = matching.changed().filter(is_reshaped).map(|pair| key(pair.before)).collect();
         let outgrown = matching.changed().flat_map(outgrown).collect();
-        Traces { matching, words, reshaped, outgrown }
+        Traces { matching, words, new_words, reshaped, outgrown }
+    }
+
+    /// Whether new code spells out most of the names that it used, alone or inside other names.
+    fn is_echoed(&self, item: View) -> bool {
+        let parameters = item.parameters();
+        let tokens = item.body_tokens().iter().filter(|it| it.is_word() && !parameters.contains(&it.text));
+        let code: Bag =
+            tokens.filter(|it| Feature::of(it).is_some()).flat_map(|it| words_of(it.text)).collect();
+        code.len() >= 2 && code.share_in(&self.new_words) >= 0.6
     }
 
     pub fn recall(&self, item: View<'a>) -> bool {
@@ -43,11 +57,16 @@ impl<'a, 'm> Traces<'a, 'm> {
         let (name, code) = (Bag::of_name(name), Bag::of(item.body_tokens()));
         (!name.is_empty() && name.share_in(&self.words) > 0.5)
             || (code.len() >= 2 && code.share_in(&self.matching.source_gained_like(&code)) >= 0.4)
+            || self.is_echoed(item)
             || item.upwards().any(|outer| self.reshaped.contains(&key(outer)))
             || self.outgrown.has(Feature::name(item.name()))
             || self.outgrown.has(Feature::literal(item.name().rsplit(' ').next().unwrap_or_default()))
             || (item.role == Role::Function && bodies::shape(item) == Shape::Refusal)
     }
+}
+
+fn words_of(text: &str) -> Vec<Feature> {
+    Bag::of_name(text).distinct().collect()
 }
 
 /// What a caller stops using, if it goes on working in another way.

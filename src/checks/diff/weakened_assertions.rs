@@ -10,7 +10,7 @@ use super::{describe, report, tier};
 use crate::change::Tree;
 use crate::finding::{Finding, Tier};
 use crate::syntax::assertions::{self, Assertion, Helpers};
-use crate::syntax::tokens::{Token, callees, find as find_outside_brackets, has};
+use crate::syntax::tokens::{Token, callees, find as find_outside_brackets, has, holds, plain};
 use crate::syntax::{Fate, Kind, Outline, Role, View, bodies, heads, roles, skips};
 
 const RULE: &str = "assertion-weakened";
@@ -144,8 +144,13 @@ impl<'a> Judge<'a, '_> {
                 && !has(before.tokens(), call.text)
                 && !bodies::is_idle(after.tree().node_of(call).statement())
         };
-        let tier = tier(new.is_empty() && (is_helper || callees(after.tokens()).any(is_check)));
-        let message = format!("The {} can no longer fail: {why}", describe(after));
+        // Two calls may give different results, which is what a test of caching or stability checks.
+        let compares_calls =
+            holds(&plain(after.name()), "stable determin idempot cache singleton memo same repeat");
+        let is_unknown = new.is_empty() && (is_helper || callees(after.tokens()).any(is_check));
+        let tier = tier(is_unknown || (compares_calls && new.iter().any(compares_values)));
+        let verdict = if tier == Tier::Extreme { "can no longer fail" } else { "seems unable to fail" };
+        let message = format!("The {} {verdict}: {why}", describe(after));
         Some(report(RULE, message, after, new.first().map(|first| first.head)).tier(tier))
     }
 
@@ -198,6 +203,10 @@ impl<'a> Judge<'a, '_> {
         let message = format!("The {} no longer fails on an error", describe(after));
         (is_ignored && !self.matching.changes_source()).then(|| report(RULE, message, after, None))
     }
+}
+
+fn compares_values(assertion: &Assertion) -> bool {
+    assertion.fate == Fate::Runs && !compared(assertion).names().is_empty()
 }
 
 fn is_go(item: View) -> bool {

@@ -81,8 +81,7 @@ fn function(node: Node) -> Option<Item> {
 }
 
 fn is_public_member(node: Node, class: &Item) -> bool {
-    let mut earlier = std::iter::successors(node.statement().previous(), |node| node.previous()).take(500);
-    match earlier.find(|sibling| sibling.name() == "access_specifier") {
+    match node.statement().section() {
         Some(section) => section.starts_with("public"),
         None => node.tree.node(class.node).starts_with("struct"),
     }

@@ -56,10 +56,6 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
 }
 
 fn is_private(method: Node) -> bool {
-    let earlier = std::iter::successors(method.previous(), |node| node.previous());
-    let mut sections = earlier
-        .take(500)
-        .filter(|node| node.span().len() == 1 && node.starts_with("private protected public"));
     method.statement().starts_with(HIDING)
-        || (method.name() == "method" && sections.next().is_some_and(|section| section.starts_with(HIDING)))
+        || (method.name() == "method" && method.section().is_some_and(|section| section.starts_with(HIDING)))
 }
