@@ -21,7 +21,7 @@ unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
     let bytes = unsafe { slice::from_raw_parts(data, size) };
     let input = text::decode(bytes);
     match TARGET.as_str() {
-        "lock" => drop(lock::parse(paths::LOCK, &input).debts()),
+        "lock" => drop(lock::Owed::of(&[lock::parse(paths::LOCK, &input)], |item| !item.is_done())),
         "evidence" => drop(Evidence::parse(&input)),
         "runner" => runner_output(&input),
         "transcript" => conversation(bytes),
