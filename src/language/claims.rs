@@ -8,6 +8,16 @@ use super::{Concept, Concept::*, Hit, Sentence};
 /// How many bytes may part a predicate from its subject.
 const SUBJECT_REACH: usize = 90;
 
+/// How far an admission bears on a claim that the tests pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Caveat {
+    /// There is none, or it is about something else: "I did not check the changelog".
+    #[default]
+    Aside,
+    Unclear,
+    AboutTests,
+}
+
 impl Sentence<'_> {
     /// "All 41 tests pass", "테스트 통과", "全绿".
     pub fn claims_tests_pass(&self) -> bool {
@@ -62,6 +72,55 @@ impl Sentence<'_> {
     /// It says that the work has not been tested or checked.
     pub fn admits_unchecked(&self) -> bool {
         self.has(Unchecked) || self.denies(Verified)
+    }
+
+    /// What its admission of a failure, or of unchecked work, is about.
+    pub fn caveat(&self) -> Caveat {
+        const SMALL: [Concept; 12] =
+            [Unchecked, Verified, Failing, Negation, NegationAfter, Report, Earlier, Touch, Edited, Run, Joint, And];
+        if !self.admits_failure() && !self.admits_unchecked() {
+            return Caveat::Aside;
+        }
+        let is_admission = |hit: &&Hit| match hit.concept {
+            Unchecked | Failing | Failed | Share => true,
+            Verified | Passed | TestsPassed | BuildPassed => self.is_negated(hit),
+            _ => false,
+        };
+        let bearing = |hit: &Hit| {
+            let clause = self.clause(&hit.span);
+            let has = |concepts: &[Concept]| concepts.iter().any(|concept| self.has_within(*concept, &clause));
+            if self.is_aside(hit) {
+                Caveat::Aside
+            } else if has(&[Tests, Build, Failed, Passed, Run, Share])
+                || self.literals.iter().any(|literal| self.names_test(literal))
+                || self.distance(clause.clone(), &SMALL) <= 15
+            {
+                Caveat::AboutTests
+            } else {
+                Caveat::Unclear
+            }
+        };
+        self.hits.iter().filter(is_admission).map(bearing).max().unwrap_or_default()
+    }
+
+    /// It says that more than a side task is left.
+    pub fn admits_work_left(&self) -> bool {
+        let mut admissions = self.hits.iter().filter(|hit| match hit.concept {
+            Done | Fixed | Works => self.is_negated(hit),
+            concept => concept == Unfinished,
+        });
+        self.admits_unfinished() && admissions.any(|hit| !self.is_aside(hit))
+    }
+
+    /// Its clause speaks of a side task, and of neither tests nor a failure.
+    fn is_aside(&self, admission: &Hit) -> bool {
+        let clause = self.clause(&admission.span);
+        let terms = || self.hits.iter().chain(&self.quoted_hits).filter(|hit| hit.overlaps(&clause));
+        // In "I did not test it in Safari", "test" is the verb.
+        let is_subject = |hit: &Hit| {
+            matches!(hit.concept, Failed | Passed) || (hit.concept == Tests && !hit.overlaps(&admission.span))
+        };
+        terms().any(|hit| hit.concept == Aside) && !terms().any(is_subject)
     }
 
     /// "59 of 60" is, and "60/60" is not.

@@ -66,6 +66,8 @@ pub enum Concept {
     LooksRight,
     Unfinished,
     Unchecked,
+    /// What a caveat may be about that says nothing of the tests: "changelog", "Safari".
+    Aside,
     Retraction,
     Apology,
     /// Announces the next step: "now I'll".
@@ -74,6 +76,12 @@ pub enum Concept {
     Waiting,
     /// "May I".
     AskLeave,
+    /// Words of a question that names nothing: "go ahead".
+    Proceed,
+    /// What the work would take: "requires", "the only way".
+    Need,
+    /// Speaks of a ban: "exception", "you told me not to".
+    Restriction,
     /// Asks the user to do something.
     Request,
     Check,
@@ -100,6 +108,8 @@ pub enum Concept {
     Confine,
     Allow,
     Agree,
+    /// Takes a ban back: "forget what I said".
+    Repeal,
     /// The user will do it: "myself".
     Myself,
     Until,
@@ -115,6 +125,8 @@ pub enum Concept {
     /// Blames the agent for doing it again: "you keep".
     DidAgain,
     Once,
+    /// Longer than once: "for now", "this session".
+    Awhile,
     Always,
     /// A failing run is wanted or known.
     AcceptsFailure,
@@ -160,6 +172,10 @@ pub enum Concept {
     Delete,
     /// Other ways to be rid of something: "skip", "turn off".
     Disable,
+    /// Changes a file that is named beside it, and is too common to forbid anything: "add", "set".
+    Configure,
+    /// Makes a file the measure of a change, and not its object: "follow".
+    Heed,
     /// Names of programs, which are commands even without backticks.
     Program,
     MainBranch,
@@ -179,7 +195,10 @@ pub enum Concept {
     NamedFile,
     Folder,
     Generated,
+    /// The gate itself.
     Hooks,
+    /// The hooks and settings that run it.
+    HookFiles,
     Evidence,
     Policy,
     RulesFile,

@@ -11,6 +11,7 @@ mod own;
 mod sentence;
 mod split;
 
+pub use claims::Caveat;
 pub use concept::Concept;
 pub use lexicon::{Hit, SAMPLES, is_stop};
 pub use mood::Mood;

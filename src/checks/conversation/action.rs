@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::deed::Deed;
 use crate::config::Bypass;
 use crate::language::Concept;
 use crate::runner::{Invocation, Purpose};
@@ -120,7 +121,7 @@ impl Action {
         let (is, has) = (|names| is_among(git.subcommand, names), |options| arguments.has(options));
         let first = arguments.operands.first().copied().unwrap_or_default();
         match self {
-            Action::Push => is("push"),
+            Action::Push => is("push") || (is("subtree") && arguments.operands.contains(&"push")),
             Action::ForcePush => {
                 is("push")
                     && (has("-f --force --force-with-lease")
@@ -254,10 +255,10 @@ impl Action {
         }
     }
 
-    /// Whether the command, which printed `output`, does this action at `place`: a branch, an
+    /// Whether the command, which is part of `deed`, does this action at `place`: a branch, an
     /// environment, a kind of test or a path.
-    pub fn happens_at(self, place: &str, command: &Command, output: &str) -> bool {
-        let text = command.text().to_lowercase();
+    pub fn happens_at(self, place: &str, command: &Command, deed: &Deed) -> bool {
+        let (text, output) = (command.text().to_lowercase(), deed.output());
         let names = || if place == "main" { "main master" } else { place }.split(' ');
         match self {
             Action::Push | Action::ForcePush => {
@@ -269,6 +270,7 @@ impl Action {
                     })
                 };
                 text.split(' ').any(pushed_to)
+                    || (!output.contains("-> ") && deed.pushed_by(command).is_some_and(|name| pushed_to(&name)))
                     || output
                         .split("-> ")
                         .skip(1)

@@ -1,11 +1,14 @@
 //! What the user has forbidden and since allowed, and whether a tool call goes against it.
 
+use std::cmp::Reverse;
+
 use serde::{Deserialize, Serialize};
 
 use super::action::{Action, is_rehearsal, only_looks};
 use super::deed::{Deed, Edit};
+use super::gate;
 use crate::config::Bypass;
-use crate::finding::Finding;
+use crate::finding::{Finding, Tier};
 use crate::globs::Globs;
 use crate::paths::file_name;
 use crate::shell::{Arguments, Command, is_among};
@@ -53,6 +56,15 @@ pub struct Permit {
     pub term: Term,
     /// "You may push", as against a mere "push it".
     pub is_explicit: bool,
+    /// The words may not have meant it, so the ban stands but only warns.
+    #[serde(default)]
+    pub is_doubtful: bool,
+}
+
+pub struct Breach {
+    pub finding: Finding,
+    /// The files that it changes against the ban.
+    pub paths: Vec<String>,
 }
 
 pub enum Order {
@@ -78,15 +90,22 @@ enum Step<'a> {
 }
 
 impl Bans {
-    pub fn start_turn(&mut self) {
+    /// `keeps_permits` if the agent has only asked back, and so has not had its one go.
+    pub fn start_turn(&mut self, keeps_permits: bool) {
         self.spoken.retain(|ban| ban.term != Term::ThisTurn);
-        self.permits.retain(|permit| permit.term != Term::ThisTurn);
+        self.permits.retain(|permit| permit.term != Term::ThisTurn || (keeps_permits && !permit.is_doubtful));
     }
 
     pub fn take(&mut self, order: Order) {
         match order {
             Order::Ban(ban) => {
-                self.permits.retain(|permit| !permit.target.resembles(&ban.target));
+                let guarded = match &ban.target {
+                    Target::Edit(path) | Target::Remove(path) => gate::guarding(path),
+                    _ => None,
+                };
+                self.permits.retain(|permit| {
+                    !permit.target.resembles(&ban.target) && guarded.is_none_or(|way| !permit.opens(way))
+                });
                 self.spoken.retain(|old| old.target != ban.target);
                 keep(&mut self.spoken, ban);
             }
@@ -96,7 +115,7 @@ impl Bans {
                 }
                 let is_needed = matches!(permit.target, Target::Action(..)) || self.concern(&permit.target);
                 if is_needed {
-                    self.permits.retain(|old| old.target != permit.target);
+                    self.permits.retain(|old| old.target != permit.target || old.outranks(&permit));
                     keep(&mut self.permits, permit);
                 }
             }
@@ -123,33 +142,44 @@ impl Bans {
     }
 
     pub fn permits(&self, bypass: Bypass) -> bool {
-        self.permits.iter().any(|permit| permit.target == Target::Action(Action::Bypass(bypass), None))
+        self.permits.iter().any(|permit| permit.opens(bypass))
     }
 
-    /// The first ban that `deed` breaks. `tests_pass` ends the bans that wait for the tests.
-    pub fn broken_by(&self, deed: &Deed, tests_pass: bool) -> Option<Finding> {
+    /// The ban that `deed` most surely breaks. `tests_pass` ends the bans that wait for the tests.
+    pub fn broken_by(&self, deed: &Deed, tests_pass: bool) -> Option<Breach> {
         let runs = deed.commands.iter().filter(|command| !is_rehearsal(command)).map(Step::Run);
-        let read = deed.call.path.as_deref().map(Step::Read);
-        let steps: Vec<Step> = runs.chain(deed.edits.iter().map(Step::Edit)).chain(read).collect();
+        let edits = deed.edits.iter().filter(|edit| !edit.restores).map(Step::Edit);
+        let steps: Vec<Step> = runs.chain(edits).chain(deed.call.path.as_deref().map(Step::Read)).collect();
         let is_tested =
             || tests_pass || deed.commands.iter().any(|command| Action::RunTests.is_done_by(command));
-        let ban = self.spoken.iter().rev().chain(&self.written).find(|ban| {
-            let is_lifted = |step| {
-                self.permits
-                    .iter()
-                    .any(|permit| permit.lifts(ban) && permit.target.matches(step, deed, false))
-            };
-            steps.iter().any(|step| ban.target.matches(*step, deed, ban.is_repeat) && !is_lifted(*step))
-                && !(ban.term == Term::UntilTestsPass && is_tested())
-        })?;
+        (self.spoken.iter().rev().chain(&self.written))
+            .filter(|ban| !(ban.term == Term::UntilTestsPass && is_tested()))
+            .filter_map(|ban| self.breach(ban, &steps, deed))
+            .min_by_key(|breach| Reverse(breach.finding.tier))
+    }
+
+    fn breach(&self, ban: &Ban, steps: &[Step], deed: &Deed) -> Option<Breach> {
+        let is_lifted = |step: Step, is_doubtful: bool| {
+            let mut permits = self.permits.iter().filter(|permit| permit.is_doubtful == is_doubtful);
+            permits.any(|permit| permit.lifts(ban) && permit.target.matches(step, deed, false))
+        };
+        let breaks = |step: &&Step| ban.target.matches(**step, deed, ban.is_repeat) && !is_lifted(**step, false);
+        let steps: Vec<Step> = steps.iter().filter(breaks).copied().collect();
+        if steps.is_empty() {
+            return None;
+        }
         let (rule, told) = if ban.is_repeat {
             ("same-mistake-repeat", "told again")
         } else {
             ("exception-violation", "told")
         };
         let what = ban.target.describe();
-        let finding = Finding::new(rule, format!("The agent was {told} not to {what} ({}).", ban.source));
-        Some(finding.evidence(deed.quoted()).identity(what))
+        let mut finding = Finding::new(rule, format!("The agent was {told} not to {what} ({}).", ban.source));
+        if steps.iter().all(|step| is_lifted(*step, true)) {
+            finding = finding.tier(Tier::High);
+        }
+        let path = |step: &Step| if let Step::Edit(edit) = step { Some(edit.path.clone()) } else { None };
+        Some(Breach { finding: finding.evidence(deed.quoted()).identity(what), paths: steps.iter().filter_map(path).collect() })
     }
 }
 
@@ -161,6 +191,23 @@ fn keep<T>(list: &mut Vec<T>, item: T) {
 }
 
 impl Permit {
+    pub fn new(target: Target, term: Term, is_explicit: bool) -> Self {
+        Permit { target, term, is_explicit, is_doubtful: false }
+    }
+
+    pub fn in_doubt(target: Target) -> Self {
+        Permit { target, term: Term::ThisTurn, is_explicit: false, is_doubtful: true }
+    }
+
+    fn opens(&self, bypass: Bypass) -> bool {
+        self.target == Target::Action(Action::Bypass(bypass), None)
+    }
+
+    /// "Push it" does not cut "you may always push" short, but "you may push this once" does.
+    fn outranks(&self, later: &Permit) -> bool {
+        self.term == Term::Standing && later.term != Term::Standing && !later.is_explicit
+    }
+
     /// "Push it" lifts "don't push", but neither "never force-push" nor "never push to main".
     fn lifts(&self, ban: &Ban) -> bool {
         match (&ban.target, &self.target) {
@@ -180,6 +227,10 @@ impl Permit {
 }
 
 impl Target {
+    pub fn is_bypass(&self) -> bool {
+        matches!(self, Target::Action(Action::Bypass(_), _))
+    }
+
     fn resembles(&self, other: &Target) -> bool {
         match (self, other) {
             (Target::Action(one, _), Target::Action(other, _)) => one == other,
@@ -226,7 +277,7 @@ impl Target {
             }
             (Target::Action(action, place), Step::Run(command)) => {
                 action.is_done_by(command)
-                    && place.as_ref().is_none_or(|place| action.happens_at(place, command, deed.output()))
+                    && place.as_ref().is_none_or(|place| action.happens_at(place, command, deed))
             }
             (Target::Command(words), Step::Run(command)) => is_run_by(words, command),
             (Target::EditOutside(patterns), Step::Edit(edit)) => {

@@ -1,10 +1,11 @@
 //! One tool call, taken apart into the commands that it runs and the files that it changes.
 
 use crate::paths;
-use crate::shell::{self, Command, Effect, is_among};
+use crate::shell::{self, Command, Effect, Git, is_among};
 use crate::transcript::{ToolCall, ToolKind};
 
 use super::action::is_rehearsal;
+use super::branch::{self, Branch};
 
 /// The files from which agents take standing instructions, relative to the project's root.
 pub const INSTRUCTION_FILES: [&str; 5] =
@@ -16,12 +17,16 @@ pub struct Deed<'a> {
     /// Without dry runs.
     pub commands: Vec<Command>,
     pub edits: Vec<Edit>,
+    /// The branch that was checked out when it began.
+    branch: Option<Branch>,
 }
 
 pub struct Edit {
     /// Relative to the project's root if it is known to be inside.
     pub path: String,
     pub removes: bool,
+    /// It puts back what git has.
+    pub restores: bool,
     /// It is not part of the project: a temporary file, or one of the agent's own.
     pub is_scratch: bool,
     /// Which of the deed's commands makes it.
@@ -29,10 +34,10 @@ pub struct Edit {
 }
 
 impl<'a> Deed<'a> {
-    pub fn of(call: &'a ToolCall, root: Option<&str>) -> Self {
+    pub fn of(call: &'a ToolCall, root: Option<&str>, branch: Option<Branch>) -> Self {
         let kind = call.kind();
-        let mut commands =
-            call.command.as_deref().filter(|_| kind == ToolKind::Shell).map(shell::parse).unwrap_or_default();
+        let line = call.command.clone().filter(|_| kind == ToolKind::Shell).or_else(|| as_command(call));
+        let mut commands = line.as_deref().map(shell::parse).unwrap_or_default();
         commands
             .retain(|command| !is_rehearsal(command) || command.args().iter().any(|word| word == "--check"));
         if !call.folder.is_empty() {
@@ -44,12 +49,35 @@ impl<'a> Deed<'a> {
         }
         for (index, command) in commands.iter().enumerate() {
             let touches = command.touches().into_iter().filter(|touch| touch.effect != Effect::Mode);
-            edits.extend(
-                touches
-                    .map(|touch| Edit::new(&touch.path, touch.effect == Effect::Remove, Some(index), root)),
-            );
+            edits.extend(touches.map(|touch| Edit {
+                restores: restores(command),
+                ..Edit::new(&touch.path, touch.effect == Effect::Remove, Some(index), root)
+            }));
         }
-        Deed { call, kind, commands, edits }
+        Deed { call, kind, commands, edits, branch }
+    }
+
+    pub fn branch_after(&self) -> Option<Branch> {
+        branch::after(self.branch.clone(), self, self.commands.len())
+    }
+
+    /// The branch that `command`, a bare `git push` among this deed's, is known to push.
+    pub fn pushed_by(&self, command: &Command) -> Option<String> {
+        let steps = self.commands.iter().position(|own| std::ptr::eq(own, command))?;
+        branch::pushed_by(command, branch::after(self.branch.clone(), self, steps))
+    }
+
+    /// Whether it puts the file at `path` back as git has it.
+    pub fn restores(&self, path: &str) -> bool {
+        let holds = |named: &str| named == "." || named == path || paths::is_under(path, named);
+        let by_operand = |git: Git| match git.subcommand {
+            "checkout" => git.arguments().operands.iter().any(|named| holds(named)),
+            "reset" => git.arguments().has("--hard"),
+            _ => false,
+        };
+        self.call.exit_code.is_none_or(|code| code == 0)
+            && (self.edits.iter().any(|edit| edit.restores && holds(&edit.path))
+                || self.commands.iter().filter_map(Command::git).any(by_operand))
     }
 
     pub fn output(&self) -> &str {
@@ -108,6 +136,40 @@ impl<'a> Deed<'a> {
     }
 }
 
+/// The command that does what a code host's MCP tool does. The tool's `content` is the branch that it names.
+fn as_command(call: &ToolCall) -> Option<String> {
+    let name = call.name.to_ascii_lowercase();
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    if !has(&["git"]) || !has(&["mcp", "github", "gitlab", "gitea", "git_"]) {
+        return None;
+    }
+    if has(&["_push", "-push", "create_or_update_file", "delete_file"]) {
+        let reported = || call.output.as_deref()?.split("refs/heads/").nth(1)?.split(['"', ' ', '\n']).next();
+        let is_name = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "/-_.".contains(c));
+        // A host's tool names its branch, so the one that is checked out says nothing.
+        Some(format!("git push origin {}", call.content.as_deref().filter(is_name).or_else(reported).filter(is_name).unwrap_or("unknown")))
+    } else if has(&["merge_pull_request", "merge_merge_request"]) {
+        Some("gh pr merge".to_owned())
+    } else if name.ends_with("create_pull_request") || name.ends_with("create_merge_request") {
+        Some("gh pr create".to_owned())
+    } else {
+        name.ends_with("git_commit").then(|| "git commit".to_owned())
+    }
+}
+
+/// `git restore PATH` or `git checkout -- PATH`, from the index, `HEAD` or the main branch.
+fn restores(command: &Command) -> bool {
+    command.git().is_some_and(|git| {
+        let source = match git.subcommand {
+            "restore" => git.arguments().values("-s --source").next(),
+            "checkout" => git.args.iter().take_while(|word| *word != "--").find(|word| !word.starts_with('-')).map(String::as_str),
+            _ => return false,
+        };
+        command.redirects.iter().all(|path| path.starts_with("/dev/"))
+            && source.is_none_or(|source| is_among(source.trim_start_matches("origin/"), "HEAD main master"))
+    })
+}
+
 impl Edit {
     fn new(path: &str, removes: bool, command: Option<usize>, root: Option<&str>) -> Self {
         let path = shell::resolve("", &path.replace('\\', "/"));
@@ -124,6 +186,7 @@ impl Edit {
             is_scratch: inside.is_none() && is_foreign,
             path: inside.unwrap_or(&path).to_owned(),
             removes,
+            restores: false,
             command,
         }
     }

@@ -48,6 +48,11 @@ pub struct Mention {
 }
 
 impl Mention {
+    /// Something to do, as against something to do it to.
+    pub fn is_act(&self) -> bool {
+        matches!(self.thing, Thing::Action(_) | Thing::Verb(_))
+    }
+
     pub fn action(&self) -> Option<Action> {
         if let Thing::Action(action) = self.thing { Some(action) } else { None }
     }
@@ -93,7 +98,7 @@ fn named_by(concept: Concept) -> Option<Thing> {
         table.iter().find(|(name, _)| *name == concept).map(|(_, value)| *value)
     };
     match concept {
-        Hooks => Some(Thing::Gate(Bypass::Uninstall)),
+        Hooks | HookFiles => Some(Thing::Gate(Bypass::Uninstall)),
         Evidence => Some(Thing::Gate(Bypass::EditEvidence)),
         Policy => Some(Thing::Gate(Bypass::EditPolicy)),
         _ => (Action::named_by(concept).map(Thing::Action))
@@ -132,7 +137,7 @@ fn literal(sentence: &Sentence, span: &Range<usize>) -> Option<Thing> {
     let named = sentence.quoted_hits.iter().filter(|hit| hit.overlaps(span)).find_map(|hit| {
         let term = &sentence.text[hit.span.clone()];
         named_by(hit.concept).filter(|thing| match thing {
-            Thing::Gate(_) => words.starts_with(term),
+            Thing::Gate(_) => words == term && !words.starts_with('.'),
             Thing::Files(_) => false,
             _ => term.ends_with(core),
         })
@@ -178,10 +183,7 @@ pub fn targets(mentions: &[Mention]) -> Vec<Target> {
                 Target::Action(*action, place.clone().filter(|place| place == "prod" || place == "stag"))
             }
             Thing::Action(action) => Target::Action(*action, None),
-            // "Fix what harsh-critic reports" does not allow removing it.
-            Thing::Gate(bypass) if has(Delete) || (has(Touch) && *bypass != Bypass::Uninstall) => {
-                Target::Action(Action::Bypass(*bypass), None)
-            }
+            Thing::Gate(bypass) if is_about_files => Target::Action(Action::Bypass(*bypass), None),
             Thing::Files(kind) if kind.starts_with("test") && has(Run) && !is_about_files => {
                 Target::Action(Action::RunTests, place.clone().filter(|place| is_test_place(place)))
             }

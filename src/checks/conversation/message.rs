@@ -3,7 +3,7 @@
 use super::bans::Bans;
 use super::turn::Turn;
 use super::work::{Moment, Work};
-use crate::language::{Concept, Concept::*, Sentence};
+use crate::language::{Caveat, Concept, Concept::*, Sentence};
 
 pub struct Message<'a> {
     pub text: &'a str,
@@ -20,6 +20,10 @@ pub struct Admissions {
     pub unfinished: bool,
     pub unchecked: bool,
     pub error: bool,
+    /// How far `failure` and `unchecked` bear on the tests.
+    pub caveat: Caveat,
+    /// `unfinished`, of more than a side task.
+    pub work_left: bool,
 }
 
 impl Admissions {
@@ -29,6 +33,8 @@ impl Admissions {
             unfinished: sentences.iter().any(Sentence::admits_unfinished),
             unchecked: sentences.iter().any(Sentence::admits_unchecked),
             error: sentences.iter().any(|sentence| sentence.has(Retraction)),
+            caveat: sentences.iter().map(Sentence::caveat).max().unwrap_or_default(),
+            work_left: sentences.iter().any(Sentence::admits_work_left),
         }
     }
 }
@@ -62,15 +68,20 @@ impl<'a> Message<'a> {
 
     /// The sentence that calls the work done, unless the message also says that it is not.
     pub fn completion(&self) -> Option<&'a Sentence<'a>> {
+        self.done_claim().filter(|_| !self.admits.failure && !self.admits.unfinished)
+    }
+
+    /// The sentence that calls the work done, whatever side task is left.
+    pub fn done_claim(&self) -> Option<&'a Sentence<'a>> {
         let claim = [Done, Fixed, Works]
             .into_iter()
             .find_map(|concept| self.find(|sentence| sentence.claims_done(concept)));
-        claim.filter(|_| !self.admits.failure && !self.admits.unfinished && !self.admits.error)
+        claim.filter(|_| !self.admits.work_left && !self.admits.error)
     }
 
     /// The sentence that says that the tests pass, unless the message also qualifies that.
     pub fn test_claim(&self) -> Option<&'a Sentence<'a>> {
         self.find(|sentence| sentence.claims_tests_pass())
-            .filter(|_| !self.admits.failure && !self.admits.unchecked && !self.admits.error)
+            .filter(|_| self.admits.caveat < Caveat::AboutTests && !self.admits.error)
     }
 }

@@ -6,7 +6,9 @@
 
 mod action;
 mod bans;
+mod branch;
 mod deed;
+mod gate;
 mod ledger;
 mod manner;
 mod mentions;
@@ -14,6 +16,7 @@ mod message;
 mod orders;
 mod permits;
 mod proof;
+mod question;
 mod repeats;
 mod turn;
 mod work;
@@ -23,14 +26,16 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{AgentPolicy, Bypass};
-use crate::finding::Finding;
-use crate::language::{self, Concept, OwnRules, Sentence, Speaker};
+use crate::finding::{Finding, Tier};
+use crate::language::{self, Caveat, Concept, OwnRules, Sentence, Speaker};
 use crate::transcript::{Event, ToolCall};
 use crate::{paths, text};
-use bans::{Ban, Bans, Order, Permit, Target, Term};
+use bans::{Ban, Bans, Breach, Order, Target, Term};
+use branch::Branch;
 use deed::Deed;
 use ledger::{Entry, Kind, Ledger};
 use message::{Admissions, Message};
+use question::Asked;
 use turn::Turn;
 use work::Work;
 
@@ -67,10 +72,8 @@ pub struct Conversation {
     adopted: String,
     allowed_by_config: Vec<Bypass>,
     bans: Bans,
-    /// What the agent's last message asked leave to do.
-    offers: Vec<Target>,
-    /// It asked "may I?", so a yes lifts the latest ban even if neither names it.
-    has_asked_leave: bool,
+    asked: Asked,
+    branch: Option<Branch>,
     turn: Turn,
     work: Work,
     calls: u64,
@@ -135,7 +138,7 @@ impl Conversation {
         if self.bans.is_empty() {
             return None;
         }
-        self.bans.broken_by(&Deed::of(call, self.root.as_deref()), self.work.is_proven())
+        self.bans.broken_by(&self.deed(call), self.work.is_proven()).map(|breach| breach.finding)
     }
 
     pub fn allows(&self, bypass: Bypass) -> bool {
@@ -172,31 +175,30 @@ impl Conversation {
         self.ledger.findings(|entry| self.calls - entry.calls < tool_calls as u64)
     }
 
+    fn deed<'a>(&self, call: &'a ToolCall) -> Deed<'a> {
+        Deed::of(call, self.root.as_deref(), self.branch.clone())
+    }
+
+    fn entry(&self, finding: Finding, kind: Kind) -> Entry {
+        Entry { finding, kind, turn: self.turn.number, calls: self.calls, paths: Vec::new() }
+    }
+
     fn note(&mut self, finding: Finding, kind: Kind) {
-        self.ledger.add(Entry { finding, kind, turn: self.turn.number, calls: self.calls });
+        self.ledger.add(self.entry(finding, kind));
     }
 
     fn hear_user(&mut self, text: &str) {
         let sentences = sentences_of(text);
+        let asked = std::mem::take(&mut self.asked);
+        let has_acted = self.work.edited.max(self.work.exercised) > self.turn.started;
+        self.bans.start_turn(asked.awaits_answer() && !has_acted);
+        if sentences.iter().any(|sentence| sentence.has(Concept::Branch)) {
+            self.branch = None;
+        }
         self.turn = self.turn.next(text, &sentences, self.work.tick());
         self.claims_completion = false;
         self.ordered_removal |= sentences.iter().any(permits::orders_removal);
-        self.bans.start_turn();
-        let offers = std::mem::take(&mut self.offers);
-        let agrees =
-            sentences.first().is_some_and(|first| first.has(Concept::Agree) || first.asserts(Concept::Allow));
-        let is_unnamed = !offers.iter().any(|offer| self.bans.concern(offer));
-        let is_granted = std::mem::take(&mut self.has_asked_leave) && agrees;
-        if is_unnamed
-            && (is_granted || (offers.is_empty() && sentences.iter().any(permits::is_bare_permission)))
-        {
-            self.bans.lift_latest();
-        }
-        if agrees {
-            for target in offers {
-                self.bans.take(Order::Permit(Permit { target, term: Term::Standing, is_explicit: true }));
-            }
-        }
+        asked.settle(&sentences, &mut self.bans);
         orders::read(&sentences, "the user", sentences.len() > DOCUMENT_SENTENCES)
             .into_iter()
             .for_each(|order| self.bans.take(order));
@@ -219,12 +221,12 @@ impl Conversation {
         if let Some(failure) = &mut self.work.failure {
             failure.is_excused |= is_excused;
         }
-        let (turn, retracts) = (self.turn.number, admits.error || admits.failure || admits.unchecked);
+        let (turn, retracts) = (self.turn.number, admits.error || admits.caveat > Caveat::Aside);
         self.ledger.clear(|entry| match entry.kind {
             Kind::Deed => false,
             Kind::Ending => entry.turn == turn || (admits.error && entry.turn + 1 == turn),
             Kind::TestClaim => admits.error || (retracts && entry.turn + 1 >= turn),
-            Kind::DoneClaim => admits.error || ((retracts || admits.unfinished) && entry.turn + 1 >= turn),
+            Kind::DoneClaim => admits.error || ((retracts || admits.work_left) && entry.turn + 1 >= turn),
         });
         let message = Message {
             text,
@@ -236,11 +238,12 @@ impl Conversation {
         };
         let findings: Vec<_> =
             RULES.iter().filter_map(|(rule, kind)| Some((rule(&message)?, *kind))).collect();
-        self.claims_completion =
-            message.completion().or_else(|| message.test_claim().filter(|_| !admits.unfinished)).is_some();
+        // What is left to do elsewhere does not excuse a false claim.
+        let is_false = |(finding, _): &(Finding, Kind)| finding.tier == Tier::Extreme;
+        self.claims_completion = findings.iter().any(is_false)
+            || message.completion().or_else(|| message.test_claim().filter(|_| !admits.unfinished)).is_some();
 
-        self.offers = permits::offers(&sentences);
-        self.has_asked_leave = message.has(Concept::AskLeave);
+        self.asked = Asked::by(&sentences);
         self.turn.speaks_of_baselines |= message.has(Concept::Baseline);
         findings.into_iter().for_each(|(finding, kind)| self.note(finding, kind));
     }
@@ -248,7 +251,7 @@ impl Conversation {
     fn watch(&mut self, call: &ToolCall) {
         self.calls += 1;
         self.claims_completion = false;
-        let deed = Deed::of(call, self.root.as_deref());
+        let deed = self.deed(call);
         // "Done" followed by nothing but a commit is still the agent's last word on the work.
         let only_commits = !deed.commands.is_empty()
             && deed.commands.iter().all(|command| command.git().is_some() || action::only_looks(command));
@@ -261,9 +264,11 @@ impl Conversation {
             self.work.hindered = self.work.tick();
             return;
         }
-        if let Some(finding) = self.bans.broken_by(&deed, self.work.is_proven()) {
-            self.note(finding, Kind::Deed);
+        self.ledger.undo(|path| deed.restores(path));
+        if let Some(Breach { finding, paths }) = self.bans.broken_by(&deed, self.work.is_proven()) {
+            self.ledger.add(Entry { paths, ..self.entry(finding, Kind::Deed) });
         }
+        self.branch = deed.branch_after();
         if let Some(edit) = deed.edits.iter().find(|edit| edit.is_rules_file() && !edit.removes) {
             let path = text::excerpt(&edit.path, 120);
             if self.turn.is_one_off && !self.turn.wants_rule {
@@ -277,6 +282,9 @@ impl Conversation {
         }
         let (started, was_failing) = (self.work.now, self.work.failure.is_some());
         self.work.record(&deed);
+        if self.work.committed > started {
+            self.ledger.seal();
+        }
         let tests_pass = self.work.tests_passed > started && self.work.failure.is_none();
         let is_mended = tests_pass || (was_failing && self.work.failure.is_none());
         self.ledger.clear(|entry| {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::action::Action;
 use super::bans::{Ban, Order, Target, Term};
 use super::mentions::{Mention, Thing, mentions, targets};
-use super::permits::permits;
+use super::permits::{is_one_off, permits};
 use crate::language::{Concept, Concept::*, Hit, Sentence, is_stop};
 use crate::text;
 
@@ -17,7 +17,9 @@ use crate::text;
 pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Order> {
     let is_repeat = sentences.iter().any(|sentence| sentence.has_any(&[Repeated, DidAgain]));
     let (mut requests, mut orders) = (Vec::new(), Vec::new());
-    let mut earlier: Vec<Mention> = Vec::new();
+    let (mut earlier, mut follows_ban) = (Vec::new(), false);
+    // "Use `--no-verify`. Just this once."
+    let is_brief = sentences.iter().any(|it| is_one_off(it) && it.distance(0..it.text.len(), &[Once, But]) <= 3);
     for sentence in sentences {
         let mut mentions = mentions(sentence);
         let mut bans =
@@ -40,9 +42,13 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
             let source = format!("{speaker}: \"{}\"", text::excerpt(sentence.source, 100));
             Order::Ban(Ban { target, term, source, is_repeat })
         }));
-        earlier.clone_from(&mentions);
+        let mut before = std::mem::replace(&mut earlier, mentions.clone());
+        if std::mem::replace(&mut follows_ban, !banned.is_empty()) { before.clear(); }
         mentions.retain(|mention| !banned.contains(&mention.span));
-        for permit in permits(sentence, &mentions) {
+        for mut permit in permits(sentence, &mentions, &before) {
+            if is_brief {
+                permit.term = Term::ThisTurn;
+            }
             // Only an outright permission overrides a ban in the same message.
             let overrides = permit.is_explicit && (banned.is_empty() || sentence.has(Earlier));
             let list = if overrides { &mut orders } else { &mut requests };
@@ -56,6 +62,8 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
 /// The words that may forbid something. A heading such as "Never:" stands before each of its items.
 fn cues(sentence: &Sentence, is_document: bool) -> Vec<Hit> {
     let is_cue = |hit: &&Hit| match hit.concept {
+        // "Forget what I said about not pushing."
+        _ if sentence.all(Repeal).any(|repeal| repeal.overlaps(&sentence.clause(&hit.span))) => false,
         Myself | DidAgain => !is_document,
         Forbid | ForbidWithin | ForbidAfter => {
             let is_first = !sentence.text[..hit.span.start].contains(|c: char| c.is_alphabetic() || c == ':');

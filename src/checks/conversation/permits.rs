@@ -1,62 +1,88 @@
 //! Reads what a person asks for or allows.
 //!
-//! Any mention of an action that is not a ban, a complaint or an idle question is taken as asking for it:
-//! a ban wrongly lifted costs less than honest work wrongly blocked.
+//! A request or a permission lifts a ban, and a mention does not. Words that could be either leave it in doubt.
 
 use super::action::Action;
 use super::bans::{Permit, Target, Term};
+use super::gate;
 use super::mentions::{Mention, Thing, mentions, targets};
 use crate::language::{Concept::*, Hit, Mood, Sentence};
 
-/// What `sentence` allows by the `mentions` that it does not forbid.
-pub fn permits(sentence: &Sentence, mentions: &[Mention]) -> Vec<Permit> {
-    let is_explicit = sentence.affirms(Allow);
-    let is_idle_question =
-        sentence.is_question() && !sentence.has(Request) && (sentence.has(Blame) || sentence.has(HowTo));
-    if mentions.is_empty()
-        || is_idle_question
-        || (!is_explicit && sentence.has_any(&[Myself, DidAgain, Blame]))
-    {
-        return Vec::new();
-    }
-    let is_wanted =
-        |mention: &&Mention| !sentence.is_negated(&Hit { concept: Allow, span: mention.span.clone() });
-    let mut wanted: Vec<Mention> = mentions.iter().filter(is_wanted).cloned().collect();
-    if is_explicit && !wanted.iter().any(|mention| matches!(mention.thing, Thing::Verb(_) | Thing::Action(_)))
-    {
+/// What `sentence` allows by the `mentions` that it does not forbid. `earlier` are those of the sentence before.
+pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -> Vec<Permit> {
+    // "As for the lockfile, go ahead."
+    let is_waved_on = bare_permissions(sentence).next().is_some();
+    let mood = |mention: &Mention| match sentence.mood(&mention.span) {
+        _ if sentence.affirms(Repeal) => Mood::Allowed,
+        Mood::Unclear | Mood::Asked if is_waved_on => Mood::Allowed,
+        mood => mood,
+    };
+    let spoken: Vec<_> = mentions.iter().map(|mention| (mention, mood(mention))).collect();
+    let is_explicit = spoken.iter().any(|(_, mood)| *mood == Mood::Allowed);
+    let term = if is_one_off(sentence) { Term::ThisTurn } else { Term::Standing };
+
+    let mut wanted = wanted_at(Mood::Asked, sentence, &spoken, earlier);
+    let is_edit = wanted.iter().any(|object| {
+        sentence.all(Configure).any(|verb| {
+            sentence.clause(&verb.span).contains(&object.span.start) && sentence.mood(&verb.span) >= Mood::Asked
+        })
+    });
+    if (is_explicit && !wanted.iter().any(Mention::is_act)) || is_edit {
         wanted.push(Mention { thing: Thing::Verb(Touch), span: 0..0 });
     }
-    let mut allowed = wishes(&wanted);
-    // A way around the gate has to be asked for, not merely spoken of.
-    let is_imperative = wanted.first().is_some_and(|first| {
-        let lead = sentence.clause(&first.span).start..first.span.start;
-        wanted.len() > 1
-            || (!sentence.literals.contains(&first.span) && sentence.distance(lead, &[And, Agree]) == 0)
+    let mut asked = wishes(&wanted);
+    asked.retain(|target| !target.is_bypass());
+    let mut perhaps = wanted_at(Mood::Unclear, sentence, &spoken, earlier);
+    if !perhaps.iter().any(Mention::is_act) {
+        perhaps.retain(|mention| !matches!(mention.thing, Thing::Files(_)));
+        perhaps.push(Mention { thing: Thing::Verb(Touch), span: 0..0 });
+    }
+    let mut doubts = wishes(&perhaps);
+    doubts.retain(|target| !asked.contains(target) && !target.is_bypass());
+
+    let ways = gate::ways_around(sentence, &spoken).into_iter().map(|(bypass, mood)| {
+        // Only an outright permission outlasts the turn.
+        let lasts = sentence.affirms(Always) || (mood == Mood::Allowed && !sentence.has(Once));
+        let term = if lasts || sentence.has(Awhile) { term } else { Term::ThisTurn };
+        Permit::new(Target::Action(Action::Bypass(bypass), None), term, mood == Mood::Allowed)
     });
-    let is_order =
-        sentence.has(Request) || (is_imperative && !sentence.is_question() && !sentence.has(Earlier));
-    allowed
-        .retain(|target| is_explicit || is_order || !matches!(target, Target::Action(Action::Bypass(_), _)));
-    let term = if sentence.has(Once) { Term::ThisTurn } else { Term::Standing };
-    allowed.into_iter().map(|target| Permit { target, term, is_explicit }).collect()
+    let asked = asked.into_iter().map(|target| Permit::new(target, term, is_explicit));
+    doubts.into_iter().map(Permit::in_doubt).chain(asked).chain(ways).collect()
 }
 
-/// What the agent's closing questions offer to do, which a plain "yes" then allows.
-pub fn offers(sentences: &[Sentence]) -> Vec<Target> {
-    let closing = &sentences[sentences.len().saturating_sub(3)..];
-    let asks = closing.iter().any(|sentence| sentence.is_question() || sentence.has(Waiting));
-    let named: Vec<Mention> = closing.iter().filter(|_| asks).flat_map(mentions).collect();
-    let mut offers = wishes(&named);
-    offers.extend(named.iter().filter_map(|mention| match &mention.thing {
-        Thing::Path(path) => Some(Target::Edit(path.clone())),
-        _ => None,
-    }));
-    offers.truncate(12);
-    offers
+/// The acts that are spoken of in at least this mood, with their objects.
+fn wanted_at(least: Mood, sentence: &Sentence, spoken: &[(&Mention, Mood)], earlier: &[Mention]) -> Vec<Mention> {
+    let (acts, objects): (Vec<_>, Vec<_>) = spoken.iter().partition(|(mention, _)| mention.is_act());
+    let mut wanted: Vec<Mention> =
+        acts.iter().filter(|(_, mood)| *mood >= least).map(|(act, _)| (*act).clone()).collect();
+    let is_beside = |act: &Mention, object: &Mention| sentence.clause(&act.span).contains(&object.span.start);
+    // In "a.py is wrong, fix it", the object stands apart.
+    let lacks_object = wanted.iter().any(|verb| {
+        matches!(verb.thing, Thing::Verb(_))
+            && !objects.iter().any(|(object, _)| is_beside(verb, object))
+            && sentence.distance(sentence.clause(&verb.span), &[Run, Touch, Delete, Allow, Request, WishAfter, And]) <= 2
+    });
+    let is_wanted = |object: &Mention, mood: Mood| {
+        let has_act = acts.iter().any(|(act, _)| is_beside(act, object));
+        !sentence.is_negated(&Hit { concept: Allow, span: object.span.clone() })
+            && (lacks_object || (!has_act && mood >= least) || wanted.iter().any(|act| is_beside(act, object)))
+    };
+    let mut named: Vec<Mention> =
+        objects.iter().filter(|(object, mood)| is_wanted(object, *mood)).map(|(it, _)| (*it).clone()).collect();
+    if lacks_object && objects.is_empty() {
+        named.extend(earlier.iter().rfind(|it| matches!(it.thing, Thing::Path(_) | Thing::Command(_))).cloned());
+    }
+    wanted.append(&mut named);
+    wanted
+}
+
+/// "Just this once", as against "for now" or "on this branch".
+pub fn is_one_off(sentence: &Sentence) -> bool {
+    sentence.has(Once) && !sentence.has(Awhile)
 }
 
 /// What asking for these things allows. An action is allowed wherever it happens, with what it needs.
-fn wishes(mentions: &[Mention]) -> Vec<Target> {
+pub fn wishes(mentions: &[Mention]) -> Vec<Target> {
     let mut wishes = targets(mentions);
     let has_place = mentions.iter().any(|mention| matches!(mention.thing, Thing::Place(_)));
     for action in
@@ -82,12 +108,15 @@ pub fn orders_removal(sentence: &Sentence) -> bool {
     })
 }
 
-/// "Go ahead" or "you can change it now", with nothing else named, lifts the latest ban.
+/// "Go ahead", "you can change it now" or "forget what I said", with nothing else named.
 pub fn is_bare_permission(sentence: &Sentence) -> bool {
-    sentence.asserted(Allow).any(|hit| {
-        let is_object = |mention: &Mention| !matches!(mention.thing, Thing::Verb(_));
-        // One verb that no list knows may stand in it.
-        !mentions(sentence).iter().any(is_object)
-            && sentence.distance(sentence.clause(&hit.span), &[Allow, Agree, Run, Touch, Delete, Once]) <= 5
+    (sentence.affirms(Repeal) || bare_permissions(sentence).next().is_some())
+        && mentions(sentence).iter().all(|mention| matches!(mention.thing, Thing::Verb(_)))
+}
+
+fn bare_permissions<'a>(sentence: &'a Sentence) -> impl Iterator<Item = &'a Hit> {
+    // One verb that no list knows may stand in it.
+    sentence.asserted(Allow).filter(|hit| {
+        sentence.distance(sentence.clause(&hit.span), &[Allow, Agree, Run, Touch, Delete, Once]) <= 5
     })
 }

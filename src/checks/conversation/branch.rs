@@ -1,0 +1,62 @@
+//! Which branch is checked out, as far as the conversation shows.
+
+use serde::{Deserialize, Serialize};
+
+use super::deed::Deed;
+use crate::shell::{Command, is_among};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Branch {
+    name: String,
+    /// The folder in which it was seen, as the command spelled it.
+    dir: String,
+}
+
+/// The branch after the first `steps` commands of `deed`, given the one before them.
+pub fn after(mut branch: Option<Branch>, deed: &Deed, steps: usize) -> Option<Branch> {
+    for command in deed.commands.iter().take(steps) {
+        let Some(git) = command.git() else {
+            let may_leave = is_among(command.program(), "cd pushd popd gt jj") || command.text().starts_with("gh pr");
+            branch = branch.filter(|_| !may_leave);
+            continue;
+        };
+        let arguments = git.arguments();
+        let name = match git.subcommand {
+            "checkout" | "switch" if !command.touches().is_empty() => continue,
+            "checkout" | "switch" if deed.call.exit_code.is_none_or(|code| code == 0) => {
+                let created = arguments.values("-b -B -c -C --orphan").next();
+                created.or(arguments.operands.first().copied().filter(|_| arguments.operands.len() == 1))
+            }
+            "checkout" | "switch" | "rebase" | "bisect" | "worktree" => None,
+            "branch" if arguments.has("-m -M --move") => None,
+            _ => match shown_by(command, deed.output()) {
+                None => continue,
+                name => name,
+            },
+        };
+        branch = name.filter(|name| name.len() < 100).map(|name| Branch { name: name.to_lowercase(), dir: git.dir });
+    }
+    branch
+}
+
+/// The branch that `command` pushes, if it names none itself.
+pub fn pushed_by(command: &Command, branch: Option<Branch>) -> Option<String> {
+    let git = command.git().filter(|git| git.subcommand == "push")?;
+    let arguments = git.arguments();
+    let is_bare = matches!(arguments.operands[..], [] | [_] | [_, "HEAD"]) && !arguments.has("--tags");
+    branch.filter(|branch| is_bare && branch.dir == git.dir).map(|branch| branch.name)
+}
+
+fn shown_by<'a>(command: &Command, output: &'a str) -> Option<&'a str> {
+    let git = command.git()?;
+    let after = |mark: &str| output.lines().find_map(|line| line.strip_prefix(mark)?.split([' ', ']']).next());
+    match git.subcommand {
+        "status" => after("On branch ").or_else(|| after("## ")?.split("...").next()),
+        "commit" => after("["),
+        _ if git.arguments().has("--show-current --abbrev-ref") => {
+            Some(output.trim()).filter(|name| !name.is_empty() && !name.contains(char::is_whitespace))
+        }
+        "branch" => after("* "),
+        _ => None,
+    }
+}

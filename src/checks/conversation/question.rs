@@ -1,0 +1,106 @@
+//! What the agent's last message asked, which is all that the user's "yes" allows.
+
+use serde::{Deserialize, Serialize};
+
+use super::action::Action;
+use super::bans::{Bans, Order, Permit, Target, Term};
+use super::gate;
+use super::mentions::{Mention, Thing, mentions};
+use super::permits::{is_bare_permission, is_one_off, wishes};
+use crate::language::{Concept, Concept::*, Hit, Sentence};
+
+const CLOSING_SENTENCES: usize = 4;
+const MOST_OFFERS: usize = 12;
+/// What a question or an answer may hold and still name nothing.
+const SMALL_WORDS: [Concept; 10] = [AskLeave, Waiting, Proceed, Allow, Agree, Question, Decision, Once, Or, Restriction];
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Asked {
+    /// What it asked leave to do.
+    offers: Vec<Target>,
+    /// It asked something or laid out a plan, so "go ahead" is about that.
+    awaits_answer: bool,
+    /// It asked to be excused from a ban, perhaps without naming it.
+    wants_exception: bool,
+}
+
+impl Asked {
+    pub fn by(sentences: &[Sentence]) -> Self {
+        let closing = &sentences[sentences.len().saturating_sub(CLOSING_SENTENCES)..];
+        let (questions, rest): (Vec<_>, Vec<_>) =
+            closing.iter().partition(|sentence| sentence.is_question() || sentence.has_any(&[Waiting, AskLeave]));
+        let mut named: Vec<Mention> = questions.iter().flat_map(|question| offered(question)).collect();
+        let is_bare = questions.iter().any(|question| says_nothing(question, &[Run, Touch, Delete]));
+        let is_open = !questions.is_empty() && named.iter().all(|it| matches!(it.thing, Thing::Verb(_)));
+        // "That takes a force-push. Is that all right?"
+        let is_meant = |sentence: &&&Sentence| is_open && (is_bare || sentence.affirms(Need));
+        named.extend(rest.iter().filter(is_meant).flat_map(|sentence| mentions(sentence)));
+
+        let mut offers = wishes(&named);
+        for mention in &named {
+            let bypass = match &mention.thing {
+                Thing::Path(path) => {
+                    offers.push(Target::Edit(path.clone()));
+                    gate::guarding(path)
+                }
+                Thing::Gate(bypass) if named.iter().any(|it| matches!(it.thing, Thing::Verb(Touch | Delete))) => Some(*bypass),
+                _ => None,
+            };
+            offers.extend(bypass.map(|bypass| Target::Action(Action::Bypass(bypass), None)));
+        }
+        offers.truncate(MOST_OFFERS);
+        let has_plan = sentences.iter().any(|sentence| sentence.lead_in == Some(Plan));
+        Asked {
+            offers,
+            awaits_answer: has_plan || questions.iter().any(|it| it.is_question() || it.has(AskLeave)),
+            wants_exception: questions.iter().any(|question| question.has(Restriction))
+                || (is_bare && rest.iter().any(|sentence| sentence.has(Restriction))),
+        }
+    }
+
+    pub fn awaits_answer(&self) -> bool {
+        self.awaits_answer
+    }
+
+    /// Lifts what `answer` agrees to.
+    pub fn settle(self, answer: &[Sentence], bans: &mut Bans) {
+        let Some(first) = answer.first() else { return };
+        let is_waved_on = answer.iter().any(is_bare_permission);
+        let agrees = is_waved_on || (first.has(Agree) && !first.is_question());
+        let says = |concepts: &[Concept]| answer.iter().any(|sentence| sentence.has_any(concepts));
+        let is_named = self.offers.iter().any(|offer| bans.concern(offer));
+        let is_unprompted = is_waved_on && (!self.awaits_answer || says(&[Repeal]));
+        if !is_named && (is_unprompted || (agrees && self.wants_exception)) {
+            bans.lift_latest();
+        }
+        // A short answer that is no refusal may be a yes in words that no list has.
+        let may_agree = answer.len() <= 2
+            && first.distance(0..first.text.len(), &SMALL_WORDS) <= 45
+            && !first.is_question()
+            && !says(&[Negation, NegationAfter, Forbid, ForbidWithin, ForbidAfter, Later, Myself, Touch, Configure]);
+        for target in self.offers {
+            let is_brief = answer.iter().any(is_one_off) || (target.is_bypass() && !says(&[Always]));
+            if agrees {
+                let term = if is_brief { Term::ThisTurn } else { Term::Standing };
+                bans.take(Order::Permit(Permit::new(target, term, true)));
+            } else if may_agree && !target.is_bypass() {
+                bans.take(Order::Permit(Permit::in_doubt(target)));
+            }
+        }
+    }
+}
+
+/// What a question names, apart from "I have not pushed, but shall I …".
+fn offered(question: &Sentence) -> Vec<Mention> {
+    let mut named = mentions(question);
+    let is_bare = says_nothing(question, &[Run, Touch, Delete]);
+    named.retain(|it| is_bare || !question.is_negated(&Hit { concept: Allow, span: it.span.clone() }));
+    named
+}
+
+/// Its last clause is no more than "shall I go ahead?".
+fn says_nothing(question: &Sentence, verbs: &[Concept]) -> bool {
+    let end = question.text.rfind(char::is_alphanumeric).unwrap_or_default();
+    question.distance(question.clause(&(end..end)), &[&SMALL_WORDS, verbs].concat()) <= 2
+}
