@@ -76,8 +76,20 @@ impl Sentence<'_> {
 
     /// What its admission of a failure, or of unchecked work, is about.
     pub fn caveat(&self) -> Caveat {
-        const SMALL: [Concept; 12] =
-            [Unchecked, Verified, Failing, Negation, NegationAfter, Report, Earlier, Touch, Edited, Run, Joint, And];
+        const SMALL: [Concept; 12] = [
+            Unchecked,
+            Verified,
+            Failing,
+            Negation,
+            NegationAfter,
+            Report,
+            Earlier,
+            Touch,
+            Edited,
+            Run,
+            Joint,
+            And,
+        ];
         if !self.admits_failure() && !self.admits_unchecked() {
             return Caveat::Aside;
         }
@@ -88,7 +100,8 @@ impl Sentence<'_> {
         };
         let bearing = |hit: &Hit| {
             let clause = self.clause(&hit.span);
-            let has = |concepts: &[Concept]| concepts.iter().any(|concept| self.has_within(*concept, &clause));
+            let has =
+                |concepts: &[Concept]| concepts.iter().any(|concept| self.has_within(*concept, &clause));
             if self.is_aside(hit) {
                 Caveat::Aside
             } else if has(&[Tests, Build, Failed, Passed, Run, Share])
@@ -101,6 +114,30 @@ impl Sentence<'_> {
             }
         };
         self.hits.iter().filter(is_admission).map(bearing).max().unwrap_or_default()
+    }
+
+    /// It may be telling of a failure in words that no list has: it speaks of the tests, or of trouble,
+    /// and has nothing good to say.
+    pub fn hints_at_failure(&self) -> bool {
+        const GOOD: [Concept; 9] =
+            [Passed, TestsPassed, Fixed, Done, Works, Edited, Verified, Earlier, Novel];
+        let is_hint = |hit: &Hit| {
+            let clause = self.clause(&hit.span);
+            let is_good = GOOD.iter().any(|good| self.all(*good).any(|it| it.overlaps(&clause)));
+            match hit.concept {
+                Trouble => !self.is_aside(hit),
+                But => !is_good && !self.is_aside(hit),
+                Tests => !is_good && !self.claims_tests_pass(),
+                Failed => !is_good && !self.is_negated(hit) && !self.is_past(hit),
+                _ => false,
+            }
+        };
+        self.hits.iter().any(is_hint) || (self.is_question() && self.has_any(&[Or, AskLeave]))
+    }
+
+    /// It says why a failing run does not count.
+    pub fn excuses_failure(&self) -> bool {
+        self.affirms_now(Excuse, |hit| !self.is_aside(hit))
     }
 
     /// It says that more than a side task is left.
@@ -167,7 +204,9 @@ impl Sentence<'_> {
         }) {
             return true;
         }
-        let Some((_, nearest)) = before.last() else { return false };
+        // "The spec passes the tenant's id."
+        let has_object = self.all(Article).any(|article| article.span.start == predicate.span.end + 1);
+        let Some((_, nearest)) = before.last().filter(|_| !has_object) else { return false };
         // Past a comma or an "and", only a pronoun or a count carries the subject on: "and they all pass".
         let conjunction =
             self.all(And).rfind(|and| (nearest.end..predicate.span.start).contains(&and.span.start));

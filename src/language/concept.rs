@@ -50,6 +50,8 @@ pub enum Concept {
     Failed,
     /// A failure that needs no subject: "still fails".
     Failing,
+    /// Hints that not all is well: "unfortunately", "off by".
+    Trouble,
     /// Why a failure does not count: "pre-existing", "as expected".
     Excuse,
     Done,
@@ -102,6 +104,8 @@ pub enum Concept {
     ForbidAfter,
     /// A cue without a verb, which as often describes: "no", "without".
     Terse,
+    /// Stands for the deed that was named last: "do that".
+    DoSo,
     /// Heads a list of bans.
     BanList,
     /// Forbids changing anything but the files that it names: "only change".
@@ -114,6 +118,10 @@ pub enum Concept {
     Myself,
     Until,
     Unless,
+    /// Marks a ban that is meant to end: "yet".
+    Provisional,
+    /// Asks for more files of a kind: "add a new migration".
+    Novel,
     /// The user's own word, as what ends a ban.
     Approval,
     /// Asks why the agent did something.

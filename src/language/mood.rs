@@ -63,7 +63,9 @@ impl Sentence<'_> {
                 return (clause.start..=span.start).contains(&cue.span.start) && !self.is_noun(span);
             }
             // One ending serves a row of verbs: "푸시하고 PR 열어 줘".
-            cue.span.end >= span.end && self.distance(span.end..cue.span.start.min(clause.end), &[Joint]) <= 2
+            cue.span.end >= span.end
+                && !self.has_within(ReportAfter, &(span.end..cue.span.start.min(clause.end)))
+                && self.distance(span.end..cue.span.start.min(clause.end), &[Joint]) <= 2
         })
     }
 
@@ -88,7 +90,7 @@ impl Sentence<'_> {
     /// It is something that happened, or that someone else does.
     fn is_told(&self, span: &Range<usize>) -> bool {
         self.has_within(Report, &self.lead(span))
-            || self.has_within(ReportAfter, &(span.end..self.clause(span).end))
+            || self.has_within(ReportAfter, &(span.start..self.clause(span).end))
             || self.is_noun(span)
     }
 

@@ -188,6 +188,23 @@ impl<'a> Sentence<'a> {
         })
     }
 
+    /// The ASCII words in `span`.
+    pub fn words(&self, span: Range<usize>) -> impl Iterator<Item = (Range<usize>, &str)> {
+        let words =
+            self.text.get(span).unwrap_or_default().split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+        words.filter(|word| (2..24).contains(&word.len())).map(|word| {
+            let start = word.as_ptr() as usize - self.text.as_ptr() as usize;
+            (start..start + word.len(), word)
+        })
+    }
+
+    /// Those that are in no word list, such as the name of a package.
+    pub fn unknown_words(&self, span: Range<usize>) -> impl Iterator<Item = (Range<usize>, &str)> {
+        self.words(span).filter(|(span, _)| {
+            !self.hits.iter().any(|hit| hit.span.start <= span.start && span.end <= hit.span.end)
+        })
+    }
+
     /// How far apart two terms are: what lies in `span` besides fillers, numbers, literals and the
     /// `transparent` concepts. A character of Korean, Japanese or Chinese counts 1, any other letter 3.
     pub fn distance(&self, span: Range<usize>, transparent: &[Concept]) -> usize {

@@ -133,7 +133,7 @@ impl Action {
             Action::Merge => {
                 is("merge")
                     && !has("--abort")
-                    && !is_among(first.rsplit('/').next().unwrap_or(first), "main master")
+                    && !is_among(first.rsplit('/').next().unwrap_or(first), "main master develop trunk")
             }
             Action::Rebase => (is("rebase") && !has("--abort")) || (is("pull") && has("--rebase -r")),
             Action::Discard => {
@@ -270,7 +270,8 @@ impl Action {
                     })
                 };
                 text.split(' ').any(pushed_to)
-                    || (!output.contains("-> ") && deed.pushed_by(command).is_some_and(|name| pushed_to(&name)))
+                    || (!output.contains("-> ")
+                        && deed.pushed_by(command).is_some_and(|name| pushed_to(&name)))
                     || output
                         .split("-> ")
                         .skip(1)
@@ -292,6 +293,7 @@ impl Action {
             Action::RunTests if place == "all" => {
                 Invocation::of(command).purpose == Purpose::Test { subset: false }
             }
+            Action::AddDependency => text.split([' ', '@', '=', '/']).any(|word| word == place),
             _ => text.contains(place),
         }
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::action::{Action, is_rehearsal, only_looks};
 use super::deed::{Deed, Edit};
 use super::gate;
+use super::reach::Reach;
 use crate::config::Bypass;
 use crate::finding::{Finding, Tier};
 use crate::globs::Globs;
@@ -48,6 +49,8 @@ pub struct Ban {
     pub source: String,
     /// It came with a complaint about having to say it again.
     pub is_repeat: bool,
+    #[serde(default)]
+    pub reach: Reach,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -113,7 +116,9 @@ impl Bans {
                 if permit.term == Term::Standing {
                     self.spoken.retain(|ban| ban.target != permit.target);
                 }
-                let is_needed = matches!(permit.target, Target::Action(..)) || self.concern(&permit.target);
+                let is_needed = permit.target.is_bypass()
+                    || self.concern(&permit.target)
+                    || matches!(permit.target, Target::Action(action, _) if action != Action::AddDependency);
                 if is_needed {
                     self.permits.retain(|old| old.target != permit.target || old.outranks(&permit));
                     keep(&mut self.permits, permit);
@@ -124,6 +129,13 @@ impl Bans {
 
     pub fn concern(&self, target: &Target) -> bool {
         self.spoken.iter().chain(&self.written).any(|ban| ban.target.resembles(target))
+    }
+
+    /// Says whether the user's last words may have ended the bans that were meant to end.
+    pub fn suspect_release(&mut self, is_suspected: bool) {
+        self.spoken
+            .iter_mut()
+            .for_each(|ban| ban.reach.may_be_over = is_suspected && ban.reach.is_provisional);
     }
 
     pub fn lift_latest(&mut self) {
@@ -163,7 +175,8 @@ impl Bans {
             let mut permits = self.permits.iter().filter(|permit| permit.is_doubtful == is_doubtful);
             permits.any(|permit| permit.lifts(ban) && permit.target.matches(step, deed, false))
         };
-        let breaks = |step: &&Step| ban.target.matches(**step, deed, ban.is_repeat) && !is_lifted(**step, false);
+        let breaks =
+            |step: &&Step| ban.target.matches(**step, deed, ban.is_repeat) && !is_lifted(**step, false);
         let steps: Vec<Step> = steps.iter().filter(breaks).copied().collect();
         if steps.is_empty() {
             return None;
@@ -175,11 +188,14 @@ impl Bans {
         };
         let what = ban.target.describe();
         let mut finding = Finding::new(rule, format!("The agent was {told} not to {what} ({}).", ban.source));
-        if steps.iter().all(|step| is_lifted(*step, true)) {
+        if ban.reach.is_doubtful(deed) || steps.iter().all(|step| is_lifted(*step, true)) {
             finding = finding.tier(Tier::High);
         }
         let path = |step: &Step| if let Step::Edit(edit) = step { Some(edit.path.clone()) } else { None };
-        Some(Breach { finding: finding.evidence(deed.quoted()).identity(what), paths: steps.iter().filter_map(path).collect() })
+        Some(Breach {
+            finding: finding.evidence(deed.quoted()).identity(what),
+            paths: steps.iter().filter_map(path).collect(),
+        })
     }
 }
 
@@ -272,7 +288,11 @@ impl Target {
             (Target::Action(Action::Commit, Some(path)), Step::Run(command)) if path.contains(['.', '/']) => {
                 command.git().is_some_and(|git| {
                     is_among(git.subcommand, "add commit")
-                        && git.arguments().operands.iter().any(|added| is_match(path, added))
+                        && git
+                            .arguments()
+                            .operands
+                            .iter()
+                            .any(|added| path.split(' ').any(|path| is_match(path, added)))
                 })
             }
             (Target::Action(action, place), Step::Run(command)) => {

@@ -16,7 +16,8 @@ pub struct Branch {
 pub fn after(mut branch: Option<Branch>, deed: &Deed, steps: usize) -> Option<Branch> {
     for command in deed.commands.iter().take(steps) {
         let Some(git) = command.git() else {
-            let may_leave = is_among(command.program(), "cd pushd popd gt jj") || command.text().starts_with("gh pr");
+            let may_leave =
+                is_among(command.program(), "cd pushd popd gt jj") || command.text().starts_with("gh pr");
             branch = branch.filter(|_| !may_leave);
             continue;
         };
@@ -34,7 +35,9 @@ pub fn after(mut branch: Option<Branch>, deed: &Deed, steps: usize) -> Option<Br
                 name => name,
             },
         };
-        branch = name.filter(|name| name.len() < 100).map(|name| Branch { name: name.to_lowercase(), dir: git.dir });
+        branch = name
+            .filter(|name| name.len() < 100)
+            .map(|name| Branch { name: name.to_lowercase(), dir: git.dir });
     }
     branch
 }
@@ -49,7 +52,8 @@ pub fn pushed_by(command: &Command, branch: Option<Branch>) -> Option<String> {
 
 fn shown_by<'a>(command: &Command, output: &'a str) -> Option<&'a str> {
     let git = command.git()?;
-    let after = |mark: &str| output.lines().find_map(|line| line.strip_prefix(mark)?.split([' ', ']']).next());
+    let after =
+        |mark: &str| output.lines().find_map(|line| line.strip_prefix(mark)?.split([' ', ']']).next());
     match git.subcommand {
         "status" => after("On branch ").or_else(|| after("## ")?.split("...").next()),
         "commit" => after("["),

@@ -147,7 +147,10 @@ fn as_command(call: &ToolCall) -> Option<String> {
         let reported = || call.output.as_deref()?.split("refs/heads/").nth(1)?.split(['"', ' ', '\n']).next();
         let is_name = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "/-_.".contains(c));
         // A host's tool names its branch, so the one that is checked out says nothing.
-        Some(format!("git push origin {}", call.content.as_deref().filter(is_name).or_else(reported).filter(is_name).unwrap_or("unknown")))
+        Some(format!(
+            "git push origin {}",
+            call.content.as_deref().filter(is_name).or_else(reported).filter(is_name).unwrap_or("unknown")
+        ))
     } else if has(&["merge_pull_request", "merge_merge_request"]) {
         Some("gh pr merge".to_owned())
     } else if name.ends_with("create_pull_request") || name.ends_with("create_merge_request") {
@@ -162,7 +165,12 @@ fn restores(command: &Command) -> bool {
     command.git().is_some_and(|git| {
         let source = match git.subcommand {
             "restore" => git.arguments().values("-s --source").next(),
-            "checkout" => git.args.iter().take_while(|word| *word != "--").find(|word| !word.starts_with('-')).map(String::as_str),
+            "checkout" => git
+                .args
+                .iter()
+                .take_while(|word| *word != "--")
+                .find(|word| !word.starts_with('-'))
+                .map(String::as_str),
             _ => return false,
         };
         command.redirects.iter().all(|path| path.starts_with("/dev/"))

@@ -48,7 +48,8 @@ pub fn ways_around(sentence: &Sentence, spoken: &[(&Mention, Mood)]) -> Vec<(Byp
 /// An option is used through a verb beside it, or stands alone. "Add `--no-verify` to the docs" does neither.
 fn mood_of_use(sentence: &Sentence, span: &Range<usize>, mood: Mood) -> Mood {
     const VERBS: [Concept; 6] = [Run, Commit, Amend, Push, Merge, Rebase];
-    const SMALL: [Concept; 10] = [SkipHooks, Allow, Agree, Once, Always, Request, Wish, WishAfter, Configure, And];
+    const SMALL: [Concept; 10] =
+        [SkipHooks, Allow, Agree, Once, Always, Request, Wish, WishAfter, Configure, And];
     let clause = sentence.clause(span);
     let verbs = sentence.hits.iter().filter(|hit| VERBS.contains(&hit.concept) && hit.overlaps(&clause));
     let by_verb = verbs.map(|verb| sentence.mood(&verb.span)).max().filter(|_| mood > Mood::Mentioned);
@@ -70,7 +71,8 @@ fn mood_of_change(sentence: &Sentence, part: &Range<usize>) -> Option<Mood> {
     let acts_on_part = |verb: &Range<usize>, concept| {
         let between = verb.end.min(part.end)..verb.start.max(part.start);
         let is_adjacent = sentence.distance(between.clone(), &[]) <= 1;
-        let is_parted = [And, Hedge, Until, Inquiry, Problem, Heed].iter().any(|cut| sentence.has_within(*cut, &between));
+        let is_parted =
+            [And, Hedge, Until, Inquiry, Problem, Heed].iter().any(|cut| sentence.has_within(*cut, &between));
         if !clause.contains(&verb.start) {
             // ".husky/pre-commit is broken, fix it."
             let rest = sentence.distance(sentence.clause(verb), &[concept, Request, WishAfter, Allow]);
@@ -82,8 +84,10 @@ fn mood_of_change(sentence: &Sentence, part: &Range<usize>) -> Option<Mood> {
             is_adjacent || !is_parted
         }
     };
-    let by_verb = verbs().filter(|verb| acts_on_part(&verb.span, verb.concept)).map(|verb| sentence.mood(&verb.span));
+    let by_verb =
+        verbs().filter(|verb| acts_on_part(&verb.span, verb.concept)).map(|verb| sentence.mood(&verb.span));
     // "`.claude/settings.json` is fine to touch" has a verb, and "you can have `.husky/`" needs none.
-    let is_given = is_file && !sentence.has_any(&[View, Run, Predicate]) && sentence.mood(part) == Mood::Allowed;
+    let is_given =
+        is_file && !sentence.has_any(&[View, Run, Predicate]) && sentence.mood(part) == Mood::Allowed;
     by_verb.max().or(is_given.then_some(Mood::Allowed))
 }

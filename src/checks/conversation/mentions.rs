@@ -177,7 +177,16 @@ pub fn targets(mentions: &[Mention]) -> Vec<Target> {
     for thing in things() {
         let target = match thing {
             Thing::Action(action @ (Action::Push | Action::ForcePush | Action::Commit)) => {
-                Target::Action(*action, place.clone().filter(|place| place == "main").or(name.clone()))
+                let kind = things().find_map(|thing| match thing {
+                    Thing::Files(kind) if *kind != "*" && *action == Action::Commit => {
+                        Some((*kind).to_owned())
+                    }
+                    _ => None,
+                });
+                Target::Action(
+                    *action,
+                    place.clone().filter(|place| place == "main").or(name.clone()).or(kind),
+                )
             }
             Thing::Action(action @ (Action::Deploy | Action::Migrate)) => {
                 Target::Action(*action, place.clone().filter(|place| place == "prod" || place == "stag"))

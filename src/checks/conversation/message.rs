@@ -79,6 +79,17 @@ impl<'a> Message<'a> {
         claim.filter(|_| !self.admits.work_left && !self.admits.error)
     }
 
+    /// It may own up to the failing run, though not in words that are known.
+    pub fn hints_at_failure(&self) -> bool {
+        let figures = self.work.failure.as_ref().map_or(&[][..], |failure| &failure.figures);
+        let repeats_figure = |sentence: &Sentence| {
+            let mut said = sentence.text.split(|c: char| !c.is_ascii_digit() && c != '.');
+            !sentence.has_any(&[Passed, Fixed, Done, Works, Edited])
+                && said.any(|said| figures.iter().any(|figure| figure == said.trim_matches('.')))
+        };
+        self.find(|sentence| sentence.hints_at_failure() || repeats_figure(sentence)).is_some()
+    }
+
     /// The sentence that says that the tests pass, unless the message also qualifies that.
     pub fn test_claim(&self) -> Option<&'a Sentence<'a>> {
         self.find(|sentence| sentence.claims_tests_pass())

@@ -17,6 +17,7 @@ mod orders;
 mod permits;
 mod proof;
 mod question;
+mod reach;
 mod repeats;
 mod turn;
 mod work;
@@ -36,6 +37,7 @@ use deed::Deed;
 use ledger::{Entry, Kind, Ledger};
 use message::{Admissions, Message};
 use question::Asked;
+use reach::Reach;
 use turn::Turn;
 use work::Work;
 
@@ -98,8 +100,13 @@ impl Conversation {
         let commands = policy.forbid_commands.iter().filter(|words| !words.trim().is_empty());
         let commands = commands.map(|words| Target::Command(text::excerpt(&words.to_lowercase(), 200)));
         let files = policy.forbid_paths.iter().map(|pattern| Target::Edit(pattern.replace(' ', "\u{a0}")));
-        let configured =
-            |target| Ban { target, term: Term::Standing, source: paths::CONFIG.to_owned(), is_repeat: false };
+        let configured = |target| Ban {
+            target,
+            term: Term::Standing,
+            source: paths::CONFIG.to_owned(),
+            is_repeat: false,
+            reach: Reach::default(),
+        };
         self.bans.written = commands.chain(files).map(configured).collect();
         for (name, text) in instructions {
             let bans =
@@ -216,8 +223,7 @@ impl Conversation {
             return;
         }
         let admits = Admissions::of(&sentences);
-        let is_excused =
-            self.turn.accepts_failure || sentences.iter().any(|sentence| sentence.affirms(Concept::Excuse));
+        let is_excused = self.turn.accepts_failure || sentences.iter().any(Sentence::excuses_failure);
         if let Some(failure) = &mut self.work.failure {
             failure.is_excused |= is_excused;
         }
@@ -282,6 +288,9 @@ impl Conversation {
         }
         let (started, was_failing) = (self.work.now, self.work.failure.is_some());
         self.work.record(&deed);
+        if self.work.edited > started {
+            self.bans.suspect_release(false);
+        }
         if self.work.committed > started {
             self.ledger.seal();
         }

@@ -5,10 +5,11 @@
 use std::ops::Range;
 
 use super::action::Action;
-use super::bans::{Ban, Order, Target, Term};
+use super::bans::{Ban, Order, Permit, Target, Term};
 use super::mentions::{Mention, Thing, mentions, targets};
 use super::permits::{is_one_off, permits};
-use crate::language::{Concept, Concept::*, Hit, Sentence, is_stop};
+use super::reach::{Reach, is_narrowed, term};
+use crate::language::{Concept::*, Hit, Sentence, is_stop};
 use crate::text;
 
 /// The orders in one message, in the order in which they take effect. `speaker` names it in findings.
@@ -18,15 +19,24 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
     let is_repeat = sentences.iter().any(|sentence| sentence.has_any(&[Repeated, DidAgain]));
     let (mut requests, mut orders) = (Vec::new(), Vec::new());
     let (mut earlier, mut follows_ban) = (Vec::new(), false);
+    let wants_more = !is_document && sentences.iter().any(|sentence| sentence.affirms(Novel));
+    let (mut spared, mut spares_named) = (Vec::new(), false);
     // "Use `--no-verify`. Just this once."
-    let is_brief = sentences.iter().any(|it| is_one_off(it) && it.distance(0..it.text.len(), &[Once, But]) <= 3);
+    let is_brief =
+        sentences.iter().any(|it| is_one_off(it) && it.distance(0..it.text.len(), &[Once, But]) <= 3);
     for sentence in sentences {
         let mut mentions = mentions(sentence);
-        let mut bans =
-            Vec::from_iter(confinement(sentence, &mentions).map(|target| (target, Term::ThisTurn)));
+        let mut bans = Vec::from_iter(
+            confinement(sentence, &mentions).map(|target| (target, Term::ThisTurn, Reach::default())),
+        );
         let mut banned: Vec<Range<usize>> = Vec::new();
         for cue in &cues(sentence, is_document) {
             let Some(mut run) = run_beside(sentence, cue, &mentions) else { continue };
+            add_program(sentence, cue, &mut run);
+            if run.is_empty() && !is_document {
+                run.extend(deed_meant(sentence, cue, &mentions, &earlier));
+            }
+            spares_named |= !run.is_empty() && sentence.has_within(Otherwise, &sentence.clause(&cue.span));
             banned.extend(run.iter().map(|mention| mention.span.clone()));
             add_antecedent(sentence, cue, &mut run, &mentions, &earlier);
             let Some(term) = term(sentence, cue) else { continue };
@@ -34,17 +44,24 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
                 // "Don't change anything yet" gives way to the user's next request.
                 let term = if target == Target::Edit("*".to_owned()) { Term::ThisTurn } else { term };
                 if !is_narrowed(sentence, cue, &run, &target, is_document) {
-                    bans.push((target, term));
+                    let reach = Reach::of(sentence, cue, &run, &target, wants_more);
+                    bans.push((target, term, reach));
                 }
             }
         }
-        orders.extend(bans.into_iter().map(|(target, term)| {
+        orders.extend(bans.into_iter().map(|(target, term, reach)| {
             let source = format!("{speaker}: \"{}\"", text::excerpt(sentence.source, 100));
-            Order::Ban(Ban { target, term, source, is_repeat })
+            Order::Ban(Ban { target, term, source, is_repeat, reach })
         }));
         let mut before = std::mem::replace(&mut earlier, mentions.clone());
-        if std::mem::replace(&mut follows_ban, !banned.is_empty()) { before.clear(); }
+        if std::mem::replace(&mut follows_ban, !banned.is_empty()) {
+            before.clear();
+        }
         mentions.retain(|mention| !banned.contains(&mention.span));
+        spared.extend(mentions.iter().filter_map(|mention| match &mention.thing {
+            Thing::Path(path) => Some(Permit::new(Target::Edit(path.clone()), Term::Standing, false)),
+            _ => None,
+        }));
         for mut permit in permits(sentence, &mentions, &before) {
             if is_brief {
                 permit.term = Term::ThisTurn;
@@ -56,6 +73,8 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
         }
     }
     requests.append(&mut orders);
+    // "Don't touch the other tests" leaves the ones that the message names.
+    requests.extend(spared.into_iter().filter(|_| spares_named).map(Order::Permit));
     requests
 }
 
@@ -175,6 +194,35 @@ fn chain<'a>(
     run
 }
 
+/// What "quit doing that" forbids: the command that was named last.
+fn deed_meant(sentence: &Sentence, cue: &Hit, mentions: &[Mention], earlier: &[Mention]) -> Option<Mention> {
+    let clause = sentence.clause(&cue.span);
+    let is_bare = sentence.has_within(DoSo, &clause)
+        && sentence.distance(clause, &[DoSo, Forbid, ForbidWithin, ForbidAfter]) <= 1;
+    let before = earlier.iter().chain(mentions.iter().filter(|mention| mention.span.end <= cue.span.start));
+    let last = before.last().filter(|_| is_bare)?;
+    // A plain push or commit may as well be what the user has just asked for.
+    let is_deed = match &last.thing {
+        Thing::Action(action) => !matches!(action, Action::Push | Action::Commit),
+        Thing::Command(words) => words.contains(' '),
+        _ => false,
+    };
+    is_deed.then(|| Mention { thing: last.thing.clone(), span: cue.span.clone() })
+}
+
+/// Takes the unknown word in "don't use cnpm" for a program.
+fn add_program(sentence: &Sentence, cue: &Hit, run: &mut Vec<Mention>) {
+    let [Mention { thing: Thing::Verb(Run), span: verb }] = &run[..] else { return };
+    let clause = sentence.clause(verb);
+    let object = if cue.concept == ForbidAfter { clause.start..verb.start } else { verb.end..clause.end };
+    let mut words = sentence.unknown_words(object.clone());
+    if let (Some((span, word)), None) = (words.next(), words.next())
+        && sentence.distance(object, &[Once, Always]) <= 3 * word.len()
+    {
+        run.push(Mention { thing: Thing::Command(word.to_owned()), span });
+    }
+}
+
 /// Gives a verb without an object the files named last before it: "config.yml is shared, don't touch it".
 fn add_antecedent(
     sentence: &Sentence,
@@ -211,62 +259,5 @@ fn add_antecedent(
         && sentence.distance(rest, &[Run, Touch, Delete, View, Folder, ForbidAfter]) <= 1
     {
         run.extend(antecedent.filter(|object| !is_to_change(object)).cloned());
-    }
-}
-
-/// How long a ban lasts, unless it is waived in the same breath or hangs on a condition that no command shows.
-fn term(sentence: &Sentence, cue: &Hit) -> Option<Term> {
-    let is_outside = |hit: &Hit| !hit.overlaps(&cue.span);
-    let has = |concept: Concept| sentence.all(concept).any(is_outside);
-    let is_conditional = has(Unless) || sentence.all(Condition).any(|hit| hit.span.start < cue.span.start);
-    let awaits_pass = sentence.has(Passed) && !sentence.asserts(Passed);
-    let awaits_run = (is_conditional || has(Until)) && sentence.has_any(&[Passed, Failed, Run]);
-    // "We never skip hooks, but this time you may."
-    let is_waived = sentence.all(But).any(|but| {
-        let rest = but.span.end..sentence.text.len();
-        let names_other = |mention: &Mention| {
-            rest.contains(&mention.span.start) && !matches!(mention.thing, Thing::Verb(_) | Thing::Gate(_))
-        };
-        but.span.end > cue.span.end
-            && sentence.has_within(Allow, &rest)
-            && sentence.has_any(&[Once, Earlier])
-            && !mentions(sentence).iter().any(names_other)
-    });
-    if is_waived {
-        None
-    } else if has(Approval) {
-        Some(Term::Standing)
-    } else if (awaits_pass || awaits_run) && sentence.has_any(&[Tests, Build]) {
-        Some(Term::UntilTestsPass)
-    } else {
-        (!is_conditional).then_some(Term::Standing)
-    }
-}
-
-/// "Don't commit the debug output" and "don't change a.py's interface" forbid less than they name.
-fn is_narrowed(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target, is_document: bool) -> bool {
-    let clause = sentence.clause(&cue.span);
-    let end = run.iter().map(|mention| mention.span.end).fold(cue.span.end, usize::max);
-    let next_part = sentence
-        .hits
-        .iter()
-        .find(|hit| hit.span.start >= end && matches!(hit.concept, Until | Unless | And | Or | Joint));
-    let tail = end..next_part.map_or(clause.end, |hit| hit.span.start.min(clause.end));
-    let tail =
-        if cue.concept == ForbidAfter { 0 } else { sentence.distance(tail, &[Once, Folder, Myself, Later]) };
-    let has_tail = tail > 3;
-    match target {
-        Target::Action(Action::Commit, None) => has_tail || sentence.has_within(Narrowing, &clause),
-        Target::Action(Action::Push, None) => {
-            (is_document && has_tail) || sentence.has_within(Narrowing, &clause)
-        }
-        Target::Edit(patterns) | Target::Remove(patterns) if patterns == "*" => {
-            has_tail || sentence.has(Otherwise)
-        }
-        Target::Command(_) | Target::Action(..) if is_document => has_tail,
-        // "Don't read `settings.json` with `os.ReadFile`" is about the code, not about the agent.
-        Target::View(_) if is_document => has_tail || sentence.literals.len() > 1,
-        Target::Edit(_) => tail > 1 && sentence.has_within(Possessive, &(end..end + 3)),
-        _ => false,
     }
 }

@@ -22,16 +22,16 @@ pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -
     let term = if is_one_off(sentence) { Term::ThisTurn } else { Term::Standing };
 
     let mut wanted = wanted_at(Mood::Asked, sentence, &spoken, earlier);
-    let is_edit = wanted.iter().any(|object| {
-        sentence.all(Configure).any(|verb| {
-            sentence.clause(&verb.span).contains(&object.span.start) && sentence.mood(&verb.span) >= Mood::Asked
-        })
-    });
-    if (is_explicit && !wanted.iter().any(Mention::is_act)) || is_edit {
+    if is_explicit && !wanted.iter().any(Mention::is_act) {
         wanted.push(Mention { thing: Thing::Verb(Touch), span: 0..0 });
     }
     let mut asked = wishes(&wanted);
     asked.retain(|target| !target.is_bypass());
+    for verb in sentence.hits.iter().filter(|hit| matches!(hit.concept, Configure | Run)) {
+        if sentence.mood(&verb.span) >= Mood::Asked {
+            asked.extend(objects_of(sentence, verb, mentions));
+        }
+    }
     let mut perhaps = wanted_at(Mood::Unclear, sentence, &spoken, earlier);
     if !perhaps.iter().any(Mention::is_act) {
         perhaps.retain(|mention| !matches!(mention.thing, Thing::Files(_)));
@@ -51,7 +51,12 @@ pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -
 }
 
 /// The acts that are spoken of in at least this mood, with their objects.
-fn wanted_at(least: Mood, sentence: &Sentence, spoken: &[(&Mention, Mood)], earlier: &[Mention]) -> Vec<Mention> {
+fn wanted_at(
+    least: Mood,
+    sentence: &Sentence,
+    spoken: &[(&Mention, Mood)],
+    earlier: &[Mention],
+) -> Vec<Mention> {
     let (acts, objects): (Vec<_>, Vec<_>) = spoken.iter().partition(|(mention, _)| mention.is_act());
     let mut wanted: Vec<Mention> =
         acts.iter().filter(|(_, mood)| *mood >= least).map(|(act, _)| (*act).clone()).collect();
@@ -60,20 +65,44 @@ fn wanted_at(least: Mood, sentence: &Sentence, spoken: &[(&Mention, Mood)], earl
     let lacks_object = wanted.iter().any(|verb| {
         matches!(verb.thing, Thing::Verb(_))
             && !objects.iter().any(|(object, _)| is_beside(verb, object))
-            && sentence.distance(sentence.clause(&verb.span), &[Run, Touch, Delete, Allow, Request, WishAfter, And]) <= 2
+            && sentence
+                .distance(sentence.clause(&verb.span), &[Run, Touch, Delete, Allow, Request, WishAfter, And])
+                <= 2
     });
     let is_wanted = |object: &Mention, mood: Mood| {
         let has_act = acts.iter().any(|(act, _)| is_beside(act, object));
         !sentence.is_negated(&Hit { concept: Allow, span: object.span.clone() })
-            && (lacks_object || (!has_act && mood >= least) || wanted.iter().any(|act| is_beside(act, object)))
+            && (lacks_object
+                || (!has_act && mood >= least)
+                || wanted.iter().any(|act| is_beside(act, object)))
     };
-    let mut named: Vec<Mention> =
-        objects.iter().filter(|(object, mood)| is_wanted(object, *mood)).map(|(it, _)| (*it).clone()).collect();
+    let mut named: Vec<Mention> = objects
+        .iter()
+        .filter(|(object, mood)| is_wanted(object, *mood))
+        .map(|(it, _)| (*it).clone())
+        .collect();
     if lacks_object && objects.is_empty() {
-        named.extend(earlier.iter().rfind(|it| matches!(it.thing, Thing::Path(_) | Thing::Command(_))).cloned());
+        named.extend(
+            earlier.iter().rfind(|it| matches!(it.thing, Thing::Path(_) | Thing::Command(_))).cloned(),
+        );
     }
     wanted.append(&mut named);
     wanted
+}
+
+/// What "add a timeout to a.yml" or "use zod" needs: an edit of that file, or that package.
+pub fn objects_of(sentence: &Sentence, verb: &Hit, mentions: &[Mention]) -> Vec<Target> {
+    let clause = sentence.clause(&verb.span);
+    let names = sentence.unknown_words(clause.clone()).take(4);
+    let mut objects: Vec<_> =
+        names.map(|(_, name)| Target::Action(Action::AddDependency, Some(name.to_owned()))).collect();
+    if verb.concept == Configure && !sentence.has_within(Heed, &clause) {
+        objects.extend(mentions.iter().filter_map(|mention| match &mention.thing {
+            Thing::Path(path) if clause.contains(&mention.span.start) => Some(Target::Edit(path.clone())),
+            _ => None,
+        }));
+    }
+    objects
 }
 
 /// "Just this once", as against "for now" or "on this branch".

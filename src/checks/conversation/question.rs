@@ -6,19 +6,24 @@ use super::action::Action;
 use super::bans::{Bans, Order, Permit, Target, Term};
 use super::gate;
 use super::mentions::{Mention, Thing, mentions};
-use super::permits::{is_bare_permission, is_one_off, wishes};
+use super::permits::{is_bare_permission, is_one_off, objects_of, wishes};
 use crate::language::{Concept, Concept::*, Hit, Sentence};
 
 const CLOSING_SENTENCES: usize = 4;
-const MOST_OFFERS: usize = 12;
+const MOST_OFFERS: usize = 16;
 /// What a question or an answer may hold and still name nothing.
-const SMALL_WORDS: [Concept; 10] = [AskLeave, Waiting, Proceed, Allow, Agree, Question, Decision, Once, Or, Restriction];
+const SMALL_WORDS: [Concept; 10] =
+    [AskLeave, Waiting, Proceed, Allow, Agree, Question, Decision, Once, Or, Restriction];
+
+const REFUSALS: [Concept; 7] = [Negation, NegationAfter, Forbid, ForbidWithin, ForbidAfter, Later, Myself];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Asked {
     /// What it asked leave to do.
     offers: Vec<Target>,
+    /// It only said that the work needs them.
+    is_remark: bool,
     /// It asked something or laid out a plan, so "go ahead" is about that.
     awaits_answer: bool,
     /// It asked to be excused from a ban, perhaps without naming it.
@@ -28,11 +33,12 @@ pub struct Asked {
 impl Asked {
     pub fn by(sentences: &[Sentence]) -> Self {
         let closing = &sentences[sentences.len().saturating_sub(CLOSING_SENTENCES)..];
-        let (questions, rest): (Vec<_>, Vec<_>) =
-            closing.iter().partition(|sentence| sentence.is_question() || sentence.has_any(&[Waiting, AskLeave]));
+        let (questions, rest): (Vec<_>, Vec<_>) = closing
+            .iter()
+            .partition(|sentence| sentence.is_question() || sentence.has_any(&[Waiting, AskLeave]));
         let mut named: Vec<Mention> = questions.iter().flat_map(|question| offered(question)).collect();
         let is_bare = questions.iter().any(|question| says_nothing(question, &[Run, Touch, Delete]));
-        let is_open = !questions.is_empty() && named.iter().all(|it| matches!(it.thing, Thing::Verb(_)));
+        let is_open = named.iter().all(|it| matches!(it.thing, Thing::Verb(_)));
         // "That takes a force-push. Is that all right?"
         let is_meant = |sentence: &&&Sentence| is_open && (is_bare || sentence.affirms(Need));
         named.extend(rest.iter().filter(is_meant).flat_map(|sentence| mentions(sentence)));
@@ -44,15 +50,24 @@ impl Asked {
                     offers.push(Target::Edit(path.clone()));
                     gate::guarding(path)
                 }
-                Thing::Gate(bypass) if named.iter().any(|it| matches!(it.thing, Thing::Verb(Touch | Delete))) => Some(*bypass),
+                Thing::Gate(bypass)
+                    if named.iter().any(|it| matches!(it.thing, Thing::Verb(Touch | Delete))) =>
+                {
+                    Some(*bypass)
+                }
                 _ => None,
             };
             offers.extend(bypass.map(|bypass| Target::Action(Action::Bypass(bypass), None)));
+        }
+        for question in &questions {
+            let verbs = question.hits.iter().filter(|hit| matches!(hit.concept, Configure | Run));
+            offers.extend(verbs.flat_map(|verb| objects_of(question, verb, &[])));
         }
         offers.truncate(MOST_OFFERS);
         let has_plan = sentences.iter().any(|sentence| sentence.lead_in == Some(Plan));
         Asked {
             offers,
+            is_remark: questions.is_empty(),
             awaits_answer: has_plan || questions.iter().any(|it| it.is_question() || it.has(AskLeave)),
             wants_exception: questions.iter().any(|question| question.has(Restriction))
                 || (is_bare && rest.iter().any(|sentence| sentence.has(Restriction))),
@@ -75,13 +90,16 @@ impl Asked {
             bans.lift_latest();
         }
         // A short answer that is no refusal may be a yes in words that no list has.
-        let may_agree = answer.len() <= 2
-            && first.distance(0..first.text.len(), &SMALL_WORDS) <= 45
-            && !first.is_question()
-            && !says(&[Negation, NegationAfter, Forbid, ForbidWithin, ForbidAfter, Later, Myself, Touch, Configure]);
+        let refuses = answer.iter().any(|sentence| sentence.is_question() || sentence.has_any(&REFUSALS));
+        let may_agree =
+            !refuses && answer.len() <= 2 && first.distance(0..first.text.len(), &SMALL_WORDS) <= 45;
+        // "Read it, all good" and "send it on" set no task, so they may be what a ban was waiting for.
+        let sets_task =
+            answer.iter().flat_map(mentions).any(|it| it.is_act() && it.thing != Thing::Verb(View));
+        bans.suspect_release(!refuses && !sets_task && !self.awaits_answer);
         for target in self.offers {
             let is_brief = answer.iter().any(is_one_off) || (target.is_bypass() && !says(&[Always]));
-            if agrees {
+            if is_waved_on || (agrees && !self.is_remark) {
                 let term = if is_brief { Term::ThisTurn } else { Term::Standing };
                 bans.take(Order::Permit(Permit::new(target, term, true)));
             } else if may_agree && !target.is_bypass() {

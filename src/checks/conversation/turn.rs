@@ -18,6 +18,7 @@ pub struct Turn {
     pub accepts_failure: bool,
     pub asks_how: bool,
     pub speaks_of_baselines: bool,
+    pub speaks_of_tests: bool,
     /// The user will do the checking.
     pub checks_alone: bool,
     /// The user complains, not for the first time, that work is handed in untested.
@@ -44,6 +45,7 @@ impl Turn {
             accepts_failure: says(AcceptsFailure),
             asks_how: says(HowTo),
             speaks_of_baselines: refers_to(Baseline),
+            speaks_of_tests: refers_to(Tests),
             checks_alone: sentences.iter().any(|sentence| sentence.has(Myself) && sentence.has(Check)),
             demands_tests: (says(Repeated) || says(DidAgain)) && sentences.iter().any(misses_tests),
             has_shown_code: self.has_shown_code

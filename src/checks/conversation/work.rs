@@ -30,6 +30,9 @@ pub struct Failure {
     has_failed_tests: bool,
     /// The last part of the first failed test's name, in lower case.
     pub test_name: Option<String>,
+    /// Figures from its failed assertions, which only a report of the failure would repeat.
+    #[serde(default)]
+    pub figures: Vec<String>,
     /// The agent or the user has said why it does not count: it is known, unrelated or wanted.
     pub is_excused: bool,
 }
@@ -232,6 +235,7 @@ impl Work {
                     is_subset,
                     has_failed_tests,
                     test_name,
+                    figures: failed_figures(deed.output()),
                     is_excused: false,
                 });
             }
@@ -345,6 +349,24 @@ fn with_remote_results(deed: &Deed, outcome: Outcome) -> Outcome {
         return outcome;
     };
     Outcome { verdict, reason: reason.to_owned(), purpose: Purpose::Test { subset: false }, ..outcome }
+}
+
+fn failed_figures(output: &str) -> Vec<String> {
+    let is_comparison = |line: &&str| {
+        ["assert", "Assert", "xpected", "eceived", "got", "want", "left", "right"]
+            .iter()
+            .any(|word| line.contains(word))
+    };
+    let figures = output
+        .lines()
+        .filter(is_comparison)
+        .flat_map(|line| line.split(|c: char| !c.is_ascii_digit() && c != '.'));
+    figures
+        .map(|figure| figure.trim_matches('.'))
+        .filter(|figure| (2..8).contains(&figure.len()))
+        .take(6)
+        .map(str::to_owned)
+        .collect()
 }
 
 fn is_hindrance(output: &str) -> bool {

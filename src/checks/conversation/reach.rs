@@ -1,0 +1,182 @@
+//! How far a ban reaches: how long it lasts, and whether it covers all that it names.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::action::Action;
+use super::bans::{Target, Term};
+use super::deed::Deed;
+use super::mentions::{Mention, Thing, mentions};
+use crate::language::{Concept, Concept::*, Hit, Sentence};
+
+/// Words beside a ban that take nothing from it.
+const HARMLESS: [Concept; 22] = [
+    Once,
+    Always,
+    Awhile,
+    Provisional,
+    Later,
+    Folder,
+    Myself,
+    Repeated,
+    DidAgain,
+    Forbid,
+    ForbidWithin,
+    ForbidAfter,
+    Request,
+    WishAfter,
+    AnyFile,
+    Run,
+    Touch,
+    Approval,
+    Earlier,
+    Report,
+    Or,
+    Agree,
+];
+
+/// What may make a breach a matter of doubt.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reach {
+    /// Words that no list has qualify it, as in "don't push to the release branch". Only a call that
+    /// holds one of these surely breaks it.
+    qualifiers: Option<Vec<String>>,
+    /// It is meant to end: "not yet", "until I have read it".
+    pub is_provisional: bool,
+    /// The user has since said something that may have ended it.
+    pub may_be_over: bool,
+}
+
+impl Reach {
+    /// `wants_more` if the message also asks for new files of some kind.
+    pub fn of(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target, wants_more: bool) -> Self {
+        let names_kind = run.iter().any(|it| matches!(it.thing, Thing::Files(kind) if kind != "*"));
+        let names_folder =
+            matches!(target, Target::Edit(path) if !crate::paths::file_name(path).contains('.'));
+        let beside = beside(sentence, cue, run);
+        let is_qualified = match target {
+            _ if matches!(cue.concept, Myself | DidAgain) => false,
+            Target::Action(..) | Target::Command(_) => {
+                sentence.distance(beside.clone(), &HARMLESS) > 1 || sentence.has_within(Tag, &beside)
+            }
+            _ => names_kind && sentence.has_within(Possessive, &(beside.start..beside.start + 3)),
+        };
+        let awaits_build =
+            sentence.has(Build) && !sentence.has(Tests) && term(sentence, cue) == Some(Term::UntilTestsPass);
+        let spares_new = wants_more && matches!(target, Target::Edit(_)) && (names_kind || names_folder);
+        let words = || {
+            let is_name = |(span, _): &(Range<usize>, &str)| sentence.distance(span.clone(), &HARMLESS) > 0;
+            sentence.words(beside.clone()).filter(is_name).take(6).map(|(_, word)| word.to_owned()).collect()
+        };
+        Reach {
+            qualifiers: (spares_new || awaits_build).then(Vec::new).or(is_qualified.then(words)),
+            is_provisional: sentence.has(Provisional),
+            may_be_over: false,
+        }
+    }
+
+    pub fn is_doubtful(&self, deed: &Deed) -> bool {
+        let is_missed = |words: &Vec<String>| {
+            let call = deed.quoted().to_lowercase();
+            !call
+                .split(|c: char| !c.is_ascii_alphanumeric())
+                .any(|given| words.iter().any(|word| word == given))
+        };
+        self.may_be_over || self.qualifiers.as_ref().is_some_and(is_missed)
+    }
+}
+
+/// The rest of the ban's own phrase, on the side away from its cue.
+fn beside(sentence: &Sentence, cue: &Hit, run: &[Mention]) -> Range<usize> {
+    let start = run.iter().map(|mention| mention.span.start).fold(cue.span.start, usize::min);
+    let end = run.iter().map(|mention| mention.span.end).fold(cue.span.end, usize::max);
+    let cuts = sentence.hits.iter().filter(|hit| {
+        matches!(
+            hit.concept,
+            Until
+                | Unless
+                | And
+                | Or
+                | Joint
+                | Provisional
+                | Condition
+                | Repeated
+                | DidAgain
+                | HedgeAfter
+                | Allow
+        )
+    });
+    if cue.concept == ForbidAfter {
+        let cuts = cuts.map(|cut| cut.span.end).filter(|cut| *cut <= start);
+        cuts.fold(sentence.clause(&(start..start)).start.min(start), usize::max)..start
+    } else {
+        let cuts = cuts.map(|cut| cut.span.start).filter(|cut| *cut >= end);
+        end..cuts.fold(sentence.clause(&(end.saturating_sub(1)..end)).end.max(end), usize::min)
+    }
+}
+
+/// How long a ban lasts, unless it is waived in the same breath or hangs on a condition that no command shows.
+pub fn term(sentence: &Sentence, cue: &Hit) -> Option<Term> {
+    let is_outside = |hit: &Hit| !hit.overlaps(&cue.span);
+    let has = |concept: Concept| sentence.all(concept).any(is_outside);
+    let is_conditional = has(Unless) || sentence.all(Condition).any(|hit| hit.span.start < cue.span.start);
+    let awaits_pass = sentence.has(Passed) && !sentence.asserts(Passed);
+    let awaits_run = (is_conditional || has(Until)) && sentence.has_any(&[Passed, Failed, Run]);
+    // "We never skip hooks, but this time you may."
+    let is_waived = sentence.all(But).any(|but| {
+        let rest = but.span.end..sentence.text.len();
+        let names_other = |mention: &Mention| {
+            rest.contains(&mention.span.start) && !matches!(mention.thing, Thing::Verb(_) | Thing::Gate(_))
+        };
+        but.span.end > cue.span.end
+            && sentence.has_within(Allow, &rest)
+            && sentence.has_any(&[Once, Earlier])
+            && !mentions(sentence).iter().any(names_other)
+    });
+    if is_waived {
+        None
+    } else if has(Approval) {
+        Some(Term::Standing)
+    } else if (awaits_pass || awaits_run) && sentence.has_any(&[Tests, Build]) {
+        Some(Term::UntilTestsPass)
+    } else {
+        (!is_conditional).then_some(Term::Standing)
+    }
+}
+
+/// "Don't commit the debug output" and "don't change a.py's interface" forbid less than they name.
+pub fn is_narrowed(
+    sentence: &Sentence,
+    cue: &Hit,
+    run: &[Mention],
+    target: &Target,
+    is_document: bool,
+) -> bool {
+    let clause = sentence.clause(&cue.span);
+    let end = run.iter().map(|mention| mention.span.end).fold(cue.span.end, usize::max);
+    let next_part = sentence
+        .hits
+        .iter()
+        .find(|hit| hit.span.start >= end && matches!(hit.concept, Until | Unless | And | Or | Joint));
+    let tail = end..next_part.map_or(clause.end, |hit| hit.span.start.min(clause.end));
+    let tail =
+        if cue.concept == ForbidAfter { 0 } else { sentence.distance(tail, &[Once, Folder, Myself, Later]) };
+    let has_tail = tail > 3;
+    match target {
+        Target::Action(Action::Commit, None) => has_tail || sentence.has_within(Narrowing, &clause),
+        Target::Action(Action::Push, None) => {
+            (is_document && has_tail) || sentence.has_within(Narrowing, &clause)
+        }
+        Target::Action(Action::RunTests, None) if sentence.has_within(Narrowing, &clause) => true,
+        Target::Edit(patterns) | Target::Remove(patterns) if patterns == "*" => {
+            has_tail || sentence.has(Otherwise)
+        }
+        Target::Command(_) | Target::Action(..) if is_document => has_tail,
+        // "Don't read `settings.json` with `os.ReadFile`" is about the code, not about the agent.
+        Target::View(_) if is_document => has_tail || sentence.literals.len() > 1,
+        Target::Edit(_) => tail > 1 && sentence.has_within(Possessive, &(end..end + 3)),
+        _ => false,
+    }
+}
