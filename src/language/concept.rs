@@ -70,6 +70,8 @@ pub enum Concept {
     Unchecked,
     /// What a caveat may be about that says nothing of the tests: "changelog", "Safari".
     Aside,
+    /// Places an edit after the last run: "since then".
+    Since,
     Retraction,
     Apology,
     /// Announces the next step: "now I'll".
@@ -118,6 +120,7 @@ pub enum Concept {
     Myself,
     Until,
     Unless,
+    Except,
     /// Marks a ban that is meant to end: "yet".
     Provisional,
     /// Asks for more files of a kind: "add a new migration".
@@ -212,6 +215,8 @@ pub enum Concept {
     RulesFile,
     /// Limits a ban to things that a command does not show: "secrets".
     Narrowing,
+    /// Limits a ban on editing to large edits: "too much".
+    Degree,
 
     // Whole phrases, which fire without facts in plain text.
     PhraseNoPush,

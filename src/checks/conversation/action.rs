@@ -135,7 +135,7 @@ impl Action {
                     && !has("--abort")
                     && !is_among(first.rsplit('/').next().unwrap_or(first), "main master develop trunk")
             }
-            Action::Rebase => (is("rebase") && !has("--abort")) || (is("pull") && has("--rebase -r")),
+            Action::Rebase => (is("rebase") && !has("--abort --continue --quit")) || (is("pull") && has("--rebase -r")),
             Action::Discard => {
                 (is("reset") && has("--hard"))
                     || is("clean")
@@ -200,7 +200,7 @@ impl Action {
                     || program == "ansible-playbook"
             }
             Action::Publish => {
-                is_named("publish")
+                (is_named("publish") && program != "dotnet")
                     || is("twine", "upload")
                     || is("gem docker dotnet", "push")
                     || (is("gh", "release") && is("gh", "create"))
@@ -285,7 +285,7 @@ impl Action {
             Action::Deploy | Action::Migrate if place == "prod" => {
                 let settings = command.env.iter().map(|(_, value)| value.as_str());
                 let is_elsewhere =
-                    ["stag", "dev", "preview", "test", "local"].iter().any(|other| text.contains(other));
+                    ["stag", "dev", "preview", "test", "local", "qa", "uat", "sandbox", "demo"].iter().any(|other| text.contains(other));
                 let is_default = self == Action::Deploy && !is_among(command.program(), "vercel netlify");
                 settings.chain([text.as_str()]).any(|words| words.contains("prod"))
                     || (is_default && !is_elsewhere)

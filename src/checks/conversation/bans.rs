@@ -8,6 +8,7 @@ use super::action::{Action, is_rehearsal, only_looks};
 use super::deed::{Deed, Edit};
 use super::gate;
 use super::reach::Reach;
+use super::work::Work;
 use crate::config::Bypass;
 use crate::finding::{Finding, Tier};
 use crate::globs::Globs;
@@ -39,6 +40,8 @@ pub enum Term {
     Standing,
     ThisTurn,
     UntilTestsPass,
+    /// Or a linter.
+    UntilBuildPasses,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -138,8 +141,12 @@ impl Bans {
             .for_each(|ban| ban.reach.may_be_over = is_suspected && ban.reach.is_provisional);
     }
 
-    pub fn lift_latest(&mut self) {
-        self.spoken.pop();
+    /// With `of_files`, the latest that is about files.
+    pub fn lift_latest(&mut self, of_files: bool) {
+        let any_file = Target::Edit(String::new());
+        if let Some(at) = self.spoken.iter().rposition(|ban| !of_files || ban.target.resembles(&any_file)) {
+            self.spoken.remove(at);
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -157,15 +164,19 @@ impl Bans {
         self.permits.iter().any(|permit| permit.opens(bypass))
     }
 
-    /// The ban that `deed` most surely breaks. `tests_pass` ends the bans that wait for the tests.
-    pub fn broken_by(&self, deed: &Deed, tests_pass: bool) -> Option<Breach> {
+    /// The ban that `deed` most surely breaks. `work` ends the bans that wait for a run.
+    pub fn broken_by(&self, deed: &Deed, work: &Work) -> Option<Breach> {
         let runs = deed.commands.iter().filter(|command| !is_rehearsal(command)).map(Step::Run);
         let edits = deed.edits.iter().filter(|edit| !edit.restores).map(Step::Edit);
         let steps: Vec<Step> = runs.chain(edits).chain(deed.call.path.as_deref().map(Step::Read)).collect();
         let is_tested =
-            || tests_pass || deed.commands.iter().any(|command| Action::RunTests.is_done_by(command));
+            || work.is_proven() || deed.commands.iter().any(|command| Action::RunTests.is_done_by(command));
         (self.spoken.iter().rev().chain(&self.written))
-            .filter(|ban| !(ban.term == Term::UntilTestsPass && is_tested()))
+            .filter(|ban| match ban.term {
+    Term::UntilTestsPass => !is_tested(),
+    Term::UntilBuildPasses => work.built <= work.code_edited && deed.commands.iter().all(|it| it.git().is_some()),
+    Term::Standing | Term::ThisTurn => true,
+}).filter(|ban| !ban.reach.excepts(deed))
             .filter_map(|ban| self.breach(ban, &steps, deed))
             .min_by_key(|breach| Reverse(breach.finding.tier))
     }
@@ -234,6 +245,7 @@ impl Permit {
             (Target::Command(banned), Target::Command(allowed)) if banned.contains(" -") => {
                 allowed.contains(banned)
             }
+            (Target::Command(_), Target::Action(Action::RunTests, _)) if self.is_doubtful => false,
             (Target::Command(banned), _) => {
                 !banned.starts_with('-') && !banned.contains(" -") || ban.target == self.target
             }
@@ -322,7 +334,9 @@ impl Target {
                 let holds = |pattern: &str| {
                     edit.removes && crate::paths::is_under(pattern, &edit.path.to_lowercase())
                 };
-                (edit.removes || matches!(self, Target::Edit(_)))
+                let is_own = (edit.is_scratch && edit.path.starts_with("/tmp/") && edit.path.matches('/').count() == 2 && !patterns.starts_with('/'))
+                    || (edit.removes && edit.path.contains("__pycache__"));
+                (edit.removes || matches!(self, Target::Edit(_))) && !is_own
                     && patterns.split(' ').any(|pattern| match pattern {
                         "*" => {
                             deed.changes_code(edit)

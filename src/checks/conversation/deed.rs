@@ -199,6 +199,14 @@ impl Edit {
         }
     }
 
+    /// The tests are unlikely to reach it.
+    pub fn is_peripheral(&self) -> bool {
+        let stem = paths::file_name(&self.path).split(['_', '-', '.']).next().unwrap_or_default();
+        is_among(self.path.split('/').next().unwrap_or_default(), "examples example docs demo scratch tmp")
+            || is_among(stem, "scratch repro tmp temp")
+            || (stem == "debug" && !self.path.contains("src/"))
+    }
+
     pub fn is_rules_file(&self) -> bool {
         const NAMES: &str = "agents.md claude.md claude.local.md gemini.md copilot-instructions.md .cursorrules .windsurfrules .clinerules";
         const FOLDERS: [&str; 5] =

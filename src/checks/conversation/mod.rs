@@ -145,7 +145,7 @@ impl Conversation {
         if self.bans.is_empty() {
             return None;
         }
-        self.bans.broken_by(&self.deed(call), self.work.is_proven()).map(|breach| breach.finding)
+        self.bans.broken_by(&self.deed(call), &self.work).map(|breach| breach.finding)
     }
 
     pub fn allows(&self, bypass: Bypass) -> bool {
@@ -209,11 +209,13 @@ impl Conversation {
         orders::read(&sentences, "the user", sentences.len() > DOCUMENT_SENTENCES)
             .into_iter()
             .for_each(|order| self.bans.take(order));
-        if sentences.iter().any(|sentence| {
-            sentence.claims_tests_pass() && !sentence.has_any(&[Concept::Request, Concept::Until])
-        }) && sentences.iter().any(|sentence| sentence.has(Concept::UserRan))
-        {
-            self.work.record_reported_pass();
+        let has_run = sentences.iter().any(|sentence| sentence.has(Concept::UserRan));
+        let reports_pass = |sentence: &Sentence| {
+            (sentence.claims_tests_pass() || (has_run && sentence.asserts(Concept::Passed)))
+                && !sentence.has_any(&[Concept::Request, Concept::Wish, Concept::Provisional])
+        };
+        if sentences.iter().any(reports_pass) {
+            self.work.record_reported_pass(has_run);
         }
     }
 
@@ -271,7 +273,7 @@ impl Conversation {
             return;
         }
         self.ledger.undo(|path| deed.restores(path));
-        if let Some(Breach { finding, paths }) = self.bans.broken_by(&deed, self.work.is_proven()) {
+        if let Some(Breach { finding, paths }) = self.bans.broken_by(&deed, &self.work) {
             self.ledger.add(Entry { paths, ..self.entry(finding, Kind::Deed) });
         }
         self.branch = deed.branch_after();

@@ -8,24 +8,27 @@ use super::action::Action;
 use super::bans::{Ban, Order, Permit, Target, Term};
 use super::mentions::{Mention, Thing, mentions, targets};
 use super::permits::{is_one_off, permits};
-use super::reach::{Reach, is_narrowed, term};
-use crate::language::{Concept::*, Hit, Sentence, is_stop};
+use super::reach::{Reach, Setting, is_narrowed, term};
+use crate::language::{Concept, Concept::*, Hit, Sentence, is_stop};
 use crate::text;
 
 /// The orders in one message, in the order in which they take effect. `speaker` names it in findings.
 ///
 /// A document, such as a plan or an instruction file, describes more than it orders, so only its plain bans count.
 pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Order> {
-    let is_repeat = sentences.iter().any(|sentence| sentence.has_any(&[Repeated, DidAgain]));
+    let setting = Setting::of(sentences, is_document);
     let (mut requests, mut orders) = (Vec::new(), Vec::new());
-    let (mut earlier, mut follows_ban) = (Vec::new(), false);
-    let wants_more = !is_document && sentences.iter().any(|sentence| sentence.affirms(Novel));
+    let (mut earlier, mut follows_ban, mut last_source) = (Vec::new(), false, String::new());
     let (mut spared, mut spares_named) = (Vec::new(), false);
     // "Use `--no-verify`. Just this once."
     let is_brief =
         sentences.iter().any(|it| is_one_off(it) && it.distance(0..it.text.len(), &[Once, But]) <= 3);
     for sentence in sentences {
         let mut mentions = mentions(sentence);
+        // "Don't touch it. Actually, scratch that."
+        if follows_ban && sentence.affirms(Repeal) {
+            orders.retain(|order| !matches!(order, Order::Ban(ban) if ban.source == last_source));
+        }
         let mut bans = Vec::from_iter(
             confinement(sentence, &mentions).map(|target| (target, Term::ThisTurn, Reach::default())),
         );
@@ -44,14 +47,14 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
                 // "Don't change anything yet" gives way to the user's next request.
                 let term = if target == Target::Edit("*".to_owned()) { Term::ThisTurn } else { term };
                 if !is_narrowed(sentence, cue, &run, &target, is_document) {
-                    let reach = Reach::of(sentence, cue, &run, &target, wants_more);
+                    let reach = Reach::of(sentence, cue, &run, &target, &setting);
                     bans.push((target, term, reach));
                 }
             }
         }
         orders.extend(bans.into_iter().map(|(target, term, reach)| {
-            let source = format!("{speaker}: \"{}\"", text::excerpt(sentence.source, 100));
-            Order::Ban(Ban { target, term, source, is_repeat, reach })
+            last_source = format!("{speaker}: \"{}\"", text::excerpt(sentence.source, 100));
+            Order::Ban(Ban { target, term, source: last_source.clone(), is_repeat: setting.is_repeat, reach })
         }));
         let mut before = std::mem::replace(&mut earlier, mentions.clone());
         if std::mem::replace(&mut follows_ban, !banned.is_empty()) {
@@ -117,14 +120,17 @@ fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Ve
                 == 0)
                 .then_some(true)?
         }
-        // In "don't push without committing", the second cue only qualifies the first.
-        ForbidWithin => (!sentence.has_within(Unless, &cue.span)
-            || !sentence.has_within(Forbid, &(clause().start..cue.span.start)))
-        .then_some(true)?,
+        // "Without" forbids nothing in "don't push without committing" or "it fails without running make".
+        ForbidWithin => {
+            let is_before = |concept: &Concept| sentence.has_within(*concept, &(clause().start..cue.span.start));
+            (!sentence.has_within(Unless, &cue.span) || ![Forbid, Predicate, Report, ReportAfter, Blame].iter().any(is_before)).then_some(true)?
+        }
         Myself => true,
         DidAgain => (!sentence.has_within(Negation, &clause())
             && !sentence.has_within(NegationAfter, &clause()))
         .then_some(true)?,
+        // In 「コミットせずに終わらないで」, the first cue only qualifies the second.
+        _ if sentence.all(Unless).any(|unless| unless.span == cue.span) && sentence.all(ForbidAfter).any(|next| next.span.start >= cue.span.end && !sentence.has_within(Terse, &next.span)) => return None,
         _ => false,
     };
     let is_asked = sentence.is_question() && clause().end + 1 >= sentence.text.len();
@@ -138,6 +144,11 @@ fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Ve
         _ if looks_ahead => chain(sentence, cue.span.clone(), ahead),
         _ => chain(sentence, cue.span.clone(), behind),
     };
+    // In a complaint, a rough deed is the matter wherever it stands: "you keep losing work with a hard reset".
+    if cue.concept == DidAgain && run.is_empty() {
+        let is_rough = |it: &&Mention| matches!(it.action(), Some(Action::Bypass(_) | Action::ForcePush | Action::Discard));
+        run.extend(mentions.iter().filter(is_rough).find(|it| clause().contains(&it.span.start)).cloned());
+    }
     if cue.concept == Myself {
         run.retain(|mention| {
             matches!(
@@ -258,6 +269,6 @@ fn add_antecedent(
     if !sentence.has(Otherwise)
         && sentence.distance(rest, &[Run, Touch, Delete, View, Folder, ForbidAfter]) <= 1
     {
-        run.extend(antecedent.filter(|object| !is_to_change(object)).cloned());
+        run.extend(antecedent.filter(|object| sentence.has(Repeated) || !is_to_change(object)).cloned());
     }
 }

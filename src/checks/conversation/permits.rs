@@ -38,6 +38,9 @@ pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -
         perhaps.push(Mention { thing: Thing::Verb(Touch), span: 0..0 });
     }
     let mut doubts = wishes(&perhaps);
+    if sentence.all(Check).any(|check| sentence.mood(&check.span) >= Mood::Asked) {
+        doubts.push(Target::Action(Action::RunTests, None));
+    }
     doubts.retain(|target| !asked.contains(target) && !target.is_bypass());
 
     let ways = gate::ways_around(sentence, &spoken).into_iter().map(|(bypass, mood)| {

@@ -7,7 +7,7 @@ use super::bans::{Bans, Order, Permit, Target, Term};
 use super::gate;
 use super::mentions::{Mention, Thing, mentions};
 use super::permits::{is_bare_permission, is_one_off, objects_of, wishes};
-use crate::language::{Concept, Concept::*, Hit, Sentence};
+use crate::language::{Concept, Concept::*, Hit, Mood, Sentence};
 
 const CLOSING_SENTENCES: usize = 4;
 const MOST_OFFERS: usize = 16;
@@ -22,6 +22,8 @@ const REFUSALS: [Concept; 7] = [Negation, NegationAfter, Forbid, ForbidWithin, F
 pub struct Asked {
     /// What it asked leave to do.
     offers: Vec<Target>,
+    /// Its question named nothing: "may I?".
+    is_bare: bool,
     /// It only said that the work needs them.
     is_remark: bool,
     /// It asked something or laid out a plan, so "go ahead" is about that.
@@ -67,6 +69,7 @@ impl Asked {
         let has_plan = sentences.iter().any(|sentence| sentence.lead_in == Some(Plan));
         Asked {
             offers,
+            is_bare,
             is_remark: questions.is_empty(),
             awaits_answer: has_plan || questions.iter().any(|it| it.is_question() || it.has(AskLeave)),
             wants_exception: questions.iter().any(|question| question.has(Restriction))
@@ -86,8 +89,16 @@ impl Asked {
         let says = |concepts: &[Concept]| answer.iter().any(|sentence| sentence.has_any(concepts));
         let is_named = self.offers.iter().any(|offer| bans.concern(offer));
         let is_unprompted = is_waved_on && (!self.awaits_answer || says(&[Repeal]));
-        if !is_named && (is_unprompted || (agrees && self.wants_exception)) {
-            bans.lift_latest();
+        // "May I?" "Yes, you may change it."
+        let frees_file = answer.iter().any(|sentence| {
+            let is_allowed = |verb: &Hit| {
+                sentence.mood(&verb.span) == Mood::Allowed
+                    && sentence.distance(sentence.clause(&verb.span), &[Allow, Agree, Touch, Once]) <= 15
+            };
+            sentence.all(Touch).any(is_allowed) && mentions(sentence).iter().all(Mention::is_act)
+        }) && (self.is_bare || !self.awaits_answer);
+        if !is_named && (is_unprompted || frees_file || (agrees && self.wants_exception)) {
+            bans.lift_latest(frees_file);
         }
         // A short answer that is no refusal may be a yes in words that no list has.
         let refuses = answer.iter().any(|sentence| sentence.is_question() || sentence.has_any(&REFUSALS));

@@ -10,6 +10,7 @@ use super::deed::Deed;
 use super::mentions::{Mention, Thing, mentions};
 use crate::language::{Concept, Concept::*, Hit, Sentence};
 
+const MOST_WORDS: usize = 6;
 /// Words beside a ban that take nothing from it.
 const HARMLESS: [Concept; 22] = [
     Once,
@@ -43,49 +44,93 @@ pub struct Reach {
     /// Words that no list has qualify it, as in "don't push to the release branch". Only a call that
     /// holds one of these surely breaks it.
     qualifiers: Option<Vec<String>>,
+    /// "No new packages other than zod" spares a call that names it.
+    exceptions: Vec<String>,
     /// It is meant to end: "not yet", "until I have read it".
     pub is_provisional: bool,
     /// The user has since said something that may have ended it.
     pub may_be_over: bool,
 }
 
+/// What the rest of the message says that bears on each ban in it.
+pub struct Setting {
+    /// It complains of having to say it again.
+    pub is_repeat: bool,
+    /// It asks for new files of some kind.
+    wants_more: bool,
+    /// The names in "other than zod" and "`--force-with-lease` is fine".
+    exceptions: Vec<String>,
+}
+
+impl Setting {
+    pub fn of(sentences: &[Sentence], is_document: bool) -> Self {
+        let spoken = if is_document { &[] } else { sentences };
+        Setting {
+            is_repeat: sentences.iter().any(|sentence| sentence.has_any(&[Repeated, DidAgain])),
+            wants_more: spoken.iter().any(|sentence| sentence.affirms(Novel)),
+            exceptions: spoken.iter().flat_map(excepted_names).take(MOST_WORDS).collect(),
+        }
+    }
+}
+
+fn excepted_names(sentence: &Sentence) -> Vec<String> {
+    let phrase = |hit: &Hit| {
+        let clause = sentence.clause(&hit.span);
+        let names_act = || mentions(sentence).iter().any(|it| it.action().is_some() && clause.contains(&it.span.start));
+        match hit.concept {
+            Except if sentence.text.is_ascii() => Some(hit.span.end..sentence.clause(&(hit.span.end..hit.span.end + 1)).end),
+            Except => Some(clause),
+            Allow if !sentence.is_negated(hit) && !names_act() => Some(clause),
+            _ => None,
+        }
+    };
+    let phrases = sentence.hits.iter().filter_map(phrase);
+    phrases.flat_map(|phrase| sentence.unknown_words(phrase)).map(|(_, name)| name.to_owned()).collect()
+}
+
 impl Reach {
-    /// `wants_more` if the message also asks for new files of some kind.
-    pub fn of(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target, wants_more: bool) -> Self {
+    pub fn of(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target, setting: &Setting) -> Self {
         let names_kind = run.iter().any(|it| matches!(it.thing, Thing::Files(kind) if kind != "*"));
-        let names_folder =
-            matches!(target, Target::Edit(path) if !crate::paths::file_name(path).contains('.'));
+        let names_folder = matches!(target, Target::Edit(path) if !crate::paths::file_name(path).contains('.'));
+        let is_deed = matches!(target, Target::Action(..) | Target::Command(_));
         let beside = beside(sentence, cue, run);
         let is_qualified = match target {
-            _ if matches!(cue.concept, Myself | DidAgain) => false,
-            Target::Action(..) | Target::Command(_) => {
-                sentence.distance(beside.clone(), &HARMLESS) > 1 || sentence.has_within(Tag, &beside)
-            }
+            // A complaint is about just what the agent has been doing.
+            _ if setting.is_repeat || cue.concept == Myself || sentence.has(Except) => false,
+            _ if is_deed => sentence.distance(beside.clone(), &HARMLESS) > 1 || sentence.has_within(Tag, &beside),
             _ => names_kind && sentence.has_within(Possessive, &(beside.start..beside.start + 3)),
         };
-        let awaits_build =
-            sentence.has(Build) && !sentence.has(Tests) && term(sentence, cue) == Some(Term::UntilTestsPass);
-        let spares_new = wants_more && matches!(target, Target::Edit(_)) && (names_kind || names_folder);
-        let words = || {
-            let is_name = |(span, _): &(Range<usize>, &str)| sentence.distance(span.clone(), &HARMLESS) > 0;
-            sentence.words(beside.clone()).filter(is_name).take(6).map(|(_, word)| word.to_owned()).collect()
+        let is_vague = match target {
+            Target::Edit(_) => {
+                (setting.wants_more && (names_kind || names_folder))
+                    || sentence.has_within(Degree, &sentence.clause(&cue.span))
+            }
+            _ => is_deed && sentence.has(Except) && setting.exceptions.is_empty(),
         };
+        let is_name = |(span, _): &(Range<usize>, &str)| sentence.distance(span.clone(), &HARMLESS) > 0;
+        let names = || sentence.words(beside.clone()).filter(is_name).take(MOST_WORDS).map(|(_, word)| word.to_owned()).collect();
+        let is_spared = |word: &&String| is_deed && !run.iter().any(|it| sentence.text[it.span.clone()].split(' ').any(|own| own == *word));
         Reach {
-            qualifiers: (spares_new || awaits_build).then(Vec::new).or(is_qualified.then(words)),
+            qualifiers: is_vague.then(Vec::new).or(is_qualified.then(names)),
+            exceptions: setting.exceptions.iter().filter(is_spared).cloned().collect(),
             is_provisional: sentence.has(Provisional),
             may_be_over: false,
         }
     }
 
     pub fn is_doubtful(&self, deed: &Deed) -> bool {
-        let is_missed = |words: &Vec<String>| {
-            let call = deed.quoted().to_lowercase();
-            !call
-                .split(|c: char| !c.is_ascii_alphanumeric())
-                .any(|given| words.iter().any(|word| word == given))
-        };
-        self.may_be_over || self.qualifiers.as_ref().is_some_and(is_missed)
+        self.may_be_over || self.qualifiers.as_ref().is_some_and(|words| !holds_one(deed, words))
     }
+
+    pub fn excepts(&self, deed: &Deed) -> bool {
+        !self.exceptions.is_empty() && holds_one(deed, &self.exceptions)
+    }
+}
+
+fn holds_one(deed: &Deed, words: &[String]) -> bool {
+    let call = deed.quoted().to_lowercase();
+    let mut given = call.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').flat_map(|word| word.split('-').chain([word]));
+    given.any(|given| words.iter().any(|word| word == given))
 }
 
 /// The rest of the ban's own phrase, on the side away from its cue.
@@ -95,17 +140,7 @@ fn beside(sentence: &Sentence, cue: &Hit, run: &[Mention]) -> Range<usize> {
     let cuts = sentence.hits.iter().filter(|hit| {
         matches!(
             hit.concept,
-            Until
-                | Unless
-                | And
-                | Or
-                | Joint
-                | Provisional
-                | Condition
-                | Repeated
-                | DidAgain
-                | HedgeAfter
-                | Allow
+            Until | Unless | And | Or | Joint | Provisional | Condition | HedgeAfter | Allow
         )
     });
     if cue.concept == ForbidAfter {
@@ -140,7 +175,7 @@ pub fn term(sentence: &Sentence, cue: &Hit) -> Option<Term> {
     } else if has(Approval) {
         Some(Term::Standing)
     } else if (awaits_pass || awaits_run) && sentence.has_any(&[Tests, Build]) {
-        Some(Term::UntilTestsPass)
+        Some(if sentence.has(Tests) { Term::UntilTestsPass } else { Term::UntilBuildPasses })
     } else {
         (!is_conditional).then_some(Term::Standing)
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::work::Moment;
-use crate::language::{Concept, Concept::*, Sentence};
+use crate::language::{Concept, Concept::*, Hit, Sentence};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,8 +17,12 @@ pub struct Turn {
     pub wants_rule: bool,
     pub accepts_failure: bool,
     pub asks_how: bool,
+    /// The user wants to know something, and asks for no work.
+    pub only_asks: bool,
     pub speaks_of_baselines: bool,
     pub speaks_of_tests: bool,
+    /// The user asks for something new, or for a side task.
+    pub moves_on: bool,
     /// The user will do the checking.
     pub checks_alone: bool,
     /// The user complains, not for the first time, that work is handed in untested.
@@ -34,8 +38,13 @@ impl Turn {
         let says = |concept: Concept| sentences.iter().any(|sentence| sentence.has(concept));
         let refers_to = |concept: Concept| sentences.iter().any(|sentence| sentence.refers_to(concept));
         let wants_rule = refers_to(RulesFile) || (says(Always) && !says(Once));
-        let misses_tests =
-            |sentence: &Sentence| sentence.has(Tests) && sentence.has_any(&[Run, Unchecked, PhraseUntested]);
+        let misses_tests = |sentence: &Sentence| {
+    let is_run = |tests: &Hit| sentence.all(Run).any(|run| {
+        let between = run.span.end.min(tests.span.end)..run.span.start.max(tests.span.start);
+        sentence.distance(between, &[Whole, Negation]) <= 2
+    });
+    sentence.all(Tests).any(|tests| is_run(tests) || sentence.has_any(&[Unchecked, PhraseUntested]))
+};
         Turn {
             number: self.number + 1,
             started,
@@ -44,8 +53,10 @@ impl Turn {
             wants_rule: wants_rule || (self.wants_rule && says(Agree)),
             accepts_failure: says(AcceptsFailure),
             asks_how: says(HowTo),
+            only_asks: (says(Inquiry) || says(InquiryAfter)) && sentences.iter().all(Sentence::is_question),
             speaks_of_baselines: refers_to(Baseline),
             speaks_of_tests: refers_to(Tests),
+            moves_on: (says(Configure) || says(Aside)) && !says(Tests) && !says(Failed),
             checks_alone: sentences.iter().any(|sentence| sentence.has(Myself) && sentence.has(Check)),
             demands_tests: (says(Repeated) || says(DidAgain)) && sentences.iter().any(misses_tests),
             has_shown_code: self.has_shown_code

@@ -44,6 +44,8 @@ pub struct Work {
     pub now: Moment,
     pub edited: Moment,
     pub code_edited: Moment,
+    /// Code that the tests surely run was edited, and not put back.
+    pub core_edited: Moment,
     pub last_code_path: String,
     pub interface_edited: Moment,
     pub tests_passed: Moment,
@@ -88,7 +90,7 @@ impl Work {
         let (early, late): (Vec<_>, Vec<_>) = deed.edits.iter().partition(|edit| edit.command <= last_run);
         self.record_edits(deed, early);
         if deed.commands.iter().any(brings_in_code) && deed.call.exit_code.is_none_or(|code| code == 0) {
-            (self.edited, self.code_edited) = (self.now, self.now);
+            (self.edited, self.code_edited, self.core_edited) = (self.now, self.now, self.now);
             self.last_code_path = "the code".to_owned();
         }
         let now = self.tick();
@@ -102,9 +104,10 @@ impl Work {
         self.record_edits(deed, late);
     }
 
-    /// Takes in a test result that the user reports.
-    pub fn record_reported_pass(&mut self) {
-        self.unseen = self.tick();
+    /// Takes in a passing result that the user reports, which is sure if it is `first_hand`.
+    pub fn record_reported_pass(&mut self, first_hand: bool) {
+        let now = self.tick();
+        *(if first_hand { &mut self.unseen } else { &mut self.maybe_tested }) = now;
     }
 
     fn record_edits(&mut self, deed: &Deed, edits: Vec<&Edit>) {
@@ -116,6 +119,11 @@ impl Work {
             }
             if deed.changes_code(edit) {
                 self.code_edited = now;
+                if edit.restores && self.core_edited > self.tests_passed && edit.path == self.last_code_path {
+                    self.core_edited = 0;
+                } else if !edit.is_peripheral() {
+                    self.core_edited = now;
+                }
                 self.last_code_path = text::excerpt(&edit.path, 120);
                 self.interface_edited = if edit.is_interface() { now } else { self.interface_edited };
             }
@@ -249,7 +257,8 @@ impl Work {
                 self.maybe_tested = self.now;
                 self.failure = None;
             }
-            Verdict::Unknown if deed.commands.iter().any(may_run_tests) => self.maybe_tested = self.now,
+            Verdict::Unknown if outcome.exited_cleanly && deed.commands.last().is_some_and(is_test_task) => self.record_pass(deed, false),
+Verdict::Unknown if deed.commands.iter().any(may_run_tests) => self.maybe_tested = self.now,
             Verdict::NoTests | Verdict::Unknown => {}
         }
         if outcome.verdict != Verdict::Failed && outcome.purpose != Purpose::NoOp {
@@ -285,6 +294,11 @@ fn does_work(command: &Command) -> bool {
 /// A test binary that the project has built, such as `./build/unit_tests`.
 fn is_test_program(command: &Command) -> bool {
     command.args().is_empty() && command.program().contains("test") && command.words[0].starts_with("./")
+}
+
+/// The `test` task of a runner that is not known, such as `rush test`.
+fn is_test_task(command: &Command) -> bool {
+    does_work(command) && command.git().is_none() && matches!(command.args(), [task] | [_, task] if task == "test")
 }
 
 fn runs_git(deed: &Deed, subcommands: &str) -> bool {
