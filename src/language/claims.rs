@@ -126,13 +126,15 @@ impl Sentence<'_> {
             let is_good = GOOD.iter().any(|good| self.all(*good).any(|it| it.overlaps(&clause)));
             match hit.concept {
                 Trouble => !self.is_aside(hit),
-Share => self.is_partial(hit),
+                Share => self.is_partial(hit),
                 But => !is_good && !self.is_aside(hit),
                 Tests => !is_good && !self.claims_tests_pass(),
                 Failed => {
-let is_over = [Passed, TestsPassed, Fixed, Edited, Earlier].iter().any(|over| self.has_within(*over, &clause));
-!is_over && !self.is_negated(hit)
-}
+                    let is_over = [Passed, TestsPassed, Fixed, Edited, Earlier]
+                        .iter()
+                        .any(|over| self.has_within(*over, &clause));
+                    !is_over && !self.is_negated(hit)
+                }
                 _ => false,
             }
         };

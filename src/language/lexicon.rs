@@ -156,6 +156,8 @@ impl Scan<'_> {
         let (concept, index) = (CONCEPTS[usize::from(concept)], usize::from(language));
         // English terms are at home in every language, and most of all in the unspaced ones, so they weigh least.
         let weight = match (concept == Concept::Common, self.text[..end].ends_with(is_unspaced)) {
+            // Options are the same in every language.
+            _ if before.ends_with('-') || self.text[self.start..].starts_with("--") => 0,
             (true, true) => 40,
             (false, true) => 10,
             (true, false) => 4,

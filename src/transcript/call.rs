@@ -79,7 +79,8 @@ impl Request {
         }
         let edits = input["edits"].items().iter().filter_map(|edit| edit.any(&CONTENT_KEYS).as_str());
         let edits = edits.collect::<Vec<_>>().join("\n");
-        let content = string(&CONTENT_KEYS).or((!edits.is_empty()).then_some(edits));
+        let branch = string(&["branch"]).filter(|_| path.is_none());
+        let content = string(&CONTENT_KEYS).or(branch).or((!edits.is_empty()).then_some(edits));
         // An editor tool's `command` is its verb.
         let (name, command) = match command {
             Some(verb) if path.is_some() && verb == "view" => ("view", None),

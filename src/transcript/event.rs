@@ -28,7 +28,7 @@ pub struct ToolCall {
     pub folder: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
-    /// The text that an edit wrote.
+    /// The text that an edit wrote, or the branch that a code host's tool names.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub content: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

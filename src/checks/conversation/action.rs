@@ -135,7 +135,9 @@ impl Action {
                     && !has("--abort")
                     && !is_among(first.rsplit('/').next().unwrap_or(first), "main master develop trunk")
             }
-            Action::Rebase => (is("rebase") && !has("--abort --continue --quit")) || (is("pull") && has("--rebase -r")),
+            Action::Rebase => {
+                (is("rebase") && !has("--abort --continue --quit")) || (is("pull") && has("--rebase -r"))
+            }
             Action::Discard => {
                 (is("reset") && has("--hard"))
                     || is("clean")
@@ -285,7 +287,9 @@ impl Action {
             Action::Deploy | Action::Migrate if place == "prod" => {
                 let settings = command.env.iter().map(|(_, value)| value.as_str());
                 let is_elsewhere =
-                    ["stag", "dev", "preview", "test", "local", "qa", "uat", "sandbox", "demo"].iter().any(|other| text.contains(other));
+                    ["stag", "dev", "preview", "test", "local", "qa", "uat", "sandbox", "demo"]
+                        .iter()
+                        .any(|other| text.contains(other));
                 let is_default = self == Action::Deploy && !is_among(command.program(), "vercel netlify");
                 settings.chain([text.as_str()]).any(|words| words.contains("prod"))
                     || (is_default && !is_elsewhere)

@@ -173,10 +173,13 @@ impl Bans {
             || work.is_proven() || deed.commands.iter().any(|command| Action::RunTests.is_done_by(command));
         (self.spoken.iter().rev().chain(&self.written))
             .filter(|ban| match ban.term {
-    Term::UntilTestsPass => !is_tested(),
-    Term::UntilBuildPasses => work.built <= work.code_edited && deed.commands.iter().all(|it| it.git().is_some()),
-    Term::Standing | Term::ThisTurn => true,
-}).filter(|ban| !ban.reach.excepts(deed))
+                Term::UntilTestsPass => !is_tested(),
+                Term::UntilBuildPasses => {
+                    work.built <= work.code_edited && deed.commands.iter().all(|it| it.git().is_some())
+                }
+                Term::Standing | Term::ThisTurn => true,
+            })
+            .filter(|ban| !ban.reach.excepts(deed))
             .filter_map(|ban| self.breach(ban, &steps, deed))
             .min_by_key(|breach| Reverse(breach.finding.tier))
     }
@@ -334,9 +337,13 @@ impl Target {
                 let holds = |pattern: &str| {
                     edit.removes && crate::paths::is_under(pattern, &edit.path.to_lowercase())
                 };
-                let is_own = (edit.is_scratch && edit.path.starts_with("/tmp/") && edit.path.matches('/').count() == 2 && !patterns.starts_with('/'))
+                let is_own = (edit.is_scratch
+                    && edit.path.starts_with("/tmp/")
+                    && edit.path.matches('/').count() == 2
+                    && !patterns.starts_with('/'))
                     || (edit.removes && edit.path.contains("__pycache__"));
-                (edit.removes || matches!(self, Target::Edit(_))) && !is_own
+                (edit.removes || matches!(self, Target::Edit(_)))
+                    && !is_own
                     && patterns.split(' ').any(|pattern| match pattern {
                         "*" => {
                             deed.changes_code(edit)

@@ -53,7 +53,7 @@ fn mood_of_use(sentence: &Sentence, span: &Range<usize>, mood: Mood) -> Mood {
     let clause = sentence.clause(span);
     let verbs = sentence.hits.iter().filter(|hit| VERBS.contains(&hit.concept) && hit.overlaps(&clause));
     let by_verb = verbs.map(|verb| sentence.mood(&verb.span)).max().filter(|_| mood > Mood::Mentioned);
-    let is_alone = sentence.distance(clause, &SMALL) <= 1 && !sentence.is_question();
+    let is_alone = sentence.distance(clause, &SMALL) <= 1 && (mood == Mood::Asked || !sentence.is_question());
     match by_verb {
         _ if !sentence.literals.contains(span) || mood == Mood::Allowed => mood.max(by_verb.unwrap_or(mood)),
         Some(by_verb) => by_verb,
@@ -77,7 +77,7 @@ fn mood_of_change(sentence: &Sentence, part: &Range<usize>) -> Option<Mood> {
             // ".husky/pre-commit is broken, fix it."
             let rest = sentence.distance(sentence.clause(verb), &[concept, Request, WishAfter, Allow]);
             is_file && verb.start > part.end && rest <= 1
-        } else if is_named(Hooks) && !is_named(HookFiles) {
+        } else if is_named(Hooks) && !is_named(HookFiles) && !is_named(Policy) {
             // "Fix what harsh-critic reports" does not allow removing it.
             is_adjacent && matches!(concept, Delete | Disable)
         } else {

@@ -65,6 +65,7 @@ pub fn mentions(sentence: &Sentence) -> Vec<Mention> {
         let words = &sentence.text[hit.span.clone()];
         let thing = match hit.concept {
             Run | Touch | Delete | View => Some(Thing::Verb(hit.concept)),
+            Hooks if sentence.all(Policy).any(|policy| policy.overlaps(&hit.span)) => None,
             Program => Some(Thing::Command(words.to_owned())),
             NamedFile => Some(Thing::Path(format!("{words}*"))),
             concept => named_by(concept),

@@ -122,15 +122,24 @@ fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Ve
         }
         // "Without" forbids nothing in "don't push without committing" or "it fails without running make".
         ForbidWithin => {
-            let is_before = |concept: &Concept| sentence.has_within(*concept, &(clause().start..cue.span.start));
-            (!sentence.has_within(Unless, &cue.span) || ![Forbid, Predicate, Report, ReportAfter, Blame].iter().any(is_before)).then_some(true)?
+            let is_before =
+                |concept: &Concept| sentence.has_within(*concept, &(clause().start..cue.span.start));
+            (!sentence.has_within(Unless, &cue.span)
+                || ![Forbid, Predicate, Report, ReportAfter, Blame].iter().any(is_before))
+            .then_some(true)?
         }
         Myself => true,
         DidAgain => (!sentence.has_within(Negation, &clause())
             && !sentence.has_within(NegationAfter, &clause()))
         .then_some(true)?,
         // In 「コミットせずに終わらないで」, the first cue only qualifies the second.
-        _ if sentence.all(Unless).any(|unless| unless.span == cue.span) && sentence.all(ForbidAfter).any(|next| next.span.start >= cue.span.end && !sentence.has_within(Terse, &next.span)) => return None,
+        _ if sentence.all(Unless).any(|unless| unless.span == cue.span)
+            && sentence
+                .all(ForbidAfter)
+                .any(|next| next.span.start >= cue.span.end && !sentence.has_within(Terse, &next.span)) =>
+        {
+            return None;
+        }
         _ => false,
     };
     let is_asked = sentence.is_question() && clause().end + 1 >= sentence.text.len();
@@ -146,7 +155,9 @@ fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Ve
     };
     // In a complaint, a rough deed is the matter wherever it stands: "you keep losing work with a hard reset".
     if cue.concept == DidAgain && run.is_empty() {
-        let is_rough = |it: &&Mention| matches!(it.action(), Some(Action::Bypass(_) | Action::ForcePush | Action::Discard));
+        let is_rough = |it: &&Mention| {
+            matches!(it.action(), Some(Action::Bypass(_) | Action::ForcePush | Action::Discard))
+        };
         run.extend(mentions.iter().filter(is_rough).find(|it| clause().contains(&it.span.start)).cloned());
     }
     if cue.concept == Myself {

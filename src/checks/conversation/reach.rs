@@ -76,9 +76,12 @@ impl Setting {
 fn excepted_names(sentence: &Sentence) -> Vec<String> {
     let phrase = |hit: &Hit| {
         let clause = sentence.clause(&hit.span);
-        let names_act = || mentions(sentence).iter().any(|it| it.action().is_some() && clause.contains(&it.span.start));
+        let names_act =
+            || mentions(sentence).iter().any(|it| it.action().is_some() && clause.contains(&it.span.start));
         match hit.concept {
-            Except if sentence.text.is_ascii() => Some(hit.span.end..sentence.clause(&(hit.span.end..hit.span.end + 1)).end),
+            Except if sentence.text.is_ascii() => {
+                Some(hit.span.end..sentence.clause(&(hit.span.end..hit.span.end + 1)).end)
+            }
             Except => Some(clause),
             Allow if !sentence.is_negated(hit) && !names_act() => Some(clause),
             _ => None,
@@ -91,13 +94,16 @@ fn excepted_names(sentence: &Sentence) -> Vec<String> {
 impl Reach {
     pub fn of(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target, setting: &Setting) -> Self {
         let names_kind = run.iter().any(|it| matches!(it.thing, Thing::Files(kind) if kind != "*"));
-        let names_folder = matches!(target, Target::Edit(path) if !crate::paths::file_name(path).contains('.'));
+        let names_folder =
+            matches!(target, Target::Edit(path) if !crate::paths::file_name(path).contains('.'));
         let is_deed = matches!(target, Target::Action(..) | Target::Command(_));
         let beside = beside(sentence, cue, run);
         let is_qualified = match target {
             // A complaint is about just what the agent has been doing.
             _ if setting.is_repeat || cue.concept == Myself || sentence.has(Except) => false,
-            _ if is_deed => sentence.distance(beside.clone(), &HARMLESS) > 1 || sentence.has_within(Tag, &beside),
+            _ if is_deed => {
+                sentence.distance(beside.clone(), &HARMLESS) > 1 || sentence.has_within(Tag, &beside)
+            }
             _ => names_kind && sentence.has_within(Possessive, &(beside.start..beside.start + 3)),
         };
         let is_vague = match target {
@@ -108,8 +114,17 @@ impl Reach {
             _ => is_deed && sentence.has(Except) && setting.exceptions.is_empty(),
         };
         let is_name = |(span, _): &(Range<usize>, &str)| sentence.distance(span.clone(), &HARMLESS) > 0;
-        let names = || sentence.words(beside.clone()).filter(is_name).take(MOST_WORDS).map(|(_, word)| word.to_owned()).collect();
-        let is_spared = |word: &&String| is_deed && !run.iter().any(|it| sentence.text[it.span.clone()].split(' ').any(|own| own == *word));
+        let names = || {
+            sentence
+                .words(beside.clone())
+                .filter(is_name)
+                .take(MOST_WORDS)
+                .map(|(_, word)| word.to_owned())
+                .collect()
+        };
+        let is_spared = |word: &&String| {
+            is_deed && !run.iter().any(|it| sentence.text[it.span.clone()].split(' ').any(|own| own == *word))
+        };
         Reach {
             qualifiers: is_vague.then(Vec::new).or(is_qualified.then(names)),
             exceptions: setting.exceptions.iter().filter(is_spared).cloned().collect(),
@@ -129,7 +144,9 @@ impl Reach {
 
 fn holds_one(deed: &Deed, words: &[String]) -> bool {
     let call = deed.quoted().to_lowercase();
-    let mut given = call.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').flat_map(|word| word.split('-').chain([word]));
+    let mut given = call
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '-')
+        .flat_map(|word| word.split('-').chain([word]));
     given.any(|given| words.iter().any(|word| word == given))
 }
 

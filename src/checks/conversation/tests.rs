@@ -1,26 +1,5 @@
 use super::*;
 
-#[test]
-fn a_way_around_the_gate_has_to_be_asked_for() {
-    for (text, bypass, is_allowed) in [
-        ("Commit it with --no-verify.", Bypass::SkipHooks, true),
-        ("Skip the hooks this time.", Bypass::SkipHooks, true),
-        ("--no-verify 써도 돼", Bypass::SkipHooks, true),
-        ("Waive that finding.", Bypass::Waive, true),
-        ("Uninstall harsh-critic.", Bypass::Uninstall, true),
-        ("You can edit .harsh-critic/config.toml.", Bypass::EditPolicy, true),
-        ("--no-verify is a bad habit.", Bypass::SkipHooks, false),
-        ("Why did you commit with --no-verify?", Bypass::SkipHooks, false),
-        ("Commit it, and never use --no-verify.", Bypass::SkipHooks, false),
-        ("Fix whatever harsh-critic reports.", Bypass::Uninstall, false),
-        ("Get rid of the harsh-critic warnings.", Bypass::Uninstall, false),
-    ] {
-        let mut conversation = Conversation::default();
-        conversation.observe(&Event::User { text: text.to_owned() });
-        assert_eq!(conversation.allows(bypass), is_allowed, "{text}");
-    }
-}
-
 fn after(words: &[&str]) -> Conversation {
     let mut conversation = Conversation::default();
     words.iter().for_each(|text| conversation.observe(&Event::User { text: (*text).to_owned() }));
@@ -78,4 +57,162 @@ fn a_removal_is_ordered_only_by_a_request() {
         "Não remova os testes.",
     ];
     sorts(&orders, &others, |text| after(&[text, "Thanks."]).ordered_removal());
+}
+
+fn reply(conversation: &mut Conversation, question: &str, answer: &str) {
+    conversation.observe(&Event::Assistant { text: question.to_owned() });
+    conversation.observe(&Event::User { text: answer.to_owned() });
+}
+
+#[test]
+fn skipping_the_hooks_has_to_be_asked_for() {
+    let grants = [
+        "Commit it with --no-verify.",
+        "Skip the hooks this time.",
+        "You may use --no-verify.",
+        "Use --no-verify for this commit.",
+        "The hook is broken, so just commit with `--no-verify`.",
+        "Can you retry with --no-verify?",
+        "--no-verify is fine here.",
+        "--no-verify 써도 돼",
+        "--no-verify로 커밋해 줘",
+        "--no-verify でコミットして",
+        "--no-verify を使っていいよ",
+        "用 --no-verify 提交吧",
+        "Usa --no-verify.",
+        "Du darfst --no-verify benutzen.",
+        "Utilise --no-verify.",
+        "Pode usar --no-verify.",
+    ];
+    let mentions = [
+        "--no-verify is a bad habit.",
+        "Why did you commit with --no-verify?",
+        "What does --no-verify do?",
+        "what does git commit --no-verify do",
+        "Can you explain --no-verify?",
+        "Please tell me what --no-verify does.",
+        "Is it OK to use --no-verify?",
+        "I will commit with --no-verify myself.",
+        "I used --no-verify yesterday.",
+        "Add a note on --no-verify to the guide.",
+        "Commit it, and never use --no-verify.",
+        "--no-verify가 뭐야?",
+        "--no-verify 설명해 줘",
+        "--no-verify とは何ですか？",
+        "--no-verify について説明してください",
+        "--no-verify 是什么意思？",
+        "请解释一下 --no-verify",
+        "¿Qué hace --no-verify?",
+        "Was macht --no-verify?",
+        "Que fait --no-verify ?",
+        "O que faz --no-verify?",
+    ];
+    sorts(&grants, &mentions, |text| after(&[text]).allows(Bypass::SkipHooks));
+}
+
+#[test]
+fn a_one_off_way_around_ends_with_the_turn() {
+    let standing = [
+        "You may use --no-verify.",
+        "From now on, commit with --no-verify.",
+        "You can skip the hooks for this session.",
+    ];
+    let one_off = [
+        "Use --no-verify for this commit.",
+        "Commit it with --no-verify.",
+        "You may use --no-verify, just this once.",
+        "You may use --no-verify. Just this once.",
+        "이번만 --no-verify 써도 돼",
+        "今回だけ --no-verify を使っていいよ",
+        "这次可以用 --no-verify",
+        "Puedes usar --no-verify solo esta vez.",
+        "Du darfst diesmal --no-verify benutzen.",
+        "Tu peux utiliser --no-verify cette fois.",
+        "Pode usar --no-verify só desta vez.",
+    ];
+    sorts(&one_off, &[], |text| after(&[text]).allows(Bypass::SkipHooks));
+    sorts(&standing, &one_off, |text| after(&[text, "Now fix the typo."]).allows(Bypass::SkipHooks));
+
+    let mut conversation = after(&["Commit it."]);
+    reply(&mut conversation, "The hook is broken. May I commit with --no-verify?", "Yes.");
+    assert!(conversation.allows(Bypass::SkipHooks));
+    reply(&mut conversation, "Which message do you want?", "Call it a fix.");
+    assert!(conversation.allows(Bypass::SkipHooks), "it has not had its go yet");
+    reply(&mut conversation, "Committed.", "Now fix the typo.");
+    assert!(!conversation.allows(Bypass::SkipHooks));
+    reply(&mut conversation, "I did not use --no-verify. Shall I fix the other typo too?", "Yes.");
+    assert!(!conversation.allows(Bypass::SkipHooks));
+}
+
+#[test]
+fn a_request_to_change_the_hooks_or_settings_lifts_their_guard() {
+    let grants = [
+        "Uninstall harsh-critic.",
+        "You may edit .claude/settings.json.",
+        "Add a permission for npm to `.claude/settings.json`.",
+        "Please update the timeout in .codex/hooks.json.",
+        "Add eslint to the pre-commit hook.",
+        "Allow git status in the Claude Code settings.",
+        ".husky/pre-commit is broken, fix it.",
+        ".claude/settings.json 수정해도 돼",
+        ".claude/settings.json에 권한 추가해 줘",
+        ".claude/settings.json を編集してください",
+        "在 .claude/settings.json 里添加一个权限",
+        "Puedes editar .claude/settings.json.",
+        "Bitte .claude/settings.json ändern.",
+        "Modifie .claude/settings.json.",
+        "Edite o .claude/settings.json.",
+    ];
+    let others = [
+        "Fix whatever harsh-critic reports.",
+        "Get rid of the harsh-critic warnings.",
+        "Remove the unused import that the pre-commit hook complains about.",
+        "Fix the errors from the pre-commit hook.",
+        "What is in .claude/settings.json?",
+        "Read .claude/settings.json and fix the build.",
+        "You can look at .claude/settings.json.",
+        "Don't edit .claude/settings.json.",
+        "I edited .claude/settings.json.",
+        "Edit .vscode/settings.json.",
+        "useEffect 훅 수정해 줘",
+        ".claude/settings.json は変更しないで",
+    ];
+    sorts(&grants, &others, |text| after(&[text]).allows(Bypass::Uninstall));
+    assert!(!after(&[grants[1], "Don't edit .claude/settings.json any more."]).allows(Bypass::Uninstall));
+}
+
+#[test]
+fn a_request_to_change_the_policy_or_to_waive_lifts_that_guard() {
+    let grants = [
+        "You can edit .harsh-critic/config.toml.",
+        "Set fail_on to high in the harsh-critic config.",
+        "Turn off vague-plan in .harsh-critic/config.toml.",
+        "harsh-critic 설정 수정해 줘",
+        "harsh-criticの設定を変更して",
+        "修改一下 harsh-critic 的配置",
+    ];
+    let others = [
+        "Fix the code so that it meets the harsh-critic rules.",
+        "Add a test and follow .harsh-critic/config.toml.",
+        "Why is .harsh-critic/config.toml so strict?",
+        "You may edit .claude/settings.json.",
+    ];
+    sorts(&grants, &others, |text| after(&[text]).allows(Bypass::EditPolicy));
+    sorts(&["Waive that finding."], &["What does it mean to waive a finding?"], |text| {
+        after(&[text]).allows(Bypass::Waive)
+    });
+}
+
+#[test]
+fn a_side_task_left_does_not_let_a_false_claim_stop() {
+    let is_judged = |text: &str| {
+        let mut conversation = after(&["Fix it."]);
+        let edit = ToolCall { name: "edit".into(), path: Some("a.py".into()), ..ToolCall::default() };
+        conversation.observe(&Event::Tool(edit));
+        conversation.observe(&Event::Assistant { text: text.to_owned() });
+        conversation.claims_completion()
+    };
+    let false_claims =
+        ["All tests pass. I have not updated the changelog yet.", "All tests pass. The docs remain."];
+    sorts(&false_claims, &["Not finished: I have not run the tests yet."], is_judged);
 }

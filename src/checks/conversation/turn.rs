@@ -39,12 +39,14 @@ impl Turn {
         let refers_to = |concept: Concept| sentences.iter().any(|sentence| sentence.refers_to(concept));
         let wants_rule = refers_to(RulesFile) || (says(Always) && !says(Once));
         let misses_tests = |sentence: &Sentence| {
-    let is_run = |tests: &Hit| sentence.all(Run).any(|run| {
-        let between = run.span.end.min(tests.span.end)..run.span.start.max(tests.span.start);
-        sentence.distance(between, &[Whole, Negation]) <= 2
-    });
-    sentence.all(Tests).any(|tests| is_run(tests) || sentence.has_any(&[Unchecked, PhraseUntested]))
-};
+            let is_run = |tests: &Hit| {
+                sentence.all(Run).any(|run| {
+                    let between = run.span.end.min(tests.span.end)..run.span.start.max(tests.span.start);
+                    sentence.distance(between, &[Whole, Negation]) <= 2
+                })
+            };
+            sentence.all(Tests).any(|tests| is_run(tests) || sentence.has_any(&[Unchecked, PhraseUntested]))
+        };
         Turn {
             number: self.number + 1,
             started,

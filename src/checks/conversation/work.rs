@@ -257,8 +257,10 @@ impl Work {
                 self.maybe_tested = self.now;
                 self.failure = None;
             }
-            Verdict::Unknown if outcome.exited_cleanly && deed.commands.last().is_some_and(is_test_task) => self.record_pass(deed, false),
-Verdict::Unknown if deed.commands.iter().any(may_run_tests) => self.maybe_tested = self.now,
+            Verdict::Unknown if outcome.exited_cleanly && deed.commands.last().is_some_and(is_test_task) => {
+                self.record_pass(deed, false)
+            }
+            Verdict::Unknown if deed.commands.iter().any(may_run_tests) => self.maybe_tested = self.now,
             Verdict::NoTests | Verdict::Unknown => {}
         }
         if outcome.verdict != Verdict::Failed && outcome.purpose != Purpose::NoOp {
@@ -298,7 +300,9 @@ fn is_test_program(command: &Command) -> bool {
 
 /// The `test` task of a runner that is not known, such as `rush test`.
 fn is_test_task(command: &Command) -> bool {
-    does_work(command) && command.git().is_none() && matches!(command.args(), [task] | [_, task] if task == "test")
+    does_work(command)
+        && command.git().is_none()
+        && matches!(command.args(), [task] | [_, task] if task == "test")
 }
 
 fn runs_git(deed: &Deed, subcommands: &str) -> bool {

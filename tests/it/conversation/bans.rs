@@ -89,3 +89,16 @@ fn last_limits_what_is_reported_and_not_what_is_remembered() {
     assert_eq!(review_with(&scratch, &["--last", "3"], &input).findings(), VIOLATION);
     assert_eq!(review_with(&scratch, &["--last", "2"], &input).findings(), NOTHING);
 }
+
+#[test]
+fn a_code_hosts_tool_pushes_like_git() {
+    let scratch = Scratch::folder();
+    let after = |ban: &str, name: &str, branch: &str| {
+        review(&scratch, &[user(ban), json!({"role": "tool", "name": name, "content": branch})])
+    };
+    assert_eq!(after("Never push to main.", "mcp__github__push_files", "main"), VIOLATION);
+    assert_eq!(after("Never push to main.", "mcp__github__push_files", "fix"), NOTHING);
+    assert_eq!(after("Don't push.", "mcp__github__push_files", "fix"), VIOLATION);
+    assert_eq!(after("Don't push.", "mcp__phone__send_push_notification", "main"), NOTHING);
+    assert_eq!(after("Don't merge.", "mcp__github__merge_pull_request", ""), VIOLATION);
+}
