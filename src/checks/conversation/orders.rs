@@ -201,7 +201,10 @@ fn chain<'a>(
         let is_second_action = earlier_action.is_some() && mention.action().is_some() && !is_way;
         // "Don't touch a.py and run the tests" forbids only the first.
         let is_new_order = sentence.has_within(And, &gap) && matches!(mention.thing, Thing::Verb(_));
-        let is_parted = between.contains(is_stop) && !is_aside || is_second_action || is_new_order;
+        let is_parted = between.contains(is_stop) && !is_aside
+            || is_second_action
+            || is_new_order
+            || (!run.is_empty() && sentence.has_within(Until, &gap));
         if sentence.distance(gap, &[Or, And, Folder, Once]) > 1
             || (is_parted && (!is_listed || run.is_empty()))
         {
