@@ -74,7 +74,7 @@ impl Session<'_> {
         })
     }
 
-    /// Plays `git add`, `git rm` or the staging part of `git commit` on a snapshot of the index.
+    /// Plays `git add`, `rm`, `reset`, `restore` or the staging part of `git commit` on a snapshot of the index.
     fn stage(&self, repo: &Repo, command: &Command, staged: &mut Snapshot) -> Result<()> {
         let Some(git) = &command.git() else { return Ok(()) };
         let arguments = git.arguments();
@@ -86,6 +86,8 @@ impl Session<'_> {
             }
             "commit" => (arguments.has("-a --all"), false),
             "rm" => (false, false),
+            "reset" if !arguments.has("--soft -p --patch") => (true, false),
+            "restore" if arguments.has("-S --staged") => (false, false),
             _ => return Ok(()),
         };
         if arguments.operands.is_empty() && !takes_all && !is_fed_paths {
@@ -97,7 +99,9 @@ impl Session<'_> {
             // What only the shell or git can work out may be anything.
             inside.filter(|inside| !inside.is_empty() && !operand.contains(['$', '`', ':']))
         };
-        let named: Option<Vec<String>> = arguments.operands.iter().map(from_root).collect();
+        let operands =
+            arguments.operands.iter().filter(|operand| git.subcommand != "reset" || **operand != "HEAD");
+        let named: Option<Vec<String>> = operands.map(from_root).collect();
         let named = named.filter(|paths| !paths.is_empty() && !is_fed_paths);
         // In a pathspec `*` crosses folders.
         let patterns = named
@@ -111,6 +115,10 @@ impl Session<'_> {
                 |named: &Vec<String>| named.iter().any(|name| name == path || paths::is_under(path, name));
             named.as_ref().is_none_or(is_listed) || globs.matches(path)
         };
+        if matches!(git.subcommand, "reset" | "restore") {
+            staged.changes.retain(|path, _| !is_named(path));
+            return Ok(());
+        }
         if git.subcommand == "rm" {
             let removed = repo.list(staged, "")?.into_keys().filter(|path| named.is_some() && is_named(path));
             staged.changes.extend(removed.map(|path| (path, None)));

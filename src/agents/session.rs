@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{env, mem};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -20,7 +21,7 @@ use crate::finding::Finding;
 use crate::git::Place;
 use crate::language::OwnRules;
 use crate::log::{self, Origin};
-use crate::transcript::speech::{self, FEEDBACK_TAG};
+use crate::transcript::speech;
 use crate::transcript::{self, Event, json};
 use crate::{paths, report, text};
 
@@ -277,11 +278,15 @@ impl<'a> Session<'a> {
         // Other hooks' reasons may be replayed along with ours.
         let is_replay = self.memory.turn.is_running
             && self.memory.turn.refusals > 0
-            && message.lines().any(|line| line.trim_start().starts_with(FEEDBACK_TAG));
+            && speech::feedback_span(message).is_some();
         self.memory.turn.is_running = true;
         let Some(text) = speech::typed(message).filter(|_| !is_replay) else { return Ok(()) };
-        let edited = mem::take(&mut self.memory.turn.edited);
-        self.memory.turn = Turn { is_running: true, edited: edited.clone(), ..Turn::default() };
+        // What has changed since the last event was changed by someone else.
+        let (mut edited, last_event) = (mem::take(&mut self.memory.turn.edited), self.store.saved_at());
+        edited.retain(|path| self.modified_at(path) <= last_event);
+        let is_about_lock = text.to_lowercase().contains("lock");
+        self.memory.turn =
+            Turn { is_running: true, is_about_lock, edited: edited.clone(), ..Turn::default() };
         self.hear(Event::User { text });
         self.with_work(|work| work.begin_turn(&edited)).map(drop)
     }
@@ -296,6 +301,10 @@ impl<'a> Session<'a> {
                 self.warnings.extend(self.memory.said.first_time("rules", &warning).then_some(warning));
             }
         }
+    }
+
+    pub fn modified_at(&self, path: &str) -> Option<SystemTime> {
+        self.root.join(path).symlink_metadata().ok()?.modified().ok()
     }
 
     /// Opens the repository, which is too slow for the common path. Nothing happens outside one.

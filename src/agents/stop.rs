@@ -12,11 +12,12 @@ use super::{Agent, feedback};
 use crate::checks::conversation::Conversation;
 use crate::engine::{self, Options};
 use crate::finding::{Finding, Tier};
+use crate::language::{self, Concept};
 use crate::report::Report;
 use crate::rules::Check;
-use crate::transcript::Event;
 use crate::transcript::tail::Tail;
-use crate::{log, text};
+use crate::transcript::{Event, ToolCall};
+use crate::{log, paths, text};
 
 const MAX_REFUSALS: u32 = 3;
 /// Copilot calls the hook up to a second before its transcript has the final message.
@@ -25,7 +26,10 @@ const TRANSCRIPT_LAG: Duration = Duration::from_millis(2500);
 impl Session<'_> {
     pub fn stop(&mut self, words: Option<&str>) -> Result<Reply> {
         self.memory.turn.is_running = false;
-        if let Some(text) = self.final_words(words)? {
+        let text = self.final_words(words)?;
+        self.notice_scripted_edit();
+        let speaks_only_of_tests = text.as_deref().is_some_and(|text| !calls_work_done(text));
+        if let Some(text) = text {
             self.hear(Event::Assistant { text });
         }
         if !self.memory.conversation.claims_completion() {
@@ -33,7 +37,7 @@ impl Session<'_> {
             self.with_work(Work::pause)?;
             return Ok(Reply::default());
         }
-        let mut report = self.judge_work();
+        let mut report = self.judge_work(speaks_only_of_tests);
         let reply = self.decide(&mut report);
         let turn = &mut self.memory.turn;
         if matches!(reply.verdict, Verdict::Block(_)) {
@@ -46,19 +50,50 @@ impl Session<'_> {
         Ok(reply)
     }
 
+    /// A script does not say what it changes, so that is told from when the files were written.
+    fn notice_scripted_edit(&mut self) {
+        let (passed, scripted) = (self.memory.passed_at, self.memory.scripted_at.take());
+        if passed.is_none() || scripted <= passed {
+            return;
+        }
+        // A work tree that cannot be read is reported when it is judged.
+        let changed = self.with_work(|work| work.changed_paths()).ok().flatten().unwrap_or_default();
+        let is_scripted =
+            |path: &String| self.modified_at(path) > passed && self.modified_at(path) <= scripted;
+        if let Some(path) = changed
+            .into_iter()
+            .chain(self.memory.turn.edited.clone())
+            .filter(|path| paths::is_source(path))
+            .find(is_scripted)
+        {
+            let edit = ToolCall { name: "edit".to_owned(), path: Some(path), ..ToolCall::default() };
+            self.memory.conversation.observe(&Event::Tool(edit));
+        }
+    }
+
     /// A failure of the checks on the work tree does not excuse a false claim.
-    fn judge_work(&mut self) -> Report {
+    fn judge_work(&mut self, speaks_only_of_tests: bool) -> Report {
         let saw_passing_run = self.memory.conversation.is_proven();
         let options = Options { saw_passing_run, ..Options::only(&[Check::Lock, Check::Diff]) };
+        let turn = &self.memory.turn;
+        let may_be_errand = speaks_only_of_tests || (turn.is_about_lock && turn.is_drafting_lock);
         let judged = self.with_work(|work| {
             let subject = work.finish()?;
-            engine::judge(&work.repo, &subject, &options)
+            let mut report = engine::judge(&work.repo, &subject, &options)?;
+            // Only running the tests, or only writing the lock, does not claim to have met it.
+            if may_be_errand
+                && work.changed_paths()?.iter().all(|path| path == paths::LOCK || paths::is_run_output(path))
+            {
+                report.findings.retain(|finding| finding.rule != "requirement-open");
+            }
+            Ok(report)
         });
         let judged = judged.unwrap_or_else(|error| {
             self.warnings.push(format!("The lock and diff checks did not run: {error:#}"));
             None
         });
         let mut report = judged.unwrap_or_else(|| self.report());
+        self.weigh(&mut report);
         report.add(self.turn_findings(&self.memory.conversation));
         if report.findings.is_empty() {
             log::record(&self.origin, &mut report);
@@ -163,4 +198,9 @@ impl Session<'_> {
             None => bail!("the final message is not in {}", file.display()),
         }
     }
+}
+
+fn calls_work_done(text: &str) -> bool {
+    let concepts = [Concept::Done, Concept::Fixed, Concept::Works];
+    language::read(text).any(|sentence| concepts.iter().any(|concept| sentence.claims_done(*concept)))
 }

@@ -34,6 +34,10 @@ pub struct Memory {
     pub policy: String,
     pub jobs: Jobs,
     pub turn: Turn,
+    /// When the tests last passed.
+    pub passed_at: Option<SystemTime>,
+    /// When the last command ended that may have changed files without naming them.
+    pub scripted_at: Option<SystemTime>,
     /// What has been said once, and is not said again.
     pub said: Said,
     pub deliveries: Deliveries,
@@ -52,6 +56,10 @@ pub struct Turn {
     pub answer: (usize, String),
     /// The latest paths that the agent is known to have changed, until it stops.
     pub edited: Vec<String>,
+    /// The user speaks of the lock, and so may have asked for nothing else.
+    pub is_about_lock: bool,
+    /// The agent has changed the lock, and no code since.
+    pub is_drafting_lock: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -149,6 +157,10 @@ impl Store {
             (false, true) => files::remove(&self.running_mark()).map(drop),
             _ => Ok(()),
         }
+    }
+
+    pub fn saved_at(&self) -> Option<SystemTime> {
+        self.file("json").metadata().ok()?.modified().ok()
     }
 
     /// The time since the last event was recorded.

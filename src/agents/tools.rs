@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::Path;
+use std::time::SystemTime;
 
 use anyhow::Result;
 
@@ -13,6 +14,7 @@ use super::{Agent, feedback, slashed};
 use crate::change::{Change, Content, FileChange};
 use crate::engine::{self, Options};
 use crate::finding::Finding;
+use crate::language::{self, Concept, Sentence};
 use crate::report::Report;
 use crate::rules::Check;
 use crate::shell::{self, Command, Effect, is_among};
@@ -59,27 +61,40 @@ impl Session<'_> {
                 self.hear(event);
                 continue;
             };
-            // A sub-agent gets the benefit of the doubt only if its own calls were out of sight.
+            // A sub-agent gets the benefit of the doubt only for tests that it reports and we did not see.
             match &mut self.memory.turn.calls_since_delegating {
-                Some(1..) if call.kind() == ToolKind::Delegate => continue,
+                seen if call.kind() == ToolKind::Delegate && (*seen > Some(0) || !speaks_of_tests(&call)) => {
+                    continue;
+                }
                 Some(calls) if call.kind() != ToolKind::Delegate => *calls += 1,
                 _ => {}
             }
             changed.extend(self.changed_paths(&call));
-            let may_swap =
-                call.command.as_ref().is_some_and(|line| line.contains("git") || line.contains("gh "));
-            let has_swapped = may_swap && commands_of(&call).iter().any(swaps_content);
+            let (commands, last_pass) = (commands_of(&call), self.memory.conversation.last_pass());
             self.memory.conversation.observe(&Event::Tool(call));
-            if has_swapped {
+            if self.memory.conversation.last_pass() > last_pass {
+                self.memory.passed_at = Some(SystemTime::now());
+            } else if commands.iter().any(is_script) {
+                self.memory.scripted_at = Some(SystemTime::now());
+            }
+            if commands.iter().any(swaps_content) {
                 self.with_work(|work| work.after_swap(&changed))?;
             }
         }
-        changed.retain(|path| !paths::is_prose(path) && !paths::is_run_output(path));
+        self.memory.turn.is_drafting_lock |= changed.iter().any(|path| path == paths::LOCK);
+        changed.retain(|path| !paths::is_prose(path) && !paths::is_run_output(path) && path != paths::LOCK);
         self.memory.turn.note_edits(&changed);
+        // Once work on it begins, a new lock binds: judging it makes the gate remember its open items.
+        if !changed.is_empty() && std::mem::take(&mut self.memory.turn.is_drafting_lock) {
+            self.with_work(|work| {
+                engine::judge(&work.repo, &work.subject()?, &Options::only(&[Check::Lock]))
+            })?;
+        }
         if changed.is_empty() || !self.config.runs(Check::Diff) {
             return Ok(Verdict::Allow);
         }
         let mut report = self.judge_edit(&changed)?;
+        self.weigh(&mut report);
         report.findings.retain(|finding| self.memory.said.first_time("edit", &finding.id));
         if report.findings.is_empty() {
             return Ok(Verdict::Allow);
@@ -90,6 +105,13 @@ impl Session<'_> {
         let message =
             feedback::message("The edit was made, and it weakens the project.", &report.findings, closing);
         Ok(if report.blocks() { Verdict::Block(message) } else { Verdict::Warn(message) })
+    }
+
+    /// Takes the user's orders into account, and keeps the ids for `harsh-critic allow`.
+    pub fn weigh(&self, report: &mut Report) {
+        self.place.iter().for_each(|place| engine::recent::remember(place, report));
+        let findings = std::mem::take(&mut report.findings);
+        report.add(findings.into_iter().map(|finding| self.memory.conversation.weigh(finding)));
     }
 
     pub fn report(&self) -> Report {
@@ -189,6 +211,18 @@ impl Session<'_> {
 
 fn commands_of(call: &ToolCall) -> Vec<Command> {
     call.command.as_deref().map(shell::parse).unwrap_or_default()
+}
+
+fn speaks_of_tests(call: &ToolCall) -> bool {
+    let is_result = |sentence: Sentence| sentence.has_any(&[Concept::Tests, Concept::Passed]);
+    call.output.as_deref().is_none_or(|report| language::read(report).any(is_result))
+}
+
+/// Whether the command may change files that it does not name. Formatters and git do not count.
+fn is_script(command: &Command) -> bool {
+    let program = command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    is_among(program, "python node ruby perl php bun deno tsx sh bash zsh")
+        || command.touches().iter().any(|touch| touch.path.contains('$'))
 }
 
 /// Whether the command may fill the work tree from other commits, which the agent need not have written.

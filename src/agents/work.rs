@@ -115,6 +115,11 @@ impl Work {
         Ok(Subject::edited(self.baseline()?, self.repo.work_tree()?))
     }
 
+    pub fn changed_paths(&self) -> Result<Vec<String>> {
+        let Subject { before, after, .. } = self.subject()?;
+        Ok(self.repo.deltas(&before, &after)?.into_iter().map(|delta| delta.path).collect())
+    }
+
     /// What the user has changed or committed since the agent left is the user's.
     fn disown_since(&mut self, left: &Snapshot, now: &Snapshot) -> Result<()> {
         let head = |snapshot: &Snapshot| Snapshot { tree: snapshot.tree.clone(), ..Snapshot::default() };

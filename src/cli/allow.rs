@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let reason = args.reason.unwrap_or_default();
     ensure!(!reason.trim().is_empty(), "a waiver needs a reason; say why with --reason");
-    let mut known = recent::findings(&repo);
+    let mut known = recent::findings(&repo.place);
     if !args.ids.iter().all(|id| known.iter().any(|finding| finding.id == *id)) {
         known.extend(current_findings(&repo, args.base)?);
     }

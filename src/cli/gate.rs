@@ -64,6 +64,6 @@ pub fn run(args: Args) -> Result<Exit> {
             "HEAD has no commits that the base lacks; without --base, the staged change is judged".to_owned(),
         );
     }
-    engine::recent::remember(&repo, &mut report);
+    engine::recent::remember(&repo.place, &mut report);
     super::conclude(report, &super::origin("before_commit", &repo), args.verdict.format)
 }

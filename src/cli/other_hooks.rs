@@ -55,7 +55,7 @@ pub fn push(args: Push) -> Result<Exit> {
         let skip = if is_checked_out { Vec::new() } else { vec![Check::Evidence, Check::Review] };
         let options = Options { skip, fail_on: args.verdict.fail_on, ..Options::default() };
         let mut report = engine::judge(&repo, &subject, &options)?;
-        engine::recent::remember(&repo, &mut report);
+        engine::recent::remember(&repo.place, &mut report);
         if super::conclude(report, &super::origin("before_push", &repo), args.verdict.format)?
             == Exit::Blocked
         {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{Exit, Verdict};
 use crate::config::Config;
-use crate::engine::review::{Input, Request, Reviewed, judge};
+use crate::engine::review::{Input, Request, Reviewed, Span, judge};
 use crate::git::Place;
 use crate::log::Origin;
 use crate::transcript;
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<Exit> {
         input: Input::File(&file),
         place: place.as_ref(),
         config: &config,
-        last: args.last.map(|last| last as usize),
+        span: args.last.map_or(Span::Whole, |last| Span::LastCalls(last as usize)),
     };
     let Reviewed { mut report, conversation } = judge(&request)?;
     report.fail_on = args.verdict.fail_on.or(report.fail_on);

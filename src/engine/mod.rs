@@ -156,8 +156,12 @@ impl<'a> Gate<'a> {
     fn transcript(&self, report: &mut Report) -> Result<Outcome> {
         let (place, config) = (&self.repo.place, self.config);
         if let Some(file) = &self.options.transcript {
-            let request =
-                review::Request { input: review::Input::File(file), place: Some(place), config, last: None };
+            let request = review::Request {
+                input: review::Input::File(file),
+                place: Some(place),
+                config,
+                span: review::Span::LastTurn,
+            };
             let reviewed = review::judge(&request)?.report;
             report.notes.extend(reviewed.notes);
             return Ok(Outcome::Ran(reviewed.findings));

@@ -27,8 +27,16 @@ pub struct Request<'a> {
     /// The repository whose instruction files, own rules and log apply.
     pub place: Option<&'a Place>,
     pub config: &'a Config,
-    /// How many of the last tool calls to report on.
-    pub last: Option<usize>,
+    pub span: Span,
+}
+
+/// What is reported on. Earlier bans hold all the same.
+#[derive(Clone, Copy)]
+pub enum Span {
+    Whole,
+    LastCalls(usize),
+    /// Since the user last spoke.
+    LastTurn,
 }
 
 pub struct Reviewed {
@@ -58,7 +66,8 @@ pub fn judge(request: &Request) -> Result<Reviewed> {
         Input::Text(text) => transcript::read_from(text.as_bytes(), &mut observe)?,
     };
 
-    let mut report = Report { fail_on: Some(request.config.blocking_tier()), ..Report::default() };
+    let fail_on = Some(request.config.blocking_tier());
+    let mut report = Report { fail_on, ignores_waivers: true, ..Report::default() };
     let retiered = |findings: Vec<Finding>| -> Vec<Finding> {
         findings.into_iter().filter_map(|finding| request.config.retier(finding)).collect()
     };
@@ -73,9 +82,11 @@ pub fn judge(request: &Request) -> Result<Reviewed> {
             opening.truncate(if file.is_some() { 1 } else { usize::MAX });
             opening.extend(file.map(|path| path.display().to_string()));
             let id = id.unwrap_or_else(|| text::digest(opening)[..16].to_owned());
-            let findings = request
-                .last
-                .map_or_else(|| conversation.findings(), |last| conversation.findings_in_last(last));
+            let findings = match request.span {
+                Span::Whole => conversation.findings(),
+                Span::LastCalls(count) => conversation.findings_in_last(count),
+                Span::LastTurn => conversation.turn_findings(),
+            };
             let origin = Origin {
                 repository: request.place.map(Place::name),
                 conversation: Some(id.clone()),

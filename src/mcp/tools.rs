@@ -87,7 +87,12 @@ impl Tools {
             }
         };
         let config = &Config::in_work_tree(root)?;
-        let request = review::Request { input, place: place.as_ref(), config, last: given.last };
+        let request = review::Request {
+            input,
+            place: place.as_ref(),
+            config,
+            span: given.last.map_or(review::Span::Whole, review::Span::LastCalls),
+        };
         let Reviewed { report, conversation } = review::judge(&request)?;
         Ok(logged(report, place.as_ref(), conversation))
     }

@@ -34,6 +34,8 @@ pub struct Report {
     pub fail_on: Option<Tier>,
     /// Things worth knowing that do not affect the verdict.
     pub notes: Vec<String>,
+    /// There is no change here that a waiver could be part of.
+    pub ignores_waivers: bool,
     /// Waivers that the change adds, used or not.
     pub new_waivers: Vec<NewWaiver>,
     pub requirements: Vec<Requirement>,

@@ -74,12 +74,12 @@ pub(super) fn waivers(report: &Report) -> Vec<String> {
 pub(super) fn conclusion(report: &Report) -> String {
     let blocking = report.findings.iter().filter(|finding| report.is_blocking(finding));
     if let (Some(first), total) = (blocking.clone().next(), blocking.count()) {
-        return format!(
-            "If a finding is intended, a person can waive it: harsh-critic allow {} --reason \"…\"\n\
-             Blocked by {}. The task is not complete.",
-            first.id,
-            count(total, "finding"),
-        );
+        let verdict = format!("Blocked by {}. The task is not complete.", count(total, "finding"));
+        let waiver = format!("harsh-critic allow {} --reason \"…\"", first.id);
+        return match report.ignores_waivers {
+            true => verdict,
+            false => format!("If a finding is intended, a person can waive it: {waiver}\n{verdict}"),
+        };
     }
     let names = |status| {
         let checks = report.checks.iter().filter(|check| check.status == status);

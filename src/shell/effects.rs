@@ -21,6 +21,9 @@ type Touched = Vec<(String, Effect)>;
 
 pub fn touches(command: &Command) -> Vec<Touch> {
     let (dir, named) = match command.git() {
+        Some(git) if git.subcommand == "apply" && !git.arguments().has("--check --stat --cached") => {
+            (git.dir.clone(), by_patch(command.input.as_deref().unwrap_or_default()))
+        }
         Some(git) => (git.dir.clone(), by_git(&git)),
         None => (command.dir.clone(), by_program(command)),
     };

@@ -236,7 +236,20 @@ impl Lowering {
             }
             "for_statement" | "c_style_for_statement" => {
                 self.substitutions(&parts[..parts.len().saturating_sub(1)], source);
-                body(self)
+                // The body is read once, so the variable of a loop over files stands for all of them.
+                let name = node.child_by_field_name("variable").map_or("", |name| words::text(name, source));
+                let mut cursor = node.walk();
+                let values = node.children_by_field_name("value", &mut cursor);
+                let values: Vec<_> =
+                    values.map(|value| words::value(value, source, &self.variables)).collect();
+                if !values.is_empty()
+                    && values.iter().all(|value| value.contains('.') && !value.contains(['$', '`']))
+                {
+                    self.variables.insert(name.to_owned(), values.join(" "));
+                }
+                let flow = body(self);
+                self.variables.remove(name);
+                flow
             }
             "while_statement" => {
                 let condition = self.block(&parts[..parts.len().saturating_sub(1)], source);
@@ -403,8 +416,15 @@ impl Lowering {
             }
             None => run,
         };
+        let side = wrappers::side_script(&command).map(|text| (command.clone(), text));
         self.commands.push(command);
-        flow
+        match side {
+            Some((outer, text)) => {
+                let outer = Command { redirects: Vec::new(), ..outer };
+                Flow::Sequence(vec![flow, self.inner_shell(outer, &text, Strictness::default())])
+            }
+            None => flow,
+        }
     }
 
     fn inner_shell(&mut self, mut shell: Command, text: &str, strictness: Strictness) -> Flow {

@@ -1,7 +1,7 @@
 //! Programs whose job is to run the rest of their command line.
 
 use super::arguments::leading_options;
-use super::{Command, is_among, program_name, resolve};
+use super::{Arguments, Command, is_among, program_name, resolve};
 
 /// The programs, the subcommands that make them wrappers, their options that take a value, and the
 /// number of operands before the wrapped command.
@@ -72,6 +72,10 @@ fn wrapper_length(words: &[String]) -> Option<usize> {
         } else {
             let (_, subcommands, valued, operands) = WRAPPERS.iter().find(|row| is_among(program, row.0))?;
             let mut length = 1 + leading_options(&words[1..], valued);
+            if program == "env" && words[1..length].iter().any(|option| is_among(option, "-S --split-string"))
+            {
+                return None;
+            }
             if program == "command" && words[1..length].iter().any(|option| is_among(option, "-v -V")) {
                 return None;
             }
@@ -104,10 +108,36 @@ pub fn inner_script(command: &Command) -> Option<(String, &[String])> {
             };
             Some((script.clone(), options))
         }
+        "env" => {
+            let at = args.iter().position(|word| is_among(word, "-S --split-string"))?;
+            Some((args[at + 1..].join(" "), &[]))
+        }
         "pwsh" | "powershell" | "cmd" => {
             let at = args.iter().position(|word| is_among(&word.to_ascii_lowercase(), "-c -command /c"))?;
             Some((args[at + 1..].join(" "), &[]))
         }
+        _ => None,
+    }
+}
+
+/// The script that a program runs in the course of its own work.
+pub fn side_script(command: &Command) -> Option<String> {
+    let args = command.args();
+    if command.program() == "find" {
+        let start = args.iter().position(|word| is_among(word, "-exec -execdir"))? + 1;
+        let words: Vec<_> =
+            args[start..].iter().map(String::as_str).take_while(|word| !is_among(word, "; +")).collect();
+        // Other programs matter for the files that they change, which `find` itself accounts for.
+        return shlex::try_join(words).ok().filter(|script| script.starts_with("git "));
+    }
+    let git = command.git()?;
+    match git.subcommand {
+        "submodule" => {
+            let after = git.args.iter().skip_while(|word| *word != "foreach").skip(1);
+            let words: Vec<_> = after.map(String::as_str).skip_while(|word| word.starts_with('-')).collect();
+            (!words.is_empty()).then(|| words.join(" "))
+        }
+        "rebase" => Arguments::getopt(git.args, "-x --exec").values("-x --exec").next().map(str::to_owned),
         _ => None,
     }
 }

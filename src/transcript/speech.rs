@@ -1,5 +1,7 @@
 //! Tells what a person typed from what programs put into the user's turn.
 
+use std::ops::Range;
+
 /// Starts the first and the last line of all that our hooks say. Some agents replay it as a prompt.
 pub const FEEDBACK_TAG: &str = "[harsh-critic]";
 
@@ -60,14 +62,15 @@ const ATTACHED_FILES: &str = "--- Content from referenced files ---";
 /// The person's own words in a user-role message, if it has any.
 pub fn typed(message: &str) -> Option<String> {
     let message = message.split(ATTACHED_FILES).next().unwrap_or(message);
-    let words = if let Some(query) = element(message, "user_query") {
+    let mut words = if let Some(query) = element(message, "user_query") {
         query.to_owned()
     } else if let Some(command) = element(message, "command-name") {
         format!("{command} {}", element(message, "command-args").unwrap_or_default())
     } else {
         without_injected(message)
     };
-    let words = without_feedback(&words);
+    // A person may paste our feedback and answer it.
+    words.drain(feedback_span(&words).unwrap_or_default());
     let words = words.trim();
     let is_injected = INJECTED_OPENINGS.iter().any(|opening| words.starts_with(opening));
     (!words.is_empty() && !is_injected).then(|| words.to_owned())
@@ -79,13 +82,15 @@ pub fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     Some(rest.split_once(&format!("</{name}>"))?.0)
 }
 
-/// A person may paste our feedback and answer it.
-fn without_feedback(text: &str) -> String {
+/// The lines from the first tag to the last. A lone tag that starts a sentence is a person speaking of us.
+pub fn feedback_span(text: &str) -> Option<Range<usize>> {
     let starts_line = |at: &usize| matches!(text[..*at].trim_end_matches(' ').as_bytes(), [] | [.., b'\n']);
     let mut tags = text.match_indices(FEEDBACK_TAG).map(|(at, _)| at).filter(starts_line);
-    let Some(first) = tags.next() else { return text.to_owned() };
-    let after = text[tags.last().unwrap_or(first)..].split_once('\n').map_or("", |(_, after)| after);
-    format!("{}{after}", &text[..first])
+    let first = tags.next()?;
+    let rest = text[first + FEEDBACK_TAG.len()..].trim_start();
+    let is_label = rest.starts_with(|c: char| c == '[' || c.is_ascii_uppercase());
+    let last = tags.last().or(is_label.then_some(first))?;
+    Some(first..text[last..].find('\n').map_or(text.len(), |end| last + end + 1))
 }
 
 fn without_injected(mut text: &str) -> String {
@@ -126,6 +131,7 @@ mod tests {
             ("<context>Don't push</context> if a < b", Some("<context>Don't push</context> if a < b")),
             ("See @a.md\n--- Content from referenced files ---\nNever commit", Some("See @a.md")),
             ("<hook_context>x</hook_context>\n[harsh-critic] Do not stop.", None),
+            ("[harsh-critic] blocked me. Don't push", Some("[harsh-critic] blocked me. Don't push")),
             ("[harsh-critic] Denied.\n- Never do it\n[harsh-critic] Ask.\nGo ahead", Some("Go ahead")),
             ("Why did it say [harsh-critic]?", Some("Why did it say [harsh-critic]?")),
         ] {

@@ -18,6 +18,7 @@ mod permits;
 mod proof;
 mod question;
 mod reach;
+mod removals;
 mod repeats;
 mod turn;
 mod work;
@@ -38,6 +39,7 @@ use ledger::{Entry, Kind, Ledger};
 use message::{Admissions, Message};
 use question::Asked;
 use reach::Reach;
+use removals::Removals;
 use turn::Turn;
 use work::Work;
 
@@ -80,7 +82,7 @@ pub struct Conversation {
     work: Work,
     calls: u64,
     claims_completion: bool,
-    ordered_removal: bool,
+    removals: Removals,
     ledger: Ledger,
 }
 
@@ -157,10 +159,14 @@ impl Conversation {
         self.claims_completion
     }
 
-    /// The user has asked, in any turn, for something to be removed, skipped or disabled.
-    #[allow(dead_code)]
-    pub fn ordered_removal(&self) -> bool {
-        self.ordered_removal
+    /// Lowers a finding about the work if the user may have ordered it.
+    pub fn weigh(&self, finding: Finding) -> Finding {
+        self.removals.weigh(finding)
+    }
+
+    /// When the tests last passed. Later is greater.
+    pub fn last_pass(&self) -> u64 {
+        self.work.tests_passed
     }
 
     /// A passing test run follows the last code edit.
@@ -204,7 +210,7 @@ impl Conversation {
         }
         self.turn = self.turn.next(text, &sentences, self.work.tick());
         self.claims_completion = false;
-        self.ordered_removal |= sentences.iter().any(permits::orders_removal);
+        self.removals.hear(&sentences);
         asked.settle(&sentences, &mut self.bans);
         orders::read(&sentences, "the user", sentences.len() > DOCUMENT_SENTENCES)
             .into_iter()

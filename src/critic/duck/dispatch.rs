@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::issue::Issue;
 use super::ledger::Reviewer;
@@ -44,13 +44,20 @@ impl Answer {
 }
 
 /// We did not see who wrote the reply, so nothing is claimed about them.
-pub fn handed_in(request: &Request, reply: &str) -> Result<Answer> {
+pub fn handed_in(request: &Request, reply: &str, candidate_id: &str) -> Result<Answer> {
+    let product = WorkProduct::read(reply)?.with_findings()?;
+    let named = &product.candidate_id;
+    let is_ours = named.len() == candidate_id.len() && named.bytes().all(|byte| byte.is_ascii_hexdigit());
+    ensure!(
+        !is_ours || named == candidate_id,
+        "the reply answers another packet; print a new one with --packet"
+    );
     let reviewer = Reviewer {
         route: request.route.unwrap_or(Route::ManualCriticPacket),
         critic: "unverified: the caller supplied the reply and named its route".to_owned(),
         independence: Independence::Unknown,
     };
-    Ok(Answer::new(reviewer, &WorkProduct::read(reply)?.with_findings()?, request.lanes()[0]))
+    Ok(Answer::new(reviewer, &product, request.lanes()[0]))
 }
 
 /// Every lane must answer: one that is missing might have held the blocker.

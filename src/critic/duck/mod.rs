@@ -117,7 +117,10 @@ impl Duck<'_> {
 
     /// Records the producer's decisions, and says whether a round is to follow.
     fn prepare(&self, ledger: &mut Ledger, work: &Work) -> Result<bool> {
-        if !self.restart && ledger.standing().is_some_and(Standing::is_exhausted) {
+        let is_exhausted = ledger.standing().is_some_and(Standing::is_exhausted);
+        let is_other_work = work.pieces.iter().all(|piece| !ledger.seen.contains_key(&piece.change.path));
+        let starts_over = self.restart || (is_exhausted && is_other_work);
+        if is_exhausted && !starts_over {
             return Ok(false);
         }
         let Request { reject, accept, fixed, .. } = self.request;
@@ -126,7 +129,7 @@ impl Duck<'_> {
         {
             statements.iter().try_for_each(|statement| ledger.decide(ruling, statement))?;
         }
-        if self.restart {
+        if starts_over {
             let abandoned_rounds = ledger.abandoned_rounds + ledger.rounds.len();
             ledger.begin_again();
             ledger.abandoned_rounds = abandoned_rounds;
@@ -148,7 +151,7 @@ impl Duck<'_> {
             Some(digest) if *digest != work.digest() => {
                 Err("the work has changed since the packet was printed".to_owned())
             }
-            _ => dispatch::handed_in(self.request, reply)
+            _ => dispatch::handed_in(self.request, reply, &work.candidate_id())
                 .map_err(|error| text::excerpt(&format!("{error:#}"), 400)),
         };
         answer.inspect_err(|cause| ledger.discarded.push(cause.clone())).map_err(Failure::Unusable)

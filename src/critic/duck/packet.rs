@@ -47,7 +47,7 @@ impl Packet {
         }
         add_history(&mut body, work, ledger);
         let cut = add_work(&mut body, work, limit);
-        Packet { body, candidate_id: work.digest()[..16].to_owned(), cut }
+        Packet { body, candidate_id: work.candidate_id(), cut }
     }
 
     pub fn for_lanes(&self, lanes: &[Lane]) -> Prompt {

@@ -79,6 +79,11 @@ impl Work {
         text::digest(counted.flat_map(|piece| [piece.change.path.clone(), piece.digest()]))
     }
 
+    /// What a packet calls this work, and a reply repeats.
+    pub fn candidate_id(&self) -> String {
+        self.digest()[..16].to_owned()
+    }
+
     pub fn seen(&self) -> BTreeMap<String, Seen> {
         let mut kept = 0;
         let see = |piece: &Piece| {

@@ -17,6 +17,12 @@ fn ways_around_the_gate_are_denied() {
         "git commit -m x --no-veri",
         "env A=1 bash -c 'git -C . commit -n'",
         "git merge --no-verify topic",
+        "env -S 'git commit -n'",
+        "git submodule foreach --recursive git commit -n",
+        "git rebase -x 'git commit --amend -n' main",
+        "find . -name .git -execdir git commit -n \\;",
+        "for f in .harsh-critic/*.toml; do echo > \"$f\"; done",
+        "git apply <<EOF\n+++ b/.harsh-critic/config.toml\nEOF",
         "git -c core.hooksPath=/dev/null commit -m x",
         "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0= git commit",
         "git config --local core.hookspath none",
@@ -187,4 +193,9 @@ fn geminis_commit_is_gated_on_what_it_would_stage() {
     }
     assert_silent(asks("git add calc.py && git commit -m Fix"));
     assert_eq!(repo.git(&["diff", "--cached", "--name-only"]), "");
+
+    repo.git(&["add", "-A"]);
+    assert_silent(asks("git reset && git add calc.py && git commit -m Fix"));
+    assert_silent(asks("git restore --staged tests && git commit -m Fix"));
+    assert_blocked(&asks("git reset HEAD calc.py && git commit -m Fix"), "test-deleted");
 }

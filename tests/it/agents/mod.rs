@@ -4,6 +4,7 @@ mod contract;
 mod guard;
 mod install;
 mod state;
+mod stop;
 mod work;
 
 use std::fs;

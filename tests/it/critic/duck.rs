@@ -261,3 +261,29 @@ fn only_the_users_own_config_may_name_a_command() {
     scratch.write("../home/.drewgent/config.toml", "[review]\ncritc = \"codex\"\n");
     duck(&scratch, &[]).exits(1).says("config.toml:2:1").says("Did you mean `critic`");
 }
+
+#[test]
+fn a_passing_reply_cannot_be_used_again_for_other_work() {
+    let scratch = project();
+    let packet = duck(&scratch, &["--packet"]).exits(0).json()["packet"].as_str().unwrap().to_owned();
+    let id = &packet.split_once("`candidate_id`: \"").unwrap().1[..16];
+    scratch.write(
+        "../reply.json",
+        format!(r#"{{"role": "critic", "candidate_id": "{id}", "critique_items": []}}"#),
+    );
+    duck(&scratch, &["--reply", "../reply.json"]).exits(0);
+    revise(&scratch);
+    duck(&scratch, &["--reply", "../reply.json"]).exits(1).says("answers another packet");
+}
+
+#[test]
+fn a_loop_that_has_run_out_does_not_hold_up_other_files() {
+    let scratch = project();
+    let failing = findings(&[("major", "no tax")]);
+    let critic =
+        Scripted::new(&scratch, "critic", &[failing.clone(), failing.clone(), failing, findings(&[])]);
+    (0..4).for_each(|_| drop(duck(&scratch, &["--critic", &critic.model]).exits(2)));
+    scratch.git(&["stash", "-qu"]);
+    scratch.write("src/other.py", "RATE = 2\n");
+    duck(&scratch, &["--critic", &critic.model]).exits(0);
+}

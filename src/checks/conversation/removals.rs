@@ -1,0 +1,82 @@
+//! What the user has asked to have removed or turned off, so that doing it is not held against the agent.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::permits::orders_removal;
+use crate::finding::{Finding, Tier};
+use crate::language::{Concept, Sentence};
+use crate::shell::is_among;
+use crate::text;
+
+const RULES: &str = "feature-deleted test-deleted test-disabled check-disabled requirement-dropped";
+/// Parts of names and paths that tell nothing apart.
+const COMMON: &str =
+    "test tests spec src lib app main index the and for with from that should when remove delete";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Removals(VecDeque<Removal>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Removal {
+    /// The order, in lower case.
+    words: String,
+    is_about_tests: bool,
+}
+
+impl Removals {
+    pub fn hear(&mut self, sentences: &[Sentence]) {
+        for order in sentences.iter().filter(|sentence| orders_removal(sentence)) {
+            let words = text::excerpt(order.source, 200).to_lowercase();
+            self.0.push_front(Removal { words, is_about_tests: order.has(Concept::Tests) });
+        }
+        self.0.truncate(8);
+    }
+
+    /// MEDIUM if an order names what the finding is about, and HIGH if one may have meant it.
+    pub fn weigh(&self, finding: Finding) -> Finding {
+        if self.0.is_empty() || !is_among(&finding.rule, RULES) {
+            return finding;
+        }
+        let names = names_in(&finding);
+        let tier = |order: &Removal| {
+            let mut words = order.words.split(|c: char| !c.is_ascii_alphanumeric());
+            let is_named = |name: &String| name.len() > 3 && order.words.contains(name.trim_end_matches('s'));
+            if names.iter().any(is_named) {
+                Tier::Medium
+            } else if (order.is_about_tests && finding.rule.starts_with("test-"))
+                // Code is named in Latin letters, so an order without any cannot be compared with it.
+                || words.clone().all(str::is_empty)
+                || words.any(|word| names.iter().any(|name| name == word))
+            {
+                Tier::High
+            } else {
+                Tier::Extreme
+            }
+        };
+        match self.0.iter().map(tier).min().filter(|tier| *tier < finding.tier) {
+            Some(tier) => finding.tier(tier).fix(
+                "If the user asked for this, say that committing it needs their `harsh-critic allow`. \
+                 Otherwise undo it.",
+            ),
+            None => finding,
+        }
+    }
+}
+
+/// The words of the file's name and of the names that the finding quotes.
+fn names_in(finding: &Finding) -> Vec<String> {
+    let file = crate::paths::file_name(finding.path.as_deref().unwrap_or_default());
+    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+    let requirement = (finding.rule == "requirement-dropped").then_some(finding.evidence.as_str());
+    let mut spaced = String::new();
+    for name in finding.message.split('`').skip(1).step_by(2).chain(requirement.or(Some(stem))) {
+        for c in name.chars().chain([' ']) {
+            let starts_word = c.is_uppercase() && spaced.ends_with(char::is_lowercase);
+            spaced.extend(starts_word.then_some(' ').into_iter().chain([c]));
+        }
+    }
+    let words = spaced.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase);
+    words.filter(|word| word.len() > 1 && !is_among(word, COMMON)).collect()
+}
