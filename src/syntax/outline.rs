@@ -231,6 +231,17 @@ fn declarations(language: &Language, path: &str, tree: &Tree) -> Vec<Item> {
     items
 }
 
+/// Whether a comment or docstring says that its item is deprecated or unused.
+fn retires(note: &str, role: Role) -> bool {
+    let note = note.to_ascii_lowercase();
+    let is_unused = ["no longer used", "unused:", "dead code"].iter().any(|phrase| note.contains(phrase));
+    // What opens a file may be about anything in it.
+    let is_about_item = role != Role::File
+        || holds(&note, "module file package @deprecated deprecated:")
+        || tokens::plain(&note).starts_with("deprecated");
+    (says_deprecated(&note) || is_unused) && is_about_item
+}
+
 /// Documented as no part of the interface.
 fn is_internal(tree: &Tree, item: &Item) -> bool {
     let line = tree.tokens.get(item.name_token).map(|name| name.line);
@@ -340,12 +351,7 @@ impl<'a> View<'a> {
 
     /// Marked, documented or warning as deprecated, or as unused.
     pub fn is_retired(self) -> bool {
-        let says_so = |text: &str| {
-            let is_unused = |text: String| {
-                ["no longer used", "unused:", "dead code"].iter().any(|phrase| text.contains(phrase))
-            };
-            says_deprecated(text) || is_unused(text.to_ascii_lowercase())
-        };
+        let says_so = |note: &str| retires(note, self.role);
         let tree = self.tree();
         let opening =
             self.body().and_then(|body| body.children().next()).filter(|first| first.kind() == Kind::Text);
@@ -353,16 +359,19 @@ impl<'a> View<'a> {
             tree.comments_at(self.span.start..self.name_token + 1).iter().any(|c| says_so(c.text))
                 || opening
                     .is_some_and(|docstring| docstring.tokens().iter().any(|token| says_so(token.text)));
-        let is_marked = |token: &Token| says_deprecated(token.text) || token.is_any("dead_code unused");
+        let is_marked = |token: &Token| {
+            let is_allowed = || tree.behind(token, 2).is_some_and(|lint| lint.is("allow"));
+            tree.deprecates(token) || token.is("dead_code") || (token.is("unused") && is_allowed())
+        };
         let warns = |token: &Token| {
-            says_deprecated(token.text) && !tree.node_of(token).statement().starts_with("import from use")
+            tree.deprecates(token) && !tree.node_of(token).statement().starts_with("import from use")
         };
         match self.role {
             // A comment at the top of a file may belong to its first item.
             Role::File => {
                 let leads_item = self.members().next().is_some_and(|first| first.span.start == 0);
                 (is_documented && !leads_item)
-                    || self.own_tokens().any(|token| token.is("DeprecationWarning"))
+                    || self.own_tokens().any(|token| token.is("DeprecationWarning") && tree.deprecates(token))
             }
             Role::Function | Role::Route | Role::Command => {
                 is_documented || self.header().iter().any(is_marked) || self.tokens().iter().any(warns)

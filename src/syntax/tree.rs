@@ -5,7 +5,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::tokens::{Token, Tokens, unwrapped};
+use super::tokens::{Token, Tokens, has, says_deprecated, unwrapped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -95,6 +95,13 @@ impl<'a> Tree<'a> {
 
     pub fn followed_by(&self, token: &Token, list: &str) -> bool {
         self.tokens.get(token.index + 1).is_some_and(|next| next.is_any(list))
+    }
+
+    /// Whether the token announces a deprecation, rather than silencing the warning about one.
+    pub fn deprecates(&self, token: &Token) -> bool {
+        const SILENCERS: &str = "SuppressWarnings Suppress allow expect filterwarnings simplefilter suppress";
+        says_deprecated(token.text)
+            && !has(&self.tokens[token.index.saturating_sub(6)..token.index], SILENCERS)
     }
 
     /// The comments that stand just before any of these tokens.

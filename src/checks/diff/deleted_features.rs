@@ -59,6 +59,9 @@ fn finding(outermost: View, items: &[View]) -> Finding {
 }
 
 fn gone_features<'a>(matching: &Matching<'a>) -> Vec<View<'a>> {
+    if matching.gone.is_empty() {
+        return Vec::new();
+    }
     // A C++ method is public where its class declares it, and has its body somewhere else.
     let declarations = matching.gone.iter().filter(|item| item.is_public && item.body().is_none());
     let declared: HashSet<_> = declarations.map(|item| item.full_name()).collect();
@@ -66,10 +69,14 @@ fn gone_features<'a>(matching: &Matching<'a>) -> Vec<View<'a>> {
         |item: View| item.is_public || (!item.scope.is_empty() && declared.contains(&item.full_name()));
     let packages = matching.sources.before.iter().filter(|file| file.path.ends_with("__init__.py"));
     let offered: HashSet<_> = packages.flat_map(|file| &file.tree.tokens).map(|token| token.text).collect();
+    let files = matching.sources.before.iter().map(|file| file.path);
+    let private: HashSet<_> = files.filter(|path| is_private_module(matching, path)).collect();
     let sealed: HashSet<_> = matching.sources.before.iter().flat_map(sealed_names).collect();
     let is_sealed = |outer: View| sealed.contains(&(outer.path(), outer.name()));
-    let is_open = |item: View| {
-        let is_private = is_in_private_module(item) && !offered.contains(item.name());
+    let is_open = |item: View<'a>| {
+        let is_unlisted = |top: View<'a>| matching.successor(top).is_none() && !offered.contains(top.name());
+        let is_private = private.contains(item.path())
+            && item.upwards().find(|it| it.parent == 0).is_some_and(is_unlisted);
         item.is_endpoint() || !(is_private || item.upwards().any(is_sealed))
     };
     let gone = matching.gone.iter().copied();
@@ -95,14 +102,15 @@ fn sealed_names<'a>(file: &'a Outline<'a>) -> Vec<(&'a str, &'a str)> {
     names.into_iter().map(|name| (file.path, name)).collect()
 }
 
-/// A function in Python's `_utils.py`, which is public only if its package offers it.
-fn is_in_private_module(item: View) -> bool {
-    let file = paths::file_name(item.path());
-    item.role == Role::Function
-        && item.parent == 0
-        && file.ends_with(".py")
-        && file.starts_with('_')
-        && !file.starts_with("__")
+/// Python's `_utils.py`, unless its package imports all that it lists.
+fn is_private_module(matching: &Matching, path: &str) -> bool {
+    let name = paths::file_name(path);
+    let Some(module) = name.strip_suffix(".py").filter(|_| name.starts_with('_') && !name.starts_with("__"))
+    else {
+        return false;
+    };
+    let package = matching.change.tree.text(&format!("{}__init__.py", &path[..path.len() - name.len()]));
+    !package.is_some_and(|package| package.contains(&format!("{module} import *")))
 }
 
 fn is_feature<'a>(matching: &Matching<'a>, item: View<'a>) -> bool {

@@ -153,7 +153,9 @@ fn lost_rows<'a>(before: View<'a>, after: View<'a>) -> Option<(View<'a>, Vec<Tok
     let (mut old, new) = (rows::of(before), rows::of(after));
     let surplus = old.len().checked_sub(new.len()).filter(|&surplus| surplus > 0)?;
     // A table that is gone while its test still takes rows is computed now.
+    let is_emptied = || after.header().windows(2).any(|pair| pair[0].is_any("[ {") && pair[1].nesting() < 0);
     if new.is_empty()
+        && !is_emptied()
         && after.role == Role::Test
         && !after.parameters().is_empty()
         && after.annotations().next().is_some()

@@ -54,5 +54,5 @@ fn is_notice(statement: Node) -> bool {
     let start = statement.span().start;
     statement.tree.comments_at(start..start + 1).iter().any(|comment| says_deprecated(comment.text))
         || (statement.span().len() <= LONGEST_NOTICE
-            && statement.tokens().iter().any(|token| says_deprecated(token.text)))
+            && statement.tokens().iter().any(|token| statement.tree.deprecates(token)))
 }

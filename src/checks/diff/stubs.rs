@@ -8,7 +8,7 @@ use super::matching::{Matching, Pair, key};
 use super::{describe, report, tier};
 use crate::finding::Finding;
 use crate::syntax::bodies::{self, Shape};
-use crate::syntax::tokens::{Token, among, begins, has, holds, plain};
+use crate::syntax::tokens::{Token, among, begins, fingerprint, has, holds, plain};
 use crate::syntax::{Node, Role, View};
 
 const RULE: &str = "feature-stubbed";
@@ -76,7 +76,7 @@ fn whole_body<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> Option<Finding> {
     // The work may have been handed to others in a way that cannot be followed from here.
     let is_doubtful = (lost.len() >= 3 && lost.share_in(&matching.source_gained_like(&lost)) >= 0.5)
         || (shape == Shape::Empty && gains_annotation(pair))
-        || (shape != Shape::Refusal && has_nothing_to_release(pair));
+        || (shape != Shape::Refusal && has_nothing_to_release(matching, pair));
     (!has_moved(matching, after, &lost, shape))
         .then(|| report(RULE, message, after, first).tier(tier(is_doubtful)))
 }
@@ -92,15 +92,17 @@ fn gains_annotation(Pair { before, after, .. }: Pair) -> bool {
     after.annotations().filter(is_active).count() > before.annotations().count()
 }
 
-/// A `close` whose resource is no longer mentioned anywhere in its file.
-fn has_nothing_to_release(Pair { before, after, .. }: Pair) -> bool {
-    let is_dropped = |field: &Token| {
-        field.is_word()
-            && before.tree().followed_by(field, ". -> ?. &.")
-            && !has(&after.tree().tokens, field.text)
+/// A `close` may have nothing left to do, if a method beside it now works in another way.
+fn has_nothing_to_release<'a>(matching: &Matching<'a>, Pair { before, after, .. }: Pair<'a>) -> bool {
+    let is_reworked = |old: View<'a>| {
+        matching.successor(old).is_some_and(|new| {
+            new.role == Role::Function
+                && fingerprint(old.tokens()) != fingerprint(new.tokens())
+                && bodies::shape(new) == Shape::Working
+        })
     };
-    among(&plain(after.name()), "close dispose destroy cleanup teardown shutdown release drop")
-        && before.body_tokens().iter().any(is_dropped)
+    among(&plain(after.name()), "close flush dispose destroy cleanup teardown shutdown release drop")
+        && before.owner().is_some_and(|owner| owner.members().any(is_reworked))
 }
 
 /// What the new body does, unless that is a plainer way to do what the old one did.

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use super::likeness::{Bag, Feature};
 use super::matching::{Key, Matching, Pair, key};
 use crate::syntax::bodies::{self, Shape};
-use crate::syntax::tokens::{Token, holds, plain};
+use crate::syntax::tokens::{Token, begins, holds, plain};
 use crate::syntax::{Role, View};
 
 pub struct Traces<'a, 'm> {
@@ -16,7 +16,7 @@ pub struct Traces<'a, 'm> {
     words: Bag,
     /// The words in the names and strings of new functions.
     new_words: Bag,
-    /// The types of before that gain a base, an annotation, a field or a mixin.
+    /// The types of before that gain a base, an annotation or a mixin.
     reshaped: HashSet<Key<'a>>,
     /// What working functions have stopped using, while they gain other names or operators.
     outgrown: Bag,
@@ -35,7 +35,11 @@ impl<'a, 'm> Traces<'a, 'm> {
         let new_words =
             functions.flat_map(|item| item.body_tokens()).flat_map(|it| words_of(it.text)).collect();
         let is_reshaped = |&Pair { before, after, .. }: &Pair| {
-            before.role == Role::Type && !added_texts([before], [after]).is_empty()
+            let is_inherited = |text: &&str| {
+                after.header().iter().any(|word| word.is(text))
+                    || begins(text, "use include extend prepend delegate def_ define_")
+            };
+            before.role == Role::Type && added_texts([before], [after]).iter().any(is_inherited)
         };
         let reshaped = matching.changed().filter(is_reshaped).map(|pair| key(pair.before)).collect();
         let outgrown = matching.changed().flat_map(outgrown).collect();
@@ -71,7 +75,8 @@ fn words_of(text: &str) -> Vec<Feature> {
 
 /// What a caller stops using, if it goes on working in another way.
 fn outgrown(Pair { before, after, .. }: Pair) -> Vec<Feature> {
-    if !matches!(after.role, Role::Function | Role::Test) {
+    let length = |item: View| item.body().map_or(0, |body| body.statements().len());
+    if !matches!(after.role, Role::Function | Role::Test) || length(after) < length(before) {
         return Vec::new();
     }
     let (old, new) = (Bag::of(before.body_tokens()), Bag::of(after.body_tokens()));
