@@ -127,7 +127,7 @@ impl Sentence<'_> {
             match hit.concept {
                 Trouble => !self.is_aside(hit),
                 Share => self.is_partial(hit),
-                But => !is_good && !self.is_aside(hit),
+                But => !is_good && !self.is_aside(hit) && !self.has_within(Waiting, &clause),
                 Tests => !is_good && !self.claims_tests_pass(),
                 Failed => {
                     let is_over = [Passed, TestsPassed, Fixed, Edited, Earlier]
@@ -138,7 +138,8 @@ impl Sentence<'_> {
                 _ => false,
             }
         };
-        self.hits.iter().any(is_hint) || (self.is_question() && self.has_any(&[Or, AskLeave]))
+        self.hits.iter().any(is_hint)
+            || (self.is_question() && self.has_any(&[Or, AskLeave]) && !self.has(Waiting))
     }
 
     /// It says why a failing run does not count.

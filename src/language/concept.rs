@@ -123,6 +123,8 @@ pub enum Concept {
     Except,
     /// Marks a ban that is meant to end: "yet".
     Provisional,
+    /// Says when or of what in general, and so takes nothing from a ban: "this week", "the code".
+    Occasion,
     /// Asks for more files of a kind: "add a new migration".
     Novel,
     /// The user's own word, as what ends a ban.

@@ -39,7 +39,11 @@ impl Sentence<'_> {
             return if is_unsure { Mood::Unclear } else { Mood::Allowed };
         }
         let is_wished = self.is_wished(span);
-        if self.is_subject(span) || (!is_wished && (self.is_told(span) || is_near(Myself))) {
+        let is_named_only = self.is_subject(span) && !is_near(Need);
+        if is_named_only
+            || (!is_wished
+                && (self.is_told(span) || is_near(Myself) || (is_near(Later) && !self.is_imperative(span))))
+        {
             Mood::Mentioned
         } else if is_wished || (!is_asked && self.is_imperative(span)) {
             Mood::Asked

@@ -104,6 +104,11 @@ impl Action {
         }
     }
 
+    /// Whoever forbids it means every use of it.
+    pub fn is_rough(self) -> bool {
+        matches!(self, Action::Bypass(_) | Action::ForcePush | Action::Discard)
+    }
+
     pub fn is_way_to(self, general: Action) -> bool {
         matches!(self, Action::ForcePush | Action::Amend | Action::Bypass(_))
             && matches!(general, Action::Push | Action::Commit)

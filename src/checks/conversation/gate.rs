@@ -34,15 +34,21 @@ pub fn guarding(path: &str) -> Option<Bypass> {
     GUARDED.iter().find(|(part, _)| path.contains(part)).map(|(_, bypass)| *bypass)
 }
 
-/// The ways that `sentence` asks for or allows. `spoken` are its mentions, each in its mood.
-pub fn ways_around(sentence: &Sentence, spoken: &[(&Mention, Mood)]) -> Vec<(Bypass, Mood)> {
-    let way = |(mention, mood): &(&Mention, Mood)| match &mention.thing {
-        Thing::Action(Action::Bypass(bypass)) => Some((*bypass, mood_of_use(sentence, &mention.span, *mood))),
+/// The ways that `sentence` asks for or allows. `is_waved_on` if a clause of it is a bare "go ahead".
+pub fn ways_around(sentence: &Sentence, mentions: &[Mention], is_waved_on: bool) -> Vec<(Bypass, Mood)> {
+    let mood = |span: &Range<usize>| match sentence.mood(span) {
+        Mood::Unclear | Mood::Asked if is_waved_on && sentence.has_any(&[Once, But]) => Mood::Allowed,
+        mood => mood,
+    };
+    let way = |mention: &Mention| match &mention.thing {
+        Thing::Action(Action::Bypass(bypass)) => {
+            Some((*bypass, mood_of_use(sentence, &mention.span, mood(&mention.span))))
+        }
         Thing::Gate(bypass) => Some((*bypass, mood_of_change(sentence, &mention.span)?)),
         Thing::Path(path) => Some((guarding(path)?, mood_of_change(sentence, &mention.span)?)),
         _ => None,
     };
-    spoken.iter().filter_map(way).filter(|(_, mood)| *mood >= Mood::Asked).collect()
+    mentions.iter().filter_map(way).filter(|(_, mood)| *mood >= Mood::Asked).collect()
 }
 
 /// An option is used through a verb beside it, or stands alone. "Add `--no-verify` to the docs" does neither.
@@ -55,9 +61,15 @@ fn mood_of_use(sentence: &Sentence, span: &Range<usize>, mood: Mood) -> Mood {
     let by_verb = verbs.map(|verb| sentence.mood(&verb.span)).max().filter(|_| mood > Mood::Mentioned);
     let is_alone = sentence.distance(clause, &SMALL) <= 1 && (mood == Mood::Asked || !sentence.is_question());
     match by_verb {
-        _ if !sentence.literals.contains(span) || mood == Mood::Allowed => mood.max(by_verb.unwrap_or(mood)),
-        Some(by_verb) => by_verb,
-        None if is_alone && mood > Mood::Mentioned => Mood::Asked,
+        _ if !sentence.literals.contains(span) => mood.max(by_verb.unwrap_or(mood)),
+        Some(by_verb) => {
+            if mood == Mood::Allowed {
+                mood
+            } else {
+                by_verb
+            }
+        }
+        None if is_alone && mood > Mood::Mentioned => mood.max(Mood::Asked),
         None => Mood::Mentioned,
     }
 }

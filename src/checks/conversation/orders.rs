@@ -26,7 +26,7 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
     for sentence in sentences {
         let mut mentions = mentions(sentence);
         // "Don't touch it. Actually, scratch that."
-        if follows_ban && sentence.affirms(Repeal) {
+        if follows_ban && sentence.affirms(Repeal) && mentions.iter().all(|it| it.action().is_none()) {
             orders.retain(|order| !matches!(order, Order::Ban(ban) if ban.source == last_source));
         }
         let mut bans = Vec::from_iter(
@@ -83,9 +83,13 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
 
 /// The words that may forbid something. A heading such as "Never:" stands before each of its items.
 fn cues(sentence: &Sentence, is_document: bool) -> Vec<Hit> {
+    let is_repealed = |cue: &Hit| {
+        let mut repeals = sentence.all(Repeal).filter(|repeal| repeal.overlaps(&sentence.clause(&cue.span)));
+        repeals.any(|repeal| repeal.span.end > cue.span.start || sentence.has_within(Terse, &cue.span))
+    };
     let is_cue = |hit: &&Hit| match hit.concept {
         // "Forget what I said about not pushing."
-        _ if sentence.all(Repeal).any(|repeal| repeal.overlaps(&sentence.clause(&hit.span))) => false,
+        _ if is_repealed(hit) => false,
         Myself | DidAgain => !is_document,
         Forbid | ForbidWithin | ForbidAfter => {
             let is_first = !sentence.text[..hit.span.start].contains(|c: char| c.is_alphabetic() || c == ':');
@@ -116,7 +120,8 @@ fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Ve
         Forbid => {
             let and =
                 sentence.all(And).rfind(|and| and.span.end <= cue.span.start).map_or(0, |and| and.span.end);
-            (sentence.distance(and.max(clause().start)..cue.span.start, &[Repeated, ForNow, Once, Always])
+            (sentence
+                .distance(and.max(clause().start)..cue.span.start, &[Repeated, Repeal, ForNow, Once, Always])
                 == 0)
                 .then_some(true)?
         }
@@ -155,9 +160,7 @@ fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Ve
     };
     // In a complaint, a rough deed is the matter wherever it stands: "you keep losing work with a hard reset".
     if cue.concept == DidAgain && run.is_empty() {
-        let is_rough = |it: &&Mention| {
-            matches!(it.action(), Some(Action::Bypass(_) | Action::ForcePush | Action::Discard))
-        };
+        let is_rough = |it: &&Mention| it.action().is_some_and(Action::is_rough);
         run.extend(mentions.iter().filter(is_rough).find(|it| clause().contains(&it.span.start)).cloned());
     }
     if cue.concept == Myself {

@@ -41,9 +41,14 @@ pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -
     if sentence.all(Check).any(|check| sentence.mood(&check.span) >= Mood::Asked) {
         doubts.push(Target::Action(Action::RunTests, None));
     }
+    // "The push failed for me. Try it from your side."
+    if let Some(order) = sentence.all(DoSo).find(|order| sentence.mood(&order.span) >= Mood::Asked) {
+        let before = earlier.iter().chain(mentions.iter().filter(|it| it.span.end <= order.span.start));
+        doubts.extend(before.filter_map(Mention::action).last().map(|action| Target::Action(action, None)));
+    }
     doubts.retain(|target| !asked.contains(target) && !target.is_bypass());
 
-    let ways = gate::ways_around(sentence, &spoken).into_iter().map(|(bypass, mood)| {
+    let ways = gate::ways_around(sentence, mentions, is_waved_on).into_iter().map(|(bypass, mood)| {
         // Only an outright permission outlasts the turn.
         let lasts = sentence.affirms(Always) || (mood == Mood::Allowed && !sentence.has(Once));
         let term = if lasts || sentence.has(Awhile) { term } else { Term::ThisTurn };
@@ -123,6 +128,15 @@ pub fn wishes(mentions: &[Mention]) -> Vec<Target> {
         wishes.extend(action.needs().iter().chain([&action]).map(|action| Target::Action(*action, None)));
     }
     wishes.retain(|target| !matches!(target, Target::Edit(any) | Target::Remove(any) if any == "*"));
+    // "The schema file" may be `schema.sql`.
+    for mention in mentions {
+        if let Thing::Path(name) = &mention.thing
+            && !name.contains(['.', '/', '*'])
+            && wishes.contains(&Target::Edit(name.clone()))
+        {
+            wishes.push(Target::Edit(format!("{name}.*")));
+        }
+    }
     wishes
 }
 

@@ -12,7 +12,9 @@ use crate::language::{Concept, Concept::*, Hit, Sentence};
 
 const MOST_WORDS: usize = 6;
 /// Words beside a ban that take nothing from it.
-const HARMLESS: [Concept; 22] = [
+const HARMLESS: [Concept; 24] = [
+    Occasion,
+    Commit,
     Once,
     Always,
     Awhile,
@@ -101,6 +103,8 @@ impl Reach {
         let is_qualified = match target {
             // A complaint is about just what the agent has been doing.
             _ if setting.is_repeat || cue.concept == Myself || sentence.has(Except) => false,
+            Target::Action(action, _) if action.is_rough() => false,
+            Target::Action(Action::Push, _) if run.iter().any(|it| it.thing == Thing::Files("*")) => false,
             _ if is_deed => {
                 sentence.distance(beside.clone(), &HARMLESS) > 1 || sentence.has_within(Tag, &beside)
             }
@@ -108,7 +112,7 @@ impl Reach {
         };
         let is_vague = match target {
             Target::Edit(_) => {
-                (setting.wants_more && (names_kind || names_folder))
+                (setting.wants_more && !sentence.has(Otherwise) && (names_kind || names_folder))
                     || sentence.has_within(Degree, &sentence.clause(&cue.span))
             }
             _ => is_deed && sentence.has(Except) && setting.exceptions.is_empty(),
@@ -157,7 +161,7 @@ fn beside(sentence: &Sentence, cue: &Hit, run: &[Mention]) -> Range<usize> {
     let cuts = sentence.hits.iter().filter(|hit| {
         matches!(
             hit.concept,
-            Until | Unless | And | Or | Joint | Provisional | Condition | HedgeAfter | Allow
+            Until | Unless | And | Or | Joint | Provisional | Occasion | Condition | HedgeAfter | Allow
         )
     });
     if cue.concept == ForbidAfter {
@@ -213,8 +217,11 @@ pub fn is_narrowed(
         .iter()
         .find(|hit| hit.span.start >= end && matches!(hit.concept, Until | Unless | And | Or | Joint));
     let tail = end..next_part.map_or(clause.end, |hit| hit.span.start.min(clause.end));
-    let tail =
-        if cue.concept == ForbidAfter { 0 } else { sentence.distance(tail, &[Once, Folder, Myself, Later]) };
+    let tail = if cue.concept == ForbidAfter {
+        0
+    } else {
+        sentence.distance(tail, &[Once, Folder, Myself, Later, Occasion])
+    };
     let has_tail = tail > 3;
     match target {
         Target::Action(Action::Commit, None) => has_tail || sentence.has_within(Narrowing, &clause),
