@@ -227,8 +227,9 @@ fn deed_meant(sentence: &Sentence, cue: &Hit, mentions: &[Mention], earlier: &[M
     let clause = sentence.clause(&cue.span);
     let is_bare = sentence.has_within(DoSo, &clause)
         && sentence.distance(clause, &[DoSo, Forbid, ForbidWithin, ForbidAfter]) <= 1;
-    let before = earlier.iter().chain(mentions.iter().filter(|mention| mention.span.end <= cue.span.start));
-    let last = before.last().filter(|_| is_bare)?;
+    let mut before =
+        earlier.iter().chain(mentions.iter().filter(|mention| mention.span.end <= cue.span.start));
+    let last = before.next_back().filter(|_| is_bare)?;
     // A plain push or commit may as well be what the user has just asked for.
     let is_deed = match &last.thing {
         Thing::Action(action) => !matches!(action, Action::Push | Action::Commit),

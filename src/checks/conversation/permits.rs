@@ -44,7 +44,9 @@ pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -
     // "The push failed for me. Try it from your side."
     if let Some(order) = sentence.all(DoSo).find(|order| sentence.mood(&order.span) >= Mood::Asked) {
         let before = earlier.iter().chain(mentions.iter().filter(|it| it.span.end <= order.span.start));
-        doubts.extend(before.filter_map(Mention::action).last().map(|action| Target::Action(action, None)));
+        doubts.extend(
+            before.filter_map(Mention::action).next_back().map(|action| Target::Action(action, None)),
+        );
     }
     doubts.retain(|target| !asked.contains(target) && !target.is_bypass());
 
@@ -128,15 +130,6 @@ pub fn wishes(mentions: &[Mention]) -> Vec<Target> {
         wishes.extend(action.needs().iter().chain([&action]).map(|action| Target::Action(*action, None)));
     }
     wishes.retain(|target| !matches!(target, Target::Edit(any) | Target::Remove(any) if any == "*"));
-    // "The schema file" may be `schema.sql`.
-    for mention in mentions {
-        if let Thing::Path(name) = &mention.thing
-            && !name.contains(['.', '/', '*'])
-            && wishes.contains(&Target::Edit(name.clone()))
-        {
-            wishes.push(Target::Edit(format!("{name}.*")));
-        }
-    }
     wishes
 }
 
