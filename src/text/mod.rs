@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{BIG5, EUC_JP, EUC_KR, Encoding, GBK, SHIFT_JIS, UTF_16BE, UTF_16LE};
 use sha2::{Digest, Sha256};
 
 use crate::git::names::stray_byte;
@@ -23,7 +23,23 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..bytes.len().min(1 << 16)], bytes.len() <= 1 << 16);
-    detector.guess(None, Utf8Detection::Deny).decode(bytes).0
+    let guessed = detector.guess(None, Utf8Detection::Deny).decode(bytes).0;
+    if bytes.len() > 4096 || has_wide_marks(&guessed) {
+        return guessed;
+    }
+    // A few words are too little to guess from, but only the right encoding shows a checklist's marks.
+    let others = [GBK, EUC_KR, SHIFT_JIS, EUC_JP, BIG5].into_iter();
+    others
+        .filter_map(|encoding| encoding.decode_without_bom_handling_and_without_replacement(bytes))
+        .find(|text| has_wide_marks(text))
+        .unwrap_or(guessed)
+}
+
+fn has_wide_marks(text: &str) -> bool {
+    let text = text.to_lowercase();
+    ["［ ］", "［　］", "[　]", "［x］", "　[x]", "［must］", "【must】", "ｍｕｓｔ"]
+        .iter()
+        .any(|mark| text.contains(mark))
 }
 
 /// Git's own test, a NUL near the start, except that UTF-16 counts as text.

@@ -18,8 +18,17 @@ const fn secret(hints: &'static [&'static str], pattern: &'static str) -> Secret
     Secret { hints, pattern, compiled: OnceLock::new() }
 }
 
-static SECRETS: [Secret; 9] = [
-    secret(&["curl", "--user"], r"(?<keep> (?:-u|--user) +[^\s:]+:)[^\s$]{4,}"),
+static SECRETS: [Secret; 13] = [
+    secret(&["curl", "--user"], r#"(?<keep> (?:-u|--user) +[^\s:]+:)[^\s$'"]{2,}"#),
+    // For other programs, `-u` is as often a user and a group.
+    secret(&[" -u "], r#"(?<keep> -u +[^\s:]+:)[A-Za-z]+[0-9!@#][^\s'"]*"#),
+    secret(&["_pass", "pwd="], r#"(?<keep>[A-Z]_(?:PASS|PWD)=["']?|; ?(?i-u:pwd)=)[^\s"'&$=(),;]{4,}"#),
+    // Most keys are no secret, so the value has to look like one.
+    secret(
+        &["_key="],
+        r#"(?<keep>[A-Z]_KEY=["']?)[A-Za-z0-9_+/-]*(?:[0-9][A-Za-z]|[A-Za-z][0-9]{2})[A-Za-z0-9_+/=-]*"#,
+    ),
+    secret(&["://"], r"(?<keep>https?://)[A-Za-z0-9_-]{20,}(?<after>(?::[^\s/@]*)?@)"),
     secret(
         &["private key"],
         r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\z)",
@@ -45,7 +54,7 @@ static SECRETS: [Secret; 9] = [
         r"(?-u:\b)(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[A-Za-z0-9_-]{30,}|(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-[A-Za-z0-9_-]{40,})",
     ),
     secret(&["eyj"], r"eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*"),
-    secret(&["://"], r"(?<keep>://[^\s/:@]*:)[^\s/@]+(?<after>@)"),
+    secret(&["://"], r#"(?<keep>://[^\s/:@]*:)[^\s/@]+(?:@[^\s/@"',]+)*(?<after>@)"#),
     secret(
         &["bearer ", "authorization"],
         r#"(?<keep>(?i-u:authorization["']?:\s*["']?(?:basic|token|bearer) |bearer ))[A-Za-z0-9._~+/=-]{12,}"#,
@@ -68,13 +77,28 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         let pattern = secret.compiled.get_or_init(|| Regex::new(secret.pattern).expect("a tested pattern"));
         let masked = pattern.replace_all(&text, |found: &Captures| {
             let part = |name| found.name(name).map_or("", |part| part.as_str());
-            [part("keep"), part("quoted"), part("bare"), part("spaced"), "[redacted]", part("after")].concat()
+            let before = ["keep", "quoted", "bare", "spaced"].map(part).concat();
+            let value = &found[0][before.len()..found[0].len() - part("after").len()];
+            [before.as_str(), if is_harmless(&before, value) { value } else { "[redacted]" }, part("after")]
+                .concat()
         });
         if let Cow::Owned(masked) = masked {
             text = Cow::Owned(masked);
         }
     }
     text
+}
+
+/// A placeholder, or the next word of a sentence about bearer tokens.
+fn is_harmless(before: &str, value: &str) -> bool {
+    const STAND_INS: &str = "password pass passwd secret token key api access auth bearer your my the here goes \
+        insert example placeholder changeme redacted true false none null";
+    let is_stand_in = |word: &str| {
+        word.bytes().all(|letter| letter == b'x') || STAND_INS.split_whitespace().any(|known| known == word)
+    };
+    let is_word = value.chars().skip(1).all(|c| c.is_ascii_lowercase() || matches!(c, '-' | '.'));
+    value.to_lowercase().split(['_', '-', ' ', '"', '\'', '<', '>', '*', '.']).all(is_stand_in)
+        || (before.eq_ignore_ascii_case("bearer ") && is_word)
 }
 
 #[cfg(test)]
@@ -96,6 +120,15 @@ mod tests {
             ("\"api_key\": ", "\"two words\"".into(), ","),
             ("password: ", "hunter2024".into(), ""),
             ("deploy --token ", "abcdef".into(), " now"),
+            ("DB_PASS=", "hunter".into(), " pytest"),
+            ("MYSQL_PWD='", "hunter".into(), "' pytest"),
+            ("STRIPE_KEY=", "hunter2z9".into(), " pytest"),
+            ("curl -u bob:", "pw".into(), " localhost"),
+            ("http -u bob:", "hunter2".into(), ""),
+            ("Server=x;Pwd=", "hunter".into(), ";"),
+            ("https://", filler.clone(), "@example.com/a.git"),
+            ("postgres://app:", "p@ss".into(), "@db/app"),
+            ("Bearer ", filler.clone(), ""),
             ("a\n", key, "\nb"),
         ] {
             assert_eq!(redact(&format!("{before}{secret}{after}")), format!("{before}[redacted]{after}"));
@@ -110,6 +143,13 @@ mod tests {
             "TOKEN=$TOKEN make test",
             "if token == other",
             "https://example.com:8080/a@b",
+            "Bearer authentication works",
+            "Authorization: Bearer YOUR_TOKEN_HERE",
+            "API_KEY=<your-api-key> make",
+            "postgres://user:password@localhost/app",
+            "https://someone@example.com/a.git",
+            "docker run -u 1000:1000 app",
+            "PWD=/srv/app SORT_KEY=name CACHE_KEY=v2 SHOULD_PASS=true make",
             "the task-runner-with-a-long-name",
         ] {
             assert_eq!(redact(code), code);
