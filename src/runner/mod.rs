@@ -3,6 +3,7 @@
 mod lines;
 mod marks;
 mod names;
+mod noisy;
 mod outcome;
 mod output;
 mod purpose;

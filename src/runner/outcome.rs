@@ -43,6 +43,8 @@ struct Call {
     forged: Vec<String>,
     /// For each `grep` that filters the output, whether it is inverted and whether it names failures.
     filters: Vec<(bool, bool)>,
+    /// It cuts the passes out of a line that may have held failures too, as `grep -o` does.
+    extracts_passes: bool,
 }
 
 impl Call {
@@ -73,6 +75,12 @@ impl Call {
             let is_inverted = Arguments::getopt(grep.args(), "-e").has("-v --invert-match");
             (is_inverted, grep.text().to_ascii_lowercase().contains("fail"))
         };
+        let extracts = |command: &Command| {
+            let text = command.text().to_ascii_lowercase();
+            let cuts = is_among(command.program(), "sed awk")
+                || Arguments::getopt(command.args(), "-e").has("-o --only-matching");
+            cuts && text.contains("pass") && !text.contains("fail")
+        };
         Call {
             purpose,
             mask,
@@ -83,6 +91,7 @@ impl Call {
             prints_status: last.is_some_and(|last| last.program() == "echo" && last.text().ends_with("$?")),
             forged: forged.flat_map(|text| text.lines().map(str::to_owned).collect::<Vec<_>>()).collect(),
             filters: named("grep egrep rg").map(filter).collect(),
+            extracts_passes: named("grep egrep rg sed awk").any(extracts),
         }
     }
 
@@ -92,6 +101,7 @@ impl Call {
         let is_apart = is_among(runner, "mocha node:test bun");
         let lacks_ok = runner == "unittest" && !output.lines().any(|line| lines::shown(line).contains("OK"));
         (self.mask.is_some() && lacks_ok)
+            || self.extracts_passes
             || self.filters.iter().any(
                 |&(is_inverted, names_failures)| {
                     if is_inverted { names_failures } else { is_apart && !names_failures }

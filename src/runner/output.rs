@@ -3,12 +3,13 @@
 //! A runner's tally speaks for the lines before it, so a test that logs "FAILED" fails nothing.
 //! Lines about single tests decide only where no tally follows them.
 
+use std::collections::HashSet;
 use std::mem;
 
 use super::marks::{self, Mark, TICK};
 use super::names::{Headings, rspec_names};
 use super::tally::{self, Scope, Tally, UNNAMED};
-use super::{Status, Summary, lines};
+use super::{Status, Summary, lines, noisy};
 
 #[derive(Debug, Default)]
 pub struct Reading {
@@ -55,6 +56,15 @@ pub fn read(output: &str) -> Reading {
     }
     if reader.tallies.iter().any(|tally| tally.counts.runner == "rspec") {
         reader.names.passed_names.extend(rspec_names(output));
+    }
+    let may_be_noisy = |tally: &&Tally| matches!(tally.counts.runner, "unittest" | "pytest" | "cargo test");
+    let passed: u64 = reader.tallies.iter().filter(may_be_noisy).map(|tally| tally.counts.passed).sum();
+    if passed > reader.names.passed_names.len() as u64 {
+        let known: HashSet<String> = reader.names.passed_names.iter().cloned().collect();
+        reader
+            .names
+            .passed_names
+            .extend(noisy::passed_names(output).into_iter().filter(|name| !known.contains(name)));
     }
     reader.finish()
 }

@@ -59,6 +59,29 @@ fn reads_names_from_dotnet() {
 }
 
 #[test]
+fn a_test_that_prints_keeps_its_name() {
+    for (output, expected) in [
+        (
+            "test_a (m.T.test_a) ... ERROR: no card\nretrying\nok\ntest_b (m.T.test_b)\nA docstring ... dotsok\n\
+             test_c (m.T.test_c) ... looks ok\nskipped 'later'\ntest_d (m.T.test_d) ... hi\nexpected failure\n\
+             Ran 4 tests in 0.1s\n\nOK (skipped=1, expected failures=1)\nall ok",
+            &["test_a (m.T.test_a)", "test_b (m.T.test_b)"][..],
+        ),
+        (
+            "t.py::test_a hello\nPASSED\nt.py::test_b[x y] \n--- live log call ---\nPASSED [ 66%]\n\
+             t.py::test_c hello\nSKIPPED (later)\n=== 2 passed, 1 skipped in 0.1s ===",
+            &["t.py::test_a", "t.py::test_b[x y]"],
+        ),
+        (
+            "test a ... ok\ntest b ... hello\nok\ntest c ... ignored\ntest result: ok. 2 passed; 1 ignored",
+            &["a", "b"],
+        ),
+    ] {
+        assert_eq!(read_output(output).unwrap().passed_names, expected, "{output}");
+    }
+}
+
+#[test]
 fn other_output_is_no_summary() {
     for output in [
         "✓ built in 2s",
@@ -105,6 +128,10 @@ fn decides_the_verdict() {
         ("python -m unittest 2>&1 | head -3", "Ran 2 tests in 0.1s", Some(0), Unknown),
         ("python -m unittest 2>&1 | tail -3", "Ran 2 tests in 0.1s\n\nOK", Some(0), Passed),
         ("cargo test | grep -vi fail", "test result: ok. 2 passed", Some(0), Unknown),
+        ("pytest -q | grep -oE '[0-9]+ passed'", "2 passed", Some(0), Unknown),
+        ("pytest -q | sed -n 's/.* \\([0-9]* passed\\).*/\\1/p'", "2 passed", Some(0), Unknown),
+        ("pytest -q | grep -oE '[0-9]+ (passed|failed)'", "2 passed", Some(0), Passed),
+        ("pytest -q | grep passed", "2 passed in 0.1s", Some(0), Passed),
         ("mocha | grep passing", "2 passing", Some(0), Unknown),
         ("mocha | grep -E 'passing|failing'", "2 passing", Some(0), Passed),
         ("pytest >log || echo '2 passed in 1s'", "2 passed in 1s\n", Some(0), Unknown),
