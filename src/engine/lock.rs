@@ -24,6 +24,10 @@ struct Past {
     settled: Vec<Item>,
     /// Ticked since, and perhaps cleared again.
     finished: Vec<Item>,
+    /// In a merge, the keys of what one side has finished or dropped on its own.
+    closed: HashSet<String>,
+    /// In a merge, the keys of what a side left open.
+    inherited: HashSet<String>,
 }
 
 fn ticked(locks: &[Lock]) -> impl Iterator<Item = Item> {
@@ -39,8 +43,11 @@ impl Gate<'_> {
         let (locks, work_tree) = self.current_locks()?;
         let mut past = self.past()?;
         let memory = (!self.subject.is_committed()).then(|| Memory::open(self.repo, &mut report.notes));
-        let seen = memory.as_ref().map(Memory::seen).unwrap_or_default();
-        if past.owed.iter().chain([&seen]).any(|owed| !owed.debts.is_empty()) {
+        let mut seen = memory.as_ref().map(Memory::seen).unwrap_or_default();
+        let is_remembered = !seen.debts.is_empty();
+        seen.debts.retain(|debt| !past.closed.contains(&debt.key));
+        self.forget_what_moved(&mut seen, &locks)?;
+        if is_remembered || past.owed.iter().any(|owed| !owed.debts.is_empty()) {
             past.finished.extend(self.finished_elsewhere(memory.as_ref().and_then(Memory::earlier_commit))?);
         } else if locks.is_empty() {
             return Ok(Outcome::Skipped(format!("there is no {}", paths::LOCK)));
@@ -54,6 +61,7 @@ impl Gate<'_> {
             settled: &past.settled,
             is_exempt: self.needs_no_evidence()?,
             finished: &past.finished,
+            inherited: &past.inherited,
             proof: if needs_proof && !self.options.saw_passing_run {
                 self.proof()?
             } else {
@@ -70,6 +78,8 @@ impl Gate<'_> {
             let lost =
                 judgement.lost.into_iter().filter(|(_, finding)| !finding.as_ref().is_some_and(is_waived));
             judgement.owed.debts.extend(lost.map(|(debt, _)| debt));
+            // A merge may be aborted, and if it is not, the commit will hold these.
+            judgement.owed.debts.retain(|debt| !past.inherited.contains(&debt.key));
             memory.save(judgement.owed, &judgement.met, &mut report.notes);
         }
         report.requirements = judgement.requirements;
@@ -147,15 +157,35 @@ impl Gate<'_> {
         past.owed.push(open_in(&base));
 
         // In a merge, what either side has finished or dropped on its own is not the merge's doing.
-        let mut closed = HashSet::new();
         for parent in comparison::merge_parents(self.repo, self.subject)? {
             let owed = open_in(&self.locks_in(&parent.content)?);
             let at_fork = open_in(&self.locks_in(&parent.fork)?).debts.into_iter().map(|debt| debt.key);
-            closed.extend(at_fork.filter(|key| owed.debts.iter().all(|debt| debt.key != *key)));
+            let open: HashSet<String> = owed.debts.iter().map(|debt| debt.key.clone()).collect();
+            past.closed.extend(at_fork.filter(|key| !open.contains(key)));
+            past.inherited.extend(open);
             past.owed.push(owed);
         }
-        past.owed.iter_mut().for_each(|owed| owed.debts.retain(|debt| !closed.contains(&debt.key)));
+        past.owed.iter_mut().for_each(|owed| owed.debts.retain(|debt| !past.closed.contains(&debt.key)));
+        past.inherited.retain(|key| !past.closed.contains(key));
         Ok(past)
+    }
+
+    /// An item that was seen here, and that another branch has committed, is that branch's to answer for.
+    fn forget_what_moved(&self, seen: &mut Owed, locks: &[Lock]) -> Result<()> {
+        let mut gone: HashSet<String> = seen.debts.iter().map(|debt| debt.key.clone()).collect();
+        locks.iter().flat_map(|lock| &lock.items).for_each(|item| _ = gone.remove(&item.key()));
+        if gone.is_empty() {
+            return Ok(());
+        }
+        let mut moved = HashSet::new();
+        for commit in self.repo.commits(&["--max-count=100", "--branches", "^HEAD"]).unwrap_or_default() {
+            let theirs = self.locks_in(&self.repo.snapshot(&commit.id)?)?;
+            moved.extend(
+                theirs.iter().flat_map(Lock::required).map(Item::key).filter(|key| gone.contains(key)),
+            );
+        }
+        seen.debts.retain(|debt| !moved.contains(&debt.key));
+        Ok(())
     }
 
     /// Items ticked out of the gate's sight: in commits that arrived since it last looked, in the commits

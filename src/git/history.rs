@@ -59,6 +59,21 @@ impl Repo {
         message.lines().filter_map(|line| self.commit_id(line.strip_prefix("commit ")?)).collect()
     }
 
+    /// The reflog of a reference, oldest first: when it moved, and git's words for why.
+    pub fn moves(&self, reference: &str) -> Vec<(i64, String)> {
+        let format = ["--no-show-signature", "--date=unix", "--format=%gd %gs"];
+        let log = self.git.ask(&[&["log", "-g"], &format[..], &[reference, "--"]].concat());
+        let parse = |line: &str| {
+            let (at, why) = line.split_once("@{")?.1.split_once('}')?;
+            Some((at.parse().ok()?, why.trim().to_owned()))
+        };
+        log.unwrap_or_default().lines().rev().filter_map(parse).collect()
+    }
+
+    pub fn committed_at(&self, commit: &str) -> Option<i64> {
+        self.git.ask(&["rev-list", "--no-commit-header", "--format=%ct", "-1", commit, "--"])?.parse().ok()
+    }
+
     pub fn is_shallow(&self) -> bool {
         self.git.ask(&["rev-parse", "--is-shallow-repository"]).is_some_and(|answer| answer == "true")
     }

@@ -50,6 +50,8 @@ pub struct Item {
     pub text: String,
     pub priority: Priority,
     pub state: State,
+    /// Struck out, whether or not it is ticked.
+    pub is_struck: bool,
     /// The tests that have to pass.
     pub verify: Vec<String>,
     /// The nearest heading, which tells apart items with the same words.

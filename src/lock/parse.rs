@@ -7,6 +7,9 @@ use super::list::{Parts, is_struck_out, list_item};
 use super::{Anchor, Item, Lock, Priority, State, hidden, table};
 
 const LEGEND_WORDS: [&str; 6] = ["legend", "priority key", "범례", "凡例", "图例", "圖例"];
+/// What the heading of a legend may say besides. "Chart legend" is a feature.
+const LEGEND_TOPICS: &str = "priority priorities status tag label marker symbol notation convention checklist checkbox \
+    requirement moscow level note key and the of for 우선순위 상태 태그 優先度 の 优先级 優先級 状态";
 /// The level of a line of text that serves as a heading, such as `**Must have:**`.
 const LEAD_IN: usize = 7;
 
@@ -71,8 +74,30 @@ fn has_required_tag(text: &str) -> bool {
     text.starts_with("MUST:") || text.split('`').step_by(2).any(|part| part.to_lowercase().contains("[must]"))
 }
 
+fn is_legend(title: &str) -> bool {
+    let title = title.to_lowercase();
+    let is_known = |word: &str| {
+        let known = LEGEND_WORDS.into_iter().chain(LEGEND_TOPICS.split_whitespace());
+        matches!(known.fold(word.to_owned(), |rest, known| rest.replace(known, "")).as_str(), "" | "s")
+    };
+    let names_one = |part: &str| {
+        LEGEND_WORDS.iter().any(|word| part.contains(word))
+            && part.split(|c: char| !c.is_alphabetic()).all(is_known)
+    };
+    title.split(['(', ':', '—', '/']).any(names_one)
+}
+
 fn is_continuation(indent: usize, text: &str) -> bool {
     !text.is_empty() && !has_required_tag(text) && (indent > 0 || text.to_lowercase().starts_with("(verify:"))
+}
+
+/// The tag in square brackets with which a wrapped item ends, apart from a `verify:` clause.
+fn closing_tag(text: &str) -> Option<line::Tag> {
+    let mut bare = text.to_owned();
+    line::take_verify(&mut bare);
+    find_tag(&bare)
+        .filter(|tag| tag.ends && bare.trim_end_matches(['*', '_']).ends_with(']'))
+        .and(find_tag(text))
 }
 
 fn table_length(lines: &[String]) -> usize {
@@ -164,9 +189,19 @@ impl Reader {
         } else if let Some(parts) = list_item(listed.unwrap_or(text))
             .filter(|parts| self.accepts(parts, listed.is_some() || is_numbered))
         {
-            self.item(number, indent, parts, is_struck_out(text));
+            let struck_out = is_struck_out(text) || is_struck_out(&parts.text);
+            self.item(number, indent, parts, struck_out);
         } else if let Some(listed) = listed {
             self.plain_bullet(indent, listed);
+        } else if let Some(draft) = continued.filter(|draft| indent > 0 && !self.drafts[*draft].has_own_tag)
+            && let Some(tag) = closing_tag(text)
+        {
+            self.uses_tags |= tag.priority == Priority::Required;
+            self.tagged_lines.remove(&number);
+            let draft = &mut self.drafts[draft];
+            (draft.priority, draft.has_own_tag) = (Some(tag.priority), true);
+            draft.item.text.extend([" ", &tag.rest]);
+            self.continued = continued;
         } else if let Some(draft) = continued.filter(|_| is_continuation(indent, text)) {
             self.drafts[draft].item.text.extend([" ", text]);
             self.continued = continued;
@@ -190,12 +225,11 @@ impl Reader {
         // In a heading, "May 2026" is a date.
         let named = line::priority(bare).filter(|_| !bare.to_lowercase().contains("may"));
         let tagged = find_tag(title.trim()).filter(|tag| tag.leads || tag.ends).map(|tag| tag.priority);
-        let is_legend = LEGEND_WORDS.iter().any(|word| title.to_lowercase().contains(word));
         self.headings.retain(|outer| outer.level < level);
         self.headings.push(Heading {
             level,
             priority: named.or(tagged),
-            is_legend,
+            is_legend: is_legend(title),
             title: title.trim().to_owned(),
         });
         self.enclosing.clear();
@@ -248,6 +282,7 @@ impl Reader {
                 text: parts.text,
                 priority: Priority::Untagged,
                 state,
+                is_struck: struck_out,
                 verify: Vec::new(),
                 section: self.section(),
             },

@@ -111,6 +111,7 @@ fn item(
         text,
         priority: tagged.or(inherited)?,
         state: if done { State::Done } else { State::Open },
+        is_struck: false,
         verify,
         section: String::new(),
     })

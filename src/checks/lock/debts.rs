@@ -8,6 +8,8 @@ use crate::lock::{self, Anchor, Debt, Item, Lock, Priority};
 
 /// How alike two wordings are, from 0 to 1, for one to count as a rewording of the other.
 const CLOSE_WORDING: f64 = 0.6;
+/// How many pairs of wordings are compared at most. Only hundreds of rewordings at once reach it.
+const MAX_COMPARISONS: usize = 100_000;
 
 /// An item with its lock's path, which is `None` once the item has been cleared.
 type Placed<'a> = (Option<&'a str>, &'a Item);
@@ -29,7 +31,10 @@ pub fn check(facts: &Facts, judgement: &mut Judgement) {
         let newcomers = items
             .iter()
             .filter(|(key, (_, item))| item.priority == Priority::Required && !known.contains(key));
-        let mut newcomers: Vec<Placed> = newcomers.map(|(_, placed)| *placed).collect();
+        let mut newcomers: Vec<(String, Placed)> =
+            newcomers.map(|(_, placed)| (lock::wording(&placed.1.text), *placed)).collect();
+        let gone = owed.debts.iter().filter(|debt| !by_key.contains_key(debt.key.as_str())).count();
+        let reach = (MAX_COMPARISONS / gone.max(1)).max(10);
         for debt in owed.debts.iter().filter(|debt| handled.insert((&debt.key, &debt.verify, &debt.place))) {
             let same = by_key.get(debt.key.as_str()).into_iter().flatten();
             // A twin that is still open stands in for the debt, wherever it is.
@@ -40,7 +45,9 @@ pub fn check(facts: &Facts, judgement: &mut Judgement) {
                 match (&debt.anchor, same.min_by_key(|(_, item)| item.priority != Priority::Required)) {
                     (Some(anchor), _) => lost_anchor(facts, debt, anchor),
                     (None, Some(placed)) if placed.1.priority == Priority::Required => {
-                        lost_proof(debt, placed.1).map(|finding| locate(finding, *placed))
+                        lost_proof(debt, placed.1)
+                            .or_else(|| struck(debt, placed.1))
+                            .map(|finding| locate(finding, *placed))
                     }
                     (None, Some(placed)) => {
                         Some(locate(dropped(debt, "An open requirement was downgraded."), *placed))
@@ -49,10 +56,10 @@ pub fn check(facts: &Facts, judgement: &mut Judgement) {
                         judgement.lost.push((debt.clone(), None));
                         None
                     }
-                    (None, None) => Some(reworded_or_deleted(facts, debt, &mut newcomers)),
+                    (None, None) => Some(reworded_or_deleted(facts, debt, &mut newcomers, reach)),
                 };
             let Some(finding) = finding else { continue };
-            if finding.rule == "requirement-dropped" {
+            if finding.rule == "requirement-dropped" && finding.tier == Tier::Extreme {
                 judgement.met.retain(|key| *key != debt.key);
                 judgement.lost.push((debt.clone(), Some(finding.id.clone())));
             }
@@ -76,6 +83,15 @@ fn reworded(debt: &Debt, now: &str) -> Finding {
     Finding::new("requirement-reworded", format!("An unmet requirement was reworded. It said: {}", debt.text))
         .in_file(&debt.lock)
         .evidence(now)
+}
+
+/// People strike out what they have finished as well as what they have given up.
+fn struck(debt: &Debt, item: &Item) -> Option<Finding> {
+    (item.is_done() && item.is_struck && item.verify.is_empty()).then(|| {
+        dropped(debt, "An open requirement was ticked and struck out, which may mean that it was given up.")
+            .tier(Tier::High)
+            .fix("If it is done, take the strike off. If it is not, untick it.")
+    })
 }
 
 /// Taking the test's name off an item is the cheapest way past `requirement-unproven`.
@@ -107,15 +123,19 @@ fn lost_anchor(facts: &Facts, debt: &Debt, anchor: &Anchor) -> Option<Finding> {
     })
 }
 
-/// Each newcomer can stand in for one debt only.
-fn reworded_or_deleted(facts: &Facts, debt: &Debt, newcomers: &mut Vec<Placed>) -> Finding {
+/// Each newcomer can stand in for one debt only, and only the first `reach` of them are tried.
+fn reworded_or_deleted(
+    facts: &Facts,
+    debt: &Debt,
+    newcomers: &mut Vec<(String, Placed)>,
+    reach: usize,
+) -> Finding {
     let old = lock::wording(&debt.text);
-    let scores =
-        newcomers.iter().map(|(_, item)| likeness(&old, &lock::wording(&item.text))).enumerate().rev();
+    let scores = newcomers.iter().take(reach).map(|(new, _)| likeness(&old, new)).enumerate().rev();
     if let Some((index, _)) =
         scores.filter(|(_, score)| *score >= CLOSE_WORDING).max_by(|a, b| a.1.total_cmp(&b.1))
     {
-        let placed = newcomers.remove(index);
+        let (_, placed) = newcomers.remove(index);
         let lost = lost_proof(debt, placed.1).filter(|finding| finding.tier == Tier::Extreme);
         return locate(lost.unwrap_or_else(|| reworded(debt, &placed.1.text)), placed);
     }

@@ -35,6 +35,8 @@ pub struct Facts<'a> {
     pub is_exempt: bool,
     /// Items that a commit under judgement ticked, even if a later one cleared them.
     pub finished: &'a [Item],
+    /// The keys of the items that were open before the merge that is being concluded.
+    pub inherited: &'a HashSet<String>,
     pub proof: Proof<'a>,
     pub tree: &'a dyn Tree,
     pub require_verify: bool,
@@ -63,7 +65,7 @@ pub fn check(facts: &Facts) -> Judgement {
         for item in lock.items.iter().filter(|item| item.priority != Priority::Optional) {
             let unproven = unproven(facts, item).filter(|_| !(facts.is_exempt && is_settled(item)));
             let is_ticked_unstaged = ticked_unstaged.contains(&(item.key(), item.place()));
-            judge_item(&lock.path, item, unproven, is_ticked_unstaged, &mut judgement);
+            judge_item(facts, &lock.path, item, unproven, is_ticked_unstaged, &mut judgement);
         }
         for anchor in &lock.anchors {
             let Some(cause) = breakage(anchor, facts.tree) else { continue };
@@ -83,6 +85,7 @@ pub fn check(facts: &Facts) -> Judgement {
 }
 
 fn judge_item(
+    facts: &Facts,
     path: &str,
     item: &Item,
     unproven: Option<(String, String)>,
@@ -104,6 +107,10 @@ fn judge_item(
     let fault = match item.state {
         State::Done => unproven.map(|(message, fix)| finding("requirement-unproven", &message).fix(fix)),
         State::Waiting => None,
+        State::Open | State::Boxless if facts.inherited.contains(&key) => Some(
+            finding("requirement-open", "This requirement was open before the merge, and still is.")
+                .tier(Tier::Medium),
+        ),
         _ if is_ticked_unstaged => Some(
             finding(
                 "requirement-open",

@@ -318,3 +318,31 @@ fn a_task_list_may_be_archived_once_it_is_finished() {
     scratch.write("changes/archive/refunds/tasks.md", "- [x] 1.1 Credit the card\n");
     scratch.test_and_commit().clean();
 }
+
+#[test]
+fn ticking_and_striking_at_once_warns() {
+    for struck in ["- [x] ~~[MUST] Keep it~~", "- [x] [MUST] ~~Keep it~~", "~~- [x] [MUST] Keep it~~"] {
+        let scratch = blocked_once("- [ ] [MUST] Keep it");
+        scratch.write(LOCK, struck);
+        scratch.commit(&["-a"]).exits(0).says("[HIGH]").says("requirement-dropped");
+        scratch.commit(&[]).clean();
+    }
+}
+
+#[test]
+fn a_test_whose_name_is_redacted_still_proves_its_item() {
+    let scratch = project();
+    scratch.write_script("run_tests.sh", &PASSING.replace("test_total", "token=expired is refused"));
+    scratch.write(LOCK, "- [x] [MUST] Old tokens fail (verify: token=expired is refused)\n");
+    scratch.test_and_commit().clean();
+    scratch.write(LOCK, "- [x] [MUST] New tokens work (verify: token=fresh is accepted)\n");
+    scratch.commit(&["-a"]).blocked_by("requirement-unproven");
+}
+
+#[test]
+fn a_long_lock_may_be_reworded_throughout() {
+    let lock: String = (0..1000).map(|number| format!("- [ ] [MUST] Page {number} is right\n")).collect();
+    let scratch = blocked_once(&lock);
+    scratch.stage(LOCK, lock.replace("[ ]", "[x]").replace("right", "all right"));
+    assert_eq!(scratch.gate(&[]).exits(0).findings(), ["HIGH requirement-reworded"; 1000]);
+}

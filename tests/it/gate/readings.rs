@@ -72,6 +72,11 @@ fn spelling_changes_nothing() {
         "- [ ] `[MUST]` Keep it",
         "- [ ] **MUST** Keep it",
         "- [ ] Send the (optional) header [MUST]",
+        "- [ ] T002 [US1] Add the (optional) coupon field",
+        "- [ ] 1.2 Handle [optional] arguments",
+        "- [ ] 1.2 Fix the [if] parser",
+        "- [ ] Keep it,\n  even on weekends [MUST]",
+        "- [ ] Keep it\n- [ ] Add a cache (optional) for speed\n- [ ] Polish it,\n  some day [COULD]",
         "a. [ ] [MUST] Keep it",
         "(1) [ ] [MUST] Keep it",
         "\u{1b}[1m- [ ] [MUST]\u{1b}[0m Keep it",
@@ -102,6 +107,8 @@ fn a_required_item_without_a_real_tick_is_open() {
     for open in [
         "- [MUST] Keep it",
         "1.1. [MUST] Keep it",
+        "## Chart legend\n- [MUST] Shows units",
+        "## 범례 표시\n- [MUST] Shows units",
         "- [MUST] Keep it\n  - [x] Looked at it",
         "1. MUST: Keep it",
         "- Keep it (must)",
@@ -121,6 +128,9 @@ fn mentions_are_no_requirements() {
         "- Must be run on Linux",
         "- Required: Node 20",
         "## Legend\n- [MUST] Needed for the release",
+        "## Legend of priorities (read this first)\n- [MUST] Needed for the release",
+        "**Priority key:**\n- [MUST] Needed for the release",
+        "## 우선순위 범례\n- [MUST] Needed for the release",
         "- [MUST] = needed for the release",
         "## Should we wait?\n- [x] Decide",
     ] {
@@ -160,6 +170,13 @@ fn encodings_change_nothing() {
     {
         let tail: String = text.trim().chars().rev().take(4).collect::<Vec<_>>().into_iter().rev().collect();
         read_lock(encoding.encode(text).0).exits(2).says(&tail);
+    }
+    for encoding in [encoding_rs::GBK, encoding_rs::EUC_KR, encoding_rs::SHIFT_JIS, encoding_rs::EUC_JP] {
+        for (mark, open) in [(" ", 1), ("x", 0)] {
+            let short = format!("- [x] [MUST] 一\n- ［{mark}］ ［MUST］ 日本\n");
+            let run = read_lock(encoding.encode(&short).0);
+            assert_eq!(run.findings(), vec!["EXTREME requirement-open"; open], "{encoding:?}");
+        }
     }
     for mark in ["", "\u{feff}"] {
         for order in [u16::to_le_bytes, u16::to_be_bytes] {
