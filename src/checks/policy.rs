@@ -3,15 +3,15 @@
 use serde::Deserialize;
 
 use crate::change::Tree;
-use crate::config::{Config, Level};
+use crate::config::{Config, EvidencePolicy, Level};
 use crate::evidence::is_same_command;
 use crate::finding::{Finding, Tier};
 use crate::language::Speaker;
 use crate::report::NewWaiver;
 use crate::rules::{self, Check};
-use crate::runner::{self, Purpose};
+use crate::runner::{self, Invocation, Purpose};
 use crate::waiver::Waiver;
-use crate::{paths, test_command};
+use crate::{paths, shell, test_command};
 
 pub const RULE: &str = "gate-weakened";
 
@@ -49,13 +49,11 @@ pub fn check(old: Option<&Config>, new: &Config, tree: &dyn Tree) -> Vec<Finding
     let is_kept = |command: &&String| new.evidence.commands.iter().any(|kept| is_same_command(kept, command));
     let dropped = old.evidence.commands.iter().filter(|command| !is_kept(command));
     loosened.extend(dropped.map(|command| format!("drops `{command}` from `evidence.commands`")));
-    // A command that the config names is trusted even when its output shows no tests.
-    if let (Some(old), Some(new)) = (&old.evidence.default_command, &new.evidence.default_command)
-        && !is_same_command(old, new)
-        && !matches!(runner::purpose(new), Purpose::Test { .. })
-    {
-        loosened.push(format!("replaces the test command with `{new}`, which is no known test runner"));
-    }
+    loosened.extend(
+        doubtful_commands(&old.evidence, &new.evidence, tree).map(|command| {
+            format!("replaces the test command with `{command}`, which is no known test runner")
+        }),
+    );
     let widened = only_in(&new.ignore, &old.ignore).filter(|pattern| !is_within(pattern, &old.ignore));
     loosened.extend(widened.map(|pattern| format!("ignores `{pattern}`")));
     let allowed =
@@ -66,6 +64,37 @@ pub fn check(old: Option<&Config>, new: &Config, tree: &dyn Tree) -> Vec<Finding
         .into_iter()
         .map(|what| Finding::new(RULE, format!("The config {what}.")).in_file(paths::CONFIG))
         .collect()
+}
+
+/// A command that the config names is trusted even when its output shows no tests.
+fn doubtful_commands<'a>(
+    old: &EvidencePolicy,
+    new: &'a EvidencePolicy,
+    tree: &dyn Tree,
+) -> impl Iterator<Item = &'a String> {
+    let is_sound = |command: &&String| {
+        old.default_command.as_ref().is_none_or(|old| is_same_command(old, command))
+            || calls_runner(command, tree, 0)
+    };
+    let mut doubtful: Vec<&String> =
+        new.default_command.iter().filter(|command| !is_sound(command)).collect();
+    // The first required commands take the place of the default one.
+    if old.commands.is_empty() && !new.commands.iter().any(|command| is_sound(&command)) {
+        let is_check = |command: &&String| matches!(runner::purpose(command), Purpose::Lint | Purpose::Build);
+        doubtful.extend(new.commands.iter().filter(|command| !is_check(command)));
+    }
+    doubtful.into_iter()
+}
+
+/// A script's name proves nothing, so the script is read.
+fn calls_runner(line: &str, tree: &dyn Tree, depth: usize) -> bool {
+    shell::parse(line).iter().any(|command| match Invocation::of(command) {
+        Invocation { script: Some(script), tool: None, .. } => {
+            let source = tree.text(&shell::resolve(&command.dir, &script)).filter(|_| depth < 2);
+            source.is_some_and(|source| calls_runner(&source, tree, depth + 1))
+        }
+        invocation => matches!(invocation.purpose, Purpose::Test { .. }),
+    })
 }
 
 /// What `init` writes is not a weakening of the defaults.

@@ -7,10 +7,13 @@ use std::{env, io};
 use anyhow::{Context, Result};
 
 use super::{Exit, Verdict};
+use crate::config::Config;
 use crate::engine::{self, Options, Subject};
+use crate::evidence::Evidence;
+use crate::evidence::freshness::{self, Inert};
 use crate::git::Repo;
 use crate::rules::Check;
-use crate::{ci, files};
+use crate::{ci, files, paths};
 
 /// Judge a commit message, as the commit-msg hook does
 #[derive(clap::Args)]
@@ -52,9 +55,18 @@ pub fn push(args: Push) -> Result<Exit> {
         let Some(subject) = unpushed(&repo, &tip, repo.commit_id(&remote_tip))? else { continue };
         // The evidence in the work tree can only speak for the branch that is checked out.
         let is_checked_out = repo.commit_id("HEAD").is_some_and(|head| head == tip);
-        let skip = if is_checked_out { Vec::new() } else { vec![Check::Evidence, Check::Review] };
-        let options = Options { skip, fail_on: args.verdict.fail_on, ..Options::default() };
+        let is_unknown = !is_checked_out || has_later_evidence(&repo, &subject)?;
+        let mut options =
+            Options { saw_passing_run: is_unknown, fail_on: args.verdict.fail_on, ..Options::default() };
+        options.skip.extend(is_unknown.then_some(Check::Evidence));
+        options.skip.extend((!is_checked_out).then_some(Check::Review));
         let mut report = engine::judge(&repo, &subject, &options)?;
+        if is_unknown {
+            report.checks.retain(|check| check.name != Check::Evidence);
+            report.skipped(Check::Evidence, "the recorded run is not of these commits");
+            // Their `verify:` clauses were taken on trust, so none may be listed as proven.
+            report.requirements.clear();
+        }
         engine::recent::remember(&repo.place, &mut report);
         if super::conclude(report, &super::origin("before_push", &repo), args.verdict.format)?
             == Exit::Blocked
@@ -63,6 +75,12 @@ pub fn push(args: Push) -> Result<Exit> {
         }
     }
     Ok(exit)
+}
+
+fn has_later_evidence(repo: &Repo, subject: &Subject) -> Result<bool> {
+    let Evidence::Recorded(record) = Evidence::read(repo.root()) else { return Ok(false) };
+    let config = repo.text(&subject.after, paths::CONFIG)?.and_then(|source| Config::parse(&source).ok());
+    freshness::is_of_later_work(repo, &record, subject.history(), &Inert::new(&config.unwrap_or_default())?)
 }
 
 /// Each local tip with the remote's. Git sends them on standard input; pre-commit and prek use variables.

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::Exit;
 use crate::config::Config;
-use crate::evidence::freshness::Freshness;
+use crate::evidence::freshness::{self, Freshness};
 use crate::evidence::recorder::{self, Job};
 use crate::evidence::{Evidence, Run, is_same_command};
 use crate::git::Repo;
@@ -48,12 +48,18 @@ pub fn run(args: Args) -> Result<Exit> {
         say(format!("FAILED. {failure}"));
         return Ok(Exit::Blocked);
     }
-    if !record.changed_during_run.is_empty() {
-        say(format!(
-            "STALE. Changed while the tests ran: {}. Run them again.",
-            list_some(&record.changed_during_run, 8)
-        ));
+    let changed = &record.changed_during_run;
+    let spoiled =
+        if changed.is_empty() { Vec::new() } else { freshness::spoiled(&repo, &record, &repo.staged()?)? };
+    if !spoiled.is_empty() {
+        say(format!("STALE. Changed while the tests ran: {}. Run them again.", list_some(&spoiled, 8)));
         return Ok(Exit::Blocked);
+    }
+    if !changed.is_empty() {
+        say(format!(
+            "written while the tests ran, and so untested if you commit it: {}",
+            list_some(changed, 8)
+        ));
     }
     say(format!(
         "recorded in {}: {}",

@@ -1,11 +1,12 @@
 //! Compares what was tested with what is being committed.
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use super::{Record, hunks};
 use crate::change::Content;
 use crate::config::Config;
-use crate::git::{Delta, Repo, Snapshot};
+use crate::git::{Commit, Delta, Repo, Snapshot};
 use crate::globs::Globs;
 use crate::{files, paths, text};
 
@@ -50,15 +51,9 @@ impl Freshness {
         committed: &Snapshot,
         inert: &Inert,
     ) -> Result<Freshness> {
-        let mut freshness = Freshness::default();
+        let mut freshness =
+            Freshness { changed_during_run: spoiled(repo, record, committed)?, ..Freshness::default() };
         let base = Snapshot { tree: record.content.tree.clone(), ..Snapshot::default() };
-        for path in &record.changed_during_run {
-            if repo.entry(committed, path)?.is_some()
-                || record.content.changes.get(path).is_none_or(Option::is_none)
-            {
-                freshness.changed_during_run.push(path.clone());
-            }
-        }
         if base.tree != committed.tree && base.tree.as_ref().is_some_and(|tree| repo.snapshot(tree).is_err())
         {
             if record.content_digest != Some(digest(repo, committed, inert)?) {
@@ -89,6 +84,39 @@ impl Freshness {
         }
         Ok(freshness)
     }
+}
+
+/// What changed during the run, less the files that it left outside `committed`, such as a build's.
+pub fn spoiled(repo: &Repo, record: &Record, committed: &Snapshot) -> Result<Vec<String>> {
+    let mut spoiled = Vec::new();
+    for path in &record.changed_during_run {
+        if repo.entry(committed, path)?.is_some()
+            || record.content.changes.get(path).is_none_or(Option::is_none)
+        {
+            spoiled.push(path.clone());
+        }
+    }
+    Ok(spoiled)
+}
+
+/// Whether the run tested other code after these commits, newest first, were made. It has then replaced
+/// whatever evidence they had, and says nothing about them.
+pub fn is_of_later_work(repo: &Repo, record: &Record, commits: &[Commit], inert: &Inert) -> Result<bool> {
+    let Some(tip) = commits.first().map(|tip| repo.snapshot(&tip.id)).transpose()? else { return Ok(false) };
+    let freshness = Freshness::of(repo, record, &tip, &tip, inert)?;
+    if freshness.is_fresh() && freshness.left_out.is_empty() {
+        return Ok(false);
+    }
+    for commit in commits {
+        let parent =
+            commit.parents.first().map(|parent| repo.snapshot(parent)).transpose()?.unwrap_or_default();
+        if repo.deltas(&parent, &repo.snapshot(&commit.id)?)?.iter().any(|delta| !inert.holds(&delta.path)) {
+            return Ok(
+                record.started_at.parse().ok().map(Timestamp::as_second) >= repo.committed_at(&commit.id)
+            );
+        }
+    }
+    Ok(true)
 }
 
 /// The delta leads from what was tested to what is staged.

@@ -16,7 +16,7 @@ use crate::files::{self, Access};
 use crate::git::{REPOSITORY_VARIABLES, Repo, Snapshot};
 use crate::process::{self, Ending, Stream};
 use crate::runner::{self, Outcome, Purpose, Summary, Verdict};
-use crate::{paths, text};
+use crate::{paths, shell, text};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 3600;
 /// How much of each stream is read for results. Past it the middle is dropped, not the summary at the end.
@@ -77,16 +77,24 @@ pub fn record(repo: &Repo, config: &Config, jobs: Vec<Job>) -> Result<Record> {
     // From here on, being killed leaves no pass behind.
     save(&record)?;
     record.content = repo.work_tree()?;
-    let is_subset = jobs.iter().all(|job| runner::purpose(&job.line) == Purpose::Test { subset: true });
-    // Required commands may be run one at a time, and running fewer tests does not undo a failure.
-    let matters = |run: &Run| {
-        config.evidence.commands.iter().any(|required| run.is_of(required)) || (is_subset && run.failed > 0)
-    };
+    // Required commands may be run one at a time, and a failure stands until a whole suite has run again.
+    let is_required = |run: &Run| config.evidence.commands.iter().any(|required| run.is_of(required));
+    let is_finished = earlier.finished_at.is_some();
+    let matters = |run: &Run| run.failed > 0 || (is_finished && is_required(run));
     record.runs = runs_on_same_content(repo, earlier, matters, &record.content, &inert);
+    let mut carried: Vec<String> =
+        record.runs.iter().filter(|run| !is_required(run)).map(Run::name).collect();
+    if !carried.is_empty() {
+        save(&record)?;
+    }
 
     for job in jobs {
         let (run, ending) = run(repo, config, job);
         record.runs.retain(|earlier| !is_same_command(&earlier.name(), &run.name()));
+        carried.retain(|name| !is_same_command(name, &run.name()));
+        if is_whole_suite(&run) {
+            record.runs.retain(|earlier| !carried.contains(&earlier.name()));
+        }
         record.runs.push(run);
         if ending == Some(Ending::Interrupted) {
             save(&record)?;
@@ -100,6 +108,26 @@ pub fn record(repo: &Repo, config: &Config, jobs: Vec<Job>) -> Result<Record> {
     record.finished_at = Some(now());
     save(&record)?;
     Ok(record)
+}
+
+fn is_whole_suite(run: &Run) -> bool {
+    match runner::purpose(&run.command) {
+        Purpose::Test { subset } => !subset && (run.result != RunResult::Failed || run.failed > 0),
+        _ => run.result == RunResult::Passed || run.failed > 0,
+    }
+}
+
+/// Whether the command line puts other code in the work tree and then brings this back, which no
+/// comparison of before and after can see.
+fn swaps_work_tree(line: &str) -> bool {
+    let commands = shell::parse(line);
+    let swaps = commands.iter().filter_map(shell::Command::git).filter(|git| {
+        // Keeping the index tests what is staged, and `checkout -- PATH` only tidies up.
+        let is_harmless = git.arguments().has("-k --keep-index")
+            || git.args.first().is_some_and(|word| shell::is_among(word, "-- list show"));
+        git.dir.is_empty() && shell::is_among(git.subcommand, "stash checkout switch") && !is_harmless
+    });
+    swaps.count() > 1
 }
 
 fn now() -> String {
@@ -116,7 +144,6 @@ fn runs_on_same_content(
     earlier.runs.retain(matters);
     let is_same = |deltas: Vec<crate::git::Delta>| deltas.iter().all(|delta| inert.holds(&delta.path));
     let is_valid = !earlier.runs.is_empty()
-        && earlier.finished_at.is_some()
         && earlier.changed_during_run.is_empty()
         && repo.deltas(&earlier.content, content).is_ok_and(is_same);
     if is_valid { earlier.runs } else { Vec::new() }
@@ -182,6 +209,10 @@ fn run(repo: &Repo, config: &Config, Job { line, mut command, folder }: Job) -> 
         }
         Ok(Ending::Interrupted) => run.reason = "interrupted".to_owned(),
         Err(error) => run.reason = text::excerpt(&format!("{error:#}"), 300),
+    }
+    if run.result != RunResult::Failed && swaps_work_tree(&line) {
+        run.result = RunResult::Failed;
+        run.reason = "it stashes or checks out, so it may have tested other code".to_owned();
     }
     (run, ending.ok())
 }

@@ -267,8 +267,34 @@ fn running_fewer_tests_does_not_undo_a_failure() {
         "[ $# -gt 0 ] && echo '1 passed in 0.1s' || { echo '1 failed, 1 passed in 0.1s'; exit 1; }",
     );
     scratch.run(&["qa", "--", "../pytest"]).exits(2);
-    scratch.run(&["qa", "--", "../pytest", "-k", "total"]).exits(2);
-    scratch.commit(&[]).blocked_by("evidence-failing");
+    for between in ["../pytest -k total", "true", "no-such-program", "git status", "kill -KILL $PPID"] {
+        scratch.run(&["qa", "--", between]);
+        scratch.run(&["qa", "--", "../pytest", "-k", "total"]).exits(2);
+        scratch.commit(&[]).blocked_by("evidence-failing");
+    }
     scratch.sh("harsh-critic qa -- sh run_tests.sh > qa.log 2>&1 && git add -A").exits(0);
+    scratch.commit(&[]).clean();
+}
+
+#[test]
+fn code_that_a_run_builds_spoils_only_a_commit_that_holds_it() {
+    let scratch = edited();
+    scratch
+        .run(&["qa", "--", "sh run_tests.sh; mkdir dist; echo 1 > dist/index.js"])
+        .exits(0)
+        .never_says("STALE");
+    scratch.gate(&[]).exits(0);
+    scratch.git(&["add", "-A"]);
+    scratch.commit(&[]).blocked_by("evidence-stale").says("dist/index.js");
+}
+
+#[test]
+fn a_run_with_the_change_stashed_is_no_test_of_it() {
+    let scratch = edited();
+    scratch
+        .run(&["qa", "--", "sh", "-c", "git stash -q; sh run_tests.sh; git stash pop -q --index"])
+        .exits(2);
+    scratch.commit(&[]).blocked_by("it stashes or checks out");
+    scratch.run(&["qa", "--", "git stash -qk; sh run_tests.sh; git stash pop -q --index"]).exits(0);
     scratch.commit(&[]).clean();
 }

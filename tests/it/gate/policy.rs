@@ -162,3 +162,19 @@ fn the_test_command_may_change_but_not_into_something_else() {
     scratch.write(CONFIG, config("make test").replace(".sh", ".sh -v"));
     scratch.test_and_commit().clean();
 }
+
+#[test]
+fn a_script_replaces_the_test_command_only_if_it_calls_a_runner() {
+    let old = "[evidence]\ndefault_command = \"pytest\"\n";
+    for new in
+        [old.replace("pytest", "./test.sh"), format!("{old}commands = [\"./test.sh\", \"ruff check\"]\n")]
+    {
+        let scratch = project();
+        scratch.configure(old);
+        scratch.stage(CONFIG, new);
+        scratch.stage("test.sh", "exit 0\n");
+        assert_eq!(scratch.gate(&["--only", "diff"]).findings(), ["EXTREME gate-weakened"]);
+        scratch.stage("test.sh", "#!/bin/sh\nset -e\nexec python3 -m pytest \"$@\"\n");
+        assert_eq!(scratch.gate(&["--only", "diff"]).findings(), [""; 0]);
+    }
+}
