@@ -16,20 +16,25 @@ with_refs() {
 
 # The hook that was here before runs first, because it may format and restage files.
 kept="${0%/*}/$hook.before-harsh-critic"
-run_kept() {
-    read -r shebang <"$kept"
-    case $shebang in
-        '#!'*sh | '#!'*sh\ -*)
-            # A script that looks at its own name has to see the hook's.
-            if grep -qE 'basename|0##' "$kept"; then
-                # shellcheck disable=SC2016,SC2086
-                ${shebang#??} -c 'kept=$1; shift; . "$kept"' "$0" "$kept" "$@"
-                return
-            fi
-            ;;
-    esac
-    "$kept" "$@"
-}
+run_kept() (
+    # A hook that looks at its own path runs under its old name, in a stand-in for its folder.
+    grep -qE '\$\{?0|BASH_SOURCE|argv|PROGRAM_NAME|__FILE__|__file|import\.meta' "$kept" || exec "$kept" "$@"
+    folder=$(CDPATH='' cd -- "${0%/*}" && pwd -P)
+    stand_in=$(mktemp -d "$folder.XXXXXX" 2>/dev/null) || exec "$kept" "$@"
+    trap 'rm -rf "$stand_in"' EXIT
+    trap 'exit 1' HUP INT TERM
+    echo '*' >"$stand_in/.gitignore"
+    for entry in "$folder"/* "$folder"/.[!.]*; do
+        case ${entry##*/} in
+            "$hook" | .gitignore | *.sample) ;;
+            "${kept##*/}") cp -RPp "$entry" "$stand_in/$hook" ;;
+            # `find` would not enter a link.
+            *.d) cp -RPp "$entry" "$stand_in" ;;
+            *) [ ! -e "$entry" ] || ln -s "$entry" "$stand_in" ;;
+        esac
+    done
+    "$stand_in/$hook" "$@"
+)
 if [ -x "$kept" ] && [ -z "${HARSH_CRITIC_PROBE:-}" ]; then
     with_refs run_kept "$@" || exit
 fi

@@ -91,6 +91,14 @@ pub fn lock(path: &Path) -> Result<File> {
             options.mode(0o600).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
         }
         let file = options.open(path)?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::PermissionsExt;
+            if file.metadata().is_ok_and(|about| about.is_file() && about.permissions().mode() & 0o077 != 0) {
+                // Only its owner can mend a file that something else made.
+                let _ = file.set_permissions(fs::Permissions::from_mode(0o600));
+            }
+        }
         file.lock()?;
         Ok(file)
     };

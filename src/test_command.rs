@@ -1,7 +1,8 @@
 //! Guesses how a project runs its tests, from its files.
 
 use crate::change::Tree;
-use crate::paths;
+use crate::runner::{self, Purpose};
+use crate::{paths, text};
 
 /// A project with one of these files at its root is tested with that command.
 const BY_MANIFEST: [(&str, &str); 9] = [
@@ -21,20 +22,8 @@ pub fn detect(tree: &dyn Tree) -> Option<String> {
     let has = |name: &str| tree.paths().iter().any(|path| path == name);
     let first_of =
         |choices: &[(&str, &'static str)]| choices.iter().find(|(file, _)| has(file)).map(|(_, then)| *then);
-    if let Some(script) = test_script(tree) {
-        let managers =
-            [("pnpm-lock.yaml", "pnpm test"), ("yarn.lock", "yarn test"), ("bun.lock", "bun run test")];
-        let names = match script
-            .split(' ')
-            .next()
-            .filter(|_| !script.contains(['&', '|', ';']) && !script.contains("reporter"))
-        {
-            Some("vitest") => " --reporter=verbose",
-            Some("jest") => " --verbose",
-            _ => "",
-        };
-        let npm = if names.is_empty() { "npm test" } else { "npm test --" };
-        return Some([first_of(&managers).unwrap_or(npm), names].concat());
+    if let Some(command) = package_command(tree, "") {
+        return Some(command);
     }
     let script =
         ["run_tests.sh", "run-tests.sh", "test.sh", "scripts/test.sh"].into_iter().find(|name| has(name));
@@ -81,6 +70,8 @@ pub fn detect(tree: &dyn Tree) -> Option<String> {
         "vendor/bin/phpunit"
     } else if tests_in("cs") || tests_in("fs") {
         "dotnet test"
+    } else if let Some(command) = tests.iter().find_map(|test| nested_package_command(tree, test)) {
+        return script.or_else(make).or(Some(command));
     } else if ["js", "mjs", "cjs"].into_iter().any(tests_in) {
         "node --test"
     } else {
@@ -89,13 +80,36 @@ pub fn detect(tree: &dyn Tree) -> Option<String> {
     Some(known.to_owned())
 }
 
-/// `npm init` writes a test script that only fails.
-fn test_script(tree: &dyn Tree) -> Option<String> {
-    let manifest: serde_json::Value = serde_json::from_str(&tree.text("package.json")?).ok()?;
-    manifest["scripts"]["test"]
-        .as_str()
-        .filter(|script| !script.contains("no test specified"))
-        .map(str::to_owned)
+/// The test script of the package in `folder`, which is empty or ends with a slash.
+fn package_command(tree: &dyn Tree, folder: &str) -> Option<String> {
+    let manifest: serde_json::Value =
+        serde_json::from_str(&tree.text(&format!("{folder}package.json"))?).ok()?;
+    // `npm init` writes a script that only prints, and people keep it.
+    let script =
+        manifest["scripts"]["test"].as_str().filter(|script| runner::purpose(script) != Purpose::NoOp)?;
+    let names = match script
+        .split(' ')
+        .next()
+        .filter(|_| !script.contains(['&', '|', ';']) && !script.contains("reporter"))
+    {
+        Some("vitest") => " --reporter=verbose",
+        Some("jest") => " --verbose",
+        _ => "",
+    };
+    let managers =
+        [("pnpm-lock.yaml", "pnpm test"), ("yarn.lock", "yarn test"), ("bun.lock", "bun run test")];
+    let has = |file: &str| tree.paths().iter().any(|path| path.strip_prefix(folder).unwrap_or(path) == file);
+    let npm = if names.is_empty() { "npm test" } else { "npm test --" };
+    let manager = managers.into_iter().find(|(file, _)| has(file)).map_or(npm, |(_, command)| command);
+    Some(match folder.strip_suffix('/') {
+        Some(folder) => format!("cd {} && {manager}{names}", text::shell_word(folder)),
+        None => [manager, names].concat(),
+    })
+}
+
+/// The test script of the nearest package below the root that holds this test.
+fn nested_package_command(tree: &dyn Tree, test: &str) -> Option<String> {
+    test.rmatch_indices('/').find_map(|(slash, _)| package_command(tree, &test[..=slash]))
 }
 
 fn is_rust_with_tests(tree: &dyn Tree, path: &str) -> bool {

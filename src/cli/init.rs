@@ -22,11 +22,17 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
     let content = repo.work_tree()?;
-    let command = args.test_command.or_else(|| test_command::detect(&repo.tree(&content)));
-    say(project::set_up(&repo, command.as_deref())?);
+    let detected = test_command::detect(&repo.tree(&content));
+    say(project::set_up(&repo, args.test_command.as_ref().or(detected.as_ref()).map(String::as_str))?);
     say(Hooks::of(&repo)?.install(Hook::PreCommit)?);
 
     let Config { checks, evidence, .. } = Config::in_work_tree(repo.root())?;
+    if let Some(given) = args.test_command.filter(|given| evidence.default_command.as_ref() != Some(given)) {
+        say([format!(
+            "Did not save `{given}`, because the config exists; set `evidence.default_command` in {}",
+            paths::CONFIG
+        )]);
+    }
     let configured = if evidence.commands.is_empty() {
         evidence.default_command
     } else {
@@ -35,7 +41,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let commit =
         format!("git add {} {} .gitignore && git commit -m \"Add harsh-critic\"", paths::POLICY, paths::LOCK);
     say([String::new()]);
-    say(match (checks.evidence, configured.or(command)) {
+    say(match (checks.evidence, configured.or(detected)) {
         (true, Some(command)) => [
             format!("Test command: `{command}`"),
             format!("Next: {commit}"),

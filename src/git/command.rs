@@ -63,6 +63,10 @@ impl Git {
 
     pub fn feed<Arg: AsRef<OsStr>>(&self, args: &[Arg], input: &[u8]) -> Result<Vec<u8>> {
         let mut command = self.command();
+        // Git runs the file monitor whenever it loads the index, but only a scan of the work tree gains by it.
+        if args.first().is_none_or(|name| name.as_ref() != "status") {
+            command.args(["-c", "core.fsmonitor=false"]);
+        }
         command.args(args).stdout(Stdio::piped()).stderr(Stdio::piped());
         command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
         let mut child = command.spawn().context("cannot run git; install it, or put it on PATH")?;

@@ -6,9 +6,9 @@ mod terminal;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -127,7 +127,7 @@ impl Report {
 
     /// Shows the report on standard output. Warnings about the gate itself go to standard error.
     pub fn print(&self, format: Format) -> Result<()> {
-        out(match format {
+        let written = write_line(&match format {
             Format::Text => terminal::render(self),
             Format::Json => format!("{:#}", self.to_json()),
             Format::Sarif => format!("{:#}", sarif::render(self)),
@@ -137,13 +137,20 @@ impl Report {
         if format == Format::Github {
             github::append_job_summary(self)?;
         }
-        Ok(())
+        match written {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            written => written.context("cannot write the report"),
+        }
     }
 }
 
 /// Prints a line to standard output, in colour only on a terminal. False once the reader has gone.
 pub fn out(line: impl AsRef<str>) -> bool {
-    writeln!(anstream::stdout().lock(), "{}", line.as_ref().trim_end_matches('\n')).is_ok()
+    write_line(line.as_ref()).is_ok()
+}
+
+fn write_line(line: &str) -> io::Result<()> {
+    writeln!(anstream::stdout().lock(), "{}", line.trim_end_matches('\n'))
 }
 
 /// Prints a line to standard error. Unlike `eprintln!`, a closed pipe is no panic.

@@ -74,6 +74,8 @@ fn damaged_state_is_rebuilt_with_a_warning() {
 #[test]
 fn secrets_reach_no_stored_file_and_the_stores_are_private() {
     let scratch = project();
+    scratch.sh("mkdir -m 700 ~/.drewgent").exits(0);
+    scratch.write(LOG, "");
     let token = format!("ghp_{}", "a1B2".repeat(9));
     scratch.write(LOCK, format!("- [ ] [MUST] Sign in with {token}\n"));
     scratch.run(&["qa", "--", &format!("API_TOKEN={token}"), "sh", "run_tests.sh"]).exits(0);
@@ -103,10 +105,13 @@ fn links_cannot_send_a_write_outside_the_repository() {
 
 #[test]
 fn the_gate_never_runs_a_configured_command() {
-    let scratch = project();
+    let mut scratch = project();
     scratch.configure("[evidence]\ncommands = [\"touch ran\"]\n[review]\nrequired = [\"*\"]\ncritic = \"command:touch ran\"\n");
     scratch.stage("cart.py", TOTAL);
     scratch.commit(&[]).blocked_by("review-missing");
+    scratch.git(&["config", "core.fsmonitor", "touch ran; false"]);
+    scratch.set_env("HARSH_CRITIC_GIT", "plumbing");
+    scratch.gate(&[]).exits(2);
     assert!(!scratch.dir.join("ran").exists());
 }
 
@@ -120,6 +125,17 @@ fn a_closed_pipe_is_no_panic() {
             .never_says("panicked");
         run.says(if command.starts_with("before") { "status 2" } else { "status 0" });
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_report_that_cannot_be_written_is_no_pass() {
+    let scratch = project();
+    scratch.qa();
+    scratch
+        .sh("harsh-critic before_commit --format sarif >/dev/full")
+        .exits(1)
+        .says("cannot write the report");
 }
 
 #[test]

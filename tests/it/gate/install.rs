@@ -14,7 +14,8 @@ fn init_takes_a_project_to_its_first_gated_commit() {
     scratch.write_script("run_tests.sh", PASSING);
     scratch.commit_all();
     scratch.run(&["init"]).exits(0).says("sh run_tests.sh").says("Next:");
-    scratch.run(&["init"]).exits(0).says("Kept");
+    scratch.run(&["init"]).exits(0).says("Kept").never_says("Did not save");
+    scratch.run(&["init", "--test-command", "make check"]).exits(0).says("Did not save `make check`");
     assert_eq!(scratch.read(".gitignore"), "*.tmp\n.qa-evidence.json\n");
     scratch.commit(&[]).clean();
     scratch.write("README.md", "A cart.\n");
@@ -49,6 +50,11 @@ fn init_detects_the_test_command() {
         (&[("tests/test_cart.py", "def test_total(): ...")], "pytest"),
         (&[("tests/test_cart.py", "import unittest")], "unittest discover -s tests"),
         (&[("pom.xml", ""), ("src/test/java/CartTest.java", "")], "mvn test"),
+        (
+            &[("web/package.json", r#"{"scripts": {"test": "jest"}}"#), ("web/a.test.js", "")],
+            "cd web && npm test",
+        ),
+        (&[("package.json", r#"{"scripts": {"test": "echo none yet && exit 0"}}"#)], "No tests were found"),
         (&[("Makefile", "test:\n\t./check")], "make test"),
     ] {
         let scratch = Scratch::repo();
@@ -172,10 +178,54 @@ fn the_push_hook_catches_a_commit_that_skipped_the_gate() {
 }
 
 #[test]
-fn an_existing_hook_still_sees_its_own_name() {
-    let scratch = Scratch::repo();
+fn a_push_is_not_judged_by_a_later_run_of_other_code() {
+    let scratch = project();
     scratch
-        .write_script(HOOK, "for part in \"$(dirname \"$0\")/$(basename \"$0\").d\"/*; do \"$part\"; done");
-    scratch.write_script(".git/hooks/pre-commit.d/lint", "echo linted");
-    furnish(scratch).test_and_commit().clean().says("linted");
+        .sh("git init -q --bare ../remote && git remote add origin ../remote && git push -qu origin main")
+        .exits(0);
+    scratch.run(&["install", "--hook", "pre-push"]).exits(0);
+    scratch.write(LOCK, "- [x] [MUST] Refunds work (verify: test_refund)\n");
+    scratch.write("tax.py", "RATE = 0.2\n");
+    scratch.test_and_commit().clean();
+    let push = || scratch.sh("git push -q --dry-run");
+    let fail = || scratch.run(&["qa", "--", "sh", "-c", FAILING]).exits(2);
+
+    fail();
+    push().blocked_by("evidence-failing");
+    scratch.write("tax.py", "RATE = 0.3\n");
+    fail();
+    push().clean();
+    scratch.sh("harsh-critic before_push --format json").says("the recorded run is not of these commits");
+    scratch.git(&["checkout", "-qb", "other"]);
+    scratch.test_and_commit().clean();
+    scratch.git(&["checkout", "-q", "main"]);
+    push().clean();
+
+    scratch.write("tax.py", "RATE = 0.4\n");
+    scratch.sh("sleep 1 && git commit -qnam Untested").exits(0);
+    push().blocked_by("evidence-stale");
+}
+
+#[test]
+fn an_existing_hook_still_sees_its_own_name_and_its_neighbours() {
+    for (folder, root) in [(".git/hooks", "../.."), (".githooks", "..")] {
+        for script in [
+            r#"for part in "$0".d/*; do "$part"; done"#,
+            r#"find "$(dirname "$0")/$(basename "$0").d" -type f -exec {} \;"#,
+            r#"if [[ "${BASH_SOURCE[0]}" == "$0" && $(basename "$0") == pre-commit ]]; then echo linted; fi"#,
+            r#". "$(dirname "$0")/shared.sh""#,
+            r#"git add -A; cd "$(dirname "$0")/ROOT" && test -f cart.py && echo linted"#,
+        ] {
+            let scratch = Scratch::repo();
+            scratch.git(&["config", "core.hooksPath", folder]);
+            let hook = format!("{folder}/pre-commit");
+            scratch.write_script(&hook, "");
+            scratch.write(&hook, format!("#!/usr/bin/env bash\n{}\n", script.replace("ROOT", root)));
+            scratch.write_script(&format!("{hook}.d/lint"), "echo linted");
+            scratch.write(&format!("{folder}/shared.sh"), r#"[ "${0##*/}" != pre-commit ] || echo linted"#);
+            let scratch = furnish(scratch);
+            scratch.test_and_commit().clean().says("linted");
+            scratch.sh(&format!("ls -d {folder}.* || git ls-files | grep hooks[.]")).exits(1);
+        }
+    }
 }
