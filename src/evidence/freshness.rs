@@ -62,7 +62,9 @@ impl Freshness {
             return Ok(freshness);
         }
         for delta in repo.deltas(&record.content, committed)? {
-            let is_own_output = record.outputs.binary_search(&delta.path).is_ok();
+            let is_own_output = [&record.outputs, &record.changed_during_run]
+                .iter()
+                .any(|written| written.binary_search(&delta.path).is_ok());
             // A log of the run goes on growing after it.
             let is_log = is_own_output && paths::extension(&delta.path) == "log";
             if inert.holds(&delta.path) || is_log || freshness.changed_during_run.contains(&delta.path) {

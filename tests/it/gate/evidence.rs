@@ -283,7 +283,7 @@ fn code_that_a_run_builds_spoils_only_a_commit_that_holds_it() {
         .run(&["qa", "--", "sh run_tests.sh; mkdir dist; echo 1 > dist/index.js"])
         .exits(0)
         .never_says("STALE");
-    scratch.gate(&[]).exits(0);
+    scratch.run(&["before_commit"]).clean();
     scratch.git(&["add", "-A"]);
     scratch.commit(&[]).blocked_by("evidence-stale").says("dist/index.js");
 }
