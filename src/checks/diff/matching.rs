@@ -6,6 +6,7 @@ use std::hash::Hash;
 
 use super::likeness::{Bag, Feature, Index};
 use super::sources::Sources;
+use super::strangers::Strangers;
 use crate::change::Change;
 use crate::syntax::tokens::{fingerprint, plain};
 use crate::syntax::{Outline, Role, View};
@@ -210,6 +211,10 @@ impl<'a> Matching<'a> {
                 scored
                     .extend(old.score(&fresh[place], self.changes_source()).map(|score| (score, at, place)));
             }
+        }
+        if !scored.is_empty() {
+            let strangers = Strangers::new(self);
+            scored.retain(|&(_, at, place)| !strangers.is_stranger(gone[at].item, &fresh[place].code));
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (first, mut taken) = (self.pairs.len(), HashSet::new());

@@ -14,6 +14,7 @@ mod retirements;
 mod rewrites;
 mod sources;
 mod special_cases;
+mod strangers;
 mod stubs;
 mod subjects;
 mod successors;

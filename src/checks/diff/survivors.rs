@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::likeness::{Bag, Feature};
 use super::matching::{Gain, Matching, Pair, nameless};
+use super::strangers::Strangers;
 use crate::change::FileChange;
 use crate::paths;
 use crate::syntax::tokens::{Token, Tokens, among, fingerprint, holds, plain};
@@ -14,6 +15,7 @@ const MOST_COMPARED: usize = 100;
 
 pub struct Survivors<'a, 'm> {
     matching: &'m Matching<'a>,
+    strangers: Strangers,
     /// Everything that test code and test data gained.
     added: Bag,
     /// The titles and bodies of new functions that nothing calls.
@@ -59,7 +61,16 @@ impl<'a, 'm> Survivors<'a, 'm> {
             .filter(|it| it.after.role == Role::Test && it.is_changed && it.before.scope != it.after.scope);
         let moved = moved.map(|pair| (pair.before.name(), Bag::of_item(pair.before))).collect();
         let added = used.distinct().chain(cells).collect();
-        Survivors { matching, added, uncalled, bodies, regrouped, moved, statements }
+        Survivors {
+            matching,
+            strangers: Strangers::new(matching),
+            added,
+            uncalled,
+            bodies,
+            regrouped,
+            moved,
+            statements,
+        }
     }
 
     /// Whether a row's data has turned up somewhere else.
@@ -100,7 +111,7 @@ impl<'a, 'm> Survivors<'a, 'm> {
         // A test of subtests is judged by them.
         let is_group = test.members().next().is_some()
             && test.members().all(|member| self.matching.successor(member).is_some());
-        is_merged
+        (is_merged && self.only_strangers(test, &code).is_empty())
             || is_titled
             || is_group
             || self.bodies.contains(&(test.scope.clone(), nameless(test)))
@@ -126,12 +137,27 @@ impl<'a, 'm> Survivors<'a, 'm> {
             const GENERATORS: &str = "given forAll checkAll property proptest quickcheck Fuzz ForAll";
             gain.item.is_test_code && GENERATORS.split(' ').any(|word| gain.gained.has(Feature::name(word)))
         };
+        let strangers = self.only_strangers(test, &code);
+        if !strangers.is_empty() && strangers.iter().all(|other| other.path() != test.path()) {
+            return self.is_subsumed(test);
+        }
         let data = code.literals();
         (data.len() >= 2 && data.share_in(&self.added) >= 0.5)
             || self.is_subsumed(test)
             || self.matching.gains_like(&code).any(|gain| {
                 is_retold(gain) || is_generative(gain) || (self.matching.changes_source() && is_alike(gain))
             })
+    }
+
+    /// The new tests that look like this one, if they all test something else.
+    fn only_strangers(&self, test: View, code: &Bag) -> Vec<View<'a>> {
+        let alike: Vec<_> = self
+            .matching
+            .gains_like(code)
+            .filter(|gain| gain.item.is_test_code && gain.item.role != Role::File)
+            .collect();
+        let are_strangers = alike.iter().all(|gain| self.strangers.is_stranger(test, &gain.whole));
+        alike.into_iter().filter(|_| are_strangers).map(|gain| gain.item).collect()
     }
 
     /// Whether new or reworked test code uses some of the names that the test did.
