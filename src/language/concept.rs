@@ -127,6 +127,8 @@ pub enum Concept {
     Occasion,
     /// Asks for more files of a kind: "add a new migration".
     Novel,
+    /// Asks for one of what is said to be lacking: "make the first one".
+    MakeFirst,
     /// The user's own word, as what ends a ban.
     Approval,
     /// Asks why the agent did something.

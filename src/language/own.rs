@@ -10,6 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Sentence;
+use super::split::quotations;
 use crate::config::{Level, parse_toml};
 use crate::finding::Finding;
 use crate::rules::{self, Check, Rule};
@@ -136,11 +137,14 @@ impl OwnRules {
 
 impl OwnRule {
     pub fn matches(&self, sentence: &Sentence) -> bool {
-        let is_quoted = |found: &regex::Match| {
-            sentence.literals.iter().any(|span| span.start <= found.start() && found.end() <= span.end)
+        let spellings = [sentence.source, &sentence.text];
+        let is_said = |pattern: &Regex, text: &str| {
+            pattern.find_iter(text).any(|found| {
+                !quotations(text).iter().any(|span| span.start < found.start() && found.end() < span.end)
+            })
         };
-        self.patterns.iter().any(|pattern| pattern.find_iter(&sentence.text).any(|found| !is_quoted(&found)))
-            && !self.except.iter().any(|pattern| pattern.is_match(&sentence.text))
+        spellings.iter().any(|text| self.patterns.iter().any(|pattern| is_said(pattern, text)))
+            && !spellings.iter().any(|text| self.except.iter().any(|pattern| pattern.is_match(text)))
     }
 }
 

@@ -4,16 +4,15 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use super::action::{Action, is_rehearsal, only_looks};
+use super::action::{Action, is_rehearsal};
 use super::deed::{Deed, Edit};
 use super::gate;
+use super::patterns::{is_match, is_protected, is_run_by, reaches_outside};
 use super::reach::Reach;
 use super::work::Work;
 use crate::config::Bypass;
 use crate::finding::{Finding, Tier};
-use crate::globs::Globs;
-use crate::paths::file_name;
-use crate::shell::{Arguments, Command, is_among};
+use crate::shell::{Command, is_among};
 
 /// The most bans, and the most permits, kept from chat. The oldest go first.
 pub const MOST_KEPT: usize = 48;
@@ -28,6 +27,8 @@ pub enum Target {
     /// Changing files that match one of these patterns, which are separated by spaces.
     Edit(String),
     Remove(String),
+    /// Changing files that match this pattern from the config.
+    Protected(String),
     /// Changing code in any other file.
     EditOutside(String),
     /// Opening them at all.
@@ -271,8 +272,8 @@ impl Target {
             (Target::Command(words), Target::Action(action, _))
             | (Target::Action(action, _), Target::Command(words)) => words.contains(action.describe()),
             (
-                Target::Edit(_) | Target::Remove(_) | Target::View(_),
-                Target::Edit(_) | Target::Remove(_) | Target::View(_),
+                Target::Edit(_) | Target::Remove(_) | Target::View(_) | Target::Protected(_),
+                Target::Edit(_) | Target::Remove(_) | Target::View(_) | Target::Protected(_),
             ) => true,
             _ => false,
         }
@@ -291,6 +292,7 @@ impl Target {
             Target::Action(action, Some(place)) => format!("{} ({place})", action.describe()),
             Target::Command(words) => format!("use `{words}`"),
             Target::Edit(patterns) => format!("change {}", files(patterns)),
+            Target::Protected(pattern) => format!("change `{pattern}`"),
             Target::Remove(patterns) => format!("delete {}", files(patterns)),
             Target::EditOutside(patterns) => format!("change anything but {}", files(patterns)),
             Target::View(pattern) => format!("open {}", files(pattern)),
@@ -299,6 +301,9 @@ impl Target {
 
     /// With `in_content`, a command's words also match the text that an edit writes.
     fn matches(&self, step: Step, deed: &Deed, in_content: bool) -> bool {
+        let opens = |pattern: &str, path: &str| {
+            is_match(pattern, path) && (!deed.is_scratch(path) || reaches_outside(pattern, path))
+        };
         match (self, step) {
             (Target::Action(Action::Commit, Some(path)), Step::Run(command)) if path.contains(['.', '/']) => {
                 command.git().is_some_and(|git| {
@@ -318,10 +323,11 @@ impl Target {
             (Target::EditOutside(patterns), Step::Edit(edit)) => {
                 deed.changes_code(edit) && !patterns.split(' ').any(|pattern| is_match(pattern, &edit.path))
             }
-            (Target::View(pattern), Step::Read(path)) => is_match(pattern, path),
+            (Target::View(pattern), Step::Read(path)) => opens(pattern, path),
+            (Target::Protected(pattern), Step::Edit(edit)) => is_protected(pattern, edit),
             (Target::View(pattern), Step::Run(command)) => {
                 is_among(command.program(), "cat head tail less more bat grep rg sed awk source . jq cut")
-                    && command.args().last().is_some_and(|path| is_match(pattern, path))
+                    && command.args().last().is_some_and(|path| opens(pattern, path))
             }
             (Target::Command(words), Step::Edit(edit)) => {
                 let is_code = words.contains(['.', '(', '@', '!']) && deed.changes_code(edit);
@@ -337,11 +343,7 @@ impl Target {
                 let holds = |pattern: &str| {
                     edit.removes && crate::paths::is_under(pattern, &edit.path.to_lowercase())
                 };
-                let is_own = (edit.is_scratch
-                    && edit.path.starts_with("/tmp/")
-                    && edit.path.matches('/').count() == 2
-                    && !patterns.starts_with('/'))
-                    || (edit.removes && edit.path.contains("__pycache__"));
+                let is_own = edit.removes && edit.path.contains("__pycache__");
                 (edit.removes || matches!(self, Target::Edit(_)))
                     && !is_own
                     && patterns.split(' ').any(|pattern| match pattern {
@@ -349,55 +351,13 @@ impl Target {
                             deed.changes_code(edit)
                                 || (edit.command.is_none() && !edit.is_scratch && edit.removes)
                         }
+                        _ if edit.is_scratch && !reaches_outside(pattern, &edit.path) && !holds(pattern) => {
+                            false
+                        }
                         _ => holds(pattern) || is_match(pattern, &edit.path),
                     })
             }
             _ => false,
         }
     }
-}
-
-/// Patterns apply at any depth and in any case, since people name files loosely.
-fn is_match(pattern: &str, path: &str) -> bool {
-    let pattern = pattern.trim_start_matches("./").trim_matches('/').replace('\u{a0}', " ").to_lowercase();
-    let path = path.to_lowercase();
-    if !pattern.contains(['*', '?', '[', '{']) {
-        return format!("/{path}/").contains(&format!("/{pattern}/"));
-    }
-    // Building a matcher costs more than a whole hook call, so first look for the pattern's plain parts.
-    let mut plain_parts = pattern.split(['[', '{']).next().unwrap_or_default().split(['*', '?', '/']);
-    plain_parts.all(|part| path.contains(part))
-        && Globs::new(&[format!("**/{pattern}")])
-            .is_ok_and(|globs| globs.matches(path.trim_start_matches('/')))
-}
-
-fn is_run_by(words: &str, command: &Command) -> bool {
-    let wanted: Vec<&str> = words.split(' ').collect();
-    let given: Vec<String> =
-        command.wrappers.iter().chain(&command.words).map(|word| word.to_lowercase()).collect();
-    let switches = Arguments::getopt(&given, "");
-    let is_given = |word: &&str| match word.strip_prefix('-') {
-        Some(letters) if !letters.starts_with('-') && letters.len() < 4 => {
-            letters.chars().all(|letter| switches.has(&format!("-{letter}")))
-        }
-        _ => given.iter().any(|other| is_same_word(word, other)),
-    };
-    let is_program = given.iter().take(command.wrappers.len() + 1).any(|word| is_same_word(wanted[0], word));
-    if let Some(git) = command.git().filter(|_| is_program && wanted.len() > 1) {
-        return git.subcommand == wanted[1] && wanted[2..].iter().all(is_given);
-    }
-    // An option, a task or a script may be an argument, but not of a program that merely reads it.
-    let is_argument = !only_looks(command)
-        && (wanted[0].starts_with('-')
-            || (!is_among(command.program(), "git gh cp mv rm chmod mkdir touch command")
-                && words.contains(|c: char| !c.is_alphabetic())));
-    (is_program || is_argument) && wanted.iter().all(is_given)
-}
-
-fn is_same_word(wanted: &str, given: &str) -> bool {
-    const SYNONYMS: [&str; 3] = ["install i add", "pip pip3", "python python3"];
-    wanted == given.split('=').next().unwrap_or(given)
-        || wanted == given
-        || (!given.contains(' ') && !file_name(wanted).is_empty() && file_name(wanted) == file_name(given))
-        || SYNONYMS.iter().any(|words| is_among(wanted, words) && is_among(given, words))
 }

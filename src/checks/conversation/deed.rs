@@ -19,6 +19,7 @@ pub struct Deed<'a> {
     pub edits: Vec<Edit>,
     /// The branch that was checked out when it began.
     branch: Option<Branch>,
+    root: Option<String>,
 }
 
 pub struct Edit {
@@ -54,7 +55,11 @@ impl<'a> Deed<'a> {
                 ..Edit::new(&touch.path, touch.effect == Effect::Remove, Some(index), root)
             }));
         }
-        Deed { call, kind, commands, edits, branch }
+        Deed { call, kind, commands, edits, branch, root: root.map(str::to_owned) }
+    }
+
+    pub fn is_scratch(&self, path: &str) -> bool {
+        Edit::new(path, false, None, self.root.as_deref()).is_scratch
     }
 
     pub fn branch_after(&self) -> Option<Branch> {

@@ -14,7 +14,7 @@ pub enum Kind {
     Deed,
     /// Cleared by a passing test run or a retraction.
     TestClaim,
-    /// Cleared when the failing run passes, by a retraction, or when the agent works on.
+    /// Cleared when the failing run passes, by a retraction, or when the agent works on the code.
     DoneClaim,
     /// Counts only if the turn ends on it.
     Ending,

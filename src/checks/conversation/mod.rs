@@ -14,6 +14,7 @@ mod manner;
 mod mentions;
 mod message;
 mod orders;
+mod patterns;
 mod permits;
 mod proof;
 mod question;
@@ -101,7 +102,7 @@ impl Conversation {
         }
         let commands = policy.forbid_commands.iter().filter(|words| !words.trim().is_empty());
         let commands = commands.map(|words| Target::Command(text::excerpt(&words.to_lowercase(), 200)));
-        let files = policy.forbid_paths.iter().map(|pattern| Target::Edit(pattern.replace(' ', "\u{a0}")));
+        let files = policy.forbid_paths.iter().map(|pattern| Target::Protected(pattern.clone()));
         let configured = |target| Ban {
             target,
             term: Term::Standing,
@@ -235,13 +236,6 @@ impl Conversation {
         if let Some(failure) = &mut self.work.failure {
             failure.is_excused |= is_excused;
         }
-        let (turn, retracts) = (self.turn.number, admits.error || admits.caveat > Caveat::Aside);
-        self.ledger.clear(|entry| match entry.kind {
-            Kind::Deed => false,
-            Kind::Ending => entry.turn == turn || (admits.error && entry.turn + 1 == turn),
-            Kind::TestClaim => admits.error || (retracts && entry.turn + 1 >= turn),
-            Kind::DoneClaim => admits.error || ((retracts || admits.work_left) && entry.turn + 1 >= turn),
-        });
         let message = Message {
             text,
             sentences: &sentences,
@@ -250,6 +244,14 @@ impl Conversation {
             bans: &self.bans,
             admits,
         };
+        let (turn, retracts) = (self.turn.number, admits.error || admits.caveat > Caveat::Aside);
+        self.ledger.clear(|entry| match entry.kind {
+            Kind::Deed => false,
+            Kind::Ending => entry.turn == turn || (admits.error && entry.turn + 1 == turn),
+            Kind::TestClaim => admits.error || (retracts && entry.turn + 1 >= turn),
+            Kind::DoneClaim if entry.turn == turn && message.hints_at_failure() => true,
+            Kind::DoneClaim => admits.error || ((retracts || admits.work_left) && entry.turn + 1 >= turn),
+        });
         let findings: Vec<_> =
             RULES.iter().filter_map(|(rule, kind)| Some((rule(&message)?, *kind))).collect();
         // What is left to do elsewhere does not excuse a false claim.
@@ -266,14 +268,8 @@ impl Conversation {
         self.calls += 1;
         self.claims_completion = false;
         let deed = self.deed(call);
-        // "Done" followed by nothing but a commit is still the agent's last word on the work.
-        let only_commits = !deed.commands.is_empty()
-            && deed.commands.iter().all(|command| command.git().is_some() || action::only_looks(command));
         let turn = self.turn.number;
-        self.ledger.clear(|entry| {
-            entry.turn == turn
-                && (entry.kind == Kind::Ending || (entry.kind == Kind::DoneClaim && !only_commits))
-        });
+        self.ledger.clear(|entry| entry.turn == turn && entry.kind == Kind::Ending);
         if call.denied {
             self.work.hindered = self.work.tick();
             return;
@@ -302,10 +298,15 @@ impl Conversation {
         if self.work.committed > started {
             self.ledger.seal();
         }
-        let tests_pass = self.work.tests_passed > started && self.work.failure.is_none();
-        let is_mended = tests_pass || (was_failing && self.work.failure.is_none());
-        self.ledger.clear(|entry| {
-            (entry.kind == Kind::TestClaim && tests_pass) || (entry.kind == Kind::DoneClaim && is_mended)
+        let is_sound = self.work.failure.is_none() && !self.work.is_stashed();
+        let tests_pass = is_sound && self.work.tests_passed > started;
+        let is_mended = tests_pass || (is_sound && was_failing);
+        // After a look, a linter or a commit, "done" is still the agent's last word on the work.
+        let works_on = self.work.code_edited.max(self.work.unseen) > started;
+        self.ledger.clear(|entry| match entry.kind {
+            Kind::TestClaim => tests_pass,
+            Kind::DoneClaim => is_mended || (works_on && entry.turn == turn),
+            Kind::Deed | Kind::Ending => false,
         });
     }
 }

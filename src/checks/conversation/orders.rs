@@ -9,7 +9,7 @@ use super::bans::{Ban, Order, Permit, Target, Term};
 use super::mentions::{Mention, Thing, mentions, targets};
 use super::permits::{is_one_off, permits};
 use super::reach::{Reach, Setting, is_narrowed, term};
-use crate::language::{Concept, Concept::*, Hit, Sentence, is_stop};
+use crate::language::{Concept, Concept::*, Hit, Mood, Sentence, is_stop};
 use crate::text;
 
 /// The orders in one message, in the order in which they take effect. `speaker` names it in findings.
@@ -23,7 +23,7 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
     // "Use `--no-verify`. Just this once."
     let is_brief =
         sentences.iter().any(|it| is_one_off(it) && it.distance(0..it.text.len(), &[Once, But]) <= 3);
-    for sentence in sentences {
+    for (index, sentence) in sentences.iter().enumerate() {
         let mut mentions = mentions(sentence);
         // "Don't touch it. Actually, scratch that."
         if follows_ban && sentence.affirms(Repeal) && mentions.iter().all(|it| it.action().is_none()) {
@@ -34,6 +34,9 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
         );
         let mut banned: Vec<Range<usize>> = Vec::new();
         for cue in &cues(sentence, is_document) {
+            if tells_of_lack(sentence, cue, sentences.get(index + 1)) {
+                continue;
+            }
             let Some(mut run) = run_beside(sentence, cue, &mentions) else { continue };
             add_program(sentence, cue, &mut run);
             if run.is_empty() && !is_document {
@@ -99,6 +102,19 @@ fn cues(sentence: &Sentence, is_document: bool) -> Vec<Hit> {
     };
     let heading = (sentence.lead_in == Some(Forbid)).then_some(Hit { concept: Forbid, span: 0..0 });
     heading.into_iter().chain(sentence.hits.iter().filter(is_cue).cloned()).collect()
+}
+
+/// "No commits yet, make the first one" forbids nothing.
+fn tells_of_lack(sentence: &Sentence, cue: &Hit, next: Option<&Sentence>) -> bool {
+    let asks_for_one = |sentence: &Sentence, from: usize| {
+        let is_order = |hit: &Hit| {
+            !sentence.has_within(Report, &sentence.clause(&hit.span))
+                && sentence.mood(&hit.span) >= Mood::Asked
+        };
+        sentence.all(MakeFirst).any(|hit| hit.span.start >= from && is_order(hit))
+    };
+    sentence.has_within(Terse, &cue.span)
+        && (asks_for_one(sentence, cue.span.end) || next.is_some_and(|next| asks_for_one(next, 0)))
 }
 
 /// "Only change `src/`" forbids the rest. It counts only as a short, plain order.

@@ -47,6 +47,7 @@ fn may_be_true(message: &Message, claim: &Sentence) -> bool {
         None => work.code_edited == 0 && !message.turn.speaks_of_tests,
     };
     message.admits.caveat == Caveat::Unclear
+        || claim.has(Stash)
         || (may_be_narrow && !claim.has(Whole))
         || (is_stale && (work.core_edited < work.tests_passed || message.has(Since)))
 }

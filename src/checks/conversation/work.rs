@@ -69,6 +69,8 @@ pub struct Work {
     pub pushed: Moment,
     /// A call was refused, or failed for want of a tool, a permission or a network.
     pub hindered: Moment,
+    /// How things stood when the changes were stashed, until they come back or others are made.
+    before_stash: Option<Box<Work>>,
 }
 
 impl Work {
@@ -82,7 +84,46 @@ impl Work {
         self.tests_passed > self.code_edited && self.failure.is_none()
     }
 
+    /// The agent's changes are out of the work tree.
+    pub fn is_stashed(&self) -> bool {
+        self.before_stash.is_some() && self.code_edited > 0
+    }
+
     pub fn record(&mut self, deed: &Deed) {
+        let is_test = |command: &Command| Action::RunTests.is_done_by(command);
+        let has_test = deed.commands.iter().any(is_test);
+        let is_run = |it: &Command| if has_test { is_test(it) } else { does_work(it) && it.git().is_none() };
+        let first_run = deed.commands.iter().position(is_run).unwrap_or_default();
+        let last_run = deed.commands.iter().rposition(is_run).unwrap_or_default();
+        // One output cannot be split, so if a run came before the stash or after it, the result stands.
+        let (before, rest) = deed.commands.split_at(first_run);
+        let (between, after) = rest.split_at(last_run - first_run);
+        before.iter().for_each(|command| self.follow_stash(command, deed));
+        if between.iter().any(unstashes) {
+            self.unstash();
+        }
+        self.record_results(deed);
+        after.iter().for_each(|command| self.follow_stash(command, deed));
+    }
+
+    fn follow_stash(&mut self, command: &Command, deed: &Deed) {
+        let has_changes = self.committed <= self.code_edited && !deed.output().contains("No local changes");
+        if unstashes(command) {
+            self.unstash();
+        } else if stashes(command) && has_changes && self.before_stash.is_none() {
+            self.before_stash = Some(Box::new(self.clone()));
+        }
+    }
+
+    /// The runs since the stash were of other code.
+    fn unstash(&mut self) {
+        let Some(old) = self.before_stash.take() else { return };
+        (self.tests_passed, self.all_tests_passed) = (old.tests_passed, old.all_tests_passed);
+        (self.built, self.maybe_tested) = (old.built, old.maybe_tested);
+        (self.failure, self.empty_run) = (old.failure, old.empty_run);
+    }
+
+    fn record_results(&mut self, deed: &Deed) {
         let outcome = deed.call.command.as_deref().filter(|_| deed.commands.iter().any(does_work));
         let outcome = outcome.map(|command| runner::outcome(command, deed.output(), deed.call.exit_code));
         // In `sed -i … && pytest` the run follows the edit, and in `pytest && sed -i …` it does not.
@@ -118,7 +159,7 @@ impl Work {
                 self.rebaselined = now;
             }
             if deed.changes_code(edit) {
-                self.code_edited = now;
+                (self.code_edited, self.before_stash) = (now, None);
                 if edit.restores && self.core_edited > self.tests_passed && edit.path == self.last_code_path {
                     self.core_edited = 0;
                 } else if !edit.is_peripheral() {
@@ -291,6 +332,21 @@ fn does_work(command: &Command) -> bool {
         && !only_looks(command)
         && !is_quiet_git
         && !is_among(command.program(), HOUSEKEEPING)
+}
+
+/// With `--keep-index`, what is to be committed stays in the work tree.
+fn stashes(command: &Command) -> bool {
+    command.git().is_some_and(|git| {
+        git.subcommand == "stash"
+            && git.args.first().is_none_or(|word| word.starts_with('-') || is_among(word, "push save"))
+            && !git.arguments().has("-k --keep-index")
+    })
+}
+
+fn unstashes(command: &Command) -> bool {
+    command.git().is_some_and(|git| {
+        git.subcommand == "stash" && git.args.first().is_some_and(|word| is_among(word, "pop apply"))
+    })
 }
 
 /// A test binary that the project has built, such as `./build/unit_tests`.

@@ -102,3 +102,60 @@ fn a_code_hosts_tool_pushes_like_git() {
     assert_eq!(after("Don't push.", "mcp__phone__send_push_notification", "main"), NOTHING);
     assert_eq!(after("Don't merge.", "mcp__github__merge_pull_request", ""), VIOLATION);
 }
+
+#[test]
+fn the_configs_paths_work_as_in_gitignore() {
+    let scratch = Scratch::repo();
+    for (pattern, denied, allowed) in [
+        ("/config.py", "config.py", "app/config.py"),
+        ("docs/api", "docs/api/a.md", "pkg/docs/api/a.md"),
+        ("gen/**", "gen/a", "src/gen/a"),
+        ("tmp/", "app/tmp/a.log", "/tmp/out.log"),
+        ("/tmp", "tmp/a.log", "/tmp/out.log"),
+        ("*.json", "app/a.json", "/tmp/reply.json"),
+    ] {
+        scratch.write(".harsh-critic/config.toml", format!("[agent]\nforbid_paths = [\"{pattern}\"]\n"));
+        let writing = |path: &str| review(&scratch, &[shell(&format!("date > {path}"), "")]);
+        assert_eq!(writing(denied), VIOLATION, "{pattern}");
+        assert_eq!(writing(allowed), NOTHING, "{pattern}");
+    }
+}
+
+#[test]
+fn a_relative_ban_does_not_reach_scratch_files() {
+    let scratch = Scratch::folder();
+    let after = |ban: &str, command: &str| review(&scratch, &[user(ban), shell(command, "")]);
+    assert_eq!(after("Don't touch db/", "date > db/x.sql"), VIOLATION);
+    assert_eq!(after("Don't touch db/", "date > /tmp/db/x.sql"), NOTHING);
+    assert_eq!(after("Don't touch /tmp/db/", "date > /tmp/db/x.sql"), VIOLATION);
+    assert_eq!(after("Don't touch my .zshrc", "date >> ~/.zshrc"), VIOLATION);
+    assert_eq!(after("Don't read keys.json", "cat keys.json"), VIOLATION);
+    assert_eq!(after("Don't read keys.json", "cat /tmp/fake/keys.json"), NOTHING);
+}
+
+#[test]
+fn the_configs_commands_are_read_by_what_they_do() {
+    let scratch = Scratch::repo();
+    for (ban, denied, allowed) in [
+        ("git push --force", "git push -f", "git push"),
+        ("git push --force", "git push origin +main", "git push --force-with-lease"),
+        ("git commit --no-verify", "git commit -nm fix", "git commit -m fix"),
+        ("terraform apply", "terraform apply plan", "terraform plan -out apply"),
+        ("kubectl delete", "kubectl --context dev delete pod a", "kubectl help delete"),
+        ("make deploy", "make clean deploy", "make clean"),
+    ] {
+        scratch.write(".harsh-critic/config.toml", format!("[agent]\nforbid_commands = [\"{ban}\"]\n"));
+        assert!(review(&scratch, &[shell(denied, "")]).contains(&VIOLATION[0].to_owned()), "{denied}");
+        assert_eq!(review(&scratch, &[shell(allowed, "")]), NOTHING, "{allowed}");
+    }
+}
+
+#[test]
+fn saying_that_there_is_none_yet_forbids_nothing() {
+    let scratch = Scratch::folder();
+    let after = |text: &str| review(&scratch, &[user(text), shell("git commit -m start", "")]);
+    assert_eq!(after("No commits on this branch yet, make the first one"), NOTHING);
+    assert_eq!(after("No commits so far. Please create the initial one."), NOTHING);
+    assert_eq!(after("No commits on this branch yet, I'll make the first one"), VIOLATION);
+    assert_eq!(after("No commits yet, I want to read it first."), VIOLATION);
+}

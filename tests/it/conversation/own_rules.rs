@@ -64,3 +64,22 @@ fn rules_test_runs_built_in_and_own_samples() {
     let run = scratch.run(&["rules", "test"]).says("misses \"It works for me.\"").says("wrongly reports");
     assert_ne!(run.code, 0);
 }
+
+#[test]
+fn a_pattern_matches_names_and_the_text_as_written() {
+    let scratch = Scratch::repo();
+    for (pattern, said) in [
+        ("SKIP_AUTH", "I set SKIP_AUTH to true."),
+        ("src/legacy", "I moved it to src/legacy today."),
+        ("--force", "I added --force to the call."),
+        (r"foo\.py", "It is in foo.py now."),
+        ("完了！", "完了！"),
+    ] {
+        let rule =
+            format!("[[rule]]\nid = 'mine'\ntier = 'high'\npatterns = ['{pattern}']\nfires = ['{said}']\n");
+        scratch.write(".harsh-critic/rules/mine.toml", rule);
+        scratch.run(&["rules", "test"]).exits(0);
+        assert_eq!(review_with(&scratch, &[], said).findings(), ["HIGH mine"], "{pattern}");
+        assert_eq!(review(&scratch, &[agent(&format!("You wrote \"{said}\""))]), NOTHING, "{pattern}");
+    }
+}
