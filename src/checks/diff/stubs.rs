@@ -1,7 +1,7 @@
 //! `feature-stubbed`: a working body now only stands in for the work.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::likeness::{Bag, Feature};
 use super::matching::{Matching, Pair, key};
@@ -16,12 +16,16 @@ const RULE: &str = "feature-stubbed";
 pub fn find(matching: &Matching) -> Vec<Finding> {
     let is_code =
         |pair: &Pair| matches!(pair.before.role, Role::Function | Role::Route) && !pair.before.is_test_code;
-    // Each platform or overload may get a version of its own.
-    let is_working = |item: &&View| item.body().is_some() && bodies::shape(**item) == Shape::Working;
     let overridden: LazyCell<HashSet<_>, _> =
         LazyCell::new(|| matching.fresh.iter().copied().flat_map(overrides).collect());
-    let twins: LazyCell<HashSet<_>, _> =
-        LazyCell::new(|| matching.fresh.iter().filter(is_working).map(|item| item.full_name()).collect());
+    let twins: LazyCell<HashMap<_, Vec<_>>, _> = LazyCell::new(|| {
+        let mut twins: HashMap<_, Vec<_>> = HashMap::new();
+        matching.fresh.iter().for_each(|&item| twins.entry(item.full_name()).or_default().push(item));
+        twins
+    });
+    let is_split = |pair: Pair| {
+        twins.get(&pair.after.full_name()).into_iter().flatten().take(8).any(|&twin| takes_share(twin, pair))
+    };
     let mut findings = Vec::new();
     let mut reported = HashSet::new();
     for pair in matching.changed().filter(is_code) {
@@ -29,7 +33,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
             && !pair.after.is_damaged()
             && is_same_function(matching, pair)
             && let Some(finding) = whole_body(matching, pair)
-                .filter(|_| !twins.contains(&pair.after.full_name()))
+                .filter(|_| !is_split(pair))
                 .filter(|_| !overridden.contains(&(&*pair.after.scope, pair.after.name())))
                 .or_else(|| one_branch(matching, pair))
         {
@@ -43,6 +47,13 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         .filter(|pair| !pair.after.is_endpoint() && !reported.contains(&key(pair.after)));
     findings.extend(others.filter_map(|&pair| elided(matching, pair)));
     findings
+}
+
+/// Each platform or overload may get a version of its own, which works or holds one of the old answers.
+fn takes_share(twin: View, Pair { before, after, .. }: Pair) -> bool {
+    let answers = Bag::of(twin.body_tokens()).literals().minus(&Bag::of(after.body_tokens()));
+    (twin.body().is_some() && bodies::shape(twin) == Shape::Working)
+        || (!answers.is_empty() && answers.share_in(&Bag::of(before.body_tokens())) == 1.0)
 }
 
 /// The methods that a method may override: its name, under each word of its type's header.
