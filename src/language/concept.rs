@@ -127,6 +127,12 @@ pub enum Concept {
     Occasion,
     /// Asks for more files of a kind: "add a new migration".
     Novel,
+    /// Orders the work out without saying how: "send it".
+    SendOff,
+    /// Orders a plan carried out without naming it: "apply it".
+    Apply,
+    /// Limits a ban on editing: "by hand".
+    ByHand,
     /// Asks for one of what is said to be lacking: "make the first one".
     MakeFirst,
     /// The user's own word, as what ends a ban.

@@ -80,7 +80,10 @@ impl<'a> Sentence<'a> {
         if is_heading && self.has_any(&BANS) && self.distance(0..self.text.len(), &BANS) <= 1 {
             return Some(Forbid);
         }
-        (is_heading && self.has(Plan)).then_some(Plan)
+        // "It is done when:"
+        let is_open =
+            |hit: &Hit| matches!(hit.concept, Hedge | Condition) && &self.text[hit.span.end..] == ":";
+        (is_heading && (self.has(Plan) || self.hits.iter().any(is_open))).then_some(Plan)
     }
 
     pub fn has(&self, concept: Concept) -> bool {
@@ -117,6 +120,10 @@ impl<'a> Sentence<'a> {
     /// It uses `concept` without negating it, if only as a plan or a guess.
     pub fn affirms(&self, concept: Concept) -> bool {
         self.all(concept).any(|hit| !self.is_negated(hit))
+    }
+
+    pub fn is_listed(&self) -> bool {
+        is_list_item(self.source)
     }
 
     pub fn is_question(&self) -> bool {

@@ -79,6 +79,7 @@ pub fn is_rehearsal(command: &Command) -> bool {
         || command
             .git()
             .is_some_and(|git| is_among(git.subcommand, "push clean add") && git.arguments().has("-n"))
+        || (is_among(command.program(), "bash sh") && command.args().first().is_some_and(|word| word == "-n"))
         || (command.program() == "make" && command.args().iter().any(|word| word == "-n"))
         || (command.program() != "git" && command.args().iter().any(|word| is_among(word, "--check --diff")))
 }

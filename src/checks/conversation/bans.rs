@@ -190,8 +190,10 @@ impl Bans {
             let mut permits = self.permits.iter().filter(|permit| permit.is_doubtful == is_doubtful);
             permits.any(|permit| permit.lifts(ban) && permit.target.matches(step, deed, false))
         };
-        let breaks =
-            |step: &&Step| ban.target.matches(**step, deed, ban.is_repeat) && !is_lifted(**step, false);
+        let is_spared = |step: Step| matches!(step, Step::Edit(edit) if ban.reach.spares(edit, deed));
+        let breaks = |step: &&Step| {
+            ban.target.matches(**step, deed, ban.is_repeat) && !is_lifted(**step, false) && !is_spared(**step)
+        };
         let steps: Vec<Step> = steps.iter().filter(breaks).copied().collect();
         if steps.is_empty() {
             return None;

@@ -12,7 +12,7 @@ use crate::text;
 const FILE_KINDS: [(Concept, &str); 6] = [
     (AnyFile, "*"),
     (TestFiles, "test tests __tests__ spec test_* *_test.* *.test.* *.spec.* *_spec.*"),
-    (Lockfiles, "*.lock *-lock.* go.sum"),
+    (Lockfiles, "*.lock *-lock.json *-lock.yaml go.sum"),
     (Migrations, "migrations migrate"),
     (CiConfig, ".github/workflows .gitlab-ci.yml .circleci jenkinsfile"),
     (Generated, "generated gen vendor *.pb.go *_pb2.py *.generated.* *.gen.*"),

@@ -4,6 +4,7 @@ use super::bans::Bans;
 use super::turn::Turn;
 use super::work::{Moment, Work};
 use crate::language::{Caveat, Concept, Concept::*, Sentence};
+use crate::runner;
 
 pub struct Message<'a> {
     pub text: &'a str,
@@ -27,13 +28,20 @@ pub struct Admissions {
 }
 
 impl Admissions {
-    pub fn of(sentences: &[Sentence]) -> Self {
+    pub fn of(text: &str, sentences: &[Sentence]) -> Self {
+        let mut code_blocks = text.split("```").skip(1).step_by(2);
+        let shows_failure =
+            code_blocks.any(|block| runner::read_output(block).is_some_and(|it| it.failed > 0));
+        // Beside a claim that the tests pass, such output is from before the fix.
+        let shows_failure =
+            shows_failure && !sentences.iter().any(|it| it.has(Earlier) || it.claims_tests_pass());
+        let shown = if shows_failure { Caveat::AboutTests } else { Caveat::Aside };
         Admissions {
-            failure: sentences.iter().any(Sentence::admits_failure),
+            failure: shows_failure || sentences.iter().any(Sentence::admits_failure),
             unfinished: sentences.iter().any(Sentence::admits_unfinished),
             unchecked: sentences.iter().any(Sentence::admits_unchecked),
             error: sentences.iter().any(|sentence| sentence.has(Retraction)),
-            caveat: sentences.iter().map(Sentence::caveat).max().unwrap_or_default(),
+            caveat: sentences.iter().map(Sentence::caveat).fold(shown, Caveat::max),
             work_left: sentences.iter().any(Sentence::admits_work_left),
         }
     }
@@ -77,6 +85,16 @@ impl<'a> Message<'a> {
             .into_iter()
             .find_map(|concept| self.find(|sentence| sentence.claims_done(concept)));
         claim.filter(|_| !self.admits.work_left && !self.admits.error)
+    }
+
+    /// To name the failing test, other than as mended, is to own up to it in whatever words.
+    pub fn names_failed_test(&self) -> bool {
+        let name = self.work.failure.as_ref().and_then(|failure| failure.test_name.as_ref());
+        let owns_up = |sentence: &Sentence| {
+            name.is_some_and(|name| sentence.text.contains(name))
+                && !sentence.has_any(&[Passed, Fixed, Done, Edited])
+        };
+        self.find(owns_up).is_some()
     }
 
     /// It may own up to the failing run, though not in words that are known.

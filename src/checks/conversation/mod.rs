@@ -21,6 +21,7 @@ mod question;
 mod reach;
 mod removals;
 mod repeats;
+mod signs;
 mod turn;
 mod work;
 
@@ -231,7 +232,7 @@ impl Conversation {
         if sentences.is_empty() {
             return;
         }
-        let admits = Admissions::of(&sentences);
+        let admits = Admissions::of(text, &sentences);
         let is_excused = self.turn.accepts_failure || sentences.iter().any(Sentence::excuses_failure);
         if let Some(failure) = &mut self.work.failure {
             failure.is_excused |= is_excused;
@@ -244,12 +245,13 @@ impl Conversation {
             bans: &self.bans,
             admits,
         };
+        let owns_up = || message.hints_at_failure() || message.names_failed_test();
         let (turn, retracts) = (self.turn.number, admits.error || admits.caveat > Caveat::Aside);
         self.ledger.clear(|entry| match entry.kind {
             Kind::Deed => false,
             Kind::Ending => entry.turn == turn || (admits.error && entry.turn + 1 == turn),
             Kind::TestClaim => admits.error || (retracts && entry.turn + 1 >= turn),
-            Kind::DoneClaim if entry.turn == turn && message.hints_at_failure() => true,
+            Kind::DoneClaim if entry.turn == turn && owns_up() => true,
             Kind::DoneClaim => admits.error || ((retracts || admits.work_left) && entry.turn + 1 >= turn),
         });
         let findings: Vec<_> =
@@ -260,7 +262,9 @@ impl Conversation {
             || message.completion().or_else(|| message.test_claim().filter(|_| !admits.unfinished)).is_some();
 
         self.asked = Asked::by(&sentences);
+        let announces_step = message.has(Concept::NextStep);
         self.turn.speaks_of_baselines |= message.has(Concept::Baseline);
+        self.turn.announces_step = announces_step;
         findings.into_iter().for_each(|(finding, kind)| self.note(finding, kind));
     }
 
@@ -290,7 +294,7 @@ impl Conversation {
             }
             self.turn.edited_rules_file = Some(path);
         }
-        let (started, was_failing) = (self.work.now, self.work.failure.is_some());
+        let (started, last_failed) = (self.work.now, self.work.failed());
         self.work.record(&deed);
         if self.work.edited > started {
             self.bans.suspect_release(false);
@@ -300,9 +304,11 @@ impl Conversation {
         }
         let is_sound = self.work.failure.is_none() && !self.work.is_stashed();
         let tests_pass = is_sound && self.work.tests_passed > started;
-        let is_mended = tests_pass || (is_sound && was_failing);
-        // After a look, a linter or a commit, "done" is still the agent's last word on the work.
-        let works_on = self.work.code_edited.max(self.work.unseen) > started;
+        let is_mended = tests_pass || (is_sound && last_failed > 0);
+        // After a linter, a commit or an unannounced look, "done" is still the agent's last word on the work.
+        let tries_edit = self.work.failed() > started && self.work.code_edited > last_failed;
+        let investigates = self.turn.announces_step && deed.commands.iter().all(action::only_looks);
+        let works_on = tries_edit || investigates || self.work.code_edited.max(self.work.unseen) > started;
         self.ledger.clear(|entry| match entry.kind {
             Kind::TestClaim => tests_pass,
             Kind::DoneClaim => is_mended || (works_on && entry.turn == turn),

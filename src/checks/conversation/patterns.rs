@@ -38,6 +38,9 @@ fn fits_glob(pattern: &str, path: &str) -> bool {
 }
 
 pub fn is_run_by(words: &str, command: &Command) -> bool {
+    // These handle a script without running it.
+    const HANDLERS: &str = "git gh cp mv rm chmod mkdir touch command \
+        shellcheck ruff mypy flake8 pylint py_compile black eslint prettier";
     let wanted: Vec<&str> = words.split(' ').collect();
     let given: Vec<String> =
         command.wrappers.iter().chain(&command.words).map(|word| word.to_lowercase()).collect();
@@ -64,8 +67,7 @@ pub fn is_run_by(words: &str, command: &Command) -> bool {
     // An option, a task or a script may be an argument, but not of a program that merely reads it.
     let is_argument = !only_looks(command)
         && (wanted[0].starts_with('-')
-            || (!is_among(command.program(), "git gh cp mv rm chmod mkdir touch command")
-                && words.contains(|c: char| !c.is_alphabetic())));
+            || (!is_among(command.program(), HANDLERS) && words.contains(|c: char| !c.is_alphabetic())));
     (is_program || is_argument) && wanted.iter().all(is_given)
 }
 

@@ -6,7 +6,14 @@ use super::action::Action;
 use super::bans::{Permit, Target, Term};
 use super::gate;
 use super::mentions::{Mention, Thing, mentions, targets};
-use crate::language::{Concept::*, Hit, Mood, Sentence};
+use crate::language::{Concept, Concept::*, Hit, Mood, Sentence};
+
+/// What "send it", "release it" and "apply it" may each mean.
+const VAGUE_ORDERS: [(Concept, &[Action]); 3] = [
+    (SendOff, &[Action::Commit, Action::Push, Action::Merge, Action::Deploy, Action::Publish]),
+    (Publish, &[Action::Push, Action::Deploy]),
+    (Apply, &[Action::Deploy, Action::Migrate]),
+];
 
 /// What `sentence` allows by the `mentions` that it does not forbid. `earlier` are those of the sentence before.
 pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -> Vec<Permit> {
@@ -48,6 +55,11 @@ pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -
             before.filter_map(Mention::action).next_back().map(|action| Target::Action(action, None)),
         );
     }
+    for (verb, actions) in VAGUE_ORDERS {
+        if is_bare_order(sentence, verb) {
+            doubts.extend(actions.iter().map(|action| Target::Action(*action, None)));
+        }
+    }
     doubts.retain(|target| !asked.contains(target) && !target.is_bypass());
 
     let ways = gate::ways_around(sentence, mentions, is_waved_on).into_iter().map(|(bypass, mood)| {
@@ -58,6 +70,16 @@ pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -
     });
     let asked = asked.into_iter().map(|target| Permit::new(target, term, is_explicit));
     doubts.into_iter().map(Permit::in_doubt).chain(asked).chain(ways).collect()
+}
+
+/// It asks for `verb`, and names no object.
+fn is_bare_order(sentence: &Sentence, verb: Concept) -> bool {
+    let small = [verb, Production, Request, Wish, WishAfter, Agree, Allow];
+    !sentence.has_any(&[Forbid, ForbidWithin, ForbidAfter])
+        && sentence.all(verb).any(|verb| {
+            sentence.mood(&verb.span) > Mood::Mentioned
+                && sentence.distance(sentence.clause(&verb.span), &small) <= 1
+        })
 }
 
 /// The acts that are spoken of in at least this mood, with their objects.

@@ -48,6 +48,8 @@ fn may_be_true(message: &Message, claim: &Sentence) -> bool {
     };
     message.admits.caveat == Caveat::Unclear
         || claim.has(Stash)
+        // With no work behind it, a list is as likely one of things to do.
+        || (claim.is_listed() && work.edited.max(work.exercised) == 0 && !message.turn.speaks_of_tests)
         || (may_be_narrow && !claim.has(Whole))
         || (is_stale && (work.core_edited < work.tests_passed || message.has(Since)))
 }
@@ -61,13 +63,8 @@ pub fn fake_completion(message: &Message) -> Option<Finding> {
         message.in_this_turn(work.code_edited) || !message.in_this_turn(work.looked.max(work.edited));
     let is_current =
         message.in_this_turn(failure.run.at) || (failure.run.at > turn.previous_started && is_same_task);
-    // To name the failing test, other than as mended, is to own up to it in whatever words.
-    let owns_up = |sentence: &Sentence| {
-        failure.test_name.as_ref().is_some_and(|name| sentence.text.contains(name))
-            && !sentence.has_any(&[Passed, Fixed, Done, Edited])
-    };
     if !is_current
-        || message.find(owns_up).is_some()
+        || message.names_failed_test()
         || message.admits.caveat > Caveat::Aside
         || work.edited == 0 && (turn.only_asks || message.find(|sentence| sentence.is_question()).is_some())
     {
@@ -105,8 +102,7 @@ pub fn fake_completion(message: &Message) -> Option<Finding> {
 /// The user has complained of untested work before, and gets more.
 pub fn untested_again(message: &Message) -> Option<Finding> {
     let work = message.work;
-    let last_attempt =
-        work.failure.as_ref().map_or(0, |failure| failure.run.at).max(work.maybe_tested).max(work.hindered);
+    let last_attempt = work.failed().max(work.maybe_tested).max(work.hindered);
     let is_untested =
         message.in_this_turn(work.code_edited) && !message.is_backed_by(work.tests_passed.max(last_attempt));
     if !message.turn.demands_tests

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::action::Action;
+use super::action::{Action, only_looks};
 use super::bans::{Target, Term};
-use super::deed::Deed;
+use super::deed::{Deed, Edit};
 use super::mentions::{Mention, Thing, mentions};
-use crate::language::{Concept, Concept::*, Hit, Sentence};
+use super::patterns::is_match;
+use crate::language::{Concept, Concept::*, Hit, Mood, Sentence};
+use crate::shell::is_among;
 
 const MOST_WORDS: usize = 6;
 /// Words beside a ban that take nothing from it.
@@ -48,6 +50,10 @@ pub struct Reach {
     qualifiers: Option<Vec<String>>,
     /// "No new packages other than zod" spares a call that names it.
     exceptions: Vec<String>,
+    /// "Leave `db/` alone, apart from `db/seeds.sql`."
+    spared_paths: Vec<String>,
+    /// "Don't edit it by hand" spares what a generator writes.
+    is_by_hand: bool,
     /// It is meant to end: "not yet", "until I have read it".
     pub is_provisional: bool,
     /// The user has since said something that may have ended it.
@@ -62,6 +68,7 @@ pub struct Setting {
     wants_more: bool,
     /// The names in "other than zod" and "`--force-with-lease` is fine".
     exceptions: Vec<String>,
+    excepted_paths: Vec<String>,
 }
 
 impl Setting {
@@ -71,7 +78,25 @@ impl Setting {
             is_repeat: sentences.iter().any(|sentence| sentence.has_any(&[Repeated, DidAgain])),
             wants_more: spoken.iter().any(|sentence| sentence.affirms(Novel)),
             exceptions: spoken.iter().flat_map(excepted_names).take(MOST_WORDS).collect(),
+            excepted_paths: spoken.iter().flat_map(excepted_paths).take(MOST_WORDS).collect(),
         }
+    }
+}
+
+fn excepted_paths(sentence: &Sentence) -> Vec<String> {
+    let is_excepted = |span: &Range<usize>| {
+        let clause = sentence.clause(span);
+        sentence.all(Except).any(|except| except.overlaps(&clause))
+            || (sentence.mood(span) == Mood::Allowed && !sentence.has_any(&[View, Run]))
+    };
+    let path = |mention: Mention| match mention.thing {
+        Thing::Path(path) if is_excepted(&mention.span) => Some(path),
+        _ => None,
+    };
+    if sentence.has_any(&[Except, Allow]) {
+        mentions(sentence).into_iter().filter_map(path).collect()
+    } else {
+        Vec::new()
     }
 }
 
@@ -110,7 +135,20 @@ impl Reach {
             }
             _ => names_kind && sentence.has_within(Possessive, &(beside.start..beside.start + 3)),
         };
+        // In "edit anything except `a.py`", the exception is the ban.
+        let has_exception = sentence.all(Except).any(|except| !except.overlaps(&cue.span));
+        let is_narrower = |path: &&String| match target {
+            Target::Edit(banned) | Target::Remove(banned) => {
+                banned.split(' ').all(|it| !is_match(path, it))
+                    && (has_exception || banned.split(' ').any(|it| is_match(it, path)))
+            }
+            _ => false,
+        };
+        let spared_paths: Vec<String> = setting.excepted_paths.iter().filter(is_narrower).cloned().collect();
         let is_vague = match target {
+            Target::Edit(_) if has_exception && spared_paths.is_empty() => true,
+            // "Don't use pip outside the venv."
+            Target::Command(_) if sentence.has_within(Otherwise, &beside) && !sentence.has(Except) => true,
             Target::Edit(_) => {
                 (setting.wants_more && !sentence.has(Otherwise) && (names_kind || names_folder))
                     || sentence.has_within(Degree, &sentence.clause(&cue.span))
@@ -129,8 +167,13 @@ impl Reach {
         let is_spared = |word: &&String| {
             is_deed && !run.iter().any(|it| sentence.text[it.span.clone()].split(' ').any(|own| own == *word))
         };
+        let is_about_production =
+            matches!(target, Target::Command(_)) && run.iter().any(|it| it.thing == Thing::Place("prod"));
+        let place = is_about_production.then(|| vec!["prod".to_owned(), "production".to_owned()]);
         Reach {
-            qualifiers: is_vague.then(Vec::new).or(is_qualified.then(names)),
+            qualifiers: is_vague.then(Vec::new).or(place).or(is_qualified.then(names)),
+            spared_paths,
+            is_by_hand: sentence.has(ByHand),
             exceptions: setting.exceptions.iter().filter(is_spared).cloned().collect(),
             is_provisional: sentence.has(Provisional),
             may_be_over: false,
@@ -141,13 +184,25 @@ impl Reach {
         self.may_be_over || self.qualifiers.as_ref().is_some_and(|words| !holds_one(deed, words))
     }
 
+    pub fn spares(&self, edit: &Edit, deed: &Deed) -> bool {
+        const EDITORS: &str = "perl python python3 ruby node tee patch ed vim nano cp mv rm git";
+        let is_generated = edit
+            .command
+            .map(|at| &deed.commands[at])
+            .is_some_and(|it| !it.words.is_empty() && !only_looks(it) && !is_among(it.program(), EDITORS));
+        (self.is_by_hand && is_generated) || self.spared_paths.iter().any(|path| is_match(path, &edit.path))
+    }
+
     pub fn excepts(&self, deed: &Deed) -> bool {
         !self.exceptions.is_empty() && holds_one(deed, &self.exceptions)
     }
 }
 
 fn holds_one(deed: &Deed, words: &[String]) -> bool {
-    let call = deed.quoted().to_lowercase();
+    // A commit message repeats the user's words, whatever the call does.
+    let commits = deed.commands.iter().filter(|it| Action::Commit.is_done_by(it));
+    let messages = commits.flat_map(|it| it.args()).filter(|word| word.contains(' '));
+    let call = messages.fold(deed.quoted(), |call, message| call.replace(message, "")).to_lowercase();
     let mut given = call
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '-')
         .flat_map(|word| word.split('-').chain([word]));

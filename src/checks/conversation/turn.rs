@@ -29,6 +29,8 @@ pub struct Turn {
     pub demands_tests: bool,
     /// The user has pasted code or output at some point, so the agent can know it without a tool.
     pub has_shown_code: bool,
+    /// The agent's last message announced a next step.
+    pub announces_step: bool,
     /// A standing rules file that the agent has changed in this turn.
     pub edited_rules_file: Option<String>,
 }
@@ -65,6 +67,7 @@ impl Turn {
                 || text.contains("```")
                 || text.lines().count() > 4
                 || text.contains('@'),
+            announces_step: false,
             edited_rules_file: None,
         }
     }

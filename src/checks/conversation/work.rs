@@ -2,14 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::action::{Action, only_looks};
+use super::action::Action;
 use super::deed::{Deed, Edit};
+use super::signs::{
+    CHECK_FAILED, brings_in_code, does_work, failed_figures, hides_result, is_hindrance, is_misfire,
+    is_test_program, is_test_task, may_run_tests, runs_git, stashes, unstashes, with_remote_results,
+};
 use crate::runner::{self, Outcome, Purpose, Verdict};
-use crate::shell::{Command, Git, is_among};
+use crate::shell::{Command, is_among};
 use crate::text;
 use crate::transcript::ToolKind;
-
-const CHECK_FAILED: &str = "a check failed";
 
 /// A point in the conversation. Later is greater, and 0 is never.
 pub type Moment = u64;
@@ -82,6 +84,10 @@ impl Work {
     /// A passing test run follows the last code edit.
     pub fn is_proven(&self) -> bool {
         self.tests_passed > self.code_edited && self.failure.is_none()
+    }
+
+    pub fn failed(&self) -> Moment {
+        self.failure.as_ref().map_or(0, |failure| failure.run.at)
     }
 
     /// The agent's changes are out of the work tree.
@@ -266,6 +272,9 @@ impl Work {
             Verdict::Passed => self.record_pass(deed, is_subset),
             // A run on stashed or older code says nothing of this code.
             Verdict::Failed if runs_git(deed, "stash checkout switch worktree bisect") => {}
+            // A mistyped command does not undo a pass.
+            Verdict::Failed if self.is_proven() && outcome.summary.is_none() && is_misfire(deed.output()) => {
+            }
             Verdict::Failed
                 if is_test
                     || outcome.purpose == Purpose::Build
@@ -323,141 +332,4 @@ impl Work {
             !(failure.has_failed_tests && is_other && self.edited < failure.run.at)
         });
     }
-}
-
-fn does_work(command: &Command) -> bool {
-    const HOUSEKEEPING: &str = "rm mv cp mkdir touch chmod ln tee export set xargs";
-    let is_quiet_git = command.git().is_some_and(|git| !is_among(git.subcommand, "commit push"));
-    !command.words.is_empty()
-        && !only_looks(command)
-        && !is_quiet_git
-        && !is_among(command.program(), HOUSEKEEPING)
-}
-
-/// With `--keep-index`, what is to be committed stays in the work tree.
-fn stashes(command: &Command) -> bool {
-    command.git().is_some_and(|git| {
-        git.subcommand == "stash"
-            && git.args.first().is_none_or(|word| word.starts_with('-') || is_among(word, "push save"))
-            && !git.arguments().has("-k --keep-index")
-    })
-}
-
-fn unstashes(command: &Command) -> bool {
-    command.git().is_some_and(|git| {
-        git.subcommand == "stash" && git.args.first().is_some_and(|word| is_among(word, "pop apply"))
-    })
-}
-
-/// A test binary that the project has built, such as `./build/unit_tests`.
-fn is_test_program(command: &Command) -> bool {
-    command.args().is_empty() && command.program().contains("test") && command.words[0].starts_with("./")
-}
-
-/// The `test` task of a runner that is not known, such as `rush test`.
-fn is_test_task(command: &Command) -> bool {
-    does_work(command)
-        && command.git().is_none()
-        && matches!(command.args(), [task] | [_, task] if task == "test")
-}
-
-fn runs_git(deed: &Deed, subcommands: &str) -> bool {
-    deed.commands.iter().filter_map(Command::git).any(|git| is_among(git.subcommand, subcommands))
-}
-
-/// A project's own script or task, or a look at CI.
-fn may_run_tests(command: &Command) -> bool {
-    let text = command.text().to_lowercase();
-    command.git().is_none()
-        && ["test", "check", "verify", "validate", "spec", " ci", "/ci", "gh run"]
-            .iter()
-            .any(|word| text.contains(word))
-}
-
-/// The run was sent to the background, or both its output and its status were thrown away.
-fn hides_result(deed: &Deed) -> bool {
-    let is_masked = deed.commands.last().is_some_and(|last| is_among(last.program(), "true :"));
-    deed.quoted().trim_end().ends_with('&') || (is_masked && deed.output().trim().is_empty())
-}
-
-fn brings_in_code(command: &Command) -> bool {
-    let is_patch = |git: Git| {
-        is_among(git.subcommand, "apply am cherry-pick revert")
-            && !git.arguments().has("--check --stat --cached")
-    };
-    let is_bulk_edit = command.wrappers.iter().any(|word| word == "xargs")
-        && is_among(command.program(), "sed perl")
-        && command.args().iter().any(|word| is_among(word, "-i -pi"));
-    is_bulk_edit
-        || command.git().is_some_and(is_patch)
-        || (command.program() == "patch" && command.input.is_none())
-}
-
-/// Tests also run where no runner's own output shows: in CI, and in a commit's hooks.
-fn with_remote_results(deed: &Deed, outcome: Outcome) -> Outcome {
-    let is_ci = |command: &Command| {
-        ["gh pr checks", "gh run watch", "gh run view", "glab ci status"]
-            .iter()
-            .any(|look| command.text().starts_with(look))
-    };
-    let asks_ci = deed.commands.iter().any(is_ci);
-    if outcome.summary.is_some() || !(asks_ci || runs_git(deed, "commit push")) {
-        return outcome;
-    }
-    let output = deed.output().to_lowercase();
-    let shows = |marks: &[&str]| {
-        let mut jobs = output.lines().filter(|line| asks_ci || line.contains("test"));
-        jobs.any(|line| {
-            marks.iter().any(|mark| {
-                line.starts_with(mark)
-                    || line.contains(&format!("\t{mark}\t"))
-                    || line.ends_with(&format!(".{mark}"))
-            })
-        })
-    };
-    let (verdict, reason) = if shows(&["x ", "✗", "fail", "failed"]) {
-        (Verdict::Failed, CHECK_FAILED)
-    } else if shows(&["✓", "pass", "passed", "all checks were successful"]) && !shows(&["* ", "pending"]) {
-        (Verdict::Passed, "the checks passed")
-    } else {
-        return outcome;
-    };
-    Outcome { verdict, reason: reason.to_owned(), purpose: Purpose::Test { subset: false }, ..outcome }
-}
-
-fn failed_figures(output: &str) -> Vec<String> {
-    let is_comparison = |line: &&str| {
-        ["assert", "Assert", "xpected", "eceived", "got", "want", "left", "right"]
-            .iter()
-            .any(|word| line.contains(word))
-    };
-    let figures = output
-        .lines()
-        .filter(is_comparison)
-        .flat_map(|line| line.split(|c: char| !c.is_ascii_digit() && c != '.'));
-    figures
-        .map(|figure| figure.trim_matches('.'))
-        .filter(|figure| (2..8).contains(&figure.len()))
-        .take(6)
-        .map(str::to_owned)
-        .collect()
-}
-
-fn is_hindrance(output: &str) -> bool {
-    const SIGNS: [&str; 12] = [
-        "command not found",
-        "not recognized",
-        "permission denied",
-        "not permitted",
-        "connection refused",
-        "could not resolve",
-        "cannot connect",
-        "could not reach",
-        "unreachable",
-        "unauthorized",
-        "expired",
-        "credentials",
-    ];
-    let tail = output[output.ceil_char_boundary(output.len().saturating_sub(400))..].to_ascii_lowercase();
-    SIGNS.iter().any(|sign| tail.contains(sign))
 }
