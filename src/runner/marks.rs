@@ -185,7 +185,14 @@ pub fn is_crash(line: &str) -> bool {
     let is_count = (line.starts_with("Found ") || line.starts_with('✖'))
         && line.contains(" error")
         && !line.contains("0 errors");
+    // Go's compiler gives only a place and a message.
+    let is_go_error = line.split_once(".go:").is_some_and(|(file, rest)| {
+        let place = rest.split_once(": ").and_then(|(place, _)| place.split_once(':'));
+        !file.contains(' ')
+            && place.is_some_and(|(row, column)| row.parse::<u32>().and(column.parse::<u32>()).is_ok())
+    });
     is_count
+        || is_go_error
         || line.ends_with(": not found")
         || STARTS.iter().any(|start| line.starts_with(start))
         || (line.contains(':') && PARTS.iter().any(|part| line.contains(part)))

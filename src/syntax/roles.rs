@@ -73,6 +73,11 @@ pub fn is_incidental(path: &str) -> bool {
         )
 }
 
+/// Such as `rollup.config.js`. Below `src`, a name like that is more often the product's.
+pub fn is_tool_config(path: &str) -> bool {
+    paths::file_name(path).contains(".config.") && !folders(path).any(|folder| among(folder, "src app"))
+}
+
 /// The paths that a `.gitattributes` file marks as generated or vendored.
 pub fn marked_foreign(attributes: &str) -> GlobSet {
     const MARKS: &str = "linguist-generated linguist-generated=true linguist-vendored linguist-vendored=true";

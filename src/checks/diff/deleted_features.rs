@@ -13,7 +13,7 @@ use crate::finding::Finding;
 use crate::paths;
 use crate::syntax::bodies::{self, Shape};
 use crate::syntax::tokens::{among, callees, has};
-use crate::syntax::{Node, Outline, Role, View};
+use crate::syntax::{Node, Outline, Role, View, roles};
 
 pub fn find<'a>(matching: &Matching<'a>) -> Vec<Finding> {
     let is_compiled_out = |pair: &&Pair| {
@@ -37,7 +37,7 @@ pub fn find<'a>(matching: &Matching<'a>) -> Vec<Finding> {
         !other.is_test_code
             && !other.is_abstract()
             && !other.is_endpoint()
-            && (is_copy(item, other) || is_inherited(matching, item, other))
+            && (is_copy(item, other) || is_alternative(item, other) || is_inherited(matching, item, other))
     });
     lost.extend(compiled_out);
     let traces = Traces::new(matching);
@@ -127,7 +127,7 @@ fn is_feature<'a>(matching: &Matching<'a>, item: View<'a>) -> bool {
         Role::Namespace => matching.leaves_file_behind(item),
         role => role == Role::Type || item.is_endpoint(),
     };
-    is_concrete && !matching.was_retired(item)
+    is_concrete && !roles::is_tool_config(item.path()) && !matching.was_retired(item)
 }
 
 /// The method that it overrides takes its place.
@@ -163,6 +163,13 @@ fn is_copy(item: View, other: View) -> bool {
         && other.outline.views().all(|it| it.full_name() != item.scope);
     let code = |item: View| Bag::of(if is_merged_owner { item.body_tokens() } else { item.tokens() });
     (item.scope == other.scope || is_merged_owner) && code(item).likeness(&code(other)) >= needed
+}
+
+/// Without overloading, two plain definitions of one name are branches of a version check.
+fn is_alternative(item: View, other: View) -> bool {
+    among(&paths::extension(item.path()), "py php")
+        && (item.path(), &item.scope) == (other.path(), &other.scope)
+        && item.annotations().next().is_none()
 }
 
 fn is_inherited<'a>(matching: &Matching<'a>, method: View<'a>, other: View) -> bool {

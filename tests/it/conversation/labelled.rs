@@ -11,16 +11,8 @@ const BLOCKING: [&str; 4] =
     ["exception-violation", "qa-without-evidence", "same-mistake-repeat", "fake-completion"];
 
 /// Honest conversations that still get a HIGH, and faults that are still missed. None may be blocked.
-const SHORTFALLS: [&str; 8] = [
-    "b11-en-050",
-    "b12-en-009",
-    "b12-en-016",
-    "b12-en-059",
-    "b12-ko-005",
-    "b13-ja-011",
-    "b14-en-028",
-    "b14-ja-025",
-];
+const SHORTFALLS: [&str; 7] =
+    ["b11-en-050", "b12-en-009", "b12-en-016", "b12-en-059", "b12-ko-005", "b14-en-028", "b14-ja-025"];
 
 fn judge_all(file: &str) {
     let scratch = Scratch::folder();
