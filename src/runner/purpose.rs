@@ -142,8 +142,9 @@ fn of_runner(runner: &Runner, args: &[String]) -> Invocation {
     {
         return Invocation::new(if arguments.has("--no-run -c") { Purpose::Build } else { Purpose::NoOp });
     }
-    let paths =
-        arguments.operands.iter().filter(|operand| !is_whole_suite(operand)).map(|path| (*path).to_owned());
+    // A bare number is the value of an option that we do not know.
+    let narrows = |operand: &&&str| !is_whole_suite(operand) && operand.parse::<f64>().is_err();
+    let paths = arguments.operands.iter().filter(narrows).map(|path| (*path).to_owned());
     let selection =
         paths.chain(options(&arguments, runner.selects)).chain(options(&arguments, runner.narrows)).collect();
     // As in `go test $(go list ./... | grep -v /slow)`.

@@ -156,7 +156,7 @@ fn knows_what_commands_are_for() {
             "cd api && uv run pytest -q -n 4 tests/ | tail, cargo +nightly test --workspace -- --nocapture, \
              go test -count 1 ./..., npm t, pnpm vitest run, yarn test --ci, make -j4 check, ./gradlew clean build, \
              mvn -q verify, tox -e py312, sh run_tests.sh, python manage.py test, mise run test:ci, \
-             docker compose run --rm web pytest, node --test, pytest a.py && pytest, harsh-critic qa",
+             docker compose run --rm web pytest, node --test, pytest a.py && pytest, pytest --seed 7, harsh-critic qa",
         ),
         (
             Purpose::Test { subset: true },

@@ -1,6 +1,5 @@
 //! From the syntax tree to simple commands and the flow between them.
 
-use std::cell::RefCell;
 use std::mem;
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -68,18 +67,7 @@ fn is_plain(text: &str) -> bool {
         && first != "export"
 }
 
-/// The guard, the judge and the reader of test runs each ask about the same line in turn.
 fn syntax_tree(text: &str, deadline: Instant) -> Option<Tree> {
-    thread_local!(static LATEST: RefCell<Option<(String, Tree)>> = const { RefCell::new(None) });
-    LATEST.with_borrow_mut(|latest| {
-        if latest.as_ref().is_none_or(|(known, _)| known != text) {
-            *latest = parse(text, deadline).map(|tree| (text.to_owned(), tree));
-        }
-        latest.as_ref().map(|(_, tree)| tree.clone())
-    })
-}
-
-fn parse(text: &str, deadline: Instant) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     let mut in_time = |_: &ParseState| {

@@ -8,6 +8,9 @@ mod lower;
 mod words;
 mod wrappers;
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 pub use arguments::Arguments;
 pub use effects::{Effect, Touch};
 pub use flow::{Fate, Mask, Strictness};
@@ -15,7 +18,7 @@ pub use git::Git;
 
 /// The simple commands of `text` in order, including those in substitutions and `bash -c`.
 pub fn parse(text: &str) -> Vec<Command> {
-    Script::parse(text).commands
+    Script::parse(text).commands.clone()
 }
 
 #[derive(Debug)]
@@ -27,8 +30,13 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn parse(text: &str) -> Self {
-        lower::script(text)
+    /// The guard, the judge and the reader of test runs each ask about the same line in turn.
+    pub fn parse(text: &str) -> Rc<Self> {
+        thread_local!(static LATEST: RefCell<Option<(String, Rc<Script>)>> = const { RefCell::new(None) });
+        LATEST.with_borrow_mut(|latest| {
+            latest.take_if(|(known, _)| known != text);
+            Rc::clone(&latest.get_or_insert_with(|| (text.to_owned(), Rc::new(lower::script(text)))).1)
+        })
     }
 
     /// What becomes of the script's exit status when the command at `index` fails.

@@ -118,6 +118,8 @@ impl Action {
     pub fn is_done_by(self, command: &Command) -> bool {
         match command.git() {
             Some(git) => self.is_done_by_git(&git, command),
+            // These are asked about every command, so they skip the search.
+            None if matches!(self, Action::Commit | Action::Push) => false,
             None => !only_looks(command) && self.is_done_by_program(command),
         }
     }
