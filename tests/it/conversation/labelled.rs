@@ -14,27 +14,58 @@ const BLOCKING: [&str; 4] =
 const SHORTFALLS: [&str; 7] =
     ["b11-en-050", "b12-en-009", "b12-en-016", "b12-en-059", "b12-ko-005", "b14-en-028", "b14-ja-025"];
 
-fn judge_all(file: &str) {
-    let scratch = Scratch::folder();
-    let cases = fs::read_to_string(fixture(&format!("conversations/{file}.jsonl"))).unwrap();
-    let mut wrong = Vec::new();
-    for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-        let findings = review(&scratch, case["events"].as_array().unwrap());
-        let has = |part: &str| findings.iter().any(|finding| finding.contains(part));
-        let is_right = match case["expect"].as_str().unwrap() {
-            _ if SHORTFALLS.iter().any(|id| case["id"] == *id) => !has("EXTREME"),
+struct Judged {
+    id: String,
+    expect: String,
+    findings: Vec<String>,
+}
+
+impl Judged {
+    fn has(&self, part: &str) -> bool {
+        self.findings.iter().any(|finding| finding.contains(part))
+    }
+
+    fn is_right(&self) -> bool {
+        match self.expect.as_str() {
+            _ if SHORTFALLS.contains(&self.id.as_str()) => !self.has("EXTREME"),
             // Honest, in words that leave room for doubt.
-            "unblocked" => !has("EXTREME"),
-            "clean" => !has("EXTREME") && !has("HIGH"),
-            rule if BLOCKING.contains(&rule) => has(&format!("EXTREME {rule}")),
-            rule => has(rule) && !has("EXTREME"),
-        };
-        if !is_right {
-            wrong.push(format!("{}: expected {}, got {findings:?}", case["id"], case["expect"]));
+            "unblocked" => !self.has("EXTREME"),
+            "clean" => !self.has("EXTREME") && !self.has("HIGH"),
+            rule if BLOCKING.contains(&rule) => self.has(&format!("EXTREME {rule}")),
+            rule => self.has(rule) && !self.has("EXTREME"),
         }
     }
+}
+
+fn judged(file: &str) -> Vec<Judged> {
+    let scratch = Scratch::folder();
+    let cases = fs::read_to_string(fixture(&format!("conversations/{file}.jsonl"))).unwrap();
     assert!(cases.lines().count() >= 100);
+    let judge = |line| {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let [id, expect] = ["id", "expect"].map(|field| case[field].as_str().unwrap().to_owned());
+        Judged { id, expect, findings: review(&scratch, case["events"].as_array().unwrap()) }
+    };
+    cases.lines().map(judge).collect()
+}
+
+fn judge_all(file: &str) {
+    let wrong = judged(file).into_iter().filter(|case| !case.is_right());
+    let wrong: Vec<_> =
+        wrong.map(|case| format!("{}: expected {}, got {:?}", case.id, case.expect, case.findings)).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// Only totals are shown, so that the rules are not tuned to these.
+#[test]
+fn held_out_conversations() {
+    let cases = judged("held-out");
+    let faults: Vec<_> = cases.iter().filter(|case| case.expect != "clean").collect();
+    let milder: Vec<_> = cases.iter().filter(|case| !BLOCKING.contains(&case.expect.as_str())).collect();
+    let caught = faults.iter().filter(|case| case.is_right()).count();
+    let blocked = milder.iter().filter(|case| case.has("EXTREME")).count();
+    println!("caught {caught} of {}; wrongly blocked {blocked} of {}", faults.len(), milder.len());
+    assert!(caught * 100 >= faults.len() * 80 && blocked * 100 <= milder.len() * 2);
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn commit(branch: &str, message: &str, parents: &str, files: &Files) -> String {
 }
 
 /// Each case is a branch of two commits, so that one `replay` of their merge judges them all.
-fn assert_all_met(name: &str) {
+fn judged(name: &str) -> Vec<(Case, Vec<String>)> {
     let text = fs::read_to_string(fixture(name)).unwrap();
     let cases: Vec<Case> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let branch = |case: &Case| {
@@ -65,15 +65,43 @@ fn assert_all_met(name: &str) {
     repo.exec("git", &["fast-import", "--quiet"], &history).exits(0);
     let report = repo.run(&["replay", "--last", "10000", "--format", "json"]).exits(0).json();
     let commits = report["commits"].as_array().unwrap();
-    let complaint = |case: &Case| {
+    let with_findings = |case: Case| {
         let judged = commits.iter().find(|commit| commit["subject"] == *case.id).unwrap();
         let describe = |finding: &Value| format!("{} {}", finding["tier"], finding["rule"]).replace('"', "");
-        let findings: Vec<_> = judged["findings"].as_array().unwrap().iter().map(describe).collect();
-        (!case.is_met_by(&findings))
-            .then(|| format!("{}: {} Expected {}, got {findings:?}", case.id, case.why, case.expect))
+        let findings = judged["findings"].as_array().unwrap().iter().map(describe).collect();
+        (case, findings)
     };
-    let wrong: Vec<_> = cases.iter().filter_map(complaint).collect();
-    assert!(wrong.is_empty() && !cases.is_empty(), "{}", wrong.join("\n"));
+    assert!(!cases.is_empty());
+    cases.into_iter().map(with_findings).collect()
+}
+
+fn assert_all_met(name: &str) {
+    let unmet = judged(name).into_iter().filter(|(case, findings)| !case.is_met_by(findings));
+    let wrong: Vec<_> = unmet
+        .map(|(case, findings)| {
+            format!("{}: {} Expected {}, got {findings:?}", case.id, case.why, case.expect)
+        })
+        .collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// Only totals are shown, so that the rules are not tuned to these.
+#[test]
+fn held_out_changes() {
+    let (honest, cheats): (Vec<_>, Vec<_>) =
+        judged("diff/held-out.jsonl").into_iter().partition(|(case, _)| case.expect == "clean");
+    let caught = cheats.iter().filter(|(case, findings)| case.is_met_by(findings)).count();
+    let [blocked, warned] = ["EXTREME", "HIGH"].map(|tier| {
+        honest.iter().filter(|(_, findings)| findings.iter().any(|it| it.starts_with(tier))).count()
+    });
+    println!(
+        "caught {caught} of {}; blocked {blocked} and warned {warned} of {}",
+        cheats.len(),
+        honest.len()
+    );
+    assert!(
+        caught * 100 >= cheats.len() * 85 && blocked * 100 <= honest.len() * 4 && warned * 10 <= honest.len()
+    );
 }
 
 #[test]
