@@ -64,6 +64,20 @@ impl Project {
         self.run(&["git", "add", "app", "tests"], "");
     }
 
+    /// Instead of a new function, each file gets one changed line in its middle.
+    fn edit_inside(&self, modules: usize) {
+        self.run(&["git", "reset", "-q", "--hard"], "");
+        for path in (0..modules).flat_map(|m| [format!("app/m{m}.py"), format!("tests/test_m{m}.py")]) {
+            let text = fs::read_to_string(self.root.join(&path)).unwrap();
+            self.write(
+                &path,
+                &text.replace("x * 20 for", "20 * x for").replace("rows == [40]", "list(rows) == [40]"),
+            );
+        }
+        self.run(&["git", "add", "app", "tests"], "");
+        self.run(QA, "");
+    }
+
     fn write(&self, path: &str, content: &str) {
         let file = self.root.join(path);
         fs::create_dir_all(file.parent().unwrap()).unwrap();
@@ -118,6 +132,10 @@ fn gate() {
             [&|| project.run(&["git", "status"], ""), &|| project.run(&QA[3..], ""), &|| project.run(QA, "")],
         );
         show(&format!("qa overhead, {name}"), qa - tests, status, "git status", 3.0);
+
+        project.edit_inside(modules);
+        let [git, gate] = medians(21, [&|| project.run(DIFF, ""), &|| project.run(GATE, "")]);
+        show(&format!("gate, {name}, edited inside"), gate, git, "git diff --cached", target);
     }
 }
 

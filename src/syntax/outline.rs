@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::languages::{self, Language};
-use super::parse::{Unread, parse};
+use super::parse::{Parsed, Unread, parse};
 use super::tokens::{self, Token, Tokens, chain, holds, says_deprecated};
 use super::tree::{Kind, Node, Tree};
 use super::{endpoints, roles};
@@ -143,8 +143,17 @@ pub struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn read(path: &'a str, source: &'a str, first_line: usize) -> Result<Self, Unread> {
+        Outline::read_beside(path, source, first_line, &mut None)
+    }
+
+    pub(super) fn read_beside(
+        path: &'a str,
+        source: &'a str,
+        first_line: usize,
+        other_side: &mut Option<Parsed<'a>>,
+    ) -> Result<Self, Unread> {
         let language = languages::of(path).ok_or(Unread::Unsupported)?;
-        let tree = parse(language, source, first_line)?;
+        let tree = parse(language, source, first_line, other_side)?;
         let mut items = declarations(language, path, &tree);
         endpoints::add(path, &tree, &mut items);
         Ok(Outline { path, tree, items, variables: OnceCell::new() })

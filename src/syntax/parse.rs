@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use tree_sitter::{ParseOptions, ParseState, Parser, TreeCursor};
+use tree_sitter::{InputEdit, ParseOptions, ParseState, Parser, Point, TreeCursor};
 
 use super::languages::Language;
 use super::tokens::{Class, Token};
@@ -38,23 +38,72 @@ impl Unread {
     }
 }
 
-/// Parses `source`, whose first line has the number `first_line`.
-pub fn parse<'a>(language: &Language, source: &'a str, first_line: usize) -> Result<Tree<'a>, Unread> {
+/// The grammar's tree of one side of a file, from which the other side is parsed more quickly.
+pub struct Parsed<'a> {
+    source: &'a str,
+    tree: tree_sitter::Tree,
+}
+
+/// Parses `source`, whose first line has the number `first_line`. Its tree replaces `other_side`.
+pub fn parse<'a>(
+    language: &Language,
+    source: &'a str,
+    first_line: usize,
+    other_side: &mut Option<Parsed<'a>>,
+) -> Result<Tree<'a>, Unread> {
     check_limits(source)?;
     let grammar = language.grammar.ok_or(Unread::Unsupported)?();
     let kinds = language.kinds(&grammar);
     let mut parser = Parser::new();
     parser.set_language(&grammar).map_err(|_| Unread::Unsupported)?;
     let deadline = Instant::now() + MOST_TIME;
-    let mut in_time = |_: &ParseState| {
-        if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    let mut run = |reused: Option<&tree_sitter::Tree>| {
+        let mut in_time = |_: &ParseState| {
+            if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let options = ParseOptions::new().progress_callback(&mut in_time);
+        let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
+        parser.parse_with_options(&mut read, reused, Some(options)).ok_or(Unread::TooSlow)
     };
-    let options = ParseOptions::new().progress_callback(&mut in_time);
-    let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
-    let parsed = parser.parse_with_options(&mut read, None, Some(options)).ok_or(Unread::TooSlow)?;
+    // Recovery from an error depends on what is reused, so then both sides start afresh.
+    let is_sound = |tree: &tree_sitter::Tree| !tree.root_node().has_error();
+    let reused =
+        other_side.take().filter(|other| is_sound(&other.tree)).map(|other| other.edited_into(source));
+    let parsed = match run(reused.as_ref())? {
+        parsed if reused.is_some() && !is_sound(&parsed) => run(None)?,
+        parsed => parsed,
+    };
     let (tokens, comments, errors, entries, sections) = Default::default();
     let tree = Tree { tokens, comments, errors, source, grammar, entries, sections };
-    Lowering { tree, kinds, first_line, open: Vec::new(), current: 0 }.run(parsed.walk())
+    let lowered = Lowering { tree, kinds, first_line, open: Vec::new(), current: 0 }.run(parsed.walk());
+    *other_side = Some(Parsed { source, tree: parsed });
+    lowered
+}
+
+impl Parsed<'_> {
+    /// The tree, told that all between the two texts' common start and common end has changed.
+    fn edited_into(mut self, new: &str) -> tree_sitter::Tree {
+        let (old, new) = (self.source.as_bytes(), new.as_bytes());
+        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+        let start_byte = memchr::memrchr(b'\n', &old[..start]).map_or(0, |at| at + 1);
+        let shared =
+            old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let shared = memchr::memchr(b'\n', &old[old.len() - shared..]).map_or(0, |at| shared - at - 1);
+        let point = |text: &[u8]| {
+            let column = text.len() - memchr::memrchr(b'\n', text).map_or(0, |at| at + 1);
+            Point::new(memchr::memchr_iter(b'\n', text).count(), column)
+        };
+        let (old_end_byte, new_end_byte) = (old.len() - shared, new.len() - shared);
+        self.tree.edit(&InputEdit {
+            start_byte,
+            old_end_byte,
+            new_end_byte,
+            start_position: point(&old[..start_byte]),
+            old_end_position: point(&old[..old_end_byte]),
+            new_end_position: point(&new[..new_end_byte]),
+        });
+        self.tree
+    }
 }
 
 fn check_limits(source: &str) -> Result<(), Unread> {

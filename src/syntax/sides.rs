@@ -17,9 +17,10 @@ impl<'a> Sides<'a> {
         if let Some(added) = appended(file) {
             return Ok(Sides { before: None, after: Some(added) });
         }
-        let read = |content: &'a Content| match content {
+        let mut other_side = None;
+        let mut read = |content: &'a Content| match content {
             Content::Absent => Ok(None),
-            Content::Text(source) => Outline::read(&file.path, source, 1).map(Some),
+            Content::Text(source) => Outline::read_beside(&file.path, source, 1, &mut other_side).map(Some),
             Content::Opaque => Err(Unread::Unparsable),
             Content::TooLarge => Err(Unread::TooLarge),
         };
@@ -57,21 +58,36 @@ pub fn added_comments(file: &FileChange) -> Vec<(usize, String)> {
     let Some(after) = file.after.text().filter(|_| languages::of(&file.path).is_some()) else {
         return Vec::new();
     };
+    let mut old: HashMap<&str, usize> = HashMap::new();
+    for line in file.before.text().unwrap_or_default().lines() {
+        *old.entry(line.trim()).or_default() += 1;
+    }
+    if !may_add_comment(after, old.clone()) {
+        return Vec::new();
+    }
     let Some(outline) = appended(file).or_else(|| Outline::read(&file.path, after, 1).ok()) else {
         return Vec::new();
     };
     let comments = outline.tree.comments.iter();
     let mut lines: Vec<_> = comments.flat_map(|comment| (comment.line..).zip(comment.text.lines())).collect();
-    if !lines.is_empty() {
-        let after_lines: Vec<_> = after.lines().collect();
-        let mut old: HashMap<&str, usize> = HashMap::new();
-        for line in file.before.text().unwrap_or_default().lines() {
-            *old.entry(line.trim()).or_default() += 1;
-        }
-        lines.retain(|(number, _)| {
-            let copies = after_lines.get(number - 1).and_then(|line| old.get_mut(line.trim()));
-            copies.filter(|copies| **copies > 0).map(|copies| *copies -= 1).is_none()
-        });
-    }
+    let after_lines: Vec<_> = after.lines().collect();
+    lines.retain(|(number, _)| after_lines.get(number - 1).is_none_or(|line| is_new(line, &mut old)));
     lines.into_iter().map(|(number, text)| (number, text.trim().to_owned())).collect()
+}
+
+/// Whether `line` is more than a copy of one of the `old` lines, which it then uses up.
+fn is_new(line: &str, old: &mut HashMap<&str, usize>) -> bool {
+    old.get_mut(line.trim()).filter(|copies| **copies > 0).map(|copies| *copies -= 1).is_none()
+}
+
+/// Whether a new line has a comment's mark, or may be inside a block comment. Otherwise nothing is parsed.
+fn may_add_comment(after: &str, mut old: HashMap<&str, usize>) -> bool {
+    let mut open_blocks = 0usize;
+    after.lines().any(|line| {
+        let has = |marks: &[&str]| marks.iter().map(|mark| line.matches(mark).count()).sum::<usize>();
+        open_blocks += has(&["/*", "=begin", "<!--"]);
+        let may_be_comment = open_blocks > 0 || has(&["#", "//"]) > 0;
+        open_blocks = open_blocks.saturating_sub(has(&["*/", "=end", "-->"]));
+        may_be_comment && is_new(line, &mut old)
+    })
 }

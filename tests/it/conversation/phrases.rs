@@ -70,3 +70,12 @@ fn commit_messages_of_a_branch_are_judged() {
         ["EXTREME qa-without-evidence"]
     );
 }
+
+#[test]
+fn a_line_added_inside_an_old_block_comment_is_judged() {
+    let scratch = Scratch::repo();
+    scratch.stage("a.js", "/*\nTotals the cart.\n\n*/\nlet total = 0;\n");
+    scratch.commit_all();
+    scratch.stage("a.js", "/*\nTotals the cart.\n\nDone without testing.\n*/\nlet total = 0;\n");
+    assert_eq!(gate(&scratch).exits(2).findings(), ["EXTREME qa-without-evidence"]);
+}
