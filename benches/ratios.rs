@@ -143,12 +143,14 @@ fn hooks() {
     let project = Project::new(1000, 1);
     let shell = |command: &str| json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": {"stdout": "41 passed in 0.10s"}});
     let edit = json!({"tool_name": "Edit", "tool_input": {
-        "file_path": project.root.join("app/m0.py"), "old_string": "x * 39 for", "new_string": "x * 40 for",
+        "file_path": project.root.join("app/m0.py"), "old_string": "x * 20 for", "new_string": "20 * x for",
     }});
     project.run(
         HOOK,
         &project.hook_event("UserPromptSubmit", json!({"prompt": "Scale the rows. Do not push."})),
     );
+    let source = fs::read_to_string(project.root.join("app/m0.py")).unwrap();
+    project.write("app/m0.py", &source.replace("x * 20 for", "20 * x for"));
     for (earlier, label) in [(10, "event 10"), (10_000, "event 10,000")] {
         for n in 0..earlier {
             project.run(HOOK, &project.hook_event("PostToolUse", shell(&format!("cat app/m{n}.py"))));
