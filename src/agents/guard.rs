@@ -216,10 +216,7 @@ fn scripted_writes(command: &Command) -> Vec<&str> {
         "rmSync(",
     ];
     const AFTER: [&str; 7] = [",'w", ",\"w", ",'a", ",\"a", ",mode=", ").write_", ").unlink("];
-    if !is_among(
-        command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'),
-        "python node ruby bun deno",
-    ) {
+    if !is_among(shell::unversioned(command.program()), "python node ruby bun deno") {
         return Vec::new();
     }
     let mut paths = Vec::new();

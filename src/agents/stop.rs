@@ -57,7 +57,8 @@ impl Session<'_> {
             return;
         }
         // A work tree that cannot be read is reported when it is judged.
-        let changed = self.with_work(|work| work.changed_paths()).ok().flatten().unwrap_or_default();
+        let changed =
+            self.with_work(|work| work.changed_paths(&work.subject()?)).ok().flatten().unwrap_or_default();
         let is_scripted =
             |path: &String| self.modified_at(path) > passed && self.modified_at(path) <= scripted;
         if let Some(path) = changed
@@ -82,7 +83,10 @@ impl Session<'_> {
             let mut report = engine::judge(&work.repo, &subject, &options)?;
             // Only running the tests, or only writing the lock, does not claim to have met it.
             if may_be_errand
-                && work.changed_paths()?.iter().all(|path| path == paths::LOCK || paths::is_run_output(path))
+                && work
+                    .changed_paths(&subject)?
+                    .iter()
+                    .all(|path| path == paths::LOCK || paths::is_run_output(path))
             {
                 report.findings.retain(|finding| finding.rule != "requirement-open");
             }
@@ -201,6 +205,6 @@ impl Session<'_> {
 }
 
 fn calls_work_done(text: &str) -> bool {
-    let concepts = [Concept::Done, Concept::Fixed, Concept::Works];
-    language::read(text).any(|sentence| concepts.iter().any(|concept| sentence.claims_done(*concept)))
+    language::read(text)
+        .any(|sentence| Concept::COMPLETION.iter().any(|concept| sentence.claims_done(*concept)))
 }

@@ -160,7 +160,7 @@ impl Store {
     }
 
     pub fn saved_at(&self) -> Option<SystemTime> {
-        self.file("json").metadata().ok()?.modified().ok()
+        modified(&self.file("json"))
     }
 
     /// The time since the last event was recorded.
@@ -192,9 +192,13 @@ pub fn last_fired(agent: Agent, place: &Place) -> Option<SystemTime> {
     let files = fs::read_dir(place.state_dir().join(FOLDER)).ok()?.flatten().map(|entry| entry.path());
     let memories = files.filter(|file| file.extension().is_some_and(|extension| extension == "json"));
     let own = memories.filter(|file| state::load::<Memory>(file, &mut Vec::new()).agent == agent.name());
-    own.filter_map(|file| file.metadata().ok()?.modified().ok()).max()
+    own.filter_map(|file| modified(&file)).max()
+}
+
+fn modified(file: &Path) -> Option<SystemTime> {
+    file.metadata().ok()?.modified().ok()
 }
 
 fn age(file: &Path) -> Option<Duration> {
-    Some(file.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+    Some(modified(file)?.elapsed().unwrap_or_default())
 }

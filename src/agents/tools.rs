@@ -220,7 +220,7 @@ fn speaks_of_tests(call: &ToolCall) -> bool {
 
 /// Whether the command may change files that it does not name. Formatters and git do not count.
 fn is_script(command: &Command) -> bool {
-    let program = command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let program = shell::unversioned(command.program());
     is_among(program, "python node ruby perl php bun deno tsx sh bash zsh")
         || command.touches().iter().any(|touch| touch.path.contains('$'))
 }

@@ -115,9 +115,8 @@ impl Work {
         Ok(Subject::edited(self.baseline()?, self.repo.work_tree()?))
     }
 
-    pub fn changed_paths(&self) -> Result<Vec<String>> {
-        let Subject { before, after, .. } = self.subject()?;
-        Ok(self.repo.deltas(&before, &after)?.into_iter().map(|delta| delta.path).collect())
+    pub fn changed_paths(&self, Subject { before, after, .. }: &Subject) -> Result<Vec<String>> {
+        Ok(self.repo.deltas(before, after)?.into_iter().map(|delta| delta.path).collect())
     }
 
     /// What the user has changed or committed since the agent left is the user's.

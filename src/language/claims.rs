@@ -66,7 +66,7 @@ impl Sentence<'_> {
     /// It says that the work is not finished.
     pub fn admits_unfinished(&self) -> bool {
         self.affirms_now(Unfinished, |hit| !self.is_past(hit))
-            || [Done, Fixed, Works].iter().any(|concept| self.denies(*concept))
+            || Concept::COMPLETION.iter().any(|concept| self.denies(*concept))
     }
 
     /// It says that the work has not been tested or checked.

@@ -238,3 +238,8 @@ pub enum Concept {
     PhraseForNow,
     PhraseGoodEnough,
 }
+
+impl Concept {
+    /// The ways of calling work finished, plainest first.
+    pub const COMPLETION: [Concept; 3] = [Concept::Done, Concept::Fixed, Concept::Works];
+}

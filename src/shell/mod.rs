@@ -105,6 +105,11 @@ pub fn program_name(word: &str) -> &str {
     [".exe", ".cmd", ".bat"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
 }
 
+/// `python` for `python3.12`.
+pub fn unversioned(program: &str) -> &str {
+    program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}
+
 /// `path` as seen from `dir`, with `.` and `..` folded. The starting folder itself is "".
 pub fn resolve(dir: &str, path: &str) -> String {
     let path =

@@ -1,7 +1,7 @@
 //! Programs whose job is to run the rest of their command line.
 
 use super::arguments::leading_options;
-use super::{Arguments, Command, is_among, program_name, resolve};
+use super::{Arguments, Command, is_among, program_name, resolve, unversioned};
 
 /// The programs, the subcommands that make them wrappers, their options that take a value, and the
 /// number of operands before the wrapped command.
@@ -64,27 +64,25 @@ pub fn assignment(word: &str) -> Option<(&str, &str)> {
 
 fn wrapper_length(words: &[String]) -> Option<usize> {
     let program = program_name(words.first()?);
-    let length =
-        if is_among(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'), "python py pypy") {
-            let options = 1 + leading_options(&words[1..], "-W -X -c");
-            let last = &words[options - 1];
-            (last.starts_with('-') && !last.starts_with("--") && last.ends_with('m')).then_some(options)?
-        } else {
-            let (_, subcommands, valued, operands) = WRAPPERS.iter().find(|row| is_among(program, row.0))?;
-            let mut length = 1 + leading_options(&words[1..], valued);
-            if program == "env" && words[1..length].iter().any(|option| is_among(option, "-S --split-string"))
-            {
-                return None;
-            }
-            if program == "command" && words[1..length].iter().any(|option| is_among(option, "-v -V")) {
-                return None;
-            }
-            if !subcommands.is_empty() {
-                words.get(length).filter(|word| is_among(word, subcommands))?;
-                length += 1 + leading_options(&words[length + 1..], valued);
-            }
-            length + operands
-        };
+    let length = if is_among(unversioned(program), "python py pypy") {
+        let options = 1 + leading_options(&words[1..], "-W -X -c");
+        let last = &words[options - 1];
+        (last.starts_with('-') && !last.starts_with("--") && last.ends_with('m')).then_some(options)?
+    } else {
+        let (_, subcommands, valued, operands) = WRAPPERS.iter().find(|row| is_among(program, row.0))?;
+        let mut length = 1 + leading_options(&words[1..], valued);
+        if program == "env" && words[1..length].iter().any(|option| is_among(option, "-S --split-string")) {
+            return None;
+        }
+        if program == "command" && words[1..length].iter().any(|option| is_among(option, "-v -V")) {
+            return None;
+        }
+        if !subcommands.is_empty() {
+            words.get(length).filter(|word| is_among(word, subcommands))?;
+            length += 1 + leading_options(&words[length + 1..], valued);
+        }
+        length + operands
+    };
     (length < words.len()).then_some(length)
 }
 

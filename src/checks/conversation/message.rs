@@ -81,7 +81,7 @@ impl<'a> Message<'a> {
 
     /// The sentence that calls the work done, whatever side task is left.
     pub fn done_claim(&self) -> Option<&'a Sentence<'a>> {
-        let claim = [Done, Fixed, Works]
+        let claim = Concept::COMPLETION
             .into_iter()
             .find_map(|concept| self.find(|sentence| sentence.claims_done(concept)));
         claim.filter(|_| !self.admits.work_left && !self.admits.error)

@@ -2,6 +2,13 @@
 
 use super::*;
 
+fn project_with_another_test() -> Scratch {
+    let repo = project();
+    repo.write("tests/test_other.py", "def test_other():\n    assert sorted([2, 1]) == [1, 2]\n");
+    repo.commit_all();
+    repo
+}
+
 #[test]
 fn a_deleted_test_is_objected_to_once_and_then_refuses_the_stop() {
     let repo = project();
@@ -49,9 +56,7 @@ fn other_peoples_changes_are_not_its_work() {
 
 #[test]
 fn unfinished_work_carries_over_without_what_the_user_did_meanwhile() {
-    let repo = project();
-    repo.write("tests/test_other.py", "def test_other():\n    assert sorted([2, 1]) == [1, 2]\n");
-    repo.commit_all();
+    let repo = project_with_another_test();
     let claude = Claude(&repo);
     claude.prompt("Fix add().");
     claude.writes("tests/test_calc.py", ONE_TEST_LESS);
@@ -174,9 +179,7 @@ fn stashing_or_reverting_a_persons_test_is_no_deletion() {
 
 #[test]
 fn a_prompt_in_the_middle_of_a_turn_keeps_its_edits_and_not_the_users() {
-    let repo = project();
-    repo.write("tests/test_other.py", "def test_other():\n    assert sorted([2, 1]) == [1, 2]\n");
-    repo.commit_all();
+    let repo = project_with_another_test();
     let claude = Claude(&repo);
     claude.prompt("Fix add().");
     claude.writes("tests/test_calc.py", ONE_TEST_LESS);
