@@ -284,7 +284,8 @@ impl<'a> Session<'a> {
         // What has changed since the last event was changed by someone else.
         let (mut edited, last_event) = (mem::take(&mut self.memory.turn.edited), self.store.saved_at());
         edited.retain(|path| self.modified_at(path) <= last_event);
-        let is_about_lock = text.to_lowercase().contains("lock");
+        let is_about_lock =
+            text.split(|c: char| !c.is_ascii_alphabetic()).any(|word| word.eq_ignore_ascii_case("lock"));
         self.memory.turn =
             Turn { is_running: true, is_about_lock, edited: edited.clone(), ..Turn::default() };
         self.hear(Event::User { text });

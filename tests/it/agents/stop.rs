@@ -115,6 +115,10 @@ fn an_errand_may_end_with_the_lock_open() {
     assert_silent(claude.stops("All tests pass."));
     claude.prompt("Now implement it.");
     assert_blocked(&claude.stops("Done."), "requirement-open");
+    assert_silent(claude.stops("It is not finished."));
+    claude.prompt("Fix the deadlock in this block.");
+    claude.writes(LOCK, OPEN);
+    assert_blocked(&claude.stops("Done."), "requirement-open");
 }
 
 #[test]
