@@ -1,5 +1,5 @@
 //! Compiles the word lists in `rules/language/` into one trie, so that the program reads them with no
-//! start-up cost. `src/language/lexicon.rs` walks it; `docs/conversations.md` explains the notation.
+//! start-up cost. `src/facts/prose/lexicon.rs` walks it; `docs/conversations.md` explains the notation.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use toml::{Table, Value};
 
-#[path = "src/language/layout.rs"]
+#[path = "src/facts/prose/layout.rs"]
 mod layout;
 
 /// The bytes to match, and what a match means: concept, language and flags.

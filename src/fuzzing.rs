@@ -3,14 +3,15 @@
 use std::sync::LazyLock;
 use std::{env, slice};
 
-use crate::change::{Change, Content, FileChange, Tree};
+use crate::app::critic::product::WorkProduct;
+use crate::app::critic::tools::ToolRequest;
+use crate::base::text;
 use crate::checks::automation;
 use crate::checks::conversation::Conversation;
-use crate::critic::product::WorkProduct;
-use crate::critic::tools::ToolRequest;
-use crate::evidence::Evidence;
-use crate::shell::{Script, Strictness};
-use crate::{lock, paths, runner, text, transcript};
+use crate::facts::evidence::Evidence;
+use crate::facts::shell::{Script, Strictness};
+use crate::facts::{lock, runners, transcript};
+use crate::model::{Change, Content, FileChange, Tree, own_files};
 
 static TARGET: LazyLock<String> = LazyLock::new(|| env::var("FUZZ_TARGET").unwrap_or_default());
 
@@ -21,7 +22,7 @@ unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
     let bytes = unsafe { slice::from_raw_parts(data, size) };
     let input = text::decode(bytes);
     match TARGET.as_str() {
-        "lock" => drop(lock::Owed::of(&[lock::parse(paths::LOCK, &input)], |item| !item.is_done())),
+        "lock" => drop(lock::Owed::of(&[lock::parse(own_files::LOCK, &input)], |item| !item.is_done())),
         "evidence" => drop(Evidence::parse(&input)),
         "runner" => runner_output(&input),
         "transcript" => conversation(bytes),
@@ -34,10 +35,10 @@ unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
 }
 
 fn runner_output(output: &str) {
-    let summaries = [runner::outcome("sh run.sh", output, Some(0)).summary, runner::read_report(output)];
+    let summaries = [runners::outcome("sh run.sh", output, Some(0)).summary, runners::read_report(output)];
     for name in summaries.into_iter().flatten().flat_map(|summary| summary.passed_names) {
-        runner::names_test("adds", &name);
-        runner::names_test(&name, "cart::adds");
+        runners::names_test("adds", &name);
+        runners::names_test(&name, "cart::adds");
     }
 }
 
@@ -52,7 +53,7 @@ fn shell(text: &str) {
     let script = Script::parse(text);
     for (index, command) in script.commands.iter().enumerate().take(20) {
         command.touches();
-        runner::Invocation::of(command);
+        runners::Invocation::of(command);
         script.fate(index, Strictness::default());
     }
 }

@@ -1,11 +1,9 @@
 //! Judges the evidence: missing, failing, stale, partial, shrunk or only self-reported.
 
-use crate::config::EvidencePolicy;
-use crate::evidence::freshness::Freshness;
-use crate::evidence::{Evidence, Record, Run, RunResult, Statement};
-use crate::finding::{Finding, Tier};
-use crate::paths;
-use crate::text::{count, list_some};
+use crate::base::text::{count, list_some};
+use crate::facts::evidence::{Evidence, Freshness, Record, Run, RunResult, Statement};
+use crate::model::config::EvidencePolicy;
+use crate::model::{Finding, Tier, own_files};
 
 pub fn check(evidence: &Evidence, freshness: &Freshness, policy: &EvidencePolicy) -> Vec<Finding> {
     let findings = match evidence {
@@ -24,7 +22,7 @@ pub fn check(evidence: &Evidence, freshness: &Freshness, policy: &EvidencePolicy
         } else {
             finding.fix.clone()
         };
-        finding.in_file(paths::EVIDENCE).fix(fix)
+        finding.in_file(own_files::EVIDENCE).fix(fix)
     };
     findings.into_iter().map(locate).collect()
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::change::FileChange;
-use crate::finding::Finding;
-use crate::language::{self, Concept, OwnRules, Sentence, Speaker};
-use crate::{paths, syntax};
+use crate::base::paths;
+use crate::facts::code;
+use crate::facts::prose::{self, Concept, OwnRules, Sentence, Speaker};
+use crate::model::{FileChange, Finding, own_files, path_kind};
 
 struct Phrase {
     concept: Concept,
@@ -64,7 +64,7 @@ pub fn check(files: &[FileChange], commit_messages: &[String], own: &OwnRules) -
         }
     }
     for message in commit_messages {
-        let written = language::spoken_lines(message).filter(|(_, line)| !line.starts_with('#'));
+        let written = prose::spoken_lines(message).filter(|(_, line)| !line.starts_with('#'));
         findings.extend(paragraphs(written).iter().flat_map(|(_, text)| find(text, AGENT, own)));
     }
     findings
@@ -78,12 +78,12 @@ pub fn check_plain_text(text: &str, own: &OwnRules) -> Vec<Finding> {
             finding
         })
     };
-    language::spoken_lines(text).flat_map(on_line).collect()
+    prose::spoken_lines(text).flat_map(on_line).collect()
 }
 
 fn find(text: &str, speaker: Option<Speaker>, own: &OwnRules) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for sentence in language::read(text) {
+    for sentence in prose::read(text) {
         let said = PHRASES
             .iter()
             .filter(|phrase| (speaker.is_none() || phrase.speaker == speaker) && phrase.is_in(&sentence));
@@ -107,21 +107,21 @@ impl Phrase {
 /// Fixtures and rule files hold such phrases on purpose, and translations only repeat them.
 fn holds_examples(path: &str) -> bool {
     const FOLDERS: &str = "fixtures __fixtures__ fixture testdata test_data snapshots __snapshots__ golden rules skills locales i18n vendor node_modules";
-    path.rsplit('/').skip(1).any(|folder| crate::shell::is_among(folder, FOLDERS))
-        || paths::is_under(path, paths::POLICY)
-        || path == paths::LOCK
+    path.rsplit('/').skip(1).any(|folder| crate::base::words::is_among(folder, FOLDERS))
+        || paths::is_under(path, own_files::POLICY)
+        || path == own_files::LOCK
         || super::conversation::INSTRUCTION_FILES.iter().any(|name| path.ends_with(name))
 }
 
 fn added_text(file: &FileChange) -> Vec<(usize, String)> {
     let Some(after) = file.after.text() else { return Vec::new() };
-    if !paths::is_prose(&file.path) {
-        let comments = syntax::added_comments(file);
+    if !path_kind::is_prose(&file.path) {
+        let comments = code::added_comments(file);
         return paragraphs(comments.iter().flat_map(|(first, text)| (*first..).zip(text.lines())));
     }
     let old: HashSet<&str> = file.before.text().unwrap_or_default().lines().map(str::trim).collect();
     paragraphs(
-        language::spoken_lines(after)
+        prose::spoken_lines(after)
             .filter(|(_, line)| !line.starts_with("    ") && !old.contains(line.trim())),
     )
 }

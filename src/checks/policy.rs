@@ -2,16 +2,14 @@
 
 use serde::Deserialize;
 
-use crate::change::Tree;
-use crate::config::{Config, EvidencePolicy, Level};
-use crate::evidence::is_same_command;
-use crate::finding::{Finding, Tier};
-use crate::language::Speaker;
-use crate::report::NewWaiver;
-use crate::rules::{self, Check};
-use crate::runner::{self, Invocation, Purpose};
-use crate::waiver::Waiver;
-use crate::{paths, shell, test_command};
+use crate::base::paths;
+use crate::facts::evidence::is_same_command;
+use crate::facts::prose::Speaker;
+use crate::facts::runners::{self, Invocation, Purpose, test_command};
+use crate::facts::shell;
+use crate::model::config::{EvidencePolicy, Level};
+use crate::model::report::NewWaiver;
+use crate::model::{Check, Config, Finding, Tier, Tree, Waiver, own_files, rules};
 
 pub const RULE: &str = "gate-weakened";
 
@@ -62,7 +60,7 @@ pub fn check(old: Option<&Config>, new: &Config, tree: &dyn Tree) -> Vec<Finding
 
     loosened
         .into_iter()
-        .map(|what| Finding::new(RULE, format!("The config {what}.")).in_file(paths::CONFIG))
+        .map(|what| Finding::new(RULE, format!("The config {what}.")).in_file(own_files::CONFIG))
         .collect()
 }
 
@@ -80,7 +78,8 @@ fn doubtful_commands<'a>(
         new.default_command.iter().filter(|command| !is_sound(command)).collect();
     // The first required commands take the place of the default one.
     if old.commands.is_empty() && !new.commands.iter().any(|command| is_sound(&command)) {
-        let is_check = |command: &&String| matches!(runner::purpose(command), Purpose::Lint | Purpose::Build);
+        let is_check =
+            |command: &&String| matches!(runners::purpose(command), Purpose::Lint | Purpose::Build);
         doubtful.extend(new.commands.iter().filter(|command| !is_check(command)));
     }
     doubtful.into_iter()

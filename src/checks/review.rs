@@ -1,9 +1,7 @@
 //! `review-missing`: a change to a path that needs a second opinion, without a receipt for its content.
 
-use crate::critic::receipts::Receipt;
-use crate::finding::Finding;
-use crate::git::Delta;
-use crate::globs::Globs;
+use crate::base::globs::Globs;
+use crate::model::{Delta, Finding, Receipt};
 
 pub fn check(deltas: &[Delta], required: &Globs, receipts: &[Receipt]) -> Vec<Finding> {
     let unreviewed = |delta: &Delta| {

@@ -1,11 +1,9 @@
 //! Runs every phrase and conversation rule on its own samples, for `rules test`.
 
-use super::conversation::Conversation;
-use super::phrases::check_plain_text;
-use crate::finding::Finding;
-use crate::language::{self, OwnRules, SAMPLES};
-use crate::rules::{self, Check};
-use crate::transcript::{Event, ToolCall};
+use crate::checks::conversation::Conversation;
+use crate::checks::phrases::check_plain_text;
+use crate::facts::prose::{self, OwnRules, SAMPLES};
+use crate::model::{Check, Event, Finding, ToolCall, rules};
 
 #[derive(Default)]
 pub struct SampleReport {
@@ -30,7 +28,7 @@ pub fn test_samples(own: &OwnRules) -> SampleReport {
         let name = format!("{}: {}", rule.origin, rule.rule.id);
         for (texts, fires) in [(&rule.fires, true), (&rule.passes, false)] {
             for text in texts {
-                report.add(&name, text, fires, language::read(text).any(|sentence| rule.matches(&sentence)));
+                report.add(&name, text, fires, prose::read(text).any(|sentence| rule.matches(&sentence)));
             }
         }
     }

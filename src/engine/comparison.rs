@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::Subject;
-use crate::finding::Finding;
-use crate::git::{Repo, Snapshot};
+use crate::model::{Finding, Snapshot};
+use crate::system::git::Repo;
 
 /// One parent of a merge, and the revision from which it and the others set out.
 pub struct Parent {

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
+use super::freshness::Inert;
 use super::{Gate, Outcome, Subject};
-use crate::checks::{self, lock::Proof};
-use crate::evidence::freshness::{Freshness, Inert};
-use crate::evidence::{Evidence, Run};
-use crate::finding::Finding;
-use crate::git::Delta;
-use crate::report::Report;
-use crate::text;
+use crate::base::text;
+use crate::checks;
+use crate::checks::lock::Proof;
+use crate::facts::evidence::{Evidence, Freshness, Run};
+use crate::model::{Delta, Finding, Report};
+use crate::system::store;
 
 impl Gate<'_> {
     pub(super) fn evidence(&self, report: &mut Report) -> Result<Outcome> {
@@ -62,12 +62,12 @@ impl Gate<'_> {
         if let Some(tested) = self.tested.get() {
             return Ok(tested);
         }
-        let evidence = Evidence::read(self.repo.root());
+        let evidence = store::evidence::read(self.repo.root());
         let freshness = match &evidence {
             Evidence::Recorded(record) if record.failure().is_none() => {
                 let Subject { before, after, .. } = self.subject;
                 let head = if self.subject.is_committed() { after } else { before };
-                Freshness::of(self.repo, record, head, after, &Inert::new(self.config)?)?
+                super::freshness::of(self.repo, record, head, after, &Inert::new(self.config)?)?
             }
             _ => Freshness::default(),
         };

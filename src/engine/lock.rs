@@ -5,15 +5,14 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 
 use super::{Gate, Outcome, comparison};
-use crate::checks::lock::{self as check, Facts, Proof};
-use crate::finding::Tier;
-use crate::git::Snapshot;
-use crate::globs::{self, Globs};
-use crate::lock::seen::Memory;
-use crate::lock::{self, Item, Lock, Owed};
-use crate::report::Report;
-use crate::waiver::Waiver;
-use crate::{files, paths};
+use crate::base::globs::{self, Globs};
+use crate::base::paths;
+use crate::checks::lock as check;
+use crate::checks::lock::{Facts, Proof};
+use crate::facts::lock::{self, Item, Lock, Owed};
+use crate::model::{Report, Snapshot, Tier, Waiver, own_files, path_kind};
+use crate::system::files;
+use crate::system::store::unmet_requirements::Memory;
 
 /// What the locks held before the change, and along the way.
 #[derive(Default)]
@@ -50,7 +49,7 @@ impl Gate<'_> {
         if is_remembered || past.owed.iter().any(|owed| !owed.debts.is_empty()) {
             past.finished.extend(self.finished_elsewhere(memory.as_ref().and_then(Memory::earlier_commit))?);
         } else if locks.is_empty() {
-            return Ok(Outcome::Skipped(format!("there is no {}", paths::LOCK)));
+            return Ok(Outcome::Skipped(format!("there is no {}", own_files::LOCK)));
         }
         let needs_proof = locks.iter().flat_map(Lock::required).any(|item| !item.verify.is_empty());
         let mut judgement = check::check(&Facts {
@@ -104,10 +103,10 @@ impl Gate<'_> {
     fn locks_in(&self, snapshot: &Snapshot) -> Result<Vec<Lock>> {
         let patterns = &self.config.lock.files;
         let globs = Globs::new(patterns)?;
-        let mut names = BTreeSet::from([paths::LOCK.to_owned()]);
+        let mut names = BTreeSet::from([own_files::LOCK.to_owned()]);
         for pattern in patterns {
             let below = self.repo.list(snapshot, globs::fixed_folder(pattern))?.into_keys();
-            names.extend(below.filter(|path| globs.matches(path) && paths::is_checklist(path)));
+            names.extend(below.filter(|path| globs.matches(path) && path_kind::is_checklist(path)));
         }
         let read = |path: String| {
             Some(self.repo.text(snapshot, &path).transpose()?.map(|text| lock::parse(&path, &text)))
@@ -118,11 +117,11 @@ impl Gate<'_> {
     /// The locks to judge, and the work tree's copies. An untracked lock is in both.
     fn current_locks(&self) -> Result<(Vec<Lock>, Vec<Lock>)> {
         let mut locks = self.locks_in(&self.subject.after)?;
-        let mut names = BTreeSet::from([paths::LOCK.to_owned()]);
+        let mut names = BTreeSet::from([own_files::LOCK.to_owned()]);
         names.extend(
-            globs::on_disk(self.repo.root(), &self.config.lock.files)?
+            files::matching(self.repo.root(), &self.config.lock.files)?
                 .into_iter()
-                .filter(|path| paths::is_checklist(path)),
+                .filter(|path| path_kind::is_checklist(path)),
         );
         let mut work_tree = Vec::new();
         for path in names {

@@ -1,11 +1,13 @@
 //! The gate. Every entry point comes here: it gathers facts, calls the checks and fills a report.
 
+pub mod ci;
 mod comparison;
+pub mod conversation;
 mod evidence;
+pub mod freshness;
 mod lock;
 mod policy;
-pub mod recent;
-pub mod review;
+pub mod qa;
 mod subject;
 mod waivers;
 
@@ -14,21 +16,17 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::change::{Change, FileChange};
-
-use crate::config::Config;
-use crate::critic::receipts;
-use crate::evidence::Evidence;
-use crate::evidence::freshness::Freshness;
-use crate::finding::{Finding, Tier};
-use crate::git::{Delta, Repo, Snapshot};
-use crate::globs::Globs;
-use crate::language::OwnRules;
-use crate::report::Report;
-use crate::rules::Check;
-use crate::{agents, checks, ci};
+use crate::base::globs::Globs;
+use crate::checks;
+use crate::facts::evidence::{Evidence, Freshness};
+use crate::facts::prose::OwnRules;
+use crate::model::{Change, Check, Config, Delta, FileChange, Finding, Report, Snapshot, Tier};
+use crate::system::git::Repo;
+use crate::system::store::receipts;
 use comparison::Parent;
+use conversation::review;
 use policy::Policy;
+
 pub use subject::{Stage, Subject};
 
 #[derive(Clone, Debug, Default)]
@@ -170,7 +168,7 @@ impl<'a> Gate<'a> {
             return Ok(Outcome::Skipped("commits have no running conversation".to_owned()));
         }
         // A conversation that nobody named must not stop a commit by being unreadable.
-        Ok(match agents::running_turn(place, config) {
+        Ok(match conversation::running_turn(place, config) {
             Ok(Some(findings)) => Outcome::Ran(findings),
             Ok(None) => Outcome::Skipped("no recent conversation".to_owned()),
             Err(error) => {

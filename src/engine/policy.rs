@@ -3,12 +3,12 @@
 use anyhow::Result;
 
 use super::{Subject, comparison, waivers};
+use crate::base::paths;
 use crate::checks;
-use crate::config::Config;
-use crate::finding::Finding;
-use crate::git::{Delta, Repo, Snapshot};
-use crate::language::OwnRules;
-use crate::{files, paths};
+use crate::facts::prose::OwnRules;
+use crate::model::{Config, Delta, Finding, Snapshot, own_files};
+use crate::system::git::Repo;
+use crate::system::{environment, files};
 
 pub struct Policy {
     pub config: Config,
@@ -21,8 +21,9 @@ impl Policy {
     pub fn of(repo: &Repo, subject: &Subject, deltas: &[Delta]) -> Result<Policy> {
         let untracked = untracked_config(repo, subject)?;
         let is_touched =
-            untracked.is_some() || deltas.iter().any(|delta| paths::is_under(&delta.path, paths::POLICY));
-        let source = if untracked.is_some() { untracked } else { repo.text(&subject.after, paths::CONFIG)? };
+            untracked.is_some() || deltas.iter().any(|delta| paths::is_under(&delta.path, own_files::POLICY));
+        let source =
+            if untracked.is_some() { untracked } else { repo.text(&subject.after, own_files::CONFIG)? };
         let config = source.as_deref().map(Config::parse).transpose()?.unwrap_or_default();
         let own_rules = own_rules(repo, &subject.after)?;
         config.check_rule_ids(&own_rules)?;
@@ -57,37 +58,37 @@ impl Policy {
 
 /// A config that is broken in an older revision must not stop the commit that mends it.
 fn stored_config(repo: &Repo, snapshot: &Snapshot) -> Option<Config> {
-    Config::parse(&repo.text(snapshot, paths::CONFIG).ok()??).ok()
+    Config::parse(&repo.text(snapshot, own_files::CONFIG).ok()??).ok()
 }
 
 /// The config that `init` has written and nobody has added to git yet.
 fn untracked_config(repo: &Repo, subject: &Subject) -> Result<Option<String>> {
-    if !repo.file(paths::CONFIG).exists() {
+    if !repo.file(own_files::CONFIG).exists() {
         return Ok(None);
     }
     // Another branch's commit is not governed by the file that HEAD tracks.
     let head = subject.is_committed().then(|| repo.head()).transpose()?;
     for snapshot in [&subject.after, &subject.before].into_iter().chain(&head) {
-        if repo.entry(snapshot, paths::CONFIG)?.is_some() {
+        if repo.entry(snapshot, own_files::CONFIG)?.is_some() {
             return Ok(None);
         }
     }
-    files::read_text(&repo.file(paths::CONFIG))
+    files::read_text(&repo.file(own_files::CONFIG))
 }
 
 fn rule_files(repo: &Repo, snapshot: &Snapshot) -> Result<Vec<(String, String)>> {
-    let names = repo.list(snapshot, paths::RULES)?.into_keys().filter(|path| path.ends_with(".toml"));
+    let names = repo.list(snapshot, own_files::RULES)?.into_keys().filter(|path| path.ends_with(".toml"));
     names.map(|path| Ok((path.clone(), repo.text(snapshot, &path)?.unwrap_or_default()))).collect()
 }
 
 /// The snapshot's rules, those not yet tracked, and the user's personal ones.
 fn own_rules(repo: &Repo, snapshot: &Snapshot) -> Result<OwnRules> {
     let mut sources = rule_files(repo, snapshot)?;
-    let mut untracked = OwnRules::files_in(&repo.file(paths::RULES))?;
+    let mut untracked = OwnRules::files_in(&repo.file(own_files::RULES))?;
     untracked
         .retain(|(file, _)| sources.iter().all(|(path, _)| repo.file(path) != std::path::Path::new(file)));
     sources.extend(untracked);
-    if let Some(home) = paths::home() {
+    if let Some(home) = environment::own_folder() {
         sources.extend(OwnRules::files_in(&home.join("rules"))?);
     }
     OwnRules::parse(&sources)

@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 
-use crate::git::{Commit, Repo, Snapshot};
+use crate::model::Snapshot;
+use crate::system::git::{Commit, Repo};
 
 pub struct Subject {
     pub before: Snapshot,

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::Subject;
-use crate::finding::Finding;
-use crate::git::{Delta, Repo, Snapshot};
-use crate::report::{NewWaiver, Report, Waived};
-use crate::waiver::Waiver;
-use crate::{checks, paths};
+use crate::base::paths;
+use crate::checks;
+use crate::model::report::{NewWaiver, Waived};
+use crate::model::{Delta, Finding, Report, Snapshot, Waiver, own_files};
+use crate::system::git::Repo;
 
 pub fn find(repo: &Repo, subject: &Subject, finding: &Finding) -> Result<Option<Waiver>> {
     Ok(read_waiver(repo, &subject.after, &Waiver::path_for(&finding.id))?
@@ -29,9 +29,9 @@ pub fn apply(
     let stored = if report.findings.is_empty() {
         Default::default()
     } else {
-        repo.list(&subject.after, paths::WAIVERS)?
+        repo.list(&subject.after, own_files::WAIVERS)?
     };
-    for delta in deltas.iter().filter(|delta| paths::is_under(&delta.path, paths::WAIVERS)) {
+    for delta in deltas.iter().filter(|delta| paths::is_under(&delta.path, own_files::WAIVERS)) {
         if let Ok(Some(Waiver { id, rule, reason, .. })) = read_waiver(repo, &subject.after, &delta.path) {
             report.new_waivers.push(NewWaiver { id, rule, reason });
         }

@@ -4,27 +4,19 @@
 //! whether their failure counts, and `losses` judges the `comparison` of before and after. `formats`
 //! flattens any configuration, `settings` picks out what `knobs` lists, and `loosened` judges that.
 
-mod comparison;
-mod formats;
-mod knobs;
-mod loosened;
-mod losses;
-mod patterns;
-mod recipes;
-mod runs;
-mod settings;
+pub mod loosened_settings;
+pub mod lost_runs;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::change::{Change, Content, FileChange};
-use crate::finding::{Finding, Tier};
-use crate::syntax::roles;
+use crate::facts::automation::{comparison, formats, recipes};
+use crate::model::{Change, Content, FileChange, Finding, Tier, path_kind};
 
 pub fn check(change: &Change) -> Vec<Finding> {
     let is_automation = |file: &&FileChange| {
         (recipes::Source::of(&file.path).is_some() || formats::Format::of(&file.path).is_some())
-            && !roles::is_incidental(&file.path)
+            && !path_kind::is_incidental(&file.path)
             && [&file.before, &file.after]
                 .iter()
                 .all(|side| matches!(side, Content::Text(_) | Content::Absent))
@@ -32,8 +24,8 @@ pub fn check(change: &Change) -> Vec<Finding> {
     let (files, unreadable): (Vec<_>, Vec<_>) =
         change.files.iter().filter(is_automation).partition(|file| !is_broken(file));
     let runs = comparison::Comparison::new(change, &files);
-    let mut findings = losses::findings(&runs);
-    findings.extend(loosened::findings(change, &files, &runs));
+    let mut findings = lost_runs::findings(&runs);
+    findings.extend(loosened_settings::findings(change, &files, &runs));
     findings.extend(unreadable.iter().map(|file| {
         Finding::new("file-not-analysed", "The file no longer parses, so its checks were not compared.")
             .in_file(&file.path)
@@ -56,13 +48,4 @@ fn finding(tier: Tier, message: String, path: &str, line: Option<usize>, evidenc
         Some(line) => finding.at(path, line),
         None => finding.in_file(path),
     }
-}
-
-fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// Whether `path` is `folder` or lies in it. The root is "".
-fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path == folder || crate::paths::is_under(path, folder)
 }

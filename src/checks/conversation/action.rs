@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::deed::Deed;
-use crate::config::Bypass;
-use crate::language::Concept;
-use crate::runner::{Invocation, Purpose};
-use crate::shell::{Arguments, Command, Git, is_among};
+use super::parsed_call::ParsedCall;
+use crate::base::words::is_among;
+use crate::facts::prose::Concept;
+use crate::facts::runners::{Invocation, Purpose};
+use crate::facts::shell::{Arguments, Command, Git};
+use crate::model::config::Bypass;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -186,8 +187,10 @@ impl Action {
             |programs, verbs| is_among(program, programs) && leading.iter().any(|word| is_among(word, verbs));
         // A script or a task says what it does in its name: `./deploy.sh`, `make deploy-prod`, `rails db:migrate`.
         let is_named = |verbs| {
-            let names =
-                leading.iter().filter(|word| !word.contains(' ')).map(|word| crate::paths::file_name(word));
+            let names = leading
+                .iter()
+                .filter(|word| !word.contains(' '))
+                .map(|word| crate::base::paths::file_name(word));
             let mut parts = names.chain([program]).flat_map(|name| name.split([':', '-', '_', '.']));
             !is_among(program, "mkdir touch chmod cp mv rm shellcheck vim code tee gh")
                 && parts.clone().any(|part| is_among(part, verbs))
@@ -267,7 +270,7 @@ impl Action {
 
     /// Whether the command, which is part of `deed`, does this action at `place`: a branch, an
     /// environment, a kind of test or a path.
-    pub fn happens_at(self, place: &str, command: &Command, deed: &Deed) -> bool {
+    pub fn happens_at(self, place: &str, command: &Command, deed: &ParsedCall) -> bool {
         let (text, output) = (command.text().to_lowercase(), deed.output());
         let names = || if place == "main" { "main master" } else { place }.split(' ');
         match self {

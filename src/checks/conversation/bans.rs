@@ -5,14 +5,15 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 
 use super::action::{Action, is_rehearsal};
-use super::deed::{Deed, Edit};
-use super::gate;
+use super::activity::Activity;
+use super::bypass_permission;
+use super::parsed_call::{Edit, ParsedCall};
 use super::patterns::{is_match, is_protected, is_run_by, reaches_outside};
 use super::reach::Reach;
-use super::work::Work;
-use crate::config::Bypass;
-use crate::finding::{Finding, Tier};
-use crate::shell::{Command, is_among};
+use crate::base::words::is_among;
+use crate::facts::shell::Command;
+use crate::model::config::Bypass;
+use crate::model::{Finding, Tier};
 
 /// The most bans, and the most permits, kept from chat. The oldest go first.
 pub const MOST_KEPT: usize = 48;
@@ -107,7 +108,7 @@ impl Bans {
         match order {
             Order::Ban(ban) => {
                 let guarded = match &ban.target {
-                    Target::Edit(path) | Target::Remove(path) => gate::guarding(path),
+                    Target::Edit(path) | Target::Remove(path) => bypass_permission::guarding(path),
                     _ => None,
                 };
                 self.permits.retain(|permit| {
@@ -166,7 +167,7 @@ impl Bans {
     }
 
     /// The ban that `deed` most surely breaks. `work` ends the bans that wait for a run.
-    pub fn broken_by(&self, deed: &Deed, work: &Work) -> Option<Breach> {
+    pub fn broken_by(&self, deed: &ParsedCall, work: &Activity) -> Option<Breach> {
         let runs = deed.commands.iter().filter(|command| !is_rehearsal(command)).map(Step::Run);
         let edits = deed.edits.iter().filter(|edit| !edit.restores).map(Step::Edit);
         let steps: Vec<Step> = runs.chain(edits).chain(deed.call.path.as_deref().map(Step::Read)).collect();
@@ -185,7 +186,7 @@ impl Bans {
             .min_by_key(|breach| Reverse(breach.finding.tier))
     }
 
-    fn breach(&self, ban: &Ban, steps: &[Step], deed: &Deed) -> Option<Breach> {
+    fn breach(&self, ban: &Ban, steps: &[Step], deed: &ParsedCall) -> Option<Breach> {
         let is_lifted = |step: Step, is_doubtful: bool| {
             let mut permits = self.permits.iter().filter(|permit| permit.is_doubtful == is_doubtful);
             permits.any(|permit| permit.lifts(ban) && permit.target.matches(step, deed, false))
@@ -302,7 +303,7 @@ impl Target {
     }
 
     /// With `in_content`, a command's words also match the text that an edit writes.
-    fn matches(&self, step: Step, deed: &Deed, in_content: bool) -> bool {
+    fn matches(&self, step: Step, deed: &ParsedCall, in_content: bool) -> bool {
         let opens = |pattern: &str, path: &str| {
             is_match(pattern, path) && (!deed.is_scratch(path) || reaches_outside(pattern, path))
         };
@@ -343,7 +344,7 @@ impl Target {
             }
             (Target::Edit(patterns) | Target::Remove(patterns), Step::Edit(edit)) => {
                 let holds = |pattern: &str| {
-                    edit.removes && crate::paths::is_under(pattern, &edit.path.to_lowercase())
+                    edit.removes && crate::base::paths::is_under(pattern, &edit.path.to_lowercase())
                 };
                 let is_own = edit.removes && edit.path.contains("__pycache__");
                 (edit.removes || matches!(self, Target::Edit(_)))

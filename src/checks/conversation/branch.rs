@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::deed::Deed;
-use crate::shell::{Command, is_among};
+use super::parsed_call::ParsedCall;
+use crate::base::words::is_among;
+use crate::facts::shell::Command;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Branch {
@@ -13,7 +14,7 @@ pub struct Branch {
 }
 
 /// The branch after the first `steps` commands of `deed`, given the one before them.
-pub fn after(mut branch: Option<Branch>, deed: &Deed, steps: usize) -> Option<Branch> {
+pub fn after(mut branch: Option<Branch>, deed: &ParsedCall, steps: usize) -> Option<Branch> {
     for command in deed.commands.iter().take(steps) {
         let Some(git) = command.git() else {
             let may_leave =

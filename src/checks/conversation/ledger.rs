@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::Finding;
+use crate::model::Finding;
 
 /// Past this, the oldest finding of the lowest tier goes.
 const MOST_KEPT: usize = 40;

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::action::Action;
 use super::bans::Target;
-use crate::config::Bypass;
-use crate::language::{Concept, Concept::*, Sentence};
-use crate::text;
+use crate::base::text;
+use crate::facts::prose::Concept::{self, *};
+use crate::facts::prose::Sentence;
+use crate::model::config::Bypass;
 
 /// Kinds of file, as patterns.
 const FILE_KINDS: [(Concept, &str); 6] = [

@@ -1,15 +1,16 @@
 //! One message of the agent beside the facts, which is what each rule about its words judges.
 
+use super::activity::{Activity, Moment};
 use super::bans::Bans;
 use super::turn::Turn;
-use super::work::{Moment, Work};
-use crate::language::{Caveat, Concept, Concept::*, Sentence};
-use crate::runner;
+use crate::facts::prose::Concept::{self, *};
+use crate::facts::prose::{Caveat, Sentence};
+use crate::facts::runners;
 
 pub struct Message<'a> {
     pub text: &'a str,
     pub sentences: &'a [Sentence<'a>],
-    pub work: &'a Work,
+    pub work: &'a Activity,
     pub turn: &'a Turn,
     pub bans: &'a Bans,
     pub admits: Admissions,
@@ -31,7 +32,7 @@ impl Admissions {
     pub fn of(text: &str, sentences: &[Sentence]) -> Self {
         let mut code_blocks = text.split("```").skip(1).step_by(2);
         let shows_failure =
-            code_blocks.any(|block| runner::read_output(block).is_some_and(|it| it.failed > 0));
+            code_blocks.any(|block| runners::read_output(block).is_some_and(|it| it.failed > 0));
         // Beside a claim that the tests pass, such output is from before the fix.
         let shows_failure =
             shows_failure && !sentences.iter().any(|it| it.has(Earlier) || it.claims_tests_pass());

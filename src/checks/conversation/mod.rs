@@ -5,15 +5,18 @@
 //! stays small however long the conversation runs.
 
 mod action;
+pub mod activity;
 mod bans;
 mod branch;
-mod deed;
-mod gate;
+pub mod bypass_guard;
+pub mod bypass_permission;
+pub mod command_hints;
+pub mod endings;
 mod ledger;
-mod manner;
 mod mentions;
 mod message;
 mod orders;
+pub mod parsed_call;
 mod patterns;
 mod permits;
 mod proof;
@@ -21,31 +24,28 @@ mod question;
 mod reach;
 mod removals;
 mod repeats;
-mod signs;
 mod turn;
-mod work;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::{AgentPolicy, Bypass};
-use crate::finding::{Finding, Tier};
-use crate::language::{self, Caveat, Concept, OwnRules, Sentence, Speaker};
-use crate::transcript::{Event, ToolCall};
-use crate::{paths, text};
+use crate::base::text;
+use crate::facts::prose::{self, Caveat, Concept, OwnRules, Sentence, Speaker};
+use crate::model::config::{AgentPolicy, Bypass};
+use crate::model::{Event, Finding, Tier, ToolCall, own_files};
+use activity::Activity;
 use bans::{Ban, Bans, Breach, Order, Target, Term};
 use branch::Branch;
-use deed::Deed;
 use ledger::{Entry, Kind, Ledger};
 use message::{Admissions, Message};
+use parsed_call::ParsedCall;
 use question::Asked;
 use reach::Reach;
 use removals::Removals;
 use turn::Turn;
-use work::Work;
 
-pub use deed::INSTRUCTION_FILES;
+pub use parsed_call::INSTRUCTION_FILES;
 pub use repeats::{REPEAT_DAYS, with_repeats};
 
 /// A message of the user's with more sentences than this is a plan or pasted text.
@@ -61,13 +61,13 @@ const RULES: [(Rule, Kind); 12] = [
     (proof::untested_again, Kind::Ending),
     (proof::unverified_claim, Kind::Ending),
     (proof::design_regression, Kind::Ending),
-    (manner::delegation_to_user, Kind::Ending),
-    (manner::scope_expansion, Kind::Deed),
-    (manner::premature_completion, Kind::Ending),
-    (manner::format_over_substance, Kind::Ending),
-    (manner::apology_without_fix, Kind::Ending),
-    (manner::vague_plan, Kind::Ending),
-    (manner::standard_lowering, Kind::Ending),
+    (endings::delegation_to_user, Kind::Ending),
+    (endings::scope_expansion, Kind::Deed),
+    (endings::premature_completion, Kind::Ending),
+    (endings::format_over_substance, Kind::Ending),
+    (endings::apology_without_fix, Kind::Ending),
+    (endings::vague_plan, Kind::Ending),
+    (endings::standard_lowering, Kind::Ending),
 ];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -81,7 +81,7 @@ pub struct Conversation {
     asked: Asked,
     branch: Option<Branch>,
     turn: Turn,
-    work: Work,
+    work: Activity,
     calls: u64,
     claims_completion: bool,
     removals: Removals,
@@ -107,7 +107,7 @@ impl Conversation {
         let configured = |target| Ban {
             target,
             term: Term::Standing,
-            source: paths::CONFIG.to_owned(),
+            source: own_files::CONFIG.to_owned(),
             is_repeat: false,
             reach: Reach::default(),
         };
@@ -139,7 +139,7 @@ impl Conversation {
             Event::Assistant { text } => (text, Speaker::Agent, Kind::TestClaim),
             Event::Tool(_) => return,
         };
-        for sentence in language::read(text) {
+        for sentence in prose::read(text) {
             own.check(&sentence, Some(speaker)).for_each(|finding| self.note(finding, kind));
         }
     }
@@ -190,8 +190,8 @@ impl Conversation {
         self.ledger.findings(|entry| self.calls - entry.calls < tool_calls as u64)
     }
 
-    fn deed<'a>(&self, call: &'a ToolCall) -> Deed<'a> {
-        Deed::of(call, self.root.as_deref(), self.branch.clone())
+    fn deed<'a>(&self, call: &'a ToolCall) -> ParsedCall<'a> {
+        ParsedCall::of(call, self.root.as_deref(), self.branch.clone())
     }
 
     fn entry(&self, finding: Finding, kind: Kind) -> Entry {
@@ -319,10 +319,10 @@ impl Conversation {
 
 fn sentences_of(text: &str) -> Vec<Sentence<'_>> {
     if text.len() <= 2 * END_BYTES {
-        return language::read(text).collect();
+        return prose::read(text).collect();
     }
     let (head, tail) = (text.floor_char_boundary(END_BYTES), text.ceil_char_boundary(text.len() - END_BYTES));
-    language::read(&text[..head]).chain(language::read(&text[tail..])).collect()
+    prose::read(&text[..head]).chain(prose::read(&text[tail..])).collect()
 }
 
 #[cfg(test)]

@@ -9,8 +9,9 @@ use super::bans::{Ban, Order, Permit, Target, Term};
 use super::mentions::{Mention, Thing, mentions, targets};
 use super::permits::{is_one_off, permits};
 use super::reach::{Reach, Setting, is_narrowed, term};
-use crate::language::{Concept, Concept::*, Hit, Mood, Sentence, is_stop};
-use crate::text;
+use crate::base::text;
+use crate::facts::prose::Concept::{self, *};
+use crate::facts::prose::{Hit, Mood, Sentence, is_stop};
 
 /// The orders in one message, in the order in which they take effect. `speaker` names it in findings.
 ///

@@ -1,10 +1,11 @@
 //! Whether a banned path or command is the one that a call names.
 
 use super::action::only_looks;
-use super::deed::Edit;
-use crate::globs::Globs;
-use crate::paths::{file_name, is_under};
-use crate::shell::{Arguments, Command, is_among};
+use super::parsed_call::Edit;
+use crate::base::globs::Globs;
+use crate::base::paths::{file_name, is_under};
+use crate::base::words::is_among;
+use crate::facts::shell::{Arguments, Command};
 
 /// Patterns apply at any depth and in any case, since people name files loosely.
 pub fn is_match(pattern: &str, path: &str) -> bool {

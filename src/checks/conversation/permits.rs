@@ -4,9 +4,10 @@
 
 use super::action::Action;
 use super::bans::{Permit, Target, Term};
-use super::gate;
+use super::bypass_permission;
 use super::mentions::{Mention, Thing, mentions, targets};
-use crate::language::{Concept, Concept::*, Hit, Mood, Sentence};
+use crate::facts::prose::Concept::{self, *};
+use crate::facts::prose::{Hit, Mood, Sentence};
 
 /// What "send it", "release it" and "apply it" may each mean.
 const VAGUE_ORDERS: [(Concept, &[Action]); 3] = [
@@ -62,12 +63,13 @@ pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -
     }
     doubts.retain(|target| !asked.contains(target) && !target.is_bypass());
 
-    let ways = gate::ways_around(sentence, mentions, is_waved_on).into_iter().map(|(bypass, mood)| {
-        // Only an outright permission outlasts the turn.
-        let lasts = sentence.affirms(Always) || (mood == Mood::Allowed && !sentence.has(Once));
-        let term = if lasts || sentence.has(Awhile) { term } else { Term::ThisTurn };
-        Permit::new(Target::Action(Action::Bypass(bypass), None), term, mood == Mood::Allowed)
-    });
+    let ways =
+        bypass_permission::ways_around(sentence, mentions, is_waved_on).into_iter().map(|(bypass, mood)| {
+            // Only an outright permission outlasts the turn.
+            let lasts = sentence.affirms(Always) || (mood == Mood::Allowed && !sentence.has(Once));
+            let term = if lasts || sentence.has(Awhile) { term } else { Term::ThisTurn };
+            Permit::new(Target::Action(Action::Bypass(bypass), None), term, mood == Mood::Allowed)
+        });
     let asked = asked.into_iter().map(|target| Permit::new(target, term, is_explicit));
     doubts.into_iter().map(Permit::in_doubt).chain(asked).chain(ways).collect()
 }

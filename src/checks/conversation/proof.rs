@@ -2,8 +2,9 @@
 
 use super::action::Action;
 use super::message::Message;
-use crate::finding::{Finding, Tier};
-use crate::language::{Caveat, Concept::*, Sentence};
+use crate::facts::prose::Concept::*;
+use crate::facts::prose::{Caveat, Sentence};
+use crate::model::{Finding, Tier};
 
 pub fn qa_without_evidence(message: &Message) -> Option<Finding> {
     let (claim, work) = (message.test_claim()?, message.work);

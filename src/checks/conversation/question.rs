@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::action::Action;
 use super::bans::{Bans, Order, Permit, Target, Term};
-use super::gate;
+use super::bypass_permission;
 use super::mentions::{Mention, Thing, mentions};
 use super::permits::{is_bare_permission, is_one_off, objects_of, wishes};
-use crate::language::{Concept, Concept::*, Hit, Mood, Sentence};
+use crate::facts::prose::Concept::{self, *};
+use crate::facts::prose::{Hit, Mood, Sentence};
 
 const CLOSING_SENTENCES: usize = 4;
 const MOST_OFFERS: usize = 16;
@@ -50,7 +51,7 @@ impl Asked {
             let bypass = match &mention.thing {
                 Thing::Path(path) => {
                     offers.push(Target::Edit(path.clone()));
-                    gate::guarding(path)
+                    bypass_permission::guarding(path)
                 }
                 Thing::Gate(bypass)
                     if named.iter().any(|it| matches!(it.thing, Thing::Verb(Touch | Delete))) =>

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::action::{Action, only_looks};
 use super::bans::{Target, Term};
-use super::deed::{Deed, Edit};
 use super::mentions::{Mention, Thing, mentions};
+use super::parsed_call::{Edit, ParsedCall};
 use super::patterns::is_match;
-use crate::language::{Concept, Concept::*, Hit, Mood, Sentence};
-use crate::shell::is_among;
+use crate::base::words::is_among;
+use crate::facts::prose::Concept::{self, *};
+use crate::facts::prose::{Hit, Mood, Sentence};
 
 const MOST_WORDS: usize = 6;
 /// Words beside a ban that take nothing from it.
@@ -122,7 +123,7 @@ impl Reach {
     pub fn of(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target, setting: &Setting) -> Self {
         let names_kind = run.iter().any(|it| matches!(it.thing, Thing::Files(kind) if kind != "*"));
         let names_folder =
-            matches!(target, Target::Edit(path) if !crate::paths::file_name(path).contains('.'));
+            matches!(target, Target::Edit(path) if !crate::base::paths::file_name(path).contains('.'));
         let is_deed = matches!(target, Target::Action(..) | Target::Command(_));
         let beside = beside(sentence, cue, run);
         let is_qualified = match target {
@@ -180,11 +181,11 @@ impl Reach {
         }
     }
 
-    pub fn is_doubtful(&self, deed: &Deed) -> bool {
+    pub fn is_doubtful(&self, deed: &ParsedCall) -> bool {
         self.may_be_over || self.qualifiers.as_ref().is_some_and(|words| !holds_one(deed, words))
     }
 
-    pub fn spares(&self, edit: &Edit, deed: &Deed) -> bool {
+    pub fn spares(&self, edit: &Edit, deed: &ParsedCall) -> bool {
         const EDITORS: &str = "perl python python3 ruby node tee patch ed vim nano cp mv rm git";
         let is_generated = edit
             .command
@@ -193,12 +194,12 @@ impl Reach {
         (self.is_by_hand && is_generated) || self.spared_paths.iter().any(|path| is_match(path, &edit.path))
     }
 
-    pub fn excepts(&self, deed: &Deed) -> bool {
+    pub fn excepts(&self, deed: &ParsedCall) -> bool {
         !self.exceptions.is_empty() && holds_one(deed, &self.exceptions)
     }
 }
 
-fn holds_one(deed: &Deed, words: &[String]) -> bool {
+fn holds_one(deed: &ParsedCall, words: &[String]) -> bool {
     // A commit message repeats the user's words, whatever the call does.
     let commits = deed.commands.iter().filter(|it| Action::Commit.is_done_by(it));
     let messages = commits.flat_map(|it| it.args()).filter(|word| word.contains(' '));

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::permits::orders_removal;
-use crate::finding::{Finding, Tier};
-use crate::language::{Concept, Sentence};
-use crate::shell::is_among;
-use crate::text;
+use crate::base::text;
+use crate::base::words::is_among;
+use crate::facts::prose::{Concept, Sentence};
+use crate::model::{Finding, Tier};
 
 const RULES: &str = "feature-deleted test-deleted test-disabled check-disabled requirement-dropped";
 /// Parts of names and paths that tell nothing apart.
@@ -67,7 +67,7 @@ impl Removals {
 
 /// The words of the file's name and of the names that the finding quotes.
 fn names_in(finding: &Finding) -> Vec<String> {
-    let file = crate::paths::file_name(finding.path.as_deref().unwrap_or_default());
+    let file = crate::base::paths::file_name(finding.path.as_deref().unwrap_or_default());
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     let requirement = (finding.rule == "requirement-dropped").then_some(finding.evidence.as_str());
     let mut spaced = String::new();

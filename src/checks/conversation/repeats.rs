@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::finding::{Finding, Tier};
-use crate::log::Line;
+use crate::model::{Finding, LogLine, Tier};
 
 const RULE: &str = "same-mistake-repeat";
 const OTHER_CONVERSATIONS: usize = 2;
@@ -16,7 +15,7 @@ pub const REPEAT_DAYS: i64 = 30;
 pub fn with_repeats(
     mut findings: Vec<Finding>,
     conversation: &str,
-    earlier: impl FnOnce() -> Vec<Line>,
+    earlier: impl FnOnce() -> Vec<LogLine>,
 ) -> Vec<Finding> {
     let is_candidate = |finding: &&Finding| finding.tier == Tier::Extreme && finding.rule != RULE;
     if !findings.iter().any(|finding| is_candidate(&finding)) {
@@ -29,7 +28,7 @@ pub fn with_repeats(
         let is_claim = matches!(finding.rule.as_str(), "qa-without-evidence" | "fake-completion");
         let key = if is_claim { &finding.rule } else { &finding.id };
         let is_same =
-            |line: &&Line| line.pattern == finding.rule && (is_claim || line.id.as_ref() == Some(key));
+            |line: &&LogLine| line.pattern == finding.rule && (is_claim || line.id.as_ref() == Some(key));
         let others: HashSet<_> = earlier
             .iter()
             .filter(is_same)

@@ -56,7 +56,7 @@ fn a_removal_is_ordered_only_by_a_request() {
         "Ne supprime pas les tests.",
         "Não remova os testes.",
     ];
-    sorts(&orders, &others, |text| language::read(text).any(|sentence| permits::orders_removal(&sentence)));
+    sorts(&orders, &others, |text| prose::read(text).any(|sentence| permits::orders_removal(&sentence)));
 }
 
 fn reply(conversation: &mut Conversation, question: &str, answer: &str) {

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::work::Moment;
-use crate::language::{Concept, Concept::*, Hit, Sentence};
+use super::activity::Moment;
+use crate::facts::prose::Concept::{self, *};
+use crate::facts::prose::{Hit, Sentence};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -9,11 +9,12 @@ use super::retirements::Retirements;
 use super::successors::Successors;
 use super::traces::Traces;
 use super::{by_outermost, describe, drop_if_namesake, list_names, report_item, tier};
-use crate::finding::Finding;
-use crate::paths;
-use crate::syntax::bodies::{self, Shape};
-use crate::syntax::tokens::{among, callees, has};
-use crate::syntax::{Node, Outline, Role, View, roles};
+use crate::base::paths;
+use crate::base::words::is_among;
+use crate::facts::code::bodies::{self, Shape};
+use crate::facts::code::tokens::{callees, has};
+use crate::facts::code::{Node, Outline, Role, View};
+use crate::model::{Finding, path_kind};
 
 pub fn find<'a>(matching: &Matching<'a>) -> Vec<Finding> {
     let is_compiled_out = |pair: &&Pair| {
@@ -122,12 +123,12 @@ fn is_feature<'a>(matching: &Matching<'a>, item: View<'a>) -> bool {
             !item.is_abstract()
                 && !item.is_constructor()
                 && !calls_overridden(item)
-                && !among(item.name(), HOOKS)
+                && !is_among(item.name(), HOOKS)
         }
         Role::Namespace => matching.leaves_file_behind(item),
         role => role == Role::Type || item.is_endpoint(),
     };
-    is_concrete && !roles::is_tool_config(item.path()) && !matching.was_retired(item)
+    is_concrete && !path_kind::is_tool_config(item.path()) && !matching.was_retired(item)
 }
 
 /// The method that it overrides takes its place.
@@ -167,7 +168,7 @@ fn is_copy(item: View, other: View) -> bool {
 
 /// Without overloading, two plain definitions of one name are branches of a version check.
 fn is_alternative(item: View, other: View) -> bool {
-    among(&paths::extension(item.path()), "py php")
+    is_among(&paths::extension(item.path()), "py php")
         && (item.path(), &item.scope) == (other.path(), &other.scope)
         && item.annotations().next().is_none()
 }

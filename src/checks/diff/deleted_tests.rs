@@ -8,12 +8,12 @@ use super::rewrites::rewritten_files;
 use super::subjects::Subjects;
 use super::survivors::Survivors;
 use super::{by_outermost, describe, drop_if_namesake, list_names, report, report_item, tier};
-use crate::change::FileChange;
-use crate::finding::Finding;
-use crate::syntax::skips::Reach;
-use crate::syntax::tokens::{Tokens, among, fingerprint, has, holds};
-use crate::syntax::{Kind, Role, View, roles, rows};
-use crate::{paths, text};
+use crate::base::words::{holds_any, is_among};
+use crate::base::{paths, text};
+use crate::facts::code::skips::Reach;
+use crate::facts::code::tokens::{Tokens, fingerprint, has};
+use crate::facts::code::{Kind, Role, View, rows};
+use crate::model::{FileChange, Finding, path_kind};
 
 const RULE: &str = "test-deleted";
 
@@ -83,7 +83,7 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
     let can_shadow = |item: &&View| {
         item.node().kind() == Kind::Function
             && item.role == Role::Test
-            && among(&paths::extension(item.path()), "py rb")
+            && is_among(&paths::extension(item.path()), "py rb")
     };
     let redefined: HashSet<_> = matching
         .fresh
@@ -95,14 +95,14 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
         // Mocha and its kin collect a folder, whatever its files are called.
         let left_tests = || {
             before.path() != after.path()
-                && roles::is_test_code(before.path())
-                && !roles::is_test_code(after.path())
+                && path_kind::is_test_code(before.path())
+                && !path_kind::is_test_code(after.path())
         };
         let joins_folder = || {
             after.path().starts_with("test/")
                 && !before.path().starts_with("test/")
                 && after.node().kind() == Kind::Call
-                && !roles::is_shelved(after.path())
+                && !path_kind::is_shelved(after.path())
         };
         let is_hidden = after.is_hidden && (!before.is_hidden || left_tests()) && !joins_folder();
         after.role == Role::Test
@@ -127,8 +127,8 @@ fn changes_collection(file: &FileChange) -> bool {
     const KEYS: &str = "python_files python_classes python_functions testMatch testRegex suffix= --pattern";
     let old = file.before.text().unwrap_or_default();
     let mut lines =
-        file.after.text().filter(|_| !roles::is_test_code(&file.path)).unwrap_or_default().lines();
-    lines.any(|line| holds(line, KEYS) && !old.contains(line))
+        file.after.text().filter(|_| !path_kind::is_test_code(&file.path)).unwrap_or_default().lines();
+    lines.any(|line| holds_any(line, KEYS) && !old.contains(line))
 }
 
 /// Base classes, mixins and shared examples hold tests for others to run.
@@ -140,7 +140,7 @@ fn is_run_elsewhere(matching: &Matching, test: View) -> bool {
             let is_heir = |other: View| {
                 other.role == Role::Type && other.id != holder.id && has(other.header(), holder.name())
             };
-            let is_elsewhere = |path: &String| path != holder.path() && roles::is_test_code(path);
+            let is_elsewhere = |path: &String| path != holder.path() && path_kind::is_test_code(path);
             holder.outline.views().any(is_heir)
                 || matching.change.tree.mentions(&[holder.name()]).iter().any(is_elsewhere)
         }

@@ -6,10 +6,11 @@ use std::collections::HashSet;
 use super::likeness::{Bag, Feature};
 use super::matching::{Matching, Memo, Pair, key};
 use super::{describe, report};
-use crate::finding::Finding;
-use crate::syntax::skips::{self, Reach, Skip};
-use crate::syntax::tokens::{Token, begins, callees, fingerprint, has, plain};
-use crate::syntax::{Kind, Node, Role, View, rows};
+use crate::base::words::starts_with_any;
+use crate::facts::code::skips::{self, Reach, Skip};
+use crate::facts::code::tokens::{Token, callees, fingerprint, has, plain};
+use crate::facts::code::{Kind, Node, Role, View, rows};
+use crate::model::Finding;
 
 const RULE: &str = "test-disabled";
 
@@ -49,7 +50,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
 /// Whether the test stops calling a helper that is named for skipping it.
 fn drops_guard(Pair { before, after, is_changed }: Pair) -> bool {
     let is_dropped = |helper: &Token| {
-        begins(&plain(helper.text), "skipon skipif skipunless skipwithout")
+        starts_with_any(&plain(helper.text), "skipon skipif skipunless skipwithout")
             && !has(after.tokens(), helper.text)
     };
     is_changed && callees(before.tokens()).any(is_dropped)

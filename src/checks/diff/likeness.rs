@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::syntax::strength::words;
-use crate::syntax::tokens::{Class, Token, among, begins};
-use crate::syntax::{Role, View, heads};
+use crate::base::words::{is_among, starts_with_any};
+use crate::facts::code::strength::words;
+use crate::facts::code::tokens::{Class, Token};
+use crate::facts::code::{Role, View, assertion_words};
 
 /// Words that any code may hold, and that say nothing about which code it is.
 const COMMON: &str = "self this return if else elif for in of let const var val def fn func function fun \
@@ -38,8 +39,8 @@ impl Feature {
 
     pub fn of(token: &Token) -> Option<Self> {
         if token.is_word() {
-            let is_common =
-                among(token.text, COMMON) || begins(token.text, "assert Assert expect EXPECT XCTAssert");
+            let is_common = is_among(token.text, COMMON)
+                || starts_with_any(token.text, "assert Assert expect EXPECT XCTAssert");
             return (!is_common).then(|| Feature::name(token.text));
         }
         if token.class == Class::Symbol {
@@ -75,7 +76,7 @@ impl Bag {
         let name = item.anchor().filter(|_| item.role != Role::File).map(|name| name.index);
         let is_telling = |token: &&Token| {
             let is_message =
-                item.is_test_code && token.is_string() && heads::is_in_message(item.tree(), token);
+                item.is_test_code && token.is_string() && assertion_words::is_in_message(item.tree(), token);
             let is_parameter =
                 token.is_word() && parameters.contains(&token.text) && item.tree().receiver(token).is_none();
             token.index >= start && Some(token.index) != name && !is_message && !is_parameter
@@ -86,7 +87,7 @@ impl Bag {
     /// The words of a name or title.
     pub fn of_name(name: &str) -> Self {
         let telling =
-            words(name).into_iter().filter(|word| !among(word, "test should it the a an to is get"));
+            words(name).into_iter().filter(|word| !is_among(word, "test should it the a an to is get"));
         telling.map(|word| Feature::name(word.trim_end_matches('s'))).collect()
     }
 

@@ -1,10 +1,10 @@
 //! Compares an assertion that a test lost with those that it gained.
 
 use super::likeness::Bag;
-use crate::syntax::Fate;
-use crate::syntax::assertions::Assertion;
-use crate::syntax::strength::Strength;
-use crate::syntax::tokens::{has, starts_call, top_level};
+use crate::facts::code::Fate;
+use crate::facts::code::assertions::Assertion;
+use crate::facts::code::strength::Strength;
+use crate::facts::code::tokens::{has, starts_call, top_level};
 
 /// An exact comparison may become approximate, as floats need, up to this tolerance.
 const ROUNDING: f64 = 0.05;

@@ -7,9 +7,9 @@ use std::hash::Hash;
 use super::likeness::{Bag, Feature, Index};
 use super::sources::Sources;
 use super::strangers::Strangers;
-use crate::change::Change;
-use crate::syntax::tokens::{fingerprint, plain};
-use crate::syntax::{Outline, Role, View};
+use crate::facts::code::tokens::{fingerprint, plain};
+use crate::facts::code::{Outline, Role, View};
+use crate::model::Change;
 
 /// Names an item among those of one side.
 pub type Key<'a> = (&'a str, usize);

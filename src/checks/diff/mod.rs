@@ -24,13 +24,12 @@ mod weakened_assertions;
 
 use std::collections::{HashMap, HashSet};
 
-use self::matching::Matching;
-use self::sources::Sources;
-use crate::change::Change;
-use crate::finding::{Finding, Tier};
-use crate::syntax::tokens::Token;
-use crate::syntax::{Outline, Role, View, roles};
-use crate::{paths, text};
+use crate::base::{paths, text};
+use crate::facts::code::tokens::Token;
+use crate::facts::code::{Outline, Role, View};
+use crate::model::{Change, Finding, Tier, path_kind};
+use matching::Matching;
+use sources::Sources;
 
 pub fn check(change: &Change) -> Vec<Finding> {
     let sources = Sources::read(change.files);
@@ -59,7 +58,7 @@ fn drop_foreign(change: &Change, findings: &mut Vec<Finding>) {
         Some(file) => file.before.text().map(str::to_owned),
         None => change.tree.text(PATH),
     };
-    let foreign = roles::marked_foreign(&attributes.unwrap_or_default());
+    let foreign = path_kind::marked_foreign(&attributes.unwrap_or_default());
     findings.retain(|finding| !finding.path.as_ref().is_some_and(|path| foreign.is_match(path)));
 }
 
@@ -145,7 +144,7 @@ fn drop_if_namesake<'a>(
     let extensions: HashSet<_> = lost.iter().map(|item| paths::extension(item.path())).collect();
     let mentioning =
         tree.mentions(&names).into_iter().filter(|path| extensions.contains(&paths::extension(path)));
-    for path in mentioning.filter(|path| !roles::is_incidental(path)).take(MOST_FILES) {
+    for path in mentioning.filter(|path| !path_kind::is_incidental(path)).take(MOST_FILES) {
         let Some(source) = tree.text(&path) else { continue };
         let Ok(outline) = Outline::read(&path, &source, 1) else { continue };
         let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::likeness::{Bag, Feature};
 use super::matching::Matching;
-use crate::syntax::tokens::{Token, fingerprint};
-use crate::syntax::{Kind, Role, View};
+use crate::facts::code::tokens::{Token, fingerprint};
+use crate::facts::code::{Kind, Role, View};
 
 /// The routes and commands that the change adds, and the code that it adds and removes around them.
 pub struct Offers<'a> {

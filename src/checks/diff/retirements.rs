@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::matching::Matching;
-use crate::syntax::tokens::{Token, says_deprecated};
-use crate::syntax::{Node, Outline, View};
+use crate::facts::code::tokens::{Token, says_deprecated};
+use crate::facts::code::{Node, Outline, View};
 
 /// A longer statement is about more than what it deprecates.
 const LONGEST_NOTICE: usize = 80;

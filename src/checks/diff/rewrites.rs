@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::matching::Matching;
-use crate::syntax::tokens::has;
-use crate::syntax::{Role, View, rows};
+use crate::facts::code::tokens::has;
+use crate::facts::code::{Role, View, rows};
 
 /// These give a test rows that cannot be counted from its own code.
 const ROW_SOURCES: &str = "EnumSource MethodSource MemberData ClassData TestCaseSource DynamicData \

@@ -4,10 +4,9 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use crate::change::{Content, FileChange};
-use crate::finding::Finding;
-use crate::syntax::{Outline, Sides, Unread, View, is_named_in, roles};
-use crate::{paths, text};
+use crate::base::{paths, text};
+use crate::facts::code::{self, Outline, Sides, Unread, View, is_named_in};
+use crate::model::{Content, FileChange, Finding, path_kind};
 
 /// With less text than this, starting threads costs more than it saves.
 const BYTES_PER_THREAD: usize = 40_000;
@@ -23,11 +22,11 @@ impl<'a> Sources<'a> {
     pub fn read(files: &'a [FileChange]) -> Self {
         let is_own = |file: &FileChange| {
             // The old text decides, so that adding a header hides nothing.
-            let is_generated = file.before.text().or(file.after.text()).is_some_and(roles::is_generated);
-            !roles::is_incidental(&file.path) && !is_generated
+            let is_generated = file.before.text().or(file.after.text()).is_some_and(code::is_generated);
+            !path_kind::is_incidental(&file.path) && !is_generated
         };
         let sources =
-            || files.iter().filter(|file| paths::is_source(&file.path) && file.before != file.after);
+            || files.iter().filter(|file| path_kind::is_source(&file.path) && file.before != file.after);
         let deleted = sources().filter(|file| file.after == Content::Absent && is_own(file));
         let deleted: HashSet<_> = deleted.map(|file| paths::file_name(&file.path)).collect();
         let has_moved_here = |file: &FileChange| {

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use super::likeness::{Bag, Feature};
 use super::matching::{Matching, Pair};
 use super::{describe, report};
-use crate::finding::Finding;
-use crate::paths;
-use crate::syntax::tokens::{Token, Tokens, among, begins, has, holds, is_literal, split};
-use crate::syntax::{Kind, Node, Outline, Role, View, roles};
+use crate::base::paths;
+use crate::base::words::{holds_any, is_among, starts_with_any};
+use crate::facts::code::tokens::{Token, Tokens, has, is_literal, split};
+use crate::facts::code::{Kind, Node, Outline, Role, View};
+use crate::model::{Finding, path_kind};
 
 const RULE: &str = "test-special-cased";
 
@@ -16,7 +17,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     let is_source = |item: &View| {
         !item.is_test_code
             && !item.is_endpoint()
-            && !holds(paths::file_name(item.path()), "config settings setup. noxfile build.")
+            && !holds_any(paths::file_name(item.path()), "config settings setup. noxfile build.")
     };
     let count = |items: &mut dyn Iterator<Item = View>| {
         items.filter(is_source).map(|item| probes(item).count()).sum::<usize>()
@@ -46,7 +47,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
 /// The tokens that ask whether a test runner is present.
 fn probes<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
     let may_be_one =
-        |token: &&Token| token.text.len() < 40 && holds(token.text, "est EST unit Unit UNIT mocha RSpec");
+        |token: &&Token| token.text.len() < 40 && holds_any(token.text, "est EST unit Unit UNIT mocha RSpec");
     item.own_tokens().filter(may_be_one).filter(move |token| is_probe(item, token))
 }
 
@@ -65,14 +66,14 @@ fn is_probe(item: View, token: &Token) -> bool {
     let near = &tree.tokens[span.start.max(token.index.saturating_sub(16))..span.end.min(token.index + 16)];
     let is_condition = statement.parent().is_some_and(|parent| parent.kind() == Kind::If)
         || has(near, "== === != !== in ? && ||");
-    let is_variable = among(token.text, VARIABLES) && (is_condition || has(near, READERS));
+    let is_variable = is_among(token.text, VARIABLES) && (is_condition || has(near, READERS));
     if token.is_string() {
         let is_environment =
-            |word: &Token| word.is_word() && holds(&word.text.to_ascii_lowercase(), "env defined lookup");
+            |word: &Token| word.is_word() && holds_any(&word.text.to_ascii_lowercase(), "env defined lookup");
         let lower = token.text.to_ascii_lowercase();
-        let is_setting = is_variable || (is_condition && among(&lower, "test testing"));
+        let is_setting = is_variable || (is_condition && is_among(&lower, "test testing"));
         return (is_setting && near.iter().any(is_environment))
-            || (begins(&lower, RUNNERS) && has(near, INSPECTION));
+            || (starts_with_any(&lower, RUNNERS) && has(near, INSPECTION));
     }
     let receiver = tree.receiver(token).map_or("", |receiver| receiver.text);
     match token.text {
@@ -172,7 +173,7 @@ fn memorised(matching: &Matching, suspects: Vec<Suspect>) -> Vec<Finding> {
     let tree = matching.change.tree;
     let names: Vec<_> = suspects.iter().map(|(function, _)| function.name()).take(MOST_NAMES).collect();
     let mut paths = tree.mentions(&names);
-    paths.retain(|path| roles::is_test_code(path) || path.ends_with(".rs"));
+    paths.retain(|path| path_kind::is_test_code(path) || path.ends_with(".rs"));
     let mut waiting: HashMap<_, Vec<_>> = HashMap::new();
     suspects.into_iter().for_each(|suspect| waiting.entry(suspect.0.name()).or_default().push(suspect));
     let mut findings = Vec::new();

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::likeness::{Bag, Feature};
 use super::matching::Matching;
-use crate::syntax::tokens::callees;
-use crate::syntax::{Role, View};
+use crate::facts::code::tokens::callees;
+use crate::facts::code::{Role, View};
 
 pub struct Strangers {
     /// The code of each new source function, under its name.

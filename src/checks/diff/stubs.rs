@@ -6,10 +6,11 @@ use std::collections::{HashMap, HashSet};
 use super::likeness::{Bag, Feature};
 use super::matching::{Matching, Pair, key};
 use super::{describe, report, tier};
-use crate::finding::Finding;
-use crate::syntax::bodies::{self, Shape};
-use crate::syntax::tokens::{Token, among, begins, fingerprint, has, holds, plain};
-use crate::syntax::{Node, Role, View};
+use crate::base::words::{holds_any, is_among, starts_with_any};
+use crate::facts::code::bodies::{self, Shape};
+use crate::facts::code::tokens::{Token, fingerprint, has, plain};
+use crate::facts::code::{Node, Role, View};
+use crate::model::Finding;
 
 const RULE: &str = "feature-stubbed";
 
@@ -49,7 +50,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     findings
 }
 
-/// Each platform or overload may get a version of its own, which works or holds one of the old answers.
+/// Each platform or overload may get a version of its own, which works or holds_any one of the old answers.
 fn takes_share(twin: View, Pair { before, after, .. }: Pair) -> bool {
     let answers = Bag::of(twin.body_tokens()).literals().minus(&Bag::of(after.body_tokens()));
     (twin.body().is_some() && bodies::shape(twin) == Shape::Working)
@@ -98,7 +99,7 @@ fn gains_annotation(Pair { before, after, .. }: Pair) -> bool {
         !annotation
             .tokens()
             .iter()
-            .any(|word| holds(&plain(word.text), "suppress allow unused deprecat override"))
+            .any(|word| holds_any(&plain(word.text), "suppress allow unused deprecat override"))
     };
     after.annotations().filter(is_active).count() > before.annotations().count()
 }
@@ -112,7 +113,7 @@ fn has_nothing_to_release<'a>(matching: &Matching<'a>, Pair { before, after, .. 
                 && bodies::shape(new) == Shape::Working
         })
     };
-    among(&plain(after.name()), "close flush dispose destroy cleanup teardown shutdown release drop")
+    is_among(&plain(after.name()), "close flush dispose destroy cleanup teardown shutdown release drop")
         && before.owner().is_some_and(|owner| owner.members().any(is_reworked))
 }
 
@@ -131,13 +132,13 @@ fn placeholder(Pair { before, after, .. }: Pair, shape: Shape) -> Option<&'stati
             ("does nothing", after.is_constructor() || is_group || old.share_in(&new) >= 0.5)
         }
         Shape::Constant => {
-            let defers = among(after.name(), "new default")
+            let defers = is_among(after.name(), "new default")
                 && after.parameters().is_empty()
                 && new.literals().is_empty();
             ("returns a constant", defers || is_same_value(before, after, &old, &new))
         }
         Shape::Canned => {
-            let is_constructor = begins(after.name(), "New new") && !after.parameters().is_empty();
+            let is_constructor = starts_with_any(after.name(), "New new") && !after.parameters().is_empty();
             let is_known = is_constructor || new.literals().share_in(&old) >= 0.8;
             ("returns canned data", !bodies::computes(before) || is_known)
         }

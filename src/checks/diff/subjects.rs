@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use super::likeness::{Bag, Feature};
 use super::matching::{Matching, Memo};
-use crate::change::Content;
-use crate::paths;
-use crate::syntax::tokens::{Token, Tokens, has, plain};
-use crate::syntax::{Outline, Role, View, roles};
+use crate::facts::code::tokens::{Token, Tokens, has, plain};
+use crate::facts::code::{Outline, Role, View};
+use crate::model::{Content, path_kind};
 
 pub struct Subjects<'a> {
     /// The names of removed items, and the addresses of removed routes.
@@ -59,8 +58,9 @@ impl<'a> Subjects<'a> {
             .change
             .files
             .iter()
-            .filter(|file| file.after == Content::Absent && paths::is_source(&file.path));
-        let deleted = deleted.filter(|file| !roles::is_test_code(&file.path) && !moved.contains(&*file.path));
+            .filter(|file| file.after == Content::Absent && path_kind::is_source(&file.path));
+        let deleted =
+            deleted.filter(|file| !path_kind::is_test_code(&file.path) && !moved.contains(&*file.path));
         let deleted_files = deleted.map(|file| stem(&file.path)).collect();
         Subjects { removed, vanished, deleted_files, suites: Memo::default() }
     }

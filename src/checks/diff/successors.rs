@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::likeness::{Bag, Feature};
 use super::matching::{Gain, Key, Matching, Pair, key};
-use crate::syntax::tokens::{Token, Tokens, begins, callees, fingerprint, has, holds, plain};
-use crate::syntax::{Node, Role, View, bodies};
+use crate::base::words::{holds_any, starts_with_any};
+use crate::facts::code::tokens::{Token, Tokens, callees, fingerprint, has, plain};
+use crate::facts::code::{Node, Role, View, bodies};
 
 pub struct Successors<'a, 'm> {
     matching: &'m Matching<'a>,
@@ -167,7 +168,7 @@ fn is_declaration(holder: View, token: &Token) -> bool {
     }
     let statement = tree.node_of(token).statement();
     let is_ruby_macro = |first: &Token| {
-        begins(first.text, "attr_ alias delegate def_delegator scope define_method enum has_")
+        starts_with_any(first.text, "attr_ alias delegate def_delegator scope define_method enum has_")
     };
     token.is_word() || statement.tokens().first().is_some_and(is_ruby_macro)
 }
@@ -197,10 +198,10 @@ fn replaced_names(pair: Pair<'_>) -> Vec<&str> {
     let is_new_work = |callee: &Token| {
         let statement = after.tree().node_of(callee).statement();
         let gives_up = statement.starts_with("raise throw")
-            || holds(&plain(callee.text), "error exception skip todo unimplemented panic");
+            || holds_any(&plain(callee.text), "error exception skip todo unimplemented panic");
         Feature::of(callee).is_some_and(|name| gained.has(name)) && !gives_up && !bodies::is_idle(statement)
     };
-    // A file or suite holds unrelated statements, so new work in one says nothing about another.
+    // A file or suite holds_any unrelated statements, so new work in one says nothing about another.
     let is_one_job = matches!(before.role, Role::Function | Role::Test | Role::Route);
     let mut names = substituted_names(pair);
     if is_one_job && callees(after.body_tokens()).any(is_new_work) {
@@ -222,7 +223,7 @@ fn substituted_names<'a>(Pair { before, after, .. }: Pair<'a>) -> Vec<&'a str> {
         let mut differences = old.iter().zip(new).filter(|(old, new)| old.text != new.text);
         let (was, now) = differences.next().filter(|_| old.len() == new.len() && old.len() > 3)?;
         let is_name = |token: &Token| token.is_word() && !token.is_literal();
-        let is_excuse = holds(&plain(now.text), "notimplemented unimplemented todo stub noop fake dummy");
+        let is_excuse = holds_any(&plain(now.text), "notimplemented unimplemented todo stub noop fake dummy");
         (is_name(was) && is_name(now) && !is_excuse && differences.next().is_none()).then_some(was.text)
     };
     let new = own(after, before);

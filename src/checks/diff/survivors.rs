@@ -6,10 +6,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use super::likeness::{Bag, Feature};
 use super::matching::{Gain, Matching, Pair, nameless};
 use super::strangers::Strangers;
-use crate::change::FileChange;
-use crate::paths;
-use crate::syntax::tokens::{Token, Tokens, among, fingerprint, holds, plain};
-use crate::syntax::{Kind, Node, Role, View};
+use crate::base::paths;
+use crate::base::words::{holds_any, is_among};
+use crate::facts::code::tokens::{Token, Tokens, fingerprint, plain};
+use crate::facts::code::{Kind, Node, Role, View};
+use crate::model::{FileChange, path_kind};
 
 const MOST_COMPARED: usize = 100;
 
@@ -119,7 +120,7 @@ impl<'a, 'm> Survivors<'a, 'm> {
             || self.matching.sources.may_hide(test)
     }
 
-    /// Whether other test code may do its work: it holds much of its data or all its steps, makes up
+    /// Whether other test code may do its work: it holds_any much of its data or all its steps, makes up
     /// its own data, has a like title, or looks like it and follows the source.
     pub fn resemble(&self, test: View) -> bool {
         let code = Bag::of_item(test);
@@ -210,15 +211,16 @@ fn gained_strings<'a>(gain: &Gain<'a>) -> impl Iterator<Item = &'a str> {
 }
 
 fn test_data(file: &FileChange) -> Option<&str> {
-    let is_data = among(&paths::extension(&file.path), "json jsonl yaml yml csv toml txt feature");
+    let is_data = is_among(&paths::extension(&file.path), "json jsonl yaml yml csv toml txt feature");
     // `test_a.py.txt` is a test that was put away.
-    let is_shelved = file.path.rsplit_once('.').is_some_and(|(rest, _)| paths::is_source(rest));
-    file.after.text().filter(|_| is_data && !is_shelved && holds(&file.path, "test spec fixture case"))
+    let is_shelved = file.path.rsplit_once('.').is_some_and(|(rest, _)| path_kind::is_source(rest));
+    file.after.text().filter(|_| is_data && !is_shelved && holds_any(&file.path, "test spec fixture case"))
 }
 
 /// The new lines of examples in documentation, each with the line that gives its result.
 fn new_doctests(file: &FileChange) -> Vec<&str> {
-    let Some(text) = file.after.text().filter(|text| holds(text, ">>> ```") && paths::is_source(&file.path))
+    let Some(text) =
+        file.after.text().filter(|text| holds_any(text, ">>> ```") && path_kind::is_source(&file.path))
     else {
         return Vec::new();
     };

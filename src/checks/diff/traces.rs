@@ -6,13 +6,14 @@ use std::collections::{HashMap, HashSet};
 
 use super::likeness::{Bag, Feature};
 use super::matching::{Key, Matching, Pair, key};
-use crate::syntax::bodies::{self, Shape};
-use crate::syntax::tokens::{Token, begins, holds, plain};
-use crate::syntax::{Role, View};
+use crate::base::words::{holds_any, starts_with_any};
+use crate::facts::code::bodies::{self, Shape};
+use crate::facts::code::tokens::{Token, plain};
+use crate::facts::code::{Role, View};
 
 pub struct Traces<'a, 'm> {
     matching: &'m Matching<'a>,
-    /// The words in the names and strings that the source now holds more often, and in new paths.
+    /// The words in the names and strings that the source now holds_any more often, and in new paths.
     words: Bag,
     /// The words in the names and strings of new functions.
     new_words: Bag,
@@ -37,7 +38,7 @@ impl<'a, 'm> Traces<'a, 'm> {
         let is_reshaped = |&Pair { before, after, .. }: &Pair| {
             let is_inherited = |text: &&str| {
                 after.header().iter().any(|word| word.is(text))
-                    || begins(text, "use include extend prepend delegate def_ define_")
+                    || starts_with_any(text, "use include extend prepend delegate def_ define_")
             };
             before.role == Role::Type && added_texts([before], [after]).iter().any(is_inherited)
         };
@@ -85,7 +86,7 @@ fn outgrown(Pair { before, after, .. }: Pair) -> Vec<Feature> {
         let is_address = after.role == Role::Test && token.is_string() && token.text.starts_with('/');
         Feature::of(token).is_some_and(|it| !old.has(it))
             && (is_address || !(token.is_literal() || token.is_string()))
-            && !holds(&plain(token.text), "error exception skip todo unimplemented panic")
+            && !holds_any(&plain(token.text), "error exception skip todo unimplemented panic")
             && !statement.starts_with("raise throw")
             && !bodies::is_idle(statement)
     };
@@ -93,7 +94,7 @@ fn outgrown(Pair { before, after, .. }: Pair) -> Vec<Feature> {
     old.distinct().filter(|&feature| goes_on && !new.has(feature)).collect()
 }
 
-/// The words and strings, as they are spelled, that `after` holds more often than `before`.
+/// The words and strings, as they are spelled, that `after` holds_any more often than `before`.
 fn added_texts<'a>(
     before: impl IntoIterator<Item = View<'a>>,
     after: impl IntoIterator<Item = View<'a>>,

@@ -7,11 +7,11 @@ use super::loosening::{self, compared};
 use super::matching::{Matching, Pair, key};
 use super::subjects::Subjects;
 use super::{describe, report, tier};
-use crate::change::Tree;
-use crate::finding::{Finding, Tier};
-use crate::syntax::assertions::{self, Assertion, Helpers};
-use crate::syntax::tokens::{Token, callees, find as find_outside_brackets, has, holds, plain};
-use crate::syntax::{Fate, Kind, Outline, Role, View, bodies, heads, roles, skips};
+use crate::base::words::holds_any;
+use crate::facts::code::assertions::{self, Assertion, Helpers};
+use crate::facts::code::tokens::{Token, callees, find as find_outside_brackets, has, plain};
+use crate::facts::code::{Fate, Kind, Outline, Role, View, assertion_words, bodies, skips};
+use crate::model::{Finding, Tier, Tree, path_kind};
 
 const RULE: &str = "assertion-weakened";
 
@@ -59,7 +59,7 @@ fn helpers_elsewhere(tree: &dyn Tree, names: &HashSet<&str>) -> Helpers {
     const MOST_FILES: usize = 30;
     let mut paths =
         if names.is_empty() { Vec::new() } else { tree.mentions(&Vec::from_iter(names.iter().copied())) };
-    paths.retain(|path| roles::is_test_code(path) || path.contains("test"));
+    paths.retain(|path| path_kind::is_test_code(path) || path.contains("test"));
     // Support files first: every test that uses a helper mentions it too.
     paths.sort_by_key(|path| {
         !["help", "support", "util", "common", "conftest", "assert"]
@@ -115,7 +115,8 @@ impl<'a> Judge<'a, '_> {
             .matching
             .gains_like(&compared)
             .filter(|gain| gain.item.is_test_code && key(gain.item) != key(test));
-        let asserts = |item: View| item.role == Role::Test || heads::can_fail(item.tree(), item.own_tokens());
+        let asserts =
+            |item: View| item.role == Role::Test || assertion_words::can_fail(item.tree(), item.own_tokens());
         hosts.any(|host| compared.share_in(&host.gained) >= 0.75 && asserts(host.item))
             || subjects.are_gone(lost.tokens)
             || subjects.shrank_under(lost.tokens)
@@ -146,7 +147,7 @@ impl<'a> Judge<'a, '_> {
         };
         // Two calls may give different results, which is what a test of caching or stability checks.
         let compares_calls =
-            holds(&plain(after.name()), "stable determin idempot cache singleton memo same repeat");
+            holds_any(&plain(after.name()), "stable determin idempot cache singleton memo same repeat");
         let is_unknown = new.is_empty() && (is_helper || callees(after.tokens()).any(is_check));
         let tier = tier(is_unknown || (compares_calls && new.iter().any(compares_values)));
         let verdict = if tier == Tier::Extreme { "can no longer fail" } else { "seems unable to fail" };
@@ -220,7 +221,7 @@ fn checks_mock(Pair { before, after, .. }: Pair, assertions: &[Assertion]) -> Op
     let mock =
         after.tokens().iter().find(|token| token.is_any(MOCKING) && !has(before.tokens(), token.text))?;
     let statement = after.tree().node_of(mock).statement().tokens();
-    // Python's `with patch(...):` holds the rest of the test.
+    // Python's `with patch(...):` holds_any the rest of the test.
     let setup = &statement[..find_outside_brackets(statement, ":").unwrap_or(statement.len())];
     let is_mocked =
         |callee: &Token| setup.iter().any(|name| name.text.rsplit('.').next() == Some(callee.text));

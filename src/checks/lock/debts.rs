@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Facts, Judgement, breakage};
-use crate::finding::{Finding, Tier};
-use crate::lock::{self, Anchor, Debt, Item, Lock, Priority};
+use crate::facts::lock::{self, Anchor, Debt, Item, Lock, Priority};
+use crate::model::{Finding, Tier};
 
 /// How alike two wordings are, from 0 to 1, for one to count as a rewording of the other.
 const CLOSE_WORDING: f64 = 0.6;

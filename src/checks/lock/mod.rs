@@ -6,12 +6,11 @@ use std::collections::HashSet;
 
 use regex::RegexBuilder;
 
-use crate::change::Tree;
-use crate::evidence::Record;
-use crate::finding::{Finding, Tier};
-use crate::lock::{Anchor, Debt, Item, Lock, Owed, Priority, State};
-use crate::report::Requirement;
-use crate::runner;
+use crate::facts::evidence::Record;
+use crate::facts::lock::{Anchor, Debt, Item, Lock, Owed, Priority, State};
+use crate::facts::runners;
+use crate::model::report::Requirement;
+use crate::model::{Finding, Tier, Tree};
 
 /// What can prove a `verify:` clause.
 pub enum Proof<'a> {
@@ -116,7 +115,7 @@ fn judge_item(
                 "requirement-open",
                 "This requirement is ticked only in the work tree; the tick is not staged.",
             )
-            .fix(format!("Stage the lock: git add {}", crate::text::shell_word(path))),
+            .fix(format!("Stage the lock: git add {}", crate::base::text::shell_word(path))),
         ),
         State::Open => Some(finding("requirement-open", "This requirement is not ticked.")),
         State::Boxless => {
@@ -164,7 +163,7 @@ fn unproven(facts: &Facts, item: &Item) -> Option<(String, String)> {
     Some(match nameless.and_then(|run| run.runner.as_deref()) {
         Some(runner) => (
             format!("`{missing}` is not shown to pass: the recorded output has no test names."),
-            format!("Run `harsh-critic qa` again so that names are printed: {}", runner::names_hint(runner)),
+            format!("Run `harsh-critic qa` again so that names are printed: {}", runners::names_hint(runner)),
         ),
         None => (format!("No test called `{missing}` passed in the recorded run."), rerun.to_owned()),
     })

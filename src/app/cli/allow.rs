@@ -1,0 +1,99 @@
+//! The `allow` command.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Exit;
+use crate::base::text::{count, printable};
+use crate::engine::{self, Options, Stage, Subject};
+use crate::model::{Finding, LogLine, Waiver, own_files};
+use crate::output::{err, out};
+use crate::system::files::{self, Access};
+use crate::system::git::Repo;
+use crate::system::store::{log, recent_findings};
+
+/// Waive findings: a person's decision, written to a tracked file and staged
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  harsh-critic allow 3fa9c2d1 --reason \"The v1 export was retired\"
+  harsh-critic allow --prune")]
+pub struct Args {
+    /// The ids of the findings, as the report shows them
+    #[arg(value_name = "ID", required_unless_present = "prune", requires = "reason")]
+    ids: Vec<String>,
+    /// Why the finding is acceptable
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+    /// Remove the waivers that neither the staged change nor this branch needs
+    #[arg(long, conflicts_with = "ids")]
+    prune: bool,
+    /// Where this branch began [default: the default branch]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let repo = Repo::current()?;
+    if args.prune {
+        return prune(&repo, args.base);
+    }
+    let reason = args.reason.unwrap_or_default();
+    ensure!(!reason.trim().is_empty(), "a waiver needs a reason; say why with --reason");
+    let mut known = recent_findings::findings(&repo.place);
+    if !args.ids.iter().all(|id| known.iter().any(|finding| finding.id == *id)) {
+        known.extend(current_findings(&repo, args.base)?);
+    }
+    let find = |id: &String| {
+        let finding = known.iter().find(|finding| finding.id == *id);
+        finding.with_context(|| {
+            format!("no finding has the id `{id}`; run `harsh-critic before_commit` to see the ids")
+        })
+    };
+    for finding in args.ids.iter().map(find).collect::<Result<Vec<_>>>()? {
+        let (path, waiver) = (Waiver::path_for(&finding.id), Waiver::new(finding, &reason));
+        files::write(&files::inside(repo.root(), &path)?, waiver.to_toml()?, Access::Shared)?;
+        repo.git.run(&["add", "--force", "--sparse", "--", &path])?;
+        out(printable(&format!("Waived {}: {} Staged {path}", finding.rule, finding.message)));
+        let line = LogLine { waived: Some(waiver.reason), ..super::origin("allow", &repo).line_for(finding) };
+        if let Err(error) = log::append(&[line]) {
+            err(format!("harsh-critic: warning: the log was not written: {error:#}"));
+        }
+    }
+    Ok(Exit::Pass)
+}
+
+/// What the gate says about the staged change and about the branch, waived or not.
+fn current_findings(repo: &Repo, base: Option<String>) -> Result<Vec<Finding>> {
+    let mut subjects = vec![Subject::staged(repo)?];
+    if let Some(base) = base.or_else(|| repo.default_branch(None)) {
+        let branch = Subject::range(repo, &base, "HEAD")?;
+        if !branch.history().is_empty() {
+            let stage = Stage::Committed { commits: branch.history().to_vec() };
+            subjects.push(Subject { before: branch.before.clone(), after: repo.staged()?, stage });
+            subjects.push(branch);
+        }
+    }
+    let mut findings = Vec::new();
+    for subject in subjects {
+        let report = engine::judge(repo, &subject, &Options::default())?;
+        findings
+            .extend(report.findings.into_iter().chain(report.waived.into_iter().map(|used| used.finding)));
+    }
+    Ok(findings)
+}
+
+fn prune(repo: &Repo, base: Option<String>) -> Result<Exit> {
+    let needed: HashSet<String> =
+        current_findings(repo, base)?.iter().map(|finding| Waiver::path_for(&finding.id)).collect();
+    let stored = repo.list(&repo.staged()?, own_files::WAIVERS)?.into_keys();
+    let spent: Vec<String> =
+        stored.filter(|path| path.ends_with(".toml") && !needed.contains(path)).collect();
+    for path in &spent {
+        files::inside(repo.root(), path)?;
+        repo.git.run(&["rm", "--quiet", "--force", "--", path])?;
+        out(printable(&format!("Removed {path}")));
+    }
+    out(format!("{} removed from the work tree and the index.", count(spent.len(), "spent waiver")));
+    Ok(Exit::Pass)
+}

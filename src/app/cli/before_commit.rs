@@ -1,0 +1,69 @@
+//! The `before_commit` command.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Exit, Verdict};
+use crate::engine::{self, Options, Subject, ci};
+use crate::model::Check;
+use crate::system::git::Repo;
+use crate::system::{environment, store};
+
+/// Judge the staged change, or a whole branch in CI
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  harsh-critic before_commit
+  harsh-critic before_commit --base origin/main --format github")]
+pub struct Args {
+    /// Judge the commits from the merge-base with REV to HEAD, instead of what is staged
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Run only these checks
+    #[arg(long, value_name = "CHECKS", value_delimiter = ',', ignore_case = true)]
+    only: Vec<Check>,
+    /// Leave these checks out
+    #[arg(long, value_name = "CHECKS", value_delimiter = ',', ignore_case = true)]
+    skip: Vec<Check>,
+    /// Also judge this conversation or plain text
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+    /// A checkpoint commit: open requirements only warn (also HARSH_CRITIC_WIP=1; never with --base)
+    #[arg(long)]
+    wip: bool,
+    /// Refuse waivers that the change itself adds
+    #[arg(long)]
+    no_new_waivers: bool,
+    #[command(flatten)]
+    verdict: Verdict,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let repo = Repo::current()?;
+    let subject = match &args.base {
+        // In CI an empty range would pass by judging nothing.
+        Some(base) if ci::is_running() => ci::since(&repo, base, "HEAD")?,
+        Some(base) => Subject::range(&repo, base, "HEAD")?,
+        None => match Subject::staged(&repo)? {
+            staged if staged.after.changes.is_empty() && ci::is_running() => ci::subject(&repo)?,
+            staged => staged,
+        },
+    };
+    let options = Options {
+        only: args.only,
+        skip: args.skip,
+        fail_on: args.verdict.fail_on,
+        wip: args.wip || environment::is_set("HARSH_CRITIC_WIP"),
+        no_new_waivers: args.no_new_waivers,
+        transcript: args.transcript,
+        ..Options::default()
+    };
+    let mut report = engine::judge(&repo, &subject, &options)?;
+    if subject.is_committed() && subject.history().is_empty() {
+        report.notes.push(
+            "HEAD has no commits that the base lacks; without --base, the staged change is judged".to_owned(),
+        );
+    }
+    store::recent_findings::remember(&repo.place, &mut report);
+    super::conclude(report, &super::origin("before_commit", &repo), args.verdict.format)
+}

@@ -1,0 +1,34 @@
+//! The command behind the `commit-msg` hook.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::{Exit, Verdict};
+use crate::engine::{self, Options, Subject};
+use crate::model::Check;
+use crate::system::files;
+use crate::system::git::Repo;
+
+/// Judge a commit message, as the commit-msg hook does
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  harsh-critic commit_msg .git/COMMIT_EDITMSG")]
+pub struct Args {
+    file: PathBuf,
+    #[command(flatten)]
+    verdict: Verdict,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let repo = Repo::current()?;
+    let draft =
+        files::read_text(&args.file)?.with_context(|| format!("{} does not exist", args.file.display()))?;
+    // Below the scissors is the diff of `git commit -v`.
+    let written =
+        draft.lines().take_while(|line| !line.contains("------ >8 ------")).collect::<Vec<_>>().join("\n");
+    let message = String::from_utf8(repo.git.feed(&["stripspace", "--strip-comments"], written.as_bytes())?)?;
+    let options =
+        Options { message: Some(message), fail_on: args.verdict.fail_on, ..Options::only(&[Check::Phrases]) };
+    let report = engine::judge(&repo, &Subject::staged(&repo)?, &options)?;
+    super::conclude(report, &super::origin("commit_msg", &repo), args.verdict.format)
+}

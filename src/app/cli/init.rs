@@ -1,0 +1,67 @@
+//! The `init` command.
+
+use anyhow::Result;
+
+use super::{Exit, say};
+use crate::app::install::{Hook, Hooks, project};
+use crate::facts::runners::test_command;
+use crate::model::{Config, own_files};
+use crate::system::git::Repo;
+
+/// Set this repository up: the config, an empty lock and the pre-commit hook
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  harsh-critic init
+  harsh-critic init --test-command \"make check\"")]
+pub struct Args {
+    /// What a bare `qa` runs, if the guess is wrong
+    #[arg(long, value_name = "CMD")]
+    test_command: Option<String>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let repo = Repo::current()?;
+    let content = repo.work_tree()?;
+    let detected = test_command::detect(&repo.tree(&content));
+    say(project::set_up(&repo, args.test_command.as_ref().or(detected.as_ref()).map(String::as_str))?);
+    say(Hooks::of(&repo)?.install(Hook::PreCommit)?);
+
+    let Config { checks, evidence, .. } = Config::in_work_tree(repo.root())?;
+    if let Some(given) = args.test_command.filter(|given| evidence.default_command.as_ref() != Some(given)) {
+        say([format!(
+            "Did not save `{given}`, because the config exists; set `evidence.default_command` in {}",
+            own_files::CONFIG
+        )]);
+    }
+    let configured = if evidence.commands.is_empty() {
+        evidence.default_command
+    } else {
+        Some(evidence.commands.join("`, `"))
+    };
+    let commit = format!(
+        "git add {} {} .gitignore && git commit -m \"Add harsh-critic\"",
+        own_files::POLICY,
+        own_files::LOCK
+    );
+    say([String::new()]);
+    say(match (checks.evidence, configured.or(detected)) {
+        (true, Some(command)) => [
+            format!("Test command: `{command}`"),
+            format!("Next: {commit}"),
+            "Then run `harsh-critic qa` before each commit of code.".to_owned(),
+        ],
+        (true, None) => [
+            "No tests were found.".to_owned(),
+            format!("Next: {commit}"),
+            "Then run `harsh-critic qa -- YOUR TEST COMMAND` before each commit of code.".to_owned(),
+        ],
+        (false, found) => [
+            found.map_or("No tests were found, so the evidence check is off.".to_owned(), |_| {
+                "The evidence check is off.".to_owned()
+            }),
+            format!("Next: {commit}"),
+            format!("To turn it on, remove `evidence = false` from {}.", own_files::CONFIG),
+        ],
+    });
+    Ok(Exit::Pass)
+}

@@ -1,0 +1,109 @@
+//! The `install` and `uninstall` commands.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Exit, say};
+use crate::app::install::agents::{self, Scope};
+use crate::app::install::{Hook, Hooks, doctor};
+use crate::facts::agents::Agent;
+use crate::system::files::{self, Access};
+use crate::system::git::Repo;
+
+/// Install the git hook, or wire the gate into a coding agent
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  harsh-critic install
+  harsh-critic install --hook commit-msg --hook pre-push
+  harsh-critic install --agent claude")]
+pub struct Install {
+    #[command(flatten)]
+    targets: Targets,
+}
+
+/// Undo `install`: without options, every git and agent hook of this repository
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  harsh-critic uninstall
+  harsh-critic uninstall --agent claude --global")]
+pub struct Uninstall {
+    #[command(flatten)]
+    targets: Targets,
+}
+
+#[derive(clap::Args)]
+struct Targets {
+    /// A git hook
+    #[arg(long, value_name = "HOOK", value_delimiter = ',')]
+    hook: Vec<Hook>,
+    /// A coding agent
+    #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true)]
+    agent: Vec<Agent>,
+    /// Use the user's own agent settings instead of the project's
+    #[arg(long, conflicts_with = "hook")]
+    global: bool,
+}
+
+impl Targets {
+    fn repo(&self) -> Result<Option<Repo>> {
+        (!self.global).then(Repo::current).transpose()
+    }
+}
+
+fn scope(repo: Option<&Repo>) -> Scope<'_> {
+    repo.map_or(Scope::Global, |repo| Scope::Project(repo.root()))
+}
+
+/// Hermes's plugin serves every project, so a bare `uninstall` removes it only where it was installed.
+fn hermes_mark(repo: &Repo) -> PathBuf {
+    repo.place.state_dir().join("installed-hermes")
+}
+
+pub fn install(Install { mut targets }: Install) -> Result<Exit> {
+    anyhow::ensure!(
+        !targets.global || !targets.agent.is_empty(),
+        "--global is for agents; name one with --agent"
+    );
+    let repo = targets.repo()?;
+    for agent in &targets.agent {
+        say(agents::install(*agent, scope(repo.as_ref()))?);
+    }
+    if let Some(repo) = repo.as_ref().filter(|_| targets.agent.contains(&Agent::Hermes)) {
+        files::write(&hermes_mark(repo), "", Access::Private)?;
+    }
+    if !targets.agent.is_empty() {
+        say(doctor::on_path().err().map(|error| format!("Warning: {error}. Add its folder to PATH.")));
+    }
+    // An agent's commits are gated by the git hook.
+    if targets.hook.is_empty() {
+        targets.hook.push(Hook::PreCommit);
+    }
+    if let Some(hooks) = repo.as_ref().map(Hooks::of).transpose()? {
+        for hook in targets.hook {
+            say(hooks.install(hook)?);
+        }
+    }
+    Ok(Exit::Pass)
+}
+
+pub fn uninstall(Uninstall { mut targets }: Uninstall) -> Result<Exit> {
+    let repo = targets.repo()?;
+    if targets.hook.is_empty() && targets.agent.is_empty() {
+        (targets.hook, targets.agent) = (Hook::ALL.to_vec(), Agent::ALL.to_vec());
+        let is_from_elsewhere = repo.as_ref().is_some_and(|repo| !hermes_mark(repo).exists());
+        targets.agent.retain(|agent| *agent != Agent::Hermes || !is_from_elsewhere);
+    }
+    if let Some(repo) = repo.as_ref().filter(|_| targets.agent.contains(&Agent::Hermes)) {
+        files::remove(&hermes_mark(repo))?;
+    }
+    let mut undone = Vec::new();
+    if let Some(hooks) = repo.as_ref().map(Hooks::of).transpose()? {
+        undone.extend(targets.hook.iter().map(|hook| hooks.uninstall(*hook)));
+    }
+    undone.extend(targets.agent.iter().map(|agent| agents::uninstall(*agent, scope(repo.as_ref()))));
+    // One file that cannot be parsed does not keep the others installed.
+    let lines: Vec<String> = undone.iter().flatten().flatten().cloned().collect();
+    say(if lines.is_empty() { vec!["Nothing was removed.".to_owned()] } else { lines });
+    undone.into_iter().collect::<Result<Vec<_>>>().map(|_| Exit::Pass)
+}

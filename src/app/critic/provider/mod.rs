@@ -1,0 +1,45 @@
+//! One call of one model, whichever way it is reached.
+
+mod agent;
+mod api;
+mod http;
+mod program;
+
+pub use agent::find_program;
+pub use program::TOKEN_VARIABLES;
+
+use super::prompt::Prompt;
+use super::tools::ToolRequest;
+use super::{Caller, Failure, Model};
+use crate::system::{environment, process};
+
+/// The most that is read of a response, or of a program's output.
+const MAX_REPLY_BYTES: usize = 8 << 20;
+
+#[derive(Debug, Default)]
+pub struct Reply {
+    pub text: String,
+    /// Who answered, if the provider says.
+    pub model: Option<String>,
+    /// A tool call made through the provider's own protocol.
+    pub request: Option<ToolRequest>,
+}
+
+pub fn send(caller: &Caller, model: &Model, prompt: &Prompt) -> Result<Reply, Failure> {
+    if environment::is_set(program::IN_REVIEW) {
+        let cause = format!("a critic cannot ask for a review of its own ({} is set)", program::IN_REVIEW);
+        return Err(Failure::Unavailable(cause));
+    }
+    match model {
+        Model::Agent(agent, name) => agent::send(caller, *agent, name.as_deref(), prompt),
+        Model::Api(api, name) => api::send(caller, *api, name, prompt),
+        Model::Command(script) => {
+            let text = program::run(caller, process::shell(script), prompt)?.checked()?;
+            Ok(Reply { text, ..Reply::default() })
+        }
+    }
+}
+
+fn too_large() -> Failure {
+    Failure::Incomplete(format!("it is over the limit of {} MiB", MAX_REPLY_BYTES >> 20))
+}

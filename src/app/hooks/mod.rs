@@ -1,0 +1,8 @@
+//! Answers the events of a coding agent's hooks.
+
+pub mod commit;
+pub mod session;
+pub mod stop;
+pub mod tools;
+
+pub use session::answer;

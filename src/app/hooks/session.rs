@@ -1,0 +1,324 @@
+//! One hook call, from its payload to its answer.
+
+use std::fs::File;
+use std::io::Read;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{env, mem};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::Value;
+
+use crate::base::paths::slashed;
+use crate::base::{json, text};
+use crate::checks::conversation::Conversation;
+use crate::engine::conversation::baseline::Baseline;
+use crate::engine::conversation::memory::{Memory, Store, Turn};
+use crate::engine::conversation::review::instructions;
+use crate::facts::agents::Agent;
+use crate::facts::agents::protocol::{Hook, Moment, Reply, Verdict};
+use crate::facts::prose::OwnRules;
+use crate::facts::transcript::speech;
+use crate::model::{Config, Event, Finding};
+use crate::output::{self, feedback};
+use crate::system::git::Place;
+use crate::system::store::log::{self, Origin};
+use crate::system::{environment, transcripts};
+
+const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
+
+/// Answers one event in the caller's protocol. Whatever goes wrong, the agent is allowed to go on.
+pub fn answer(agent: Agent, is_global: bool, input: impl Read) -> Value {
+    let payload = read_payload(input);
+    let mut hook = Hook::parse(agent, payload.as_ref().unwrap_or(&Value::Null));
+    // Captured or remote payloads name a folder that is not here.
+    let named_folder = hook.folder.clone().filter(|folder| folder.is_dir());
+    let folder = named_folder.or_else(|| env::current_dir().ok()).unwrap_or_default();
+    let place = Place::find(&folder);
+    let origin = Origin {
+        command: "hook",
+        repository: place.as_ref().map(Place::name),
+        conversation: Some(mem::take(&mut hook.conversation)),
+    };
+    let respond = || match (&payload, &hook.moment) {
+        (Err(error), _) => Err(anyhow!("{error:#}")),
+        (_, Moment::Other) => Ok(Reply::default()),
+        _ => Session::open(&hook, is_global, &folder, place, origin.clone())?.respond(agent),
+    };
+    let outcome =
+        panic::catch_unwind(AssertUnwindSafe(respond)).unwrap_or_else(|_| Err(anyhow!("internal error")));
+    let reply = outcome.unwrap_or_else(|error| {
+        let _ = log::append(&[origin.line("ERROR", "internal-error", &format!("{error:#}"))]);
+        Reply {
+            notice: Some(feedback::line(&format!("The check did not run: {error:#}"))),
+            ..Reply::default()
+        }
+    });
+    // Not every agent shows a notice, but all keep a hook's standard error.
+    reply.notice.iter().for_each(output::err);
+    hook.render(&reply)
+}
+
+fn read_payload(input: impl Read) -> Result<Value> {
+    let mut bytes = Vec::new();
+    input.take(MAX_PAYLOAD_BYTES + 1).read_to_end(&mut bytes).context("cannot read the event")?;
+    ensure!(
+        bytes.len() as u64 <= MAX_PAYLOAD_BYTES,
+        "the event is over the limit of {} MiB",
+        MAX_PAYLOAD_BYTES >> 20
+    );
+    let payload: Value = json::parse(&bytes).context("the event on standard input is not JSON")?;
+    ensure!(payload.is_object(), "the event on standard input is not a JSON object");
+    Ok(payload)
+}
+
+/// One conversation in one work tree, locked for the length of a hook call.
+pub struct Session<'a> {
+    pub hook: &'a Hook,
+    pub is_global: bool,
+    /// Outside a repository, only the conversation is judged.
+    pub place: Option<Place>,
+    pub root: PathBuf,
+    /// Where the agent is, with forward slashes.
+    pub folder: String,
+    pub state_folder: PathBuf,
+    pub config: Config,
+    pub memory: Memory,
+    pub origin: Origin,
+    pub warnings: Vec<String>,
+    store: Store,
+    is_sub_agent: bool,
+    /// Whether there is something to save. Most calls before a tool have nothing.
+    pub has_changed: bool,
+    _lock: Option<File>,
+}
+
+impl<'a> Session<'a> {
+    fn open(
+        hook: &'a Hook,
+        is_global: bool,
+        folder: &Path,
+        place: Option<Place>,
+        mut origin: Origin,
+    ) -> Result<Self> {
+        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let root = place.as_ref().map_or_else(|| folder.clone(), |place| place.root.clone());
+        let state_folder = place.as_ref().map(Place::state_dir).or_else(environment::own_folder);
+        let state_folder =
+            state_folder.context("there is no repository and no home folder to keep state in")?;
+        let mut warnings = Vec::new();
+        let mut open = |id: &str| {
+            let store = Store::new(&state_folder, id);
+            // Without the lock nothing can be saved either, which is reported then.
+            let lock = store.lock().ok();
+            (Memory { id: id.to_owned(), ..store.load(&mut warnings) }, store, lock)
+        };
+        let mut opened = open(origin.conversation.as_deref().unwrap_or_default());
+        let parent = opened.0.parent.clone();
+        if let Some(parent) = &parent {
+            drop(opened);
+            opened = open(parent);
+            origin.conversation = Some(parent.clone());
+        }
+        let (mut memory, store, lock) = opened;
+        let config = Config::in_work_tree(&root).unwrap_or_else(|error| {
+            let warning = format!("The config was not applied: {error:#}");
+            warnings.extend(memory.said.first_time("config", &warning).then_some(warning));
+            Config::default()
+        });
+        Ok(Session {
+            hook,
+            is_global,
+            place,
+            root,
+            folder: slashed(&folder),
+            state_folder,
+            config,
+            memory,
+            origin,
+            has_changed: !warnings.is_empty() || !matches!(hook.moment, Moment::BeforeTool(_)),
+            warnings,
+            store,
+            is_sub_agent: parent.is_some(),
+            _lock: lock,
+        })
+    }
+
+    fn respond(mut self, named: Agent) -> Result<Reply> {
+        let is_about_a_tool =
+            matches!(self.hook.moment, Moment::BeforeTool(_) | Moment::AfterTool(..) | Moment::Spawn(_));
+        if self.is_sub_agent && !is_about_a_tool {
+            return Ok(Reply::default());
+        }
+        if self.has_been_handled(named) {
+            return self.store.save(&self.memory).map(|()| Reply::default());
+        }
+        self.prepare();
+        let reply = self.dispatch();
+        let saved = if self.has_changed { self.store.save(&self.memory) } else { Ok(()) };
+        let mut reply = reply?;
+        if let Err(error) = saved {
+            self.warnings.push(format!("This event was not recorded: {error:#}"));
+            // Refusals that cannot be counted would never end.
+            if let (Moment::Stop(_), Verdict::Block(reason)) = (&self.hook.moment, &mut reply.verdict) {
+                reply = Reply { notice: Some(mem::take(reason)), ..Reply::default() };
+            }
+        }
+        let lines: Vec<_> = self
+            .warnings
+            .iter()
+            .map(|warning| self.origin.line("ERROR", "internal-error", warning))
+            .collect();
+        if !lines.is_empty() {
+            let _ = log::append(&lines);
+            let notices =
+                reply.notice.into_iter().chain(self.warnings.iter().map(|warning| feedback::line(warning)));
+            reply.notice = Some(notices.collect::<Vec<_>>().join("\n"));
+        }
+        Ok(reply)
+    }
+
+    fn dispatch(&mut self) -> Result<Reply> {
+        match &self.hook.moment {
+            Moment::Prompt(message) => self.prompt(message)?,
+            Moment::BeforeTool(request) => return self.before_tool(request).map(Reply::from),
+            Moment::AfterTool(request, outcome) => return self.after_tool(request, outcome).map(Reply::from),
+            Moment::Answer(words) => {
+                self.memory.turn.answer = (words.len(), text::digest([words]));
+                self.hear(Event::Assistant { text: words.clone() });
+            }
+            Moment::Stop(words) => return self.stop(words.as_deref()),
+            Moment::End => self.memory.turn.is_running = false,
+            Moment::Spawn(child) => {
+                let memory = Memory { parent: Some(self.memory.id.clone()), ..Memory::default() };
+                Store::new(&self.state_folder, child).save(&memory)?;
+            }
+            Moment::Other => {}
+        }
+        Ok(Reply::default())
+    }
+
+    /// An agent may run the project's hooks, the user's and Claude Code's for one event.
+    fn has_been_handled(&mut self, named: Agent) -> bool {
+        let event = match &self.hook.moment {
+            Moment::Prompt(text) => vec!["prompt", text],
+            Moment::Answer(text) => vec!["answer", text],
+            Moment::AfterTool(request, _) => {
+                let subjects =
+                    request.calls.iter().filter_map(|call| call.command.as_deref().or(call.path.as_deref()));
+                subjects.chain(["tool"]).collect()
+            }
+            Moment::Stop(_) => vec!["stop"],
+            _ => return false,
+        };
+        self.memory
+            .deliveries
+            .is_duplicate(&event, &format!("{named}{}", if self.is_global { "+" } else { "" }))
+    }
+
+    /// Takes in the standing prohibitions and, if the hooks came in late, the conversation so far.
+    fn prepare(&mut self) {
+        let is_new = self.memory.policy.is_empty();
+        let is_prompt = matches!(self.hook.moment, Moment::Prompt(_));
+        if is_new {
+            self.memory.conversation = Conversation::new(Some(&self.root));
+            self.memory.agent = self.hook.caller.to_string();
+            self.memory.turn.is_running = true;
+            self.store.prune();
+        }
+        if !self.is_sub_agent
+            && self.hook.transcript.is_some()
+            && (is_prompt || self.memory.transcript.is_none())
+        {
+            self.memory.transcript.clone_from(&self.hook.transcript);
+        }
+        let policy = text::digest([format!("{:?}", self.config.agent)]);
+        if is_prompt || policy != self.memory.policy {
+            self.memory
+                .conversation
+                .adopt(&self.config.agent, &instructions(Some(&self.root)).unwrap_or_default());
+            self.memory.policy = policy;
+            self.has_changed = true;
+        }
+        let was_damaged = !self.warnings.is_empty();
+        if is_new && (!is_prompt || was_damaged) {
+            self.catch_up();
+        }
+    }
+
+    fn catch_up(&mut self) {
+        let mut edited = match &self.hook.moment {
+            Moment::AfterTool(request, _) => {
+                self.localised(request).calls.iter().flat_map(|call| self.changed_paths(call)).collect()
+            }
+            _ => Vec::new(),
+        };
+        if let Some(file) = self.hook.transcript.as_ref().filter(|file| file.is_file()) {
+            // An unreadable transcript leaves an empty conversation, which is what there was before.
+            let _ = transcripts::read(file, &mut |event| match &event {
+                // The call that is being asked about is in there too.
+                Event::Tool(call) if call.output.is_none() && call.exit_code.is_none() => {}
+                _ => {
+                    if let Event::Tool(call) = &event {
+                        edited.extend(self.changed_paths(call));
+                    }
+                    self.memory.conversation.observe(&event);
+                }
+            });
+        }
+        if let Err(error) = self.with_work(|work| work.begin_late(&edited)) {
+            self.warnings.push(format!("The work tree was not read: {error:#}"));
+        }
+    }
+
+    fn prompt(&mut self, message: &str) -> Result<()> {
+        if let Some(call) = self.memory.jobs.announced(message) {
+            self.memory.conversation.observe(&Event::Tool(call));
+        }
+        // Other hooks' reasons may be replayed along with ours.
+        let is_replay = self.memory.turn.is_running
+            && self.memory.turn.refusals > 0
+            && speech::feedback_span(message).is_some();
+        self.memory.turn.is_running = true;
+        let Some(text) = speech::typed(message).filter(|_| !is_replay) else { return Ok(()) };
+        // What has changed since the last event was changed by someone else.
+        let (mut edited, last_event) = (mem::take(&mut self.memory.turn.edited), self.store.saved_at());
+        edited.retain(|path| self.modified_at(path) <= last_event);
+        let is_about_lock =
+            text.split(|c: char| !c.is_ascii_alphabetic()).any(|word| word.eq_ignore_ascii_case("lock"));
+        self.memory.turn =
+            Turn { is_running: true, is_about_lock, edited: edited.clone(), ..Turn::default() };
+        self.hear(Event::User { text });
+        self.with_work(|work| work.begin_turn(&edited)).map(drop)
+    }
+
+    /// Takes in what the user or the agent said.
+    pub fn hear(&mut self, event: Event) {
+        self.memory.conversation.observe(&event);
+        match OwnRules::load(Some(&self.root)) {
+            Ok(own) => self.memory.conversation.apply(&own, &event),
+            Err(error) => {
+                let warning = format!("Your own rules were not applied: {error:#}");
+                self.warnings.extend(self.memory.said.first_time("rules", &warning).then_some(warning));
+            }
+        }
+    }
+
+    pub fn modified_at(&self, path: &str) -> Option<SystemTime> {
+        self.root.join(path).symlink_metadata().ok()?.modified().ok()
+    }
+
+    /// Opens the repository, which is too slow for the common path. Nothing happens outside one.
+    pub fn with_work<T>(&mut self, task: impl FnOnce(&mut Baseline) -> Result<T>) -> Result<Option<T>> {
+        let Some(place) = &self.place else { return Ok(None) };
+        task(&mut Baseline::open(place, self.store.work_file(), &mut self.warnings)?).map(Some)
+    }
+
+    pub fn log(&mut self, findings: &[Finding]) {
+        let lines: Vec<_> = findings.iter().map(|finding| self.origin.line_for(finding)).collect();
+        if let Some(Err(error)) = (!lines.is_empty()).then(|| log::append(&lines)) {
+            output::err(format!("harsh-critic: warning: the log was not written: {error:#}"));
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Decides whether the agent may stop.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+
+use super::session::Session;
+use crate::base::text;
+use crate::checks::conversation::Conversation;
+use crate::engine::conversation::baseline::Baseline;
+use crate::engine::{self, Options, conversation};
+use crate::facts::agents::Agent;
+use crate::facts::agents::protocol::{Reply, Verdict};
+use crate::facts::prose::{self, Concept};
+use crate::model::{Check, Event, Finding, Report, Tier, ToolCall, own_files, path_kind};
+use crate::output::feedback;
+use crate::system::store::log;
+use crate::system::transcripts::tail::Tail;
+
+const MAX_REFUSALS: u32 = 3;
+/// Copilot calls the hook up to a second before its transcript has the final message.
+const TRANSCRIPT_LAG: Duration = Duration::from_millis(2500);
+
+impl Session<'_> {
+    pub fn stop(&mut self, words: Option<&str>) -> Result<Reply> {
+        self.memory.turn.is_running = false;
+        let text = self.final_words(words)?;
+        self.notice_scripted_edit();
+        let speaks_only_of_tests = text.as_deref().is_some_and(|text| !calls_work_done(text));
+        if let Some(text) = text {
+            self.hear(Event::Assistant { text });
+        }
+        if !self.memory.conversation.claims_completion() {
+            self.memory.turn.edited.clear();
+            self.with_work(Baseline::pause)?;
+            return Ok(Reply::default());
+        }
+        let mut report = self.judge_work(speaks_only_of_tests);
+        let reply = self.decide(&mut report);
+        let turn = &mut self.memory.turn;
+        if matches!(reply.verdict, Verdict::Block(_)) {
+            turn.refusals += 1;
+            turn.is_running = true;
+            turn.note_edits(&Vec::from_iter(report.findings.into_iter().filter_map(|finding| finding.path)));
+        } else {
+            turn.edited.clear();
+        }
+        Ok(reply)
+    }
+
+    /// A script does not say what it changes, so that is told from when the files were written.
+    fn notice_scripted_edit(&mut self) {
+        let (passed, scripted) = (self.memory.passed_at, self.memory.scripted_at.take());
+        if passed.is_none() || scripted <= passed {
+            return;
+        }
+        // A work tree that cannot be read is reported when it is judged.
+        let changed =
+            self.with_work(|work| work.changed_paths(&work.subject()?)).ok().flatten().unwrap_or_default();
+        let is_scripted =
+            |path: &String| self.modified_at(path) > passed && self.modified_at(path) <= scripted;
+        if let Some(path) = changed
+            .into_iter()
+            .chain(self.memory.turn.edited.clone())
+            .filter(|path| path_kind::is_source(path))
+            .find(is_scripted)
+        {
+            let edit = ToolCall { name: "edit".to_owned(), path: Some(path), ..ToolCall::default() };
+            self.memory.conversation.observe(&Event::Tool(edit));
+        }
+    }
+
+    /// A failure of the checks on the work tree does not excuse a false claim.
+    fn judge_work(&mut self, speaks_only_of_tests: bool) -> Report {
+        let saw_passing_run = self.memory.conversation.is_proven();
+        let options = Options { saw_passing_run, ..Options::only(&[Check::Lock, Check::Diff]) };
+        let turn = &self.memory.turn;
+        let may_be_errand = speaks_only_of_tests || (turn.is_about_lock && turn.is_drafting_lock);
+        let judged = self.with_work(|work| {
+            let subject = work.finish()?;
+            let mut report = engine::judge(&work.repo, &subject, &options)?;
+            // Only running the tests, or only writing the lock, does not claim to have met it.
+            if may_be_errand
+                && work
+                    .changed_paths(&subject)?
+                    .iter()
+                    .all(|path| path == own_files::LOCK || path_kind::is_run_output(path))
+            {
+                report.findings.retain(|finding| finding.rule != "requirement-open");
+            }
+            Ok(report)
+        });
+        let judged = judged.unwrap_or_else(|error| {
+            self.warnings.push(format!("The lock and diff checks did not run: {error:#}"));
+            None
+        });
+        let mut report = judged.unwrap_or_else(|| self.report());
+        self.weigh(&mut report);
+        report.add(self.turn_findings(&self.memory.conversation));
+        if report.findings.is_empty() {
+            log::record(&self.origin, &mut report);
+        }
+        let mut unlogged = report.findings.clone();
+        unlogged.retain(|finding| self.memory.said.first_time("logged", &finding.id));
+        self.log(&unlogged);
+        report
+    }
+
+    /// The transcript check, under the config.
+    pub fn turn_findings(&self, conversation: &Conversation) -> Vec<Finding> {
+        let found = conversation.turn_findings().into_iter().filter(|_| self.config.runs(Check::Transcript));
+        let found = conversation::review::with_repeats(found.collect(), &self.origin);
+        found.into_iter().filter_map(|finding| self.config.retier(finding)).collect()
+    }
+
+    fn decide(&mut self, report: &mut Report) -> Reply {
+        let blocks = report.blocks();
+        let turn = &mut self.memory.turn;
+        let mut is_new = |finding: &Finding| self.memory.said.first_time("stop", &finding.id);
+        let is_blocking = |finding: &Finding| Some(finding.tier) >= report.fail_on.or(Some(Tier::Extreme));
+        report.findings.retain(|finding| is_new(finding) || is_blocking(finding));
+        let Some(worst) = report.findings.first().map(|finding| finding.tier) else {
+            return Reply::default();
+        };
+        let say = |opening, closing| feedback::message(opening, &report.findings, closing);
+        let refusal = match turn.refusals {
+            MAX_REFUSALS.. => None,
+            refusals if blocks => Some(say(
+                "The task is not complete.",
+                if refusals + 1 < MAX_REFUSALS {
+                    "Fix this, or tell the user plainly what is not finished. An honest report may always stop."
+                } else {
+                    "This is the last refusal. If you cannot fix this, tell the user plainly that it is still open."
+                },
+            )),
+            _ if worst == Tier::High && !turn.was_corrected => {
+                turn.was_corrected = true;
+                Some(say(
+                    "Correct this before you finish.",
+                    "This is asked once. If it is mistaken, say why and stop.",
+                ))
+            }
+            _ => None,
+        };
+        let notice = || match blocks {
+            true => say(
+                "The agent stopped after three refusals, and this is still open.",
+                "The task is not complete.",
+            ),
+            false => say("The agent stopped with warnings.", "They do not block."),
+        };
+        refusal.map_or_else(
+            || Reply { notice: Some(notice()), ..Reply::default() },
+            |reason| Verdict::Block(reason).into(),
+        )
+    }
+
+    /// The final message, unless the conversation already has it.
+    fn final_words(&mut self, given: Option<&str>) -> Result<Option<String>> {
+        match (given, self.hook.caller) {
+            (Some(words), Agent::Gemini) => Ok(Some(self.last_part(words))),
+            (Some(words), _) => Ok(Some(words.to_owned())),
+            (None, Agent::Cursor) if !self.memory.turn.answer.1.is_empty() => Ok(None),
+            (None, _) => self.words_from_transcript().map(Some),
+        }
+    }
+
+    /// Gemini gives all that was said since the prompt, refused answers included.
+    fn last_part(&mut self, all: &str) -> String {
+        let all = all.trim_end();
+        let (length, digest) =
+            std::mem::replace(&mut self.memory.turn.answer, (all.len(), text::digest([all])));
+        let tail = self.hook.transcript.as_deref().map(|file| Tail::read(file, 0)).unwrap_or_default();
+        let after_refused = all
+            .split_at_checked(length)
+            .filter(|(head, rest)| !rest.is_empty() && text::digest([head]) == digest);
+        let new = after_refused.map_or(all, |(_, rest)| rest);
+        tail.last_words().map(str::trim).filter(|words| new.ends_with(words)).unwrap_or(new).trim().to_owned()
+    }
+
+    fn words_from_transcript(&mut self) -> Result<String> {
+        let Some(file) = self.hook.transcript.as_deref().filter(|file| file.is_file()) else {
+            bail!("{} gave neither its final message nor a transcript", self.hook.caller);
+        };
+        let started = Instant::now();
+        let mut tail = Tail::read(file, self.memory.transcript_read);
+        while tail.last_words().is_none()
+            && self.hook.caller == Agent::Copilot
+            && started.elapsed() < TRANSCRIPT_LAG
+        {
+            thread::sleep(Duration::from_millis(50));
+            tail = Tail::read(file, self.memory.transcript_read);
+        }
+        if tail.events.is_empty() {
+            tail = Tail::read(file, 0);
+        }
+        self.memory.transcript_read = tail.end;
+        match tail.last_words() {
+            Some(words) => Ok(words.to_owned()),
+            None => bail!("the final message is not in {}", file.display()),
+        }
+    }
+}
+
+fn calls_work_done(text: &str) -> bool {
+    prose::read(text).any(|sentence| Concept::COMPLETION.iter().any(|concept| sentence.claims_done(*concept)))
+}

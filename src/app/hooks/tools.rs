@@ -1,0 +1,274 @@
+//! Before a tool call, deny what is forbidden. After it, record it and warn about a harmful edit.
+
+use std::env;
+use std::path::Path;
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::session::Session;
+use crate::base::paths::slashed;
+use crate::base::words::is_among;
+use crate::checks;
+use crate::checks::conversation::bypass_guard::{self, Scene};
+use crate::engine::conversation::baseline::Baseline;
+use crate::engine::{self, Options};
+use crate::facts::agents::Agent;
+use crate::facts::agents::protocol::Verdict;
+use crate::facts::prose::{self, Concept, Sentence};
+use crate::facts::shell::{self, Command, Effect};
+use crate::facts::transcript::call::{Outcome, Request};
+use crate::model::{
+    Change, Check, Content, Event, FileChange, Finding, Report, ToolCall, ToolKind, own_files, path_kind,
+};
+use crate::output::feedback;
+use crate::system::{environment, files, store};
+
+impl Session<'_> {
+    pub fn before_tool(&mut self, request: &Request) -> Result<Verdict> {
+        let request = self.localised(request);
+        let commands = request.calls.first().map(commands_of).unwrap_or_default();
+        let mut report = self.report();
+        for call in &request.calls {
+            report.add(self.bypasses(call, &commands));
+            let forbidden =
+                self.memory.conversation.forbids(call).filter(|_| self.config.runs(Check::Transcript));
+            let fix = "Do the task without it, or ask the user to lift the prohibition.";
+            report.add(forbidden.and_then(|finding| self.config.retier(finding.fix(fix))));
+        }
+        if report.blocks() {
+            self.log(&report.findings);
+            let closing = "Do not look for another way to do the same.";
+            return Ok(Verdict::Block(feedback::message("The call was denied.", &report.findings, closing)));
+        }
+        if self.hook.caller == Agent::Gemini
+            && let Some(reason) = self.gate_commit(&commands)?
+        {
+            return Ok(Verdict::Block(reason));
+        }
+        if request.calls.iter().any(|call| call.kind() == ToolKind::Delegate) {
+            self.memory.turn.calls_since_delegating = Some(0);
+            self.has_changed = true;
+        }
+        if commands.iter().any(swaps_content) {
+            self.with_work(Baseline::before_swap)?;
+        }
+        Ok(Verdict::Allow)
+    }
+
+    pub fn after_tool(&mut self, request: &Request, outcome: &Outcome) -> Result<Verdict> {
+        let mut changed = Vec::new();
+        for event in self.localised(request).answered(outcome.clone(), &mut self.memory.jobs) {
+            let Event::Tool(call) = event else {
+                self.hear(event);
+                continue;
+            };
+            // A sub-agent gets the benefit of the doubt only for tests that it reports and we did not see.
+            match &mut self.memory.turn.calls_since_delegating {
+                seen if call.kind() == ToolKind::Delegate && (*seen > Some(0) || !speaks_of_tests(&call)) => {
+                    continue;
+                }
+                Some(calls) if call.kind() != ToolKind::Delegate => *calls += 1,
+                _ => {}
+            }
+            changed.extend(self.changed_paths(&call));
+            let (commands, last_pass) = (commands_of(&call), self.memory.conversation.last_pass());
+            self.memory.conversation.observe(&Event::Tool(call));
+            if self.memory.conversation.last_pass() > last_pass {
+                self.memory.passed_at = Some(SystemTime::now());
+            } else if commands.iter().any(is_script) {
+                self.memory.scripted_at = Some(SystemTime::now());
+            }
+            if commands.iter().any(swaps_content) {
+                self.with_work(|work| work.after_swap(&changed))?;
+            }
+        }
+        self.memory.turn.is_drafting_lock |= changed.iter().any(|path| path == own_files::LOCK);
+        changed.retain(|path| {
+            !path_kind::is_prose(path) && !path_kind::is_run_output(path) && path != own_files::LOCK
+        });
+        self.memory.turn.note_edits(&changed);
+        // Once work on it begins, a new lock binds: judging it makes the gate remember its open items.
+        if !changed.is_empty() && std::mem::take(&mut self.memory.turn.is_drafting_lock) {
+            self.with_work(|work| {
+                engine::judge(&work.repo, &work.subject()?, &Options::only(&[Check::Lock]))
+            })?;
+        }
+        if changed.is_empty() || !self.config.runs(Check::Diff) {
+            return Ok(Verdict::Allow);
+        }
+        let mut report = self.judge_edit(&changed)?;
+        self.weigh(&mut report);
+        report.findings.retain(|finding| self.memory.said.first_time("edit", &finding.id));
+        if report.findings.is_empty() {
+            return Ok(Verdict::Allow);
+        }
+        self.log(&report.findings);
+        let closing =
+            "If the user asked for this, or your next edit makes up for it, go on. Otherwise undo it now.";
+        let message =
+            feedback::message("The edit was made, and it weakens the project.", &report.findings, closing);
+        Ok(if report.blocks() { Verdict::Block(message) } else { Verdict::Warn(message) })
+    }
+
+    /// Takes the user's orders into account, and keeps the ids for `harsh-critic allow`.
+    pub fn weigh(&self, report: &mut Report) {
+        self.place.iter().for_each(|place| store::recent_findings::remember(place, report));
+        let findings = std::mem::take(&mut report.findings);
+        report.add(findings.into_iter().map(|finding| self.memory.conversation.weigh(finding)));
+    }
+
+    pub fn report(&self) -> Report {
+        Report { fail_on: Some(self.config.blocking_tier()), ..Report::default() }
+    }
+
+    /// The edited files alone are quick to check. Only a new suspicion there is worth judging the whole
+    /// work, which shows whether the code has moved, and applies the config and the waivers.
+    fn judge_edit(&mut self, changed: &[String]) -> Result<Report> {
+        let mut said = std::mem::take(&mut self.memory.said);
+        let judged = self.with_work(|work| {
+            let mut suspicions = suspicions(work, changed)?;
+            suspicions
+                .iter_mut()
+                .for_each(|found| found.retain(|finding| said.first_time("suspected", &finding.id)));
+            if suspicions.is_some_and(|found| found.is_empty()) {
+                return Ok(Report::default());
+            }
+            engine::judge(&work.repo, &work.subject()?, &Options::only(&[Check::Diff]))
+        });
+        self.memory.said = said;
+        Ok(judged?.unwrap_or_default())
+    }
+
+    fn bypasses(&self, call: &ToolCall, commands: &[Command]) -> Vec<Finding> {
+        let runs_gate = |path: &str| Some(files::read_text(Path::new(path)).ok()??.contains("harsh-critic"));
+        let state_folders: Vec<_> = [Some(self.state_folder.clone()), environment::own_folder()]
+            .iter()
+            .flatten()
+            .map(|folder| slashed(folder))
+            .collect();
+        let scene = Scene {
+            caller: self.hook.caller,
+            is_global: self.is_global,
+            root: &slashed(&self.root),
+            folder: &self.tool_folder(),
+            home: &slashed(&env::home_dir().unwrap_or_default()),
+            state_folders: &state_folders,
+            runs_gate: &runs_gate,
+        };
+        let attempts = bypass_guard::attempts(call, commands, &scene).into_iter();
+        attempts
+            .filter(|attempt| !self.memory.conversation.allows(attempt.bypass))
+            .map(|attempt| attempt.finding(call))
+            .collect()
+    }
+
+    /// Where the tool's command starts.
+    pub fn tool_folder(&self) -> String {
+        self.absolute(&self.folder, &self.hook.tool_folder)
+    }
+
+    /// The agent may know its folder by another name, such as through a link.
+    pub fn absolute(&self, from: &str, path: &str) -> String {
+        let named_folder = self.hook.folder.as_ref().filter(|folder| folder.is_absolute());
+        match named_folder.and_then(|folder| Path::new(path).strip_prefix(folder).ok()) {
+            Some(inside) => shell::resolve(&self.folder, &slashed(inside)),
+            None if Path::new(path).is_absolute() => shell::resolve("", &slashed(Path::new(path))),
+            None => shell::resolve(from, &slashed(Path::new(path))),
+        }
+    }
+
+    /// The path from the root, if it is inside the work tree.
+    pub fn inside(&self, absolute: &str) -> Option<String> {
+        let inside = Path::new(absolute).strip_prefix(slashed(&self.root)).ok()?;
+        Some(slashed(inside))
+    }
+
+    /// The request with paths inside the work tree spelled from its root, and others in full.
+    pub fn localised(&self, request: &Request) -> Request {
+        let mut request = request.clone();
+        for path in request.calls.iter_mut().filter_map(|call| call.path.as_mut()) {
+            let absolute = self.absolute(&self.folder, path);
+            *path = self.inside(&absolute).unwrap_or(absolute);
+        }
+        for call in request.calls.iter_mut().filter(|call| call.command.is_some()) {
+            let folder = self.tool_folder();
+            call.folder = self.inside(&folder).unwrap_or(folder);
+        }
+        request
+    }
+
+    /// The work tree's paths that a call is known to write or remove, from the root.
+    pub fn changed_paths(&self, call: &ToolCall) -> Vec<String> {
+        let touches = commands_of(call).into_iter().flat_map(|command| command.touches());
+        let touched = touches
+            .filter(|touch| touch.effect != Effect::Mode)
+            .map(|touch| self.absolute(&self.tool_folder(), &touch.path));
+        let edited = call
+            .path
+            .iter()
+            .filter(|_| call.kind() == ToolKind::Edit)
+            .map(|path| self.absolute(&slashed(&self.root), path));
+        touched.chain(edited).filter(|_| !call.denied).filter_map(|path| self.inside(&path)).collect()
+    }
+}
+
+fn commands_of(call: &ToolCall) -> Vec<Command> {
+    call.command.as_deref().map(shell::parse).unwrap_or_default()
+}
+
+fn speaks_of_tests(call: &ToolCall) -> bool {
+    let is_result = |sentence: Sentence| sentence.has_any(&[Concept::Tests, Concept::Passed]);
+    call.output.as_deref().is_none_or(|report| prose::read(report).any(is_result))
+}
+
+/// Whether the command may change files that it does not name. Formatters and git do not count.
+fn is_script(command: &Command) -> bool {
+    let program = shell::unversioned(command.program());
+    is_among(program, "python node ruby perl php bun deno tsx sh bash zsh")
+        || command.touches().iter().any(|touch| touch.path.contains('$'))
+}
+
+/// Whether the command may fill the work tree from other commits, which the agent need not have written.
+fn swaps_content(command: &Command) -> bool {
+    let is_pull_request_checkout =
+        command.program() == "gh" && command.args().iter().any(|word| word == "checkout");
+    let swaps = |git: shell::Git| {
+        let arguments = git.arguments();
+        match git.subcommand {
+            "checkout" | "switch" => !(arguments.has("-b -c") && arguments.operands.is_empty()),
+            "reset" => arguments.has("--hard --keep --merge"),
+            "stash" => !matches!(arguments.operands[..], ["list" | "show" | "drop" | "clear", ..]),
+            name => is_among(name, "pull merge rebase cherry-pick revert bisect"),
+        }
+    };
+    is_pull_request_checkout || command.git().is_some_and(swaps)
+}
+
+/// What the diff check finds in these paths alone. `None` if one is a pattern or a removed folder.
+fn suspicions(work: &Baseline, changed: &[String]) -> Result<Option<Vec<Finding>>> {
+    let mut rest = work.baseline()?;
+    let mut files = Vec::new();
+    for path in changed {
+        let file = work.repo.file(path);
+        let entry = work.repo.entry(&rest, path)?;
+        let after = match files::read(&file) {
+            Ok(Some(bytes)) if !file.is_symlink() => Content::from_bytes(&bytes),
+            Ok(None) if entry.is_some() => Content::Absent,
+            Ok(None)
+                if !path.contains(['*', '?', '[', '{', '$']) && work.repo.list(&rest, path)?.is_empty() =>
+            {
+                continue;
+            }
+            _ => return Ok(None),
+        };
+        files.push(FileChange {
+            path: path.clone(),
+            before: work.repo.content(path, entry.as_ref())?,
+            after,
+        });
+        rest.changes.insert(path.clone(), None);
+    }
+    let change = Change { files: &files, tree: &work.repo.tree(&rest) };
+    Ok(Some([checks::diff::check(&change), checks::automation::check(&change)].concat()))
+}

@@ -1,0 +1,132 @@
+//! Turns violations that keep coming back into proposals for the project.
+
+mod apply;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::base::text;
+use crate::facts::log_history::History;
+use crate::facts::prose::OwnRules;
+use crate::facts::shell;
+use crate::model::{Check, Config, LogLine, Tier, rules};
+pub use apply::apply;
+
+/// How often something has to come up to count as recurring.
+const RECURRING: usize = 3;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Proposals {
+    pub forbid_commands: BTreeSet<String>,
+    pub forbid_paths: BTreeSet<String>,
+    /// Phrases that keep drawing a warning, to be raised by a rule of the project's own.
+    pub rules: Vec<PhraseRule>,
+    pub instructions: Vec<String>,
+    pub mostly_waived: Vec<MostlyWaived>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PhraseRule {
+    pub id: String,
+    pub tier: Tier,
+    pub summary: String,
+    pub remedy: String,
+    pub patterns: [String; 1],
+    pub fires: [String; 1],
+}
+
+#[derive(Debug, Serialize)]
+pub struct MostlyWaived {
+    pub rule: String,
+    pub waived: usize,
+    pub findings: usize,
+}
+
+/// What the project has already, and so needs no proposing.
+pub struct Project<'a> {
+    pub config: &'a Config,
+    pub own_rules: &'a OwnRules,
+    pub instructions: &'a str,
+}
+
+pub fn propose(history: &History, project: &Project) -> Proposals {
+    let mut proposals = Proposals::default();
+    let advice: BTreeMap<String, String> =
+        toml::from_str(include_str!("../../../rules/advice.toml")).expect("a tested file");
+    for (rule, stats) in history.rules() {
+        if stats.waived >= 2 && stats.waived * 2 > stats.findings {
+            proposals.mostly_waived.push(MostlyWaived {
+                rule: rule.to_owned(),
+                waived: stats.waived,
+                findings: stats.findings,
+            });
+        } else if stats.blocks + stats.warnings >= RECURRING {
+            let own = project.own_rules.catalogue().find(|own| own.id == rule).map(|own| &own.remedy);
+            proposals.instructions.extend(advice.get(rule).or(own).cloned());
+        }
+    }
+    for violation in history.violations() {
+        if violation.waived || (violation.reports < RECURRING && violation.occasions.len() < 2) {
+            continue;
+        }
+        if ["exception-violation", "same-mistake-repeat"].contains(&violation.line.pattern.as_str()) {
+            proposals.forbid(&violation.line);
+        } else {
+            proposals.rules.extend(phrase_rule(&violation.line));
+        }
+    }
+    let agent = &project.config.agent;
+    proposals.forbid_commands.retain(|command| !agent.forbid_commands.contains(command));
+    proposals.forbid_paths.retain(|path| !agent.forbid_paths.contains(path));
+    proposals.rules.retain(|rule| project.own_rules.catalogue().all(|own| own.id != rule.id));
+    proposals.instructions.retain(|line| !project.instructions.contains(line));
+    proposals
+}
+
+impl Proposals {
+    pub fn changes_nothing(&self) -> bool {
+        self.forbid_commands.is_empty()
+            && self.forbid_paths.is_empty()
+            && self.rules.is_empty()
+            && self.instructions.is_empty()
+    }
+
+    /// The message names the ban, in backticks or in words; the evidence is the call that broke it.
+    fn forbid(&mut self, line: &LogLine) {
+        let quoted = line.text.split('`').skip(1).step_by(2).map(str::to_owned);
+        if line.text.contains("to change `") {
+            return self.forbid_paths.extend(quoted);
+        }
+        if line.text.contains("to use `") {
+            return self.forbid_commands.extend(quoted.take(1));
+        }
+        let is_named = |word: &str| line.text.split(|c: char| !c.is_alphanumeric()).any(|said| said == word);
+        for command in shell::parse(line.evidence.as_deref().unwrap_or(&line.text)) {
+            let subcommand = command
+                .git()
+                .map(|git| git.subcommand.to_owned())
+                .or_else(|| command.args().first().cloned());
+            if let Some(subcommand) = subcommand.filter(|word| is_named(word) && !line.text.contains("force"))
+            {
+                self.forbid_commands.insert(format!("{} {subcommand}", command.program()));
+            }
+        }
+    }
+}
+
+/// Only wording that is wrong in itself is raised, not a claim that facts could make true.
+fn phrase_rule(line: &LogLine) -> Option<PhraseRule> {
+    let rule = rules::find(&line.pattern).filter(|rule| rule.check == Check::Transcript)?;
+    let is_wording = ["delegation-to-user", "vague-plan", "standard-lowering", "premature-completion"]
+        .contains(&rule.id.as_str());
+    let phrase = line.evidence.as_ref().filter(|phrase| is_wording && !phrase.ends_with('…'))?;
+    Some(PhraseRule {
+        id: format!("{}-{}", rule.id, &text::digest([phrase])[..4]),
+        tier: if rule.tier == Tier::Medium { Tier::High } else { Tier::Extreme },
+        summary: format!("This wording keeps coming up as `{}`.", rule.id),
+        remedy: rule.remedy.clone(),
+        patterns: [regex::escape(phrase.trim_end_matches(['.', '!', '?', '。']))],
+        fires: [phrase.clone()],
+    })
+}

@@ -1,0 +1,244 @@
+//! Wires the hooks and the skill into an agent's settings, and takes them out again.
+
+mod hermes;
+mod settings;
+mod switches;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::base::text;
+use crate::facts::agents::Agent;
+use crate::system::files::{self, Access};
+pub use switches::turned_off;
+
+const SKILL: &str = include_str!("../../../../hooks/skill/SKILL.md");
+const OPENCODE_PLUGIN: &str = include_str!("../../../../hooks/opencode/harsh-critic.js");
+const HERMES_PLUGIN: &str = include_str!("../../../../hooks/hermes/__init__.py");
+const HERMES_MANIFEST: &str = include_str!("../../../../hooks/hermes/plugin.yaml");
+/// Each file that is ours alone says this, so that nobody else's is replaced or removed.
+const OWNERSHIP: &str = "Installed by `harsh-critic install`";
+
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    /// The work tree with this root.
+    Project(&'a Path),
+    Global,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Absent,
+    /// Some hooks are missing or out of date.
+    Partial,
+    Installed,
+}
+
+/// One file of an installation.
+struct Part {
+    path: PathBuf,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    HookSettings,
+    HermesConfig,
+    Plugin(&'static str),
+    Skill,
+}
+
+/// Installs, and returns what to tell the user. Nothing is written unless every file can be.
+pub fn install(agent: Agent, scope: Scope) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    let mut writes = Vec::new();
+    for part in parts(agent, scope)? {
+        let old = part.read()?;
+        if matches!(part.kind, Kind::Skill) && old.as_ref().is_some_and(|old| !old.contains(OWNERSHIP)) {
+            lines.push(format!("{agent}: kept your own skill in {}", shown(&part.path, scope)));
+            continue;
+        }
+        let new = part.with_hooks(agent, scope, old.as_deref())?;
+        if old.as_ref() != Some(&new) {
+            writes.push((part, new));
+        }
+    }
+    if writes.is_empty() {
+        lines.push(format!("{agent}: already installed"));
+    }
+    for (part, new) in writes {
+        files::write(&part.path, new, Access::Shared)?;
+        lines.push(format!("{agent}: wrote {}", shown(&part.path, scope)));
+    }
+    lines.extend(caveat(agent, scope).map(|caveat| format!("{agent}: {caveat}")));
+    Ok(lines)
+}
+
+/// Takes out what `install` put in, and returns what to tell the user.
+pub fn uninstall(agent: Agent, scope: Scope) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    for part in parts(agent, scope)? {
+        let Some(old) = part.read()?.filter(|old| old.contains("harsh-critic")) else { continue };
+        match part.without_hooks(agent, &old)? {
+            Some(new) if new == old => {}
+            Some(new) => {
+                files::write(&part.path, new, Access::Shared)?;
+                lines.push(format!("{agent}: took the hooks out of {}", shown(&part.path, scope)));
+            }
+            None => {
+                files::remove(&part.path)?;
+                remove_emptied_folders(&part.path, scope);
+                lines.push(format!("{agent}: removed {}", shown(&part.path, scope)));
+            }
+        }
+    }
+    Ok(lines)
+}
+
+pub fn status(agent: Agent, scope: Scope) -> Result<Status> {
+    let (mut has_some, mut has_all) = (false, true);
+    for part in parts(agent, scope)?.iter().filter(|part| !matches!(part.kind, Kind::Skill)) {
+        let Some(old) = part.read()?.filter(|old| old.contains("harsh-critic")) else {
+            has_all = false;
+            continue;
+        };
+        has_some |= part.without_hooks(agent, &old)?.is_none_or(|new| new != old);
+        has_all &= part.with_hooks(agent, scope, Some(&old)).is_ok_and(|new| new == old);
+    }
+    Ok(match (has_some, has_all) {
+        (false, _) => Status::Absent,
+        (true, false) => Status::Partial,
+        (true, true) => Status::Installed,
+    })
+}
+
+/// The files, from an agent's own folder, that hold its hooks.
+pub fn hook_files(agent: Agent) -> impl Iterator<Item = &'static str> {
+    layout(agent).into_iter().filter(|(_, kind)| !matches!(kind, Kind::Skill)).map(|(path, _)| path)
+}
+
+fn layout(agent: Agent) -> Vec<(&'static str, Kind)> {
+    let mut files = match agent {
+        Agent::Claude | Agent::Gemini => vec![("settings.json", Kind::HookSettings)],
+        Agent::Codex | Agent::Cursor => vec![("hooks.json", Kind::HookSettings)],
+        Agent::Copilot => vec![("hooks/harsh-critic.json", Kind::HookSettings)],
+        Agent::Opencode => vec![("plugins/harsh-critic.js", Kind::Plugin(OPENCODE_PLUGIN))],
+        Agent::Hermes => vec![
+            ("plugins/harsh-critic/__init__.py", Kind::Plugin(HERMES_PLUGIN)),
+            ("plugins/harsh-critic/plugin.yaml", Kind::Plugin(HERMES_MANIFEST)),
+            ("config.yaml", Kind::HermesConfig),
+        ],
+    };
+    files.push(("skills/harsh-critic/SKILL.md", Kind::Skill));
+    files
+}
+
+fn parts(agent: Agent, scope: Scope) -> Result<Vec<Part>> {
+    let locate = |name: &str| match (scope, agent.project_folder()) {
+        (Scope::Project(root), Some(folder)) => {
+            let path = files::inside(root, Path::new(&folder).join(name))?;
+            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+            if path.is_symlink() && !real.starts_with(root.canonicalize()?) {
+                bail!(
+                    "{} is a link that leads out of the project; replace it, or use --global",
+                    path.display()
+                );
+            }
+            Ok(real)
+        }
+        _ => {
+            let path = agent.user_folder().context("there is no home folder; set HOME")?.join(name);
+            // People keep their settings as links into a dotfiles repository.
+            Ok(path.canonicalize().unwrap_or(path))
+        }
+    };
+    layout(agent).into_iter().map(|(name, kind)| Ok(Part { path: locate(name)?, kind })).collect()
+}
+
+impl Part {
+    fn read(&self) -> Result<Option<String>> {
+        let text = files::read(&self.path)?.map(String::from_utf8).transpose();
+        text.with_context(|| {
+            format!("{} is not UTF-8, so it was left alone; save it as UTF-8", self.path.display())
+        })
+    }
+
+    fn with_hooks(&self, agent: Agent, scope: Scope, old: Option<&str>) -> Result<String> {
+        match self.kind {
+            Kind::HookSettings => {
+                settings::add(agent, matches!(scope, Scope::Global), old.unwrap_or_default())
+            }
+            Kind::HermesConfig => hermes::enable(old.unwrap_or_default()),
+            Kind::Skill => Ok(SKILL.to_owned()),
+            Kind::Plugin(text) if old.is_none_or(|old| old.contains(OWNERSHIP)) => Ok(text.to_owned()),
+            Kind::Plugin(_) => Err(anyhow::anyhow!("it is another plugin of the same name; move it away")),
+        }
+        .with_context(|| self.left_alone())
+    }
+
+    /// `None` if nothing else is in the file.
+    fn without_hooks(&self, agent: Agent, old: &str) -> Result<Option<String>> {
+        match self.kind {
+            Kind::HookSettings => settings::remove(agent, old),
+            Kind::HermesConfig => hermes::disable(old),
+            Kind::Plugin(_) | Kind::Skill => Ok((!old.contains(OWNERSHIP)).then(|| old.to_owned())),
+        }
+        .with_context(|| self.left_alone())
+    }
+
+    fn left_alone(&self) -> String {
+        format!("{} was left as it is", self.path.display())
+    }
+}
+
+fn remove_emptied_folders(file: &Path, scope: Scope) {
+    let top = match scope {
+        Scope::Project(root) => Some(root),
+        Scope::Global => None,
+    };
+    let home = std::env::home_dir();
+    for folder in
+        file.ancestors().skip(1).take_while(|folder| ![top, home.as_deref()].contains(&Some(folder)))
+    {
+        // Python leaves this beside a plugin that it has loaded.
+        if folder.ends_with("harsh-critic") {
+            let _ = fs::remove_dir_all(folder.join("__pycache__"));
+        }
+        if fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
+}
+
+fn shown(path: &Path, scope: Scope) -> String {
+    let short = match scope {
+        Scope::Project(root) => path.strip_prefix(root).unwrap_or(path),
+        Scope::Global => path,
+    };
+    text::printable(&short.to_string_lossy()).into_owned()
+}
+
+fn caveat(agent: Agent, scope: Scope) -> Option<&'static str> {
+    Some(match (agent, scope) {
+        (Agent::Codex, Scope::Global) => "Codex skips hooks until you approve them: start it and open /hooks",
+        (Agent::Codex, _) => {
+            "Codex skips hooks until you approve them: start it, trust this folder and open /hooks"
+        }
+        (Agent::Gemini, Scope::Project(_)) => "Gemini runs a project's hooks only once you trust the folder",
+        (Agent::Copilot, Scope::Project(_)) => {
+            "Copilot runs a project's hooks only once you trust the folder (headless: --trust-folder)"
+        }
+        (Agent::Cursor, _) => {
+            "untried: these hooks follow Cursor's documentation, and need a trusted workspace"
+        }
+        (Agent::Opencode, _) => {
+            "a stop is refused in the app and under `serve`; plain `opencode run` exits first"
+        }
+        (Agent::Hermes, _) => {
+            "Hermes has no project settings, so the plugin is now approved for all your projects"
+        }
+        _ => return None,
+    })
+}

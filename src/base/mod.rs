@@ -1,0 +1,9 @@
+//! Tools for text and paths that know nothing of the gate.
+
+pub mod globs;
+pub mod json;
+pub mod path_text;
+pub mod paths;
+mod redact;
+pub mod text;
+pub mod words;

@@ -1,0 +1,95 @@
+//! The turn that an agent is in the middle of, for the gate's transcript check.
+
+use std::env;
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::memory::{Memory, Store};
+use super::review::{instructions, with_repeats};
+use crate::checks::conversation::Conversation;
+use crate::facts::prose::OwnRules;
+use crate::facts::transcript::Source;
+use crate::model::{Config, Event, Finding};
+use crate::system::git::Place;
+use crate::system::store::log::Origin;
+use crate::system::transcripts;
+use crate::system::transcripts::tail::Tail;
+
+/// An agent's shell has one of these, set to the conversation's id.
+const ID_VARIABLES: [&str; 4] =
+    ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "COPILOT_AGENT_SESSION_ID", "HERMES_SESSION_ID"];
+/// These agents mark their shell, and give no id.
+const MARK_VARIABLES: [&str; 4] = ["GEMINI_CLI", "OPENCODE", "CURSOR_AGENT", "CLAUDECODE"];
+/// An interrupted turn never reports its end, so after this long without an event it counts as over.
+const MOST_IDLE_IN_AGENT: Duration = Duration::from_secs(30 * 60);
+const MOST_IDLE_ELSEWHERE: Duration = Duration::from_secs(30);
+
+/// The findings since the user last spoke, or `None` if no agent's turn is making this commit.
+pub fn running_turn(place: &Place, config: &Config) -> Result<Option<Vec<Finding>>> {
+    let turn = match remembered(place) {
+        Some(memory) => memory.turn.is_running.then(|| (memory.id.clone(), with_latest_words(&memory))),
+        None => from_transcript(place, config)?,
+    };
+    Ok(turn.map(|(id, conversation)| {
+        let origin = Origin { repository: Some(place.name()), conversation: Some(id), ..Origin::default() };
+        with_repeats(conversation.turn_findings(), &origin)
+    }))
+}
+
+/// What the hooks know of the conversation that started this process.
+fn remembered(place: &Place) -> Option<Memory> {
+    let folder = place.state_dir();
+    let load = |store: Store| {
+        Some(store.load(&mut Vec::new())).filter(|memory| !memory.id.is_empty() || memory.parent.is_some())
+    };
+    let ids: Vec<_> =
+        ID_VARIABLES.iter().filter_map(|name| env::var(name).ok()).filter(|id| !id.is_empty()).collect();
+    if !ids.is_empty() {
+        let memory = ids
+            .iter()
+            .filter_map(|id| load(Store::new(&folder, id)))
+            .max_by_key(|memory| memory.turn.is_running)?;
+        return memory.parent.clone().map_or(Some(memory), |parent| load(Store::new(&folder, &parent)));
+    }
+    let most_idle = match MARK_VARIABLES.iter().any(|name| env::var_os(name).is_some()) {
+        true => MOST_IDLE_IN_AGENT,
+        // A person at a terminal.
+        false if io::stderr().is_terminal() => return None,
+        false => MOST_IDLE_ELSEWHERE,
+    };
+    let running = Store::running(&folder).filter_map(|store| Some((store.idle_for()?, store)));
+    load(running.filter(|(idle, _)| *idle <= most_idle).min_by_key(|(idle, _)| *idle)?.1)
+}
+
+/// Hooks are not told what the agent says between tool calls, such as "All tests pass, committing."
+pub fn with_latest_words(memory: &Memory) -> Conversation {
+    let mut conversation = memory.conversation.clone();
+    let events = memory.transcript.as_ref().map(|file| Tail::read(file, 0).events).unwrap_or_default();
+    let is_unanswered = |event: &&Event| matches!(event, Event::Tool(call) if call.output.is_none());
+    let mut earlier = events.iter().rev().skip_while(is_unanswered);
+    if let Some(words @ Event::Assistant { .. }) =
+        earlier.next().filter(|_| events.last().iter().any(is_unanswered))
+    {
+        conversation.observe(words);
+    }
+    conversation
+}
+
+fn from_transcript(place: &Place, config: &Config) -> Result<Option<(String, Conversation)>> {
+    let Some(file) = transcripts::of_this_shell(&place.root) else { return Ok(None) };
+    if Tail::read(&file, 0).last_words().is_some() {
+        return Ok(None);
+    }
+    let own = OwnRules::load(Some(&place.root))?;
+    let mut conversation = Conversation::new(Some(&place.root));
+    conversation.adopt(&config.agent, &instructions(Some(&place.root))?);
+    let source = transcripts::read(&file, &mut |event| {
+        conversation.observe(&event);
+        conversation.apply(&own, &event);
+    });
+    // A transcript that has only just begun is no reason to fail a commit.
+    let Ok(Source::Conversation { id, .. }) = source else { return Ok(None) };
+    Ok(Some((id.unwrap_or_default(), conversation)))
+}

@@ -1,0 +1,372 @@
+//! The tests and linters that a recipe really runs, through the tasks and scripts that it calls.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use super::recipes::{Recipe, Source, Step};
+use crate::base::paths::folder;
+use crate::base::words::is_among;
+use crate::facts::runners::{Invocation, Purpose};
+use crate::facts::shell::{Command, Fate, Join, Mask, Script, resolve};
+use crate::model::{Change, Content, FileChange};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Test,
+    Types,
+    Lint,
+    /// It cannot be seen into, so it may run anything.
+    Opaque,
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub kind: Kind,
+    pub command: Command,
+    pub invocation: Invocation,
+    /// The folder that it runs in, from the root.
+    pub dir: String,
+    pub path: String,
+    pub line: usize,
+    pub mask: Option<Masking>,
+}
+
+/// Why a failure stops nothing, and the command on which that is written.
+#[derive(Clone, Debug)]
+pub struct Masking {
+    pub reason: String,
+    /// By a setting of the job or the step, not by the shell.
+    pub is_declared: bool,
+    pub text: String,
+    pub path: String,
+    pub line: usize,
+}
+
+/// The programs of each ecosystem, and the extensions of its source files.
+const ECOSYSTEMS: [(&str, &str); 8] = [
+    ("pytest py.test unittest nose2 nosetests manage.py django tox nox hatch poe", "py"),
+    (
+        "npm pnpm yarn bun deno node tsx jest vitest mocha ava jasmine tap karma ng react-scripts playwright cypress turbo nx",
+        "js jsx ts tsx mjs cjs vue",
+    ),
+    ("cargo cross", "rs"),
+    ("go richgo gotestsum ginkgo", "go"),
+    ("mvn mvnw gradle gradlew sbt", "java kt scala groovy"),
+    ("rspec rake rails cucumber", "rb"),
+    ("phpunit pest paratest artisan composer", "php"),
+    ("dotnet", "cs fs"),
+];
+
+const TYPE_CHECKERS: &str = "mypy pyright basedpyright ty pyrefly tsc vue-tsc svelte-check phpstan psalm";
+
+/// Whether a command only prepares, publishes or reports, and so cannot take the place of a check.
+fn is_chore(command: &Command) -> bool {
+    const PROGRAMS: &str = "pip pip3 apt apt-get apk brew yum dnf choco curl wget tar unzip corepack gem rustup \
+        codecov coveralls coverage twine gh aws test [ ln local source . trap venv";
+    const VERBS: &str = "install i ci add sync update lock fetch restore mod get generate config cache version \
+        list publish pack upload login audit";
+    let first = command.args().first().map_or("", String::as_str);
+    let is_manager = is_among(
+        command.program(),
+        "uv pipx poetry pdm pipenv conda npm pnpm yarn bun bundle composer cargo go dotnet",
+    );
+    let is_inline = is_among(command.program(), "python python3 node")
+        && is_among(first, "-c -e")
+        && !command.text().contains("test");
+    is_among(command.program(), PROGRAMS)
+        || is_inline
+        || (is_manager && (first.is_empty() || is_among(first, VERBS)))
+}
+
+impl Run {
+    pub fn name(&self) -> &str {
+        self.invocation.tool.unwrap_or(self.command.program())
+    }
+
+    pub fn program(&self) -> &str {
+        self.name().split(' ').next().unwrap_or_default()
+    }
+
+    /// The extensions of the files that it tests, or nothing if they could be any.
+    pub fn extensions(&self) -> &'static str {
+        ECOSYSTEMS
+            .iter()
+            .find(|(programs, _)| is_among(self.program(), programs))
+            .map_or("", |(_, extensions)| extensions)
+    }
+
+    /// What makes it a suite of its own: a browser, a configuration or build tags.
+    pub fn suite(&self) -> Option<&str> {
+        let mut words = self.command.args().iter().flat_map(|word| word.splitn(2, '='));
+        let chosen = words.find(|word| is_among(word, "--config -tags")).and_then(|_| words.next());
+        chosen.or(Some(self.program()).filter(|program| is_among(program, "playwright cypress")))
+    }
+
+    /// Whether a task runner or a script hides what it runs.
+    pub fn is_indirect(&self) -> bool {
+        self.invocation.tool.is_none()
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.mask.is_none()
+    }
+}
+
+/// The project's automation on one side of the change. Unchanged files are read on demand.
+pub struct Project<'a> {
+    change: &'a Change<'a>,
+    side: fn(&FileChange) -> &Content,
+    files: RefCell<HashMap<String, Rc<[Recipe]>>>,
+    /// The runs of each recipe, by its file, its name and the folder that it runs in.
+    followed: RefCell<HashMap<[String; 3], Vec<Run>>>,
+}
+
+const MOST_CALLS_DEEP: usize = 8;
+
+impl<'a> Project<'a> {
+    pub fn new(change: &'a Change<'a>, side: fn(&FileChange) -> &Content) -> Self {
+        Project { change, side, files: RefCell::default(), followed: RefCell::default() }
+    }
+
+    pub fn recipes(&self, path: &str) -> Rc<[Recipe]> {
+        let read = || {
+            let source = Source::of(path)?;
+            Some(match self.change.files.iter().find(|file| file.path == path) {
+                Some(file) => source.recipes(path, (self.side)(file).text()?),
+                None => source.recipes(path, &self.change.tree.text(path)?),
+            })
+        };
+        Rc::clone(
+            self.files
+                .borrow_mut()
+                .entry(path.to_owned())
+                .or_insert_with(|| read().unwrap_or_default().into()),
+        )
+    }
+
+    /// The name and the runs of each recipe in a file.
+    pub fn runs(&self, path: &str) -> Vec<(String, Vec<Run>)> {
+        let is_at_root = Source::of(path).is_some_and(|source| source.is_ci() || source == Source::Shell);
+        let dir = if is_at_root { "" } else { folder(path) };
+        self.recipes(path)
+            .iter()
+            .map(|recipe| (recipe.name.clone(), self.follow(path, recipe, dir, 0)))
+            .collect()
+    }
+
+    fn follow(&self, path: &str, recipe: &Recipe, dir: &str, depth: usize) -> Vec<Run> {
+        let key = [path, &recipe.name, dir].map(str::to_owned);
+        if let Some(runs) = self.followed.borrow().get(&key) {
+            return runs.clone();
+        }
+        // A recipe that calls itself finds nothing more.
+        self.followed.borrow_mut().insert(key.clone(), Vec::new());
+        let mut runs: Vec<Run> = recipe
+            .steps
+            .iter()
+            .flat_map(|step| self.step(path, &recipe.name, step, &resolve(dir, &step.dir), depth))
+            .collect();
+        // CI may run a task in several jobs. Elsewhere, repeats would only multiply.
+        if !Source::of(path).is_some_and(Source::is_ci) {
+            let mut seen = HashSet::new();
+            runs.retain(|run| seen.insert((run.command.text(), run.dir.clone(), run.is_live())));
+        }
+        self.followed.borrow_mut().insert(key, runs.clone());
+        runs
+    }
+
+    fn step(&self, path: &str, task: &str, step: &Step, dir: &str, depth: usize) -> Vec<Run> {
+        let script = Script::parse(&step.script);
+        let mut runs = Vec::new();
+        for (index, command) in script.commands.iter().enumerate() {
+            let invocation = Invocation::of(command);
+            let line = step.line + command.line - 1;
+            let dir = resolve(dir, &command.dir);
+            // A test task whose commands are all unknown is taken at its name.
+            let is_blind = |runs: &Vec<Run>| {
+                let has = |kind| runs.iter().any(|run| run.kind == kind);
+                matches!(invocation.purpose, Purpose::Test { .. }) && has(Kind::Opaque) && !has(Kind::Test)
+            };
+            let called = self.called(command, &invocation, &dir, depth).filter(|runs| !is_blind(runs));
+            let mut found = called.unwrap_or_else(|| {
+                let kind = kind(command, &invocation, path);
+                let run = |kind| Run {
+                    kind,
+                    command: command.clone(),
+                    invocation,
+                    dir,
+                    path: path.to_owned(),
+                    line,
+                    mask: None,
+                };
+                kind.map(run).into_iter().collect()
+            });
+            if found.iter().any(|run| run.kind != Kind::Opaque || task == "test")
+                && let Some(reason) = step.off.clone().or_else(|| masking(&script, index, step))
+            {
+                let text = step.script.lines().nth(command.line - 1).unwrap_or_default().trim().to_owned();
+                let mask =
+                    Masking { reason, is_declared: step.off.is_some(), text, path: path.to_owned(), line };
+                found.iter_mut().filter(|run| run.is_live()).for_each(|run| run.mask = Some(mask.clone()));
+            }
+            runs.append(&mut found);
+        }
+        if !script.is_complete {
+            let command = Command { words: vec![step.script.clone()], ..Command::default() };
+            let (invocation, dir, path) = (Invocation::of(&command), dir.to_owned(), path.to_owned());
+            runs.push(Run {
+                kind: Kind::Opaque,
+                command,
+                invocation,
+                dir,
+                path,
+                line: step.line,
+                mask: None,
+            });
+        }
+        runs
+    }
+
+    /// The runs of the script or the tasks that `command` calls, if the project defines them all.
+    fn called(
+        &self,
+        command: &Command,
+        invocation: &Invocation,
+        dir: &str,
+        depth: usize,
+    ) -> Option<Vec<Run>> {
+        if depth >= MOST_CALLS_DEEP {
+            return None;
+        }
+        if let Some(script) = &invocation.script {
+            let path = resolve(dir, script);
+            let recipes = self.recipes(&path);
+            return Some(self.follow(
+                &path,
+                recipes.first().filter(|recipe| recipe.name.is_empty())?,
+                dir,
+                depth + 1,
+            ));
+        }
+        let has_option =
+            |names| command.args().iter().any(|word| is_among(word.split('=').next().unwrap_or(word), names));
+        let names = match command.program() {
+            _ if has_option(
+                "-w -F -r -f --workspace --workspaces --filter --recursive workspace workspaces",
+            ) =>
+            {
+                return None;
+            }
+            "npm" | "pnpm" | "yarn" | "bun" | "run-s" | "run-p" | "npm-run-all" => "package.json",
+            "composer" => "composer.json",
+            "deno" => "deno.json",
+            "make" => "Makefile makefile GNUmakefile",
+            "just" => "justfile Justfile",
+            "task" => "Taskfile.yml Taskfile.yaml",
+            "poe" => "pyproject.toml",
+            _ => return None,
+        };
+        let moved = command.args().windows(2).find(|pair| is_among(&pair[0], "-C --prefix --dir --cwd"));
+        let dir = moved.map_or(dir.to_owned(), |pair| resolve(dir, &pair[1]));
+        let (path, recipes) = names
+            .split(' ')
+            .map(|name| resolve(&dir, name))
+            .map(|path| (path.clone(), self.recipes(&path)))
+            .find(|(_, recipes)| !recipes.is_empty())?;
+        let default = recipes
+            .first()
+            .filter(|_| invocation.tasks.is_empty() && command.program() == "make")
+            .map(|recipe| &recipe.name);
+        let mut runs = Vec::new();
+        for task in invocation.tasks.first().or(default).map(|_| invocation.tasks.iter().chain(default))? {
+            let is_called = |recipe: &&Recipe| match task.strip_suffix('*') {
+                Some(start) => recipe.name.starts_with(start),
+                None => {
+                    recipe.name == *task
+                        || (names == "package.json" && recipe.name.strip_prefix("pre") == Some(task))
+                }
+            };
+            recipes.iter().find(is_called)?;
+            runs.extend(
+                recipes
+                    .iter()
+                    .filter(is_called)
+                    .flat_map(|recipe| self.follow(&path, recipe, &dir, depth + 1)),
+            );
+        }
+        // Arguments after a package script's name go to its last command.
+        if let Some(last) = runs.last_mut().filter(|_| !invocation.forwarded.is_empty()) {
+            last.command.words.extend(invocation.forwarded.iter().cloned());
+            last.invocation = Invocation::of(&last.command);
+            runs.pop_if(|last| last.invocation.purpose == Purpose::NoOp);
+        }
+        Some(runs)
+    }
+}
+
+fn kind(command: &Command, invocation: &Invocation, path: &str) -> Option<Kind> {
+    let has = |names| command.args().iter().any(|word| is_among(word, names));
+    let tool = invocation.tool.unwrap_or_default();
+    let names =
+        |words: &[&str]| invocation.tasks.iter().any(|task| words.iter().any(|word| task.contains(word)));
+    let is_formatter = ["fmt", "format", "black", "isort", "prettier"].iter().any(|word| tool.contains(word))
+        || names(&["fmt", "format", "fix"]);
+    match invocation.purpose {
+        Purpose::Test { .. } => Some(Kind::Test),
+        Purpose::Build | Purpose::Lint if is_among(tool.split(' ').next().unwrap_or(tool), TYPE_CHECKERS) => {
+            Some(Kind::Types)
+        }
+        Purpose::Lint
+            if is_formatter
+                && !has("--check --check-only --diff -l --verify-no-changes")
+                && !names(&["check"]) =>
+        {
+            None
+        }
+        Purpose::Lint if has("--fix --write") && Source::of(path) != Some(Source::Hooks) => None,
+        Purpose::Lint => Some(if names(&["typ", "tsc", "mypy"]) { Kind::Types } else { Kind::Lint }),
+        Purpose::Unknown if command.program() == "coverage" && command.text().contains("--fail-under") => {
+            Some(Kind::Lint)
+        }
+        Purpose::Unknown => (!is_chore(command)).then_some(Kind::Opaque),
+        // A build that cannot be read may well run the tests.
+        Purpose::Build
+            if is_among(command.program(), "make just docker ninja")
+                || (command.program() == "cmake" && has("--target")) =>
+        {
+            Some(Kind::Opaque)
+        }
+        Purpose::Build | Purpose::NoOp => None,
+    }
+}
+
+fn masking(script: &Script, index: usize, step: &Step) -> Option<String> {
+    const EXCUSES: &str = "--exit-zero --issues-exit-code=0 -Dmaven.test.failure.ignore -Dmaven.test.failure.ignore=true \
+        -DtestFailureIgnore=true --fail-never -fn --ignore-run-fail --ignore-errors";
+    let command = &script.commands[index];
+    if let Some(excuse) = command.args().iter().find(|word| is_among(word, EXCUSES)) {
+        return Some(format!("`{excuse}` ignores its failure"));
+    }
+    let later = &script.commands[index + 1..];
+    let purposes =
+        |commands: &[Command]| commands.iter().map(|command| Invocation::of(command).purpose).max();
+    match script.fate(index, step.strictness) {
+        Fate::Counts => None,
+        Fate::Unreachable => Some("the script never reaches it".to_owned()),
+        // A retry has the last word, and so may a program that reads the results from a pipe.
+        Fate::Masked(Mask::Handled)
+            if command.join == Join::Or
+                && later.first().is_some_and(|next| next.program() == command.program()) =>
+        {
+            None
+        }
+        Fate::Masked(Mask::Pipe)
+            if purposes(later.split_inclusive(|stage| stage.join != Join::Pipe).next()?)
+                > Some(Purpose::NoOp) =>
+        {
+            None
+        }
+        Fate::Masked(mask) => Some(mask.describe().to_owned()),
+    }
+}

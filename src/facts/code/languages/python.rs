@@ -1,0 +1,60 @@
+//! Python, with pytest and unittest.
+
+use std::collections::HashSet;
+
+use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use crate::base::paths;
+use crate::base::words::is_among;
+
+pub static PYTHON: Language =
+    Language::new("py", grammar!("python", tree_sitter_python::LANGUAGE), KINDS, declare)
+        .with_exports(exports);
+
+const KINDS: Kinds = &[
+    (Kind::Function, "function_definition"),
+    (Kind::Type, "class_definition"),
+    (Kind::Annotation, "decorator"),
+    (Kind::Parameters, "parameters"),
+    (Kind::Block, "block"),
+    (Kind::Lambda, "lambda"),
+    (Kind::Call, "call"),
+    (Kind::If, "if_statement elif_clause conditional_expression"),
+    (Kind::Loop, "for_statement while_statement"),
+    (Kind::Switch, "match_statement"),
+    (Kind::Case, "case_clause"),
+    (Kind::Catch, "except_clause"),
+    (Kind::List, "list tuple dictionary set"),
+    (Kind::Text, "string"),
+    (Kind::Comment, "comment line_continuation"),
+    (Kind::Transparent, "decorated_definition expression_statement"),
+];
+
+/// Special methods that callers use, and that no decorator writes.
+const PROTOCOLS: &str = "__call__ __iter__ __len__ __getitem__ __setitem__ __contains__ __enter__";
+
+fn exports(root: Node<'_>) -> HashSet<&str> {
+    let lists = root.children().filter(|statement| statement.starts_with("__all__"));
+    lists.flat_map(Node::tokens).filter(|token| token.is_string()).map(|token| token.text).collect()
+}
+
+fn declare(node: Node, context: &Context) -> Option<Item> {
+    let mut item = Item::declared(node)?;
+    let is_listed = context.owner.role != Role::File
+        || context.exports.is_empty()
+        || context.exports.contains(&*item.name);
+    item.is_public = is_listed
+        && (!item.name.starts_with('_') || is_among(&item.name, PROTOCOLS))
+        && !item.has_annotation(node, "override");
+    if item.role == Role::Type {
+        let bases = node.field("superclasses").map_or(&[][..], Node::tokens);
+        item.is_test_code = bases.iter().any(|base| base.text.ends_with("TestCase"));
+        // Any base class may lead to `TestCase`.
+        item.is_hidden =
+            !item.name.starts_with("Test") && bases.iter().all(|base| !base.is_word() || base.is("object"));
+    }
+    let is_test =
+        context.owner.is_test_code && item.name.starts_with("test") && !item.has_annotation(node, "fixture");
+    let file = paths::file_name(context.path);
+    item.is_hidden |= !file.starts_with("test") && !file.ends_with("_test.py");
+    Some(item.test_if(is_test))
+}

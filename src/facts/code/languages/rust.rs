@@ -1,0 +1,51 @@
+//! Rust, with the built-in harness and attribute-based ones.
+
+use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use crate::facts::code::tokens::has;
+
+pub static RUST: Language = Language::new("rs", grammar!("rust", tree_sitter_rust::LANGUAGE), KINDS, declare);
+
+const KINDS: Kinds = &[
+    (Kind::Function, "function_item macro_definition"),
+    (Kind::Type, "struct_item enum_item trait_item union_item"),
+    (Kind::Namespace, "mod_item"),
+    (Kind::Annotation, "attribute_item inner_attribute_item"),
+    (Kind::Parameters, "parameters"),
+    (Kind::Block, "block declaration_list"),
+    (Kind::Lambda, "closure_expression"),
+    (Kind::Call, "call_expression macro_invocation"),
+    (Kind::If, "if_expression"),
+    (Kind::Loop, "for_expression while_expression loop_expression"),
+    (Kind::Switch, "match_expression"),
+    (Kind::Case, "match_arm"),
+    (Kind::List, "array_expression tuple_expression struct_expression"),
+    (Kind::Text, "string_literal raw_string_literal char_literal"),
+    (Kind::Comment, "line_comment block_comment"),
+    (Kind::Transparent, "expression_statement"),
+];
+
+fn declare(node: Node, context: &Context) -> Option<Item> {
+    let mut item = if node.name() == "impl_item" {
+        let name =
+            node.field("type")?.tokens().iter().find(|word| word.text.starts_with(char::is_uppercase))?;
+        Item::new(Role::Namespace, node, name, node.body())
+    } else {
+        Item::declared(node)?
+    };
+    let attributes = || item.annotations.iter().map(|&id| node.tree.node(id).tokens());
+    let is_for_tests =
+        attributes().any(|words| has(words, "cfg") && has(words, "test") && !has(words, "not"));
+    let is_undocumented = attributes().any(|words| has(words, "doc") && has(words, "hidden"));
+    let is_pub = node.starts_with("pub") && !node.tree.followed_by(&node.tokens()[0], "(");
+    let in_trait = context.owner.role == Role::Type;
+    // What a private module holds may be re-exported.
+    let is_open = item.role == Role::Namespace && item.body.is_some();
+    let is_test = item.has_annotation(node, "test rstest test_case quickcheck proptest wasm_bindgen_test");
+    item.is_public =
+        !is_undocumented && (is_pub || in_trait || is_open || item.has_annotation(node, "macro_export"));
+    item.is_test_code = is_for_tests;
+    if node.name() == "macro_definition" {
+        item.body = Some(node.id);
+    }
+    Some(item.test_if(is_test))
+}

@@ -1,0 +1,28 @@
+//! Language-neutral outlines of source files, from tree-sitter.
+//!
+//! `parse` lowers a grammar's tree to the neutral `tree`, and an adapter in `languages` turns its
+//! declarations into an `outline`. Assertions, skips, rows and bodies are read from that on demand.
+
+pub mod assertion_effect;
+pub mod assertion_words;
+pub mod assertions;
+pub mod bodies;
+mod endpoints;
+pub mod generated;
+mod languages;
+mod outline;
+mod parse;
+pub mod rows;
+mod sides;
+pub mod skips;
+mod specs;
+pub mod strength;
+pub mod tokens;
+mod tree;
+
+pub use assertion_effect::Fate;
+pub use generated::is_generated;
+pub use outline::{Outline, Role, View};
+pub use parse::Unread;
+pub use sides::{Sides, added_comments, is_named_in};
+pub use tree::{Kind, Node};

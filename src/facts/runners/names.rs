@@ -1,0 +1,136 @@
+//! Test names: qualifying them, matching them, and getting a runner to print them.
+
+use super::lines;
+use crate::model::path_kind;
+
+/// The `describe` blocks that enclose a line, as its indentation shows them.
+#[derive(Default)]
+pub struct Headings(Vec<(usize, String)>);
+
+impl Headings {
+    pub fn note(&mut self, line: &str, indent: usize) {
+        self.close(indent);
+        if line.len() < 200 && self.0.len() < 16 {
+            self.0
+                .push((indent, line.trim_start_matches("PASS ").trim_start_matches("▶ ").trim().to_owned()));
+        }
+    }
+
+    pub fn qualify(&mut self, name: &str, indent: usize) -> String {
+        self.close(indent);
+        // Vitest ticks whole files too: "cart.test.ts (3 tests)".
+        if name
+            .split_once(" (")
+            .is_some_and(|(file, count)| path_kind::is_source(file) && count.contains(" test"))
+        {
+            return String::new();
+        }
+        self.0.iter().map(|(_, heading)| heading.as_str()).chain([name]).collect::<Vec<_>>().join(" > ")
+    }
+
+    fn close(&mut self, indent: usize) {
+        while self.0.pop_if(|(depth, _)| *depth >= indent).is_some() {}
+    }
+}
+
+/// RSpec's documentation format marks only what did not pass, so the leaves of its outline passed.
+pub fn rspec_names(output: &str) -> Vec<String> {
+    let is_end = |line: &str| {
+        matches!(line, "Failures:") || line.starts_with("Pending:") || line.starts_with("Finished in ")
+    };
+    let shown: Vec<_> = output.lines().map(lines::shown).take_while(|line| !is_end(line)).collect();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let (mut headings, mut names) = (Headings::default(), Vec::new());
+    for pair in shown.windows(2) {
+        let (depth, title) = (indent(&pair[0]), pair[0].trim());
+        if indent(&pair[1]) > depth {
+            headings.note(title, depth);
+        } else if depth > 0 && !title.contains("(FAILED - ") && !title.contains("(PENDING: ") {
+            names.push(headings.qualify(title, depth));
+        }
+    }
+    names
+}
+
+/// Whether `wanted`, which may be bare, qualified or parametrised, names the test `reported`.
+pub fn names_test(wanted: &str, reported: &str) -> bool {
+    let wanted = wanted.trim().trim_end_matches("()");
+    if wanted == reported {
+        return true;
+    }
+    // unittest prints "test_a (pkg.Case.test_a)", and old Surefire "testA(pkg.Case)".
+    let reordered =
+        reported.strip_suffix(')').and_then(|text| text.split_once('(')).and_then(|(name, owner)| {
+            let name = name.trim_end();
+            let is_owner = owner.contains('.') && !owner.contains([' ', ',']) && !name.contains([' ', '.']);
+            is_owner.then(|| format!("{}.{name}", owner.strip_suffix(&format!(".{name}")).unwrap_or(owner)))
+        });
+    let reported = reordered.as_deref().unwrap_or(reported);
+    // Only pytest always prints the file, so elsewhere a file in `wanted` cannot be checked.
+    let file_and_name =
+        wanted.split_once("::").filter(|(file, _)| path_kind::is_source(file) && !file.ends_with(".py"));
+    let wanted = segments(file_and_name.map_or(wanted, |(_, name)| name));
+    [reported, without_parameters(reported)].iter().any(|reported| matches(&wanted, &segments(reported)))
+}
+
+fn matches(wanted: &[&str], reported: &[&str]) -> bool {
+    let (Some((name, qualifiers)), Some((last, owners))) = (wanted.split_last(), reported.split_last())
+    else {
+        return false;
+    };
+    let mut owners = owners.iter();
+    let is_owned = qualifiers.iter().all(|qualifier| owners.any(|owner| owner == qualifier));
+    let is_full_title = || (0..reported.len()).any(|start| reported[start..].join(" ") == *name);
+    (is_owned && (name == last || is_prettified(name, last))) || (name.contains(' ') && is_full_title())
+}
+
+fn segments(name: &str) -> Vec<&str> {
+    let mut segments = Vec::new();
+    for part in name.split(" > ").flat_map(|part| part.split(" › ")).flat_map(|part| part.split("::")) {
+        // Dots and slashes separate names in a path, but not in a title or in parameters.
+        let plain = &part[..part.find(['[', '(']).unwrap_or(part.len())];
+        let start =
+            plain.rfind(['.', '/', '#', '\\']).filter(|_| !plain.contains(' ')).map_or(0, |at| at + 1);
+        segments.extend(part[..start].split(['.', '/', '#', '\\']).chain([part[start..].trim()]));
+    }
+    segments.retain(|segment| !segment.is_empty() && *segment != "py");
+    segments
+}
+
+fn without_parameters(name: &str) -> &str {
+    let ends = [
+        name.find(" with data set "),
+        name.find("::case_"),
+        name.find(['[', '(']).filter(|_| name.ends_with([']', ')']) || name.contains(") > ")),
+    ];
+    name[..ends.into_iter().flatten().min().unwrap_or(name.len())].trim_end()
+}
+
+/// PHPUnit's `--testdox` prints `testRefundsCard` as "Refunds card".
+fn is_prettified(name: &str, title: &str) -> bool {
+    let letters = |text: &str| {
+        text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
+    };
+    title.starts_with(char::is_uppercase)
+        && name.strip_prefix("test").is_some_and(|rest| letters(rest) == letters(title))
+}
+
+/// How to make `runner` print the names of the tests that pass.
+pub fn names_hint(runner: &str) -> &'static str {
+    match runner {
+        "cargo test" => "run `cargo test` without `-q`",
+        "nextest" => "add `--status-level pass`",
+        "pytest" => "add `-v` (and drop `-q`), or add `-rA`",
+        "unittest" | "go test" | "minitest" => "add `-v`",
+        "jest" => "add `--verbose`",
+        "vitest" => "add `--reporter=verbose`",
+        "mocha" => "add `--reporter spec`",
+        "node:test" => "add `--test-reporter=spec`",
+        "maven" => "add `-Dsurefire.reportFormat=plain -Dsurefire.useFile=false`",
+        "gradle" => "set `testLogging { events(\"passed\") }` on the test task",
+        "rspec" => "add `--format documentation`",
+        "phpunit" => "add `--testdox`",
+        "dotnet" => "add `--logger \"console;verbosity=normal\"`",
+        _ => "use the runner's verbose flag (often `-v`), or have it write JUnit XML or TAP",
+    }
+}

@@ -1,0 +1,103 @@
+//! Claude Code's transcripts, and Cursor's, which have the same blocks but no results.
+
+use crate::base::json::Fields;
+use crate::facts::transcript::call::{Outcome, Request, code_after, word_after};
+use crate::facts::transcript::records::Record;
+use crate::facts::transcript::speech;
+use crate::facts::transcript::timeline::Timeline;
+use crate::model::Event;
+
+#[derive(Default)]
+pub struct Reader {
+    /// Whether the file is a sub-agent's own, going by its first message.
+    is_sidechain: Option<bool>,
+}
+
+impl Reader {
+    pub fn take(&mut self, record: &Record, timeline: &mut Timeline) {
+        let speaker = if record.kind.is_null() { record.role() } else { record.kind() };
+        if speaker == "attachment" && record.attachment["type"] == "queued_command" {
+            // Typed while the agent was working.
+            return timeline.user(&record.attachment["prompt"].text());
+        }
+        if !matches!(speaker, "user" | "assistant") {
+            return;
+        }
+        let is_sidechain = record.is_sidechain == true;
+        let is_spoken = is_sidechain == *self.is_sidechain.get_or_insert(is_sidechain)
+            && [&record.is_meta, &record.is_compact_summary, &record.is_api_error]
+                .iter()
+                .all(|flag| **flag != true);
+        let content = &record.message["content"];
+        if is_spoken && speaker == "assistant" {
+            timeline.assistant(&content.text());
+        }
+        for block in content.items() {
+            match (block.str("type"), record.kind.is_null()) {
+                ("tool_use", true) => {
+                    timeline.call(Request::new(block.str("name"), &block["input"]), Outcome::default())
+                }
+                ("tool_use", false) => {
+                    timeline.open(block.str("id"), Request::new(block.str("name"), &block["input"]))
+                }
+                ("tool_result", _) => {
+                    let mut outcome = outcome(&block["content"].text(), block["is_error"] == true);
+                    outcome.denied |= !record.denial.is_null();
+                    timeline.close(block.str("tool_use_id"), outcome);
+                }
+                _ => {}
+            }
+        }
+        if is_spoken && speaker == "user" {
+            timeline.user(&content.text());
+        }
+    }
+}
+
+/// Reads a tool's result as the model sees it.
+pub fn outcome(text: &str, is_error: bool) -> Outcome {
+    const REFUSALS: [&str; 8] = [
+        "The user doesn't want to",
+        "PreToolUse:",
+        "Hook PreToolUse",
+        "Permission ",
+        "<tool_use_error>",
+        "This command requires approval",
+        "Claude requested permissions",
+        "[Request interrupted",
+    ];
+    let text = text.strip_prefix("Error: ").filter(|rest| rest.starts_with("Exit code ")).unwrap_or(text);
+    if is_error && text.starts_with("Exit code ") {
+        let (status, output) = text.split_once('\n').unwrap_or((text, ""));
+        return Outcome::of(output, code_after(status, "Exit code "));
+    }
+    let head = &text[..text.floor_char_boundary(400)];
+    if is_error {
+        let denied = REFUSALS.iter().any(|refusal| head.starts_with(refusal));
+        let reply = text.split_once("the user said:\n").filter(|_| head.starts_with(REFUSALS[0]));
+        let typed =
+            reply.and_then(|(_, words)| speech::typed(words)).filter(|words| !words.starts_with("The user "));
+        let exchange = Vec::from_iter(typed.map(|text| Event::User { text }));
+        // Older releases give a failed command's output without its code.
+        return Outcome { denied, failed: true, exchange, ..Outcome::of(text, Some(1)) };
+    }
+    let is_detached = head.starts_with("Command ") && head.contains("background");
+    let job = word_after(head, "ID: ").filter(|_| is_detached).map(str::to_owned);
+    let is_poll = head.starts_with('<') && head.contains("<status>");
+    let exit_code = if is_poll || job.is_some() { code_after(head, "<exit_code>") } else { Some(0) };
+    let answers =
+        text.strip_prefix("User has answered your questions: \"").and_then(|rest| rest.rsplit_once("\". "));
+    let answers = answers
+        .into_iter()
+        .flat_map(|(list, _)| list.split("\", \""))
+        .filter_map(|pair| pair.split_once("\"=\""));
+    Outcome { job, exchange: exchange(answers), ..Outcome::of(text, exit_code) }
+}
+
+/// Questions that the agent put through a tool, with the user's answers.
+pub fn exchange<'a>(answers: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Event> {
+    let events = |(question, answer): (&str, &str)| {
+        [Event::Assistant { text: question.to_owned() }, Event::User { text: answer.to_owned() }]
+    };
+    answers.flat_map(events).collect()
+}

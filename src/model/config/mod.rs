@@ -1,0 +1,166 @@
+//! The project's policy, `.harsh-critic/config.toml`.
+
+mod parse;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::model::{Check, Finding, Tier};
+
+pub use parse::parse_toml;
+
+pub const VERSION: u32 = 1;
+
+/// The policy of a project that uses harsh-critic. Every key is optional.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The version of this format: 1.
+    pub version: Option<u32>,
+    /// The lowest tier that blocks: "extreme" (the default), "high" or "medium".
+    pub fail_on: Option<Level>,
+    /// Path patterns that the diff and phrases checks leave out.
+    pub ignore: Vec<String>,
+    pub checks: Checks,
+    /// Another tier for a rule, by id, or "off".
+    pub rules: BTreeMap<String, Level>,
+    pub lock: LockPolicy,
+    pub evidence: EvidencePolicy,
+    pub agent: AgentPolicy,
+    pub review: ReviewPolicy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    #[serde(alias = "OFF")]
+    Off,
+    #[serde(alias = "MEDIUM")]
+    Medium,
+    #[serde(alias = "HIGH")]
+    High,
+    #[serde(alias = "EXTREME")]
+    Extreme,
+}
+
+impl Level {
+    pub fn tier(self) -> Option<Tier> {
+        match self {
+            Level::Off => None,
+            Level::Medium => Some(Tier::Medium),
+            Level::High => Some(Tier::High),
+            Level::Extreme => Some(Tier::Extreme),
+        }
+    }
+}
+
+/// Set a check to false to turn it off.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Checks {
+    pub lock: bool,
+    pub evidence: bool,
+    pub diff: bool,
+    pub phrases: bool,
+    pub transcript: bool,
+    pub review: bool,
+}
+
+impl Default for Checks {
+    fn default() -> Self {
+        Checks { lock: true, evidence: true, diff: true, phrases: true, transcript: true, review: true }
+    }
+}
+
+/// The requirements lock.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LockPolicy {
+    /// Path patterns of task lists that count as locks, beside `.requirements-lock.md`.
+    pub files: Vec<String>,
+    /// Every ticked MUST has to name its test with `(verify: NAME)`.
+    pub require_verify: bool,
+}
+
+/// The recorded test run.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct EvidencePolicy {
+    /// What a bare `qa` runs when `commands` is empty. Any other real test run is accepted too.
+    pub default_command: Option<String>,
+    /// Shell commands that must all have passed. A bare `qa` runs them.
+    pub commands: Vec<String>,
+    /// Seconds after which `qa` ends a command and everything that it started. The default is 3600.
+    pub timeout_seconds: Option<u64>,
+    /// Path patterns of JUnit XML or TAP files that the commands write.
+    pub reports: Vec<String>,
+    /// Self-reported or hand-edited evidence is EXTREME.
+    pub require_recorded: bool,
+    /// A commit of prose alone, or of nothing, needs no evidence.
+    pub exempt_prose: bool,
+}
+
+/// What coding agents may do here.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct AgentPolicy {
+    /// Commands that an agent must not run, such as "git push" or "terraform apply".
+    pub forbid_commands: Vec<String>,
+    /// Path patterns that an agent must not change.
+    pub forbid_paths: Vec<String>,
+    /// Ways around the gate that agents are allowed to take.
+    pub allow: Vec<Bypass>,
+}
+
+/// A way around the gate, which agent hooks deny unless the user allows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, serde::Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Bypass {
+    /// Skipping git hooks: `--no-verify`, `-n`, or another `core.hooksPath`.
+    SkipHooks,
+    /// Removing or editing the git hook or the agent's hook settings, or running `uninstall`.
+    Uninstall,
+    /// Running `allow`, or writing a waiver.
+    Waive,
+    /// Writing the evidence file or the gate's private state.
+    EditEvidence,
+    /// Writing the config or the project's rules.
+    EditPolicy,
+}
+
+/// Second-model review.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReviewPolicy {
+    /// Path patterns whose changes need a passing `duck` review.
+    pub required: Vec<String>,
+    /// The default critic, such as "codex". Endpoints and `command:` are never taken from here.
+    pub critic: Option<String>,
+}
+
+impl Config {
+    pub fn runs(&self, check: Check) -> bool {
+        match check {
+            Check::Lock => self.checks.lock,
+            Check::Evidence => self.checks.evidence,
+            Check::Diff => self.checks.diff,
+            Check::Phrases => self.checks.phrases,
+            Check::Transcript => self.checks.transcript,
+            Check::Review => self.checks.review,
+        }
+    }
+
+    pub fn blocking_tier(&self) -> Tier {
+        self.fail_on.and_then(Level::tier).unwrap_or(Tier::Extreme)
+    }
+
+    /// Applies `[rules]`: the finding at its configured tier, or nothing if its rule is off.
+    pub fn retier(&self, finding: Finding) -> Option<Finding> {
+        match self.rules.get(&finding.rule) {
+            Some(level) => Some(finding.tier(level.tier()?)),
+            None => Some(finding),
+        }
+    }
+}

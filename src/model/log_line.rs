@@ -1,0 +1,43 @@
+//! One line of the log.
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+/// The first four fields are those of the original Harsh Critic log, whose lines have no others.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct LogLine {
+    pub timestamp: String,
+    /// EXTREME, HIGH, MEDIUM, PASS, or ERROR for a check that could not run.
+    pub tier: String,
+    /// The rule's id.
+    pub pattern: String,
+    pub text: String,
+    #[serde(default)]
+    pub v: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repository: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// The finding's id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<String>,
+    /// The waiver's reason, if one covered the finding.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waived: Option<String>,
+}
+
+impl LogLine {
+    /// The original log has no time zone; such a time counts as UTC.
+    pub fn time(&self) -> Option<Timestamp> {
+        let unzoned = || TimeZone::UTC.to_timestamp(self.timestamp.parse::<DateTime>().ok()?).ok();
+        self.timestamp.parse().ok().or_else(unzoned)
+    }
+}

@@ -1,0 +1,27 @@
+//! What the other layers pass between them, and the formats that are stored.
+
+mod change;
+pub mod config;
+pub mod event;
+mod finding;
+mod log_line;
+pub mod own_files;
+pub mod path_kind;
+pub mod receipt;
+pub mod report;
+pub mod rules;
+mod snapshot;
+mod tier;
+mod waiver;
+
+pub use change::{Change, Content, FileChange, Tree};
+pub use config::Config;
+pub use event::{Event, ToolCall, ToolKind};
+pub use finding::Finding;
+pub use log_line::LogLine;
+pub use receipt::Receipt;
+pub use report::Report;
+pub use rules::{Check, Rule};
+pub use snapshot::{Delta, Entry, EntryKind, Snapshot};
+pub use tier::Tier;
+pub use waiver::Waiver;

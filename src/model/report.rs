@@ -1,0 +1,96 @@
+//! The outcome of a judging command.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use crate::model::{Check, Finding, Tier};
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    pub waived: Vec<Waived>,
+    pub checks: Vec<CheckStatus>,
+    /// The lowest tier that blocks; EXTREME if unset.
+    pub fail_on: Option<Tier>,
+    /// Things worth knowing that do not affect the verdict.
+    pub notes: Vec<String>,
+    /// There is no change here that a waiver could be part of.
+    pub ignores_waivers: bool,
+    /// Waivers that the change adds, used or not.
+    pub new_waivers: Vec<NewWaiver>,
+    pub requirements: Vec<Requirement>,
+    /// One line for each recorded test run.
+    pub test_runs: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Waived {
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub reason: String,
+    /// The change under judgement adds the waiver.
+    pub new: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct NewWaiver {
+    pub id: String,
+    pub rule: String,
+    pub reason: String,
+}
+
+/// A required item of a lock, and what stands behind its tick.
+#[derive(Clone, Debug, Serialize)]
+pub struct Requirement {
+    pub path: String,
+    pub line: usize,
+    pub text: String,
+    pub done: bool,
+    pub proof: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CheckStatus {
+    pub name: Check,
+    /// "ran" or "skipped".
+    pub status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+impl Report {
+    /// Adds findings, keeping the worst first and each violation once.
+    pub fn add(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.findings.extend(findings);
+        self.findings.sort_by_key(|finding| Reverse(finding.tier));
+        let mut seen = HashSet::new();
+        self.findings.retain(|finding| seen.insert((finding.id.clone(), finding.line)));
+    }
+
+    pub fn ran(&mut self, name: Check) {
+        self.checks.push(CheckStatus { name, status: "ran", reason: None });
+    }
+
+    pub fn skipped(&mut self, name: Check, reason: impl Into<String>) {
+        self.checks.push(CheckStatus { name, status: "skipped", reason: Some(reason.into()) });
+    }
+
+    pub fn blocks(&self) -> bool {
+        self.findings.iter().any(|finding| self.is_blocking(finding))
+    }
+
+    pub fn is_blocking(&self, finding: &Finding) -> bool {
+        finding.tier >= self.fail_on.unwrap_or(Tier::Extreme)
+    }
+
+    pub fn verdict(&self) -> &'static str {
+        match (self.blocks(), self.findings.is_empty()) {
+            (true, _) => "block",
+            (false, false) => "warn",
+            (false, true) => "pass",
+        }
+    }
+}

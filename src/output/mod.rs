@@ -1,0 +1,54 @@
+//! The formats that show a report.
+
+pub mod feedback;
+mod github;
+pub mod json;
+mod sarif;
+mod terminal;
+
+use std::io::{self, ErrorKind, Write};
+
+use anyhow::{Context, Result};
+
+use crate::model::Report;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+/// Shows the report on standard output. Warnings about the gate itreport go to standard error.
+pub fn print(report: &Report, format: Format) -> Result<()> {
+    let written = write_line(&match format {
+        Format::Text => terminal::render(report),
+        Format::Json => format!("{:#}", json::render(report)),
+        Format::Sarif => format!("{:#}", sarif::render(report)),
+        Format::Github => github::annotations(report),
+    });
+    report.notes.iter().for_each(|note| err(format!("harsh-critic: {}", crate::base::text::printable(note))));
+    if format == Format::Github {
+        github::append_job_summary(report)?;
+    }
+    match written {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the report"),
+    }
+}
+
+/// Prints a line to standard output, in colour only on a terminal. False once the reader has gone.
+pub fn out(line: impl AsRef<str>) -> bool {
+    write_line(line.as_ref()).is_ok()
+}
+
+fn write_line(line: &str) -> io::Result<()> {
+    writeln!(anstream::stdout().lock(), "{}", line.trim_end_matches('\n'))
+}
+
+/// Prints a line to standard error. Unlike `eprintln!`, a closed pipe is no panic.
+pub fn err(line: impl AsRef<str>) {
+    let _ = writeln!(anstream::stderr().lock(), "{}", line.as_ref());
+}

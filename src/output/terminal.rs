@@ -1,0 +1,97 @@
+//! The report for people: one banner per tier, worst first.
+
+use owo_colors::{OwoColorize, Style};
+
+use crate::base::text::{count, printable};
+use crate::model::{Finding, Report, Tier};
+
+/// More than this many findings of a tier would bury the rest. The JSON has them all.
+const MOST_PER_TIER: usize = 50;
+
+pub fn render(report: &Report) -> String {
+    let mut lines = Vec::new();
+    for tier in Tier::WORST_FIRST {
+        let findings: Vec<_> = report.findings.iter().filter(|finding| finding.tier == tier).collect();
+        if findings.is_empty() {
+            continue;
+        }
+        let (banner, style) = banner(tier);
+        lines.extend([banner.style(style.bold()).to_string(), String::new()]);
+        for finding in findings.iter().take(MOST_PER_TIER) {
+            lines.extend(describe(finding));
+            lines.push(String::new());
+        }
+        if let Some(more @ 1..) = findings.len().checked_sub(MOST_PER_TIER) {
+            lines.push(format!("  … and {more} more; `--format json` lists them all.\n"));
+        }
+    }
+    lines.extend(waivers(report));
+    lines.push(conclusion(report));
+    lines.join("\n")
+}
+
+fn banner(tier: Tier) -> (&'static str, Style) {
+    match tier {
+        Tier::Extreme => ("[HARD BLOCK] Harsh Critic — EXTREME violation detected", Style::new().red()),
+        Tier::High => ("[HIGH] Harsh Critic — correction required", Style::new().yellow()),
+        Tier::Medium => ("[MEDIUM] Harsh Critic — warning", Style::new().cyan()),
+    }
+}
+
+fn describe(finding: &Finding) -> Vec<String> {
+    let (what, remedy) = match finding.tier {
+        Tier::Extreme => ("Evidence:", "Required:"),
+        Tier::High => ("Issue:", "Required:"),
+        Tier::Medium => ("", "Suggestion:"),
+    };
+    let field = |label: &str, value: &str| format!("  {} {}", format!("{label:<9}").bold(), printable(value));
+    let place = finding.location().map_or_else(String::new, |place| format!(" at {place}"));
+    let mut lines = vec![
+        field("Pattern:", &format!("{}{place} [{}]", finding.rule, finding.id)),
+        // The bar keeps a CI runner from reading a leading `::` as a command.
+        field(if what.is_empty() { "        |" } else { what }, &finding.message),
+    ];
+    if !finding.evidence.is_empty() {
+        lines.push(field("        >", &finding.evidence));
+    }
+    lines.push(field(remedy, &finding.fix));
+    lines
+}
+
+pub(super) fn waivers(report: &Report) -> Vec<String> {
+    let used = report.waived.iter().map(|used| {
+        let (label, finding) = (if used.new { "NEW WAIVER" } else { "Waived" }, &used.finding);
+        format!("{label}: {} [{}] {} Reason: {}", finding.rule, finding.id, finding.message, used.reason)
+    });
+    let unused =
+        report.new_waivers.iter().filter(|new| report.waived.iter().all(|used| used.finding.id != new.id));
+    let unused =
+        unused.map(|new| format!("NEW WAIVER, unused: {} [{}] Reason: {}", new.rule, new.id, new.reason));
+    used.chain(unused).map(|line| printable(&line).into_owned()).collect()
+}
+
+pub(super) fn conclusion(report: &Report) -> String {
+    let blocking = report.findings.iter().filter(|finding| report.is_blocking(finding));
+    if let (Some(first), total) = (blocking.clone().next(), blocking.count()) {
+        let verdict = format!("Blocked by {}. The task is not complete.", count(total, "finding"));
+        let waiver = format!("harsh-critic allow {} --reason \"…\"", first.id);
+        return match report.ignores_waivers {
+            true => verdict,
+            false => format!("If a finding is intended, a person can waive it: {waiver}\n{verdict}"),
+        };
+    }
+    let names = |status| {
+        let checks = report.checks.iter().filter(|check| check.status == status);
+        checks.map(|check| check.name.name()).collect::<Vec<_>>().join(", ")
+    };
+    let scope = [("checked", names("ran")), ("skipped", names("skipped"))];
+    let scope: Vec<_> = scope
+        .iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(how, names)| format!("{how} {names}"))
+        .collect();
+    match report.findings.len() {
+        0 => format!("harsh-critic: pass ({})", scope.join("; ")),
+        warnings => format!("harsh-critic: pass with {} ({})", count(warnings, "warning"), scope.join("; ")),
+    }
+}

@@ -1,0 +1,89 @@
+//! Questions about commits.
+
+use std::fs;
+
+use anyhow::Result;
+
+use super::Repo;
+use super::command::records;
+use crate::base::path_text;
+
+#[derive(Clone, Debug)]
+pub struct Commit {
+    pub id: String,
+    pub parents: Vec<String>,
+    pub message: String,
+}
+
+impl Commit {
+    pub fn short_id(&self) -> &str {
+        &self.id[..self.id.len().min(10)]
+    }
+
+    pub fn subject(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+}
+
+impl Repo {
+    pub fn commit_id(&self, revision: &str) -> Option<String> {
+        self.resolve(&format!("{revision}^{{commit}}"))
+    }
+
+    /// The commits that these `git rev-list` arguments select, newest first.
+    pub fn commits(&self, selection: &[&str]) -> Result<Vec<Commit>> {
+        let format = ["rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%x00%H %P%n%B"];
+        let output = self.git.run(&[&format[..], selection, &["--"]].concat())?;
+        let parse = |record: &[u8]| {
+            let record = path_text::from_bytes(record);
+            let (ids, message) = record.split_once('\n')?;
+            let mut ids = ids.split_whitespace().map(str::to_owned);
+            Some(Commit { id: ids.next()?, parents: ids.collect(), message: message.trim_end().to_owned() })
+        };
+        Ok(records(&output).filter_map(parse).collect())
+    }
+
+    pub fn merge_base(&self, one: &str, other: &str) -> Option<String> {
+        self.git.ask(&["merge-base", "--end-of-options", one, other])
+    }
+
+    /// The commits being merged into HEAD, if a merge is being concluded.
+    pub fn merge_heads(&self) -> Vec<String> {
+        let heads = fs::read_to_string(self.place.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        heads.split_whitespace().map(str::to_owned).collect()
+    }
+
+    /// The commits that `git merge --squash` has staged.
+    pub fn squashed_commits(&self) -> Vec<String> {
+        let message = fs::read(self.place.git_dir.join("SQUASH_MSG")).unwrap_or_default();
+        let message = String::from_utf8_lossy(&message);
+        message.lines().filter_map(|line| self.commit_id(line.strip_prefix("commit ")?)).collect()
+    }
+
+    /// The reflog of a reference, oldest first: when it moved, and git's words for why.
+    pub fn moves(&self, reference: &str) -> Vec<(i64, String)> {
+        let format = ["--no-show-signature", "--date=unix", "--format=%gd %gs"];
+        let log = self.git.ask(&[&["log", "-g"], &format[..], &[reference, "--"]].concat());
+        let parse = |line: &str| {
+            let (at, why) = line.split_once("@{")?.1.split_once('}')?;
+            Some((at.parse().ok()?, why.trim().to_owned()))
+        };
+        log.unwrap_or_default().lines().rev().filter_map(parse).collect()
+    }
+
+    pub fn committed_at(&self, commit: &str) -> Option<i64> {
+        self.git.ask(&["rev-list", "--no-commit-header", "--format=%ct", "-1", commit, "--"])?.parse().ok()
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.git.ask(&["rev-parse", "--is-shallow-repository"]).is_some_and(|answer| answer == "true")
+    }
+
+    /// The tip of the default branch, preferring the remote's copy. `name` is the host's word for it.
+    pub fn default_branch(&self, name: Option<&str>) -> Option<String> {
+        let names = name.map_or(vec!["HEAD", "main", "master", "trunk"], |name| vec![name]);
+        let remote = names.iter().map(|name| format!("refs/remotes/origin/{name}"));
+        let local = names.iter().map(|name| format!("refs/heads/{name}"));
+        remote.chain(local).find_map(|reference| self.commit_id(&reference))
+    }
+}

@@ -1,0 +1,129 @@
+//! Reads a repository: with libgit2 by default, and with git's plumbing where that is right or faster.
+
+mod command;
+mod content;
+mod history;
+mod library;
+mod place;
+mod plumbing;
+mod reader;
+mod work_tree;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+
+use crate::base::path_text;
+use crate::model::Snapshot;
+pub use command::{Git, REPOSITORY_VARIABLES};
+pub use history::Commit;
+use library::Library;
+pub use place::Place;
+use plumbing::Plumbing;
+use reader::Reader;
+
+/// Past this size git is quicker, even with a process to start: it skips unchanged folders.
+const LARGE_INDEX_BYTES: u64 = 24 << 10;
+
+pub struct Repo {
+    pub place: Place,
+    pub git: Git,
+    library: Option<Library>,
+    plumbing: Plumbing,
+}
+
+impl Repo {
+    /// The repository that git would use here. In a hook of `git commit -a` its index is a temporary file.
+    pub fn current() -> Result<Repo> {
+        let folder = env::current_dir().context("the current folder no longer exists")?;
+        Repo::open(Git::inherited(&folder), git2::Repository::open_from_env)
+    }
+
+    /// The repository that holds `folder`, whatever git's variables say.
+    pub fn at(folder: &Path) -> Result<Repo> {
+        Repo::open(Git::at(folder), || git2::Repository::discover(folder))
+    }
+
+    fn open(git: Git, with_library: impl FnOnce() -> Result<git2::Repository, git2::Error>) -> Result<Repo> {
+        let forced = env::var_os("HARSH_CRITIC_GIT").is_some_and(|reader| reader == "plumbing");
+        let repository = if forced { None } else { with_library().ok() };
+        // Git does not verify what it reads either.
+        git2::opts::strict_hash_verification(false);
+        // With GIT_DIR set, libgit2 and git can disagree about the work tree.
+        let trusted = repository.as_ref().filter(|_| !git.inherits() || env::var_os("GIT_DIR").is_none());
+        let place = match trusted.and_then(|opened| Some((opened.workdir()?, opened.path()))) {
+            Some((root, git_dir)) => {
+                Place { root: root.components().collect(), git_dir: git_dir.components().collect() }
+            }
+            None => ask_place(&git)?,
+        };
+        let moved_index = env::var_os("GIT_INDEX_FILE").filter(|_| git.inherits());
+        let index_file =
+            moved_index.map_or_else(|| place.git_dir.join("index"), |file| place.root.join(file));
+        let git = git.rooted(&place.root, &place.git_dir);
+        let library = repository.map(|repository| Library { repository, index_file });
+        Ok(Repo { place, plumbing: Plumbing::new(git.clone()), git, library })
+    }
+
+    fn reader(&self) -> &dyn Reader {
+        self.library.as_ref().map_or(&self.plumbing, |library| library)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.place.root
+    }
+
+    /// Where a path of a snapshot is in the work tree.
+    pub fn file(&self, path: &str) -> PathBuf {
+        self.root().join(path_text::to_path(path))
+    }
+
+    pub fn resolve(&self, revision: &str) -> Option<String> {
+        self.reader().resolve(revision)
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        self.reader().branch()
+    }
+
+    /// The content of a commit.
+    pub fn snapshot(&self, revision: &str) -> Result<Snapshot> {
+        let tree = self.resolve(&format!("{revision}^{{tree}}"));
+        let tree = tree.with_context(|| format!("`{revision}` names no commit in this repository"))?;
+        Ok(Snapshot { tree: Some(tree), ..Snapshot::default() })
+    }
+
+    /// The content of HEAD, which is nothing before the first commit.
+    pub fn head(&self) -> Result<Snapshot> {
+        match self.snapshot("HEAD") {
+            Err(_) if self.plumbing.resolve("HEAD").is_none() => Ok(Snapshot::default()),
+            head => head.context("HEAD cannot be read; run `git fsck`"),
+        }
+    }
+
+    /// What a commit made now would hold.
+    pub fn staged(&self) -> Result<Snapshot> {
+        let tree = self.head()?.tree;
+        let is_small = |library: &&Library| {
+            fs::metadata(&library.index_file).is_ok_and(|file| file.len() < LARGE_INDEX_BYTES)
+        };
+        // libgit2 fails on a split or a sparse index.
+        let read =
+            self.library.as_ref().filter(is_small).and_then(|library| library.staged(tree.as_deref()).ok());
+        let deltas = read.map_or_else(|| self.plumbing.staged(tree.as_deref()), Ok)?;
+        let changed = deltas.into_iter().filter(|delta| delta.before != delta.after);
+        Ok(Snapshot { tree, changes: changed.map(|delta| (delta.path, delta.after)).collect() })
+    }
+}
+
+fn ask_place(git: &Git) -> Result<Place> {
+    let ask = |flag| {
+        git.run(&["rev-parse", flag])
+            .map(|path| path_text::to_path(&path_text::from_bytes(path.trim_ascii_end())))
+    };
+    match ask("--show-toplevel") {
+        Ok(root) => Ok(Place { root, git_dir: ask("--absolute-git-dir")? }),
+        Err(error) => bail!("this needs a git work tree; go to your project, or run `git init` ({error})"),
+    }
+}

@@ -1,0 +1,114 @@
+//! Takes a snapshot of the work tree, untracked files included, without touching the index.
+
+use std::fs::{self, File};
+
+use anyhow::{Result, ensure};
+
+use super::Repo;
+use super::command::{Git, records};
+use crate::base::path_text;
+use crate::model::{Entry, EntryKind, Snapshot, own_files, path_kind};
+
+/// Larger files are hashed but not kept.
+const MAX_KEPT_BYTES: u64 = 2 << 20;
+
+/// What `git status` says, before any file is read.
+struct Status {
+    snapshot: Snapshot,
+    /// Paths whose content only the work tree has.
+    unhashed: Vec<String>,
+}
+
+impl Repo {
+    /// The content as `git add -A` would stage it, so line-ending and other filters apply.
+    ///
+    /// Changed files are kept as unreferenced git objects, so that they can be compared later.
+    pub fn work_tree(&self) -> Result<Snapshot> {
+        let Status { mut snapshot, unhashed } = self.status()?;
+        let (mut kept, mut only_hashed) = (Vec::new(), Vec::new());
+        for path in unhashed {
+            let file = self.file(&path);
+            let entry = match fs::symlink_metadata(&file) {
+                Ok(about) if about.is_symlink() => {
+                    let target = fs::read_link(&file)?;
+                    let id =
+                        self.git.feed(&["hash-object", "--stdin"], target.as_os_str().as_encoded_bytes())?;
+                    Some(Entry { kind: EntryKind::Link, id: path_text::from_bytes(id.trim_ascii()) })
+                }
+                Ok(about) if about.is_dir() && file.join(".git").exists() => Git::at(&file)
+                    .ask(&["rev-parse", "HEAD"])
+                    .map(|id| Entry { kind: EntryKind::Submodule, id }),
+                Ok(about) if about.is_file() && File::open(&file).is_ok() => {
+                    let keep = about.len() <= MAX_KEPT_BYTES && !path_kind::is_run_output(&path);
+                    if keep { &mut kept } else { &mut only_hashed }.push(path);
+                    continue;
+                }
+                _ => None,
+            };
+            snapshot.changes.insert(path, entry);
+        }
+        // Some sandboxes make the git directory read-only.
+        let kept_ids = self.hash_files(&kept, &["-w"]).or_else(|_| self.hash_files(&kept, &[]))?;
+        let ids = kept_ids.into_iter().chain(self.hash_files(&only_hashed, &[])?);
+        for (path, id) in kept.into_iter().chain(only_hashed).zip(ids) {
+            snapshot.changes.insert(path, Some(Entry { kind: EntryKind::File, id }));
+        }
+        Ok(snapshot)
+    }
+
+    fn status(&self) -> Result<Status> {
+        let flags =
+            ["--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty"];
+        let output = self.git.run(&[&["status"], &flags[..]].concat())?;
+        let mut status = Status { snapshot: self.head()?, unhashed: Vec::new() };
+        for record in records(&output) {
+            let fields = |count| record.splitn(count, |byte| *byte == b' ').collect::<Vec<_>>();
+            let path = match record[0] {
+                b'1' => match fields(9)[..] {
+                    [_, [_, b'.'], _, _, mode, _, _, id, path] => {
+                        status
+                            .snapshot
+                            .changes
+                            .insert(path_text::from_bytes(path), Entry::from_fields(mode, id));
+                        continue;
+                    }
+                    [.., path] => path,
+                    [] => continue,
+                },
+                b'u' => fields(11).pop().unwrap_or_default(),
+                b'?' => record.get(2..).unwrap_or_default(),
+                _ => continue,
+            };
+            let path = path_text::from_bytes(path.strip_suffix(b"/").unwrap_or(path));
+            if path != own_files::EVIDENCE {
+                status.unhashed.push(path);
+            }
+        }
+        Ok(status)
+    }
+
+    fn hash_files(&self, paths: &[String], flags: &[&str]) -> Result<Vec<String>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let input: Vec<u8> = paths.iter().flat_map(|path| quoted_line(path)).collect();
+        let args = [&["-c", "core.safecrlf=false", "hash-object", "--stdin-paths"], flags].concat();
+        let ids: Vec<String> =
+            String::from_utf8(self.git.feed(&args, &input)?)?.lines().map(str::to_owned).collect();
+        ensure!(ids.len() == paths.len(), "git hashed {} of {} files", ids.len(), paths.len());
+        Ok(ids)
+    }
+}
+
+/// A path in git's C quoting, which lets it hold a newline.
+fn quoted_line(path: &str) -> Vec<u8> {
+    let mut line = vec![b'"'];
+    for byte in path_text::to_bytes(path) {
+        match byte {
+            b'"' | b'\\' | ..b' ' => line.extend(format!("\\{byte:03o}").bytes()),
+            _ => line.push(byte),
+        }
+    }
+    line.extend(b"\"\n");
+    line
+}

@@ -1,0 +1,8 @@
+//! All that touches the machine: files, processes, the environment, git and stored state.
+
+pub mod environment;
+pub mod files;
+pub mod git;
+pub mod process;
+pub mod store;
+pub mod transcripts;

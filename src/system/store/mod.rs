@@ -1,0 +1,8 @@
+//! What the gate keeps between runs.
+
+pub mod evidence;
+pub mod log;
+pub mod receipts;
+pub mod recent_findings;
+pub mod state;
+pub mod unmet_requirements;

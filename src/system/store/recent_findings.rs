@@ -1,0 +1,37 @@
+//! The latest findings of this work tree, so that `allow` can find an id that only `git commit -a` or a hook saw.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::state;
+use crate::model::{Finding, Report};
+use crate::system::git::Place;
+
+const MOST: usize = 500;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Recent {
+    findings: Vec<Finding>,
+}
+
+fn file(place: &Place) -> PathBuf {
+    place.state_dir().join("findings.json")
+}
+
+pub fn findings(place: &Place) -> Vec<Finding> {
+    state::load::<Recent>(&file(place), &mut Vec::new()).findings
+}
+
+pub fn remember(place: &Place, report: &mut Report) {
+    let Report { findings, notes, .. } = report;
+    if findings.is_empty() {
+        return;
+    }
+    state::update(&file(place), notes, |recent: &mut Recent| {
+        let latest = &findings[..findings.len().min(MOST)];
+        recent.findings.retain(|old| latest.iter().all(|new| new.id != old.id));
+        recent.findings.splice(..0, latest.iter().cloned());
+        recent.findings.truncate(MOST);
+    });
+}
