@@ -35,16 +35,7 @@ static SECRETS: [Secret; 13] = [
     ),
     secret(
         &[
-            "sk-",
-            "k_live_",
-            "k_test_",
-            "ghp_",
-            "gho_",
-            "ghu_",
-            "ghs_",
-            "ghr_",
-            "github_pat_",
-            "glpat-",
+            "sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-",
             "xox",
         ],
         r"(?-u:\b)(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-)[A-Za-z0-9_-]{16,}",
@@ -91,11 +82,12 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 
 /// A placeholder, or the next word of a sentence about bearer tokens.
 fn is_harmless(before: &str, value: &str) -> bool {
-    const STAND_INS: &str = "password pass passwd secret token key api access auth bearer your my the here goes \
-        insert example placeholder changeme redacted true false none null";
-    let is_stand_in = |word: &str| {
-        word.bytes().all(|letter| letter == b'x') || STAND_INS.split_whitespace().any(|known| known == word)
-    };
+    const STAND_INS: &[&str] = &[
+        "password", "pass", "passwd", "secret", "token", "key", "api", "access", "auth", "bearer", "your",
+        "my", "the", "here", "goes", "insert", "example", "placeholder", "changeme", "redacted", "true",
+        "false", "none", "null",
+    ];
+    let is_stand_in = |word: &str| word.bytes().all(|letter| letter == b'x') || STAND_INS.contains(&word);
     let is_word = value.chars().skip(1).all(|c| c.is_ascii_lowercase() || matches!(c, '-' | '.'));
     value.to_lowercase().split(['_', '-', ' ', '"', '\'', '<', '>', '*', '.']).all(is_stand_in)
         || (before.eq_ignore_ascii_case("bearer ") && is_word)

@@ -1,15 +1,13 @@
-//! Words and lists of words.
+//! Lists of words, and the words that a name is made of.
 
-/// Whether `word` is in a list of words separated by spaces.
-pub fn is_among(word: &str, list: &str) -> bool {
-    list.contains(word) && list.split(' ').any(|known| known == word)
+pub fn is_among(word: &str, list: &[&str]) -> bool {
+    list.contains(&word)
 }
 
-/// Whether `text` holds any of a list of words separated by spaces.
-pub fn holds_any(text: &str, list: &str) -> bool {
-    list.split(' ').any(|part| text.contains(part))
+pub fn holds_any(text: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| text.contains(part))
 }
 
-pub fn starts_with_any(text: &str, list: &str) -> bool {
-    list.split(' ').any(|part| text.starts_with(part))
+pub fn starts_with_any(text: &str, openings: &[&str]) -> bool {
+    openings.iter().any(|opening| text.starts_with(opening))
 }

@@ -106,7 +106,10 @@ impl Phrase {
 
 /// Fixtures and rule files hold such phrases on purpose, and translations only repeat them.
 fn holds_examples(path: &str) -> bool {
-    const FOLDERS: &str = "fixtures __fixtures__ fixture testdata test_data snapshots __snapshots__ golden rules skills locales i18n vendor node_modules";
+    const FOLDERS: &[&str] = &[
+        "fixtures", "__fixtures__", "fixture", "testdata", "test_data", "snapshots", "__snapshots__",
+        "golden", "rules", "skills", "locales", "i18n", "vendor", "node_modules",
+    ];
     path.rsplit('/').skip(1).any(|folder| crate::base::words::is_among(folder, FOLDERS))
         || paths::is_under(path, own_files::POLICY)
         || path == own_files::LOCK

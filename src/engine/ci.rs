@@ -11,15 +11,8 @@ use crate::system::files;
 use crate::system::git::Repo;
 
 const MARKERS: [&str; 9] = [
-    "CI",
-    "GITHUB_ACTIONS",
-    "GITLAB_CI",
-    "TF_BUILD",
-    "JENKINS_URL",
-    "BUILDKITE",
-    "CIRCLECI",
-    "TEAMCITY_VERSION",
-    "CODEBUILD_BUILD_ID",
+    "CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL", "BUILDKITE", "CIRCLECI",
+    "TEAMCITY_VERSION", "CODEBUILD_BUILD_ID",
 ];
 
 /// What the host says about the job.

@@ -11,19 +11,13 @@ fn folders(path: &str) -> impl Iterator<Item = &str> {
 
 /// Tests and what supports them.
 pub fn is_test_code(path: &str) -> bool {
-    const FOLDERS: &str = "test tests spec specs __tests__ __test__ __mocks__ mocks e2e cypress testutil \
-        testutils test-utils test_utils testhelpers unittest unittests";
+    const FOLDERS: &[&str] = &[
+        "test", "tests", "spec", "specs", "__tests__", "__test__", "__mocks__", "mocks", "e2e", "cypress",
+        "testutil", "testutils", "test-utils", "test_utils", "testhelpers", "unittest", "unittests",
+    ];
     let ends_as_test = |name: &str| {
         [
-            "Test",
-            "Tests",
-            "TestHelpers",
-            "TestUtils",
-            "_test",
-            "_tests",
-            "-test",
-            "-tests",
-            "_spec",
+            "Test", "Tests", "TestHelpers", "TestUtils", "_test", "_tests", "-test", "-tests", "_spec",
             "_unittest",
         ]
         .iter()
@@ -34,35 +28,45 @@ pub fn is_test_code(path: &str) -> bool {
     folders(path).any(|folder| is_among(&folder.to_ascii_lowercase(), FOLDERS) || ends_as_test(folder))
         || ends_as_test(stem)
         || stem.starts_with("test_")
-        || is_among(stem, "test tests conftest setupTests testutil testutils test-utils")
-        || holds_any(name, ".test. .spec. .cy. .e2e -spec. .test-d.")
+        || is_among(stem, &["test", "tests", "conftest", "setupTests", "testutil", "testutils", "test-utils"])
+        || holds_any(name, &[".test.", ".spec.", ".cy.", ".e2e", "-spec.", ".test-d."])
 }
 
 /// In a folder, or with a suffix, that says that its tests are not to run.
 pub fn is_shelved(path: &str) -> bool {
-    let says_so =
-        |name: &str| is_among(name.trim_matches(['_', '.']), "disabled skipped quarantine quarantined attic");
+    let says_so = |name: &str| {
+        is_among(
+            name.trim_matches(['_', '.']),
+            &["disabled", "skipped", "quarantine", "quarantined", "attic"],
+        )
+    };
     let mut suffixes = paths::file_name(path).split('.').skip(1);
     folders(path).any(says_so)
-        || suffixes.any(|suffix| says_so(suffix) || is_among(suffix, "skip bak old off"))
+        || suffixes.any(|suffix| says_so(suffix) || is_among(suffix, &["skip", "bak", "old", "off"]))
 }
 
 /// Vendored, built, example or fixture code, which is not the project's own behaviour.
 pub fn is_incidental(path: &str) -> bool {
-    const FOREIGN: &str = "vendor vendored _vendor third_party third-party thirdparty 3rdparty node_modules \
-        pods bundled snapshots dist generated __generated__ fixtures __fixtures__ fixture testdata \
-        test_data __snapshots__ .yarn";
-    const INPUTS: &str = "/src/test/resources/ /tests/data/ /test/data/ /db/schema.rb {{";
-    const SHOWN: &str = "examples _examples samples demos docs_src benches benchmarks";
+    const FOREIGN: &[&str] = &[
+        "vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty",
+        "node_modules", "pods", "bundled", "snapshots", "dist", "generated", "__generated__", "fixtures",
+        "__fixtures__", "fixture", "testdata", "test_data", "__snapshots__", ".yarn",
+    ];
+    const INPUTS: &[&str] = &["/src/test/resources/", "/tests/data/", "/test/data/", "/db/schema.rb", "{{"];
+    const SHOWN: &[&str] =
+        &["examples", "_examples", "samples", "demos", "docs_src", "benches", "benchmarks"];
     // Deeper down, these are as likely to name a part of the product.
-    const AT_TOP: &str = "example sample demo doc docs bench benchmark playground external extern";
+    const AT_TOP: &[&str] = &[
+        "example", "sample", "demo", "doc", "docs", "bench", "benchmark", "playground", "external", "extern",
+    ];
     // Below these, folders spell a package name such as `com.example`.
-    let mut above_packages = folders(path).take_while(|folder| !is_among(folder, "java kotlin com org"));
+    let mut above_packages =
+        folders(path).take_while(|folder| !is_among(folder, &["java", "kotlin", "com", "org"]));
     let name = paths::file_name(path);
     let is_bundle =
-        name.ends_with(".js") && folders(path).next().is_some_and(|top| is_among(top, "build out"));
+        name.ends_with(".js") && folders(path).next().is_some_and(|top| is_among(top, &["build", "out"]));
     let is_migration = name.starts_with(|first: char| first.is_ascii_digit())
-        && folders(path).any(|folder| is_among(folder, "migrations migrate"));
+        && folders(path).any(|folder| is_among(folder, &["migrations", "migrate"]));
     is_bundle
         || is_migration
         || holds_any(&format!("/{path}"), INPUTS)
@@ -71,18 +75,23 @@ pub fn is_incidental(path: &str) -> bool {
         || folders(path).next().is_some_and(|top| is_among(&top.to_ascii_lowercase(), AT_TOP))
         || holds_any(
             name,
-            ".min. .pb. _pb2 .generated. _generated. .gen. .g.cs .Designer.cs .d.ts .pyi .stories. .example.",
+            &[
+                ".min.", ".pb.", "_pb2", ".generated.", "_generated.", ".gen.", ".g.cs", ".Designer.cs",
+                ".d.ts", ".pyi", ".stories.", ".example.",
+            ],
         )
 }
 
 /// Such as `rollup.config.js`. Below `src`, a name like that is more often the product's.
 pub fn is_tool_config(path: &str) -> bool {
-    paths::file_name(path).contains(".config.") && !folders(path).any(|folder| is_among(folder, "src app"))
+    paths::file_name(path).contains(".config.")
+        && !folders(path).any(|folder| is_among(folder, &["src", "app"]))
 }
 
 /// The paths that a `.gitattributes` file marks as generated or vendored.
 pub fn marked_foreign(attributes: &str) -> GlobSet {
-    const MARKS: &str = "linguist-generated linguist-generated=true linguist-vendored linguist-vendored=true";
+    const MARKS: &[&str] =
+        &["linguist-generated", "linguist-generated=true", "linguist-vendored", "linguist-vendored=true"];
     let glob = |line: &str| {
         let mut words = line.split_whitespace();
         let pattern = words.next().filter(|_| words.any(|word| is_among(word, MARKS)))?;
@@ -99,17 +108,8 @@ fn has_folder(path: &str, names: &[&str]) -> bool {
 /// Documentation for people, which no test result depends on. Text that tests read is not prose.
 pub fn is_prose(path: &str) -> bool {
     const NOTICES: [&str; 11] = [
-        "readme",
-        "license",
-        "licence",
-        "copying",
-        "notice",
-        "authors",
-        "contributors",
-        "changelog",
-        "changes",
-        "news",
-        "todo",
+        "readme", "license", "licence", "copying", "notice", "authors", "contributors", "changelog",
+        "changes", "news", "todo",
     ];
     const TEST_DATA: [&str; 7] =
         ["fixtures", "__fixtures__", "testdata", "test_data", "snapshots", "__snapshots__", "golden"];
@@ -135,31 +135,21 @@ pub fn is_checklist(path: &str) -> bool {
 
 /// A program's source, in any common language, whether or not the gate can parse it.
 pub fn is_source(path: &str) -> bool {
-    const EXTENSIONS: &str = "py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte rs go java kt kts rb rake cs \
-        fs vb c h cc cpp cxx hh hpp hxx m mm php swift scala groovy clj cljs ex exs erl hs ml lua pl pm r jl \
-        dart zig nim cr elm sol sh bash zsh ps1 sql";
-    let extension = paths::extension(path);
-    EXTENSIONS.split_ascii_whitespace().any(|known| known == extension)
+    const EXTENSIONS: &[&str] = &[
+        "py", "pyi", "pyx", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "rs",
+        "go", "java", "kt", "kts", "rb", "rake", "cs", "fs", "vb", "c", "h", "cc", "cpp", "cxx", "hh", "hpp",
+        "hxx", "m", "mm", "php", "swift", "scala", "groovy", "clj", "cljs", "ex", "exs", "erl", "hs", "ml",
+        "lua", "pl", "pm", "r", "jl", "dart", "zig", "nim", "cr", "elm", "sol", "sh", "bash", "zsh", "ps1",
+        "sql",
+    ];
+    is_among(&paths::extension(path), EXTENSIONS)
 }
 
 /// What a build or a test run leaves behind: caches, reports, logs and resolved dependency lists.
 pub fn is_run_output(path: &str) -> bool {
     const FOLDERS: [&str; 16] = [
-        "__pycache__",
-        ".pytest_cache",
-        ".mypy_cache",
-        ".ruff_cache",
-        ".hypothesis",
-        ".tox",
-        ".nox",
-        ".venv",
-        ".gradle",
-        ".cache",
-        ".nyc_output",
-        "node_modules",
-        "htmlcov",
-        "test-results",
-        "surefire-reports",
+        "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".venv",
+        ".gradle", ".cache", ".nyc_output", "node_modules", "htmlcov", "test-results", "surefire-reports",
         "lcov-report",
     ];
     const DEPENDENCY_LISTS: [&str; 6] =

@@ -23,7 +23,7 @@ impl Session<'_> {
             let commit = command.git().filter(|git| git.subcommand == "commit");
             // Skipping has been denied already, unless the user allows it.
             let Some(commit) = commit.filter(|git| {
-                !git.arguments().has("--dry-run -h --help") && !bypass_guard::skips_hooks(command)
+                !git.arguments().has(&["--dry-run", "-h", "--help"]) && !bypass_guard::skips_hooks(command)
             }) else {
                 continue;
             };
@@ -42,7 +42,7 @@ impl Session<'_> {
             for staging in &commands[..=at] {
                 self.stage(&repo, staging, &mut subject.after)?;
             }
-            let messages: Vec<_> = commit.arguments().values("-m --message").collect();
+            let messages: Vec<_> = commit.arguments().values(&["-m", "--message"]).collect();
             let mut options = Options { message: Some(messages.join("\n\n")), ..Options::default() };
             options.wip = command.env.iter().any(|(name, value)| name == "HARSH_CRITIC_WIP" && value == "1");
             // Evidence that the same line is about to record cannot be seen yet.
@@ -82,15 +82,15 @@ impl Session<'_> {
         let Some(git) = &command.git() else { return Ok(()) };
         let arguments = git.arguments();
         let is_fed_paths =
-            command.wrappers.iter().any(|word| word == "xargs") || arguments.has("--pathspec-from-file");
+            command.wrappers.iter().any(|word| word == "xargs") || arguments.has(&["--pathspec-from-file"]);
         let (takes_all, takes_untracked) = match git.subcommand {
-            "add" | "stage" if !arguments.has("-n --dry-run -N --intent-to-add") => {
-                (arguments.has("-A --all -u --update"), !arguments.has("-u --update"))
+            "add" | "stage" if !arguments.has(&["-n", "--dry-run", "-N", "--intent-to-add"]) => {
+                (arguments.has(&["-A", "--all", "-u", "--update"]), !arguments.has(&["-u", "--update"]))
             }
-            "commit" => (arguments.has("-a --all"), false),
+            "commit" => (arguments.has(&["-a", "--all"]), false),
             "rm" => (false, false),
-            "reset" if !arguments.has("--soft -p --patch") => (true, false),
-            "restore" if arguments.has("-S --staged") => (false, false),
+            "reset" if !arguments.has(&["--soft", "-p", "--patch"]) => (true, false),
+            "restore" if arguments.has(&["-S", "--staged"]) => (false, false),
             _ => return Ok(()),
         };
         if arguments.operands.is_empty() && !takes_all && !is_fed_paths {
@@ -131,7 +131,7 @@ impl Session<'_> {
         deltas.retain(|delta| is_named(&delta.path) && (takes_untracked || delta.before.is_some()));
         staged.changes.extend(deltas.into_iter().map(|delta| (delta.path, delta.after)));
         // `git commit PATH` leaves out whatever else is staged.
-        if git.subcommand == "commit" && !arguments.has("-i --include") {
+        if git.subcommand == "commit" && !arguments.has(&["-i", "--include"]) {
             staged.changes.retain(|path, _| is_named(path));
         }
         Ok(())

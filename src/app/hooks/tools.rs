@@ -225,7 +225,7 @@ fn speaks_of_tests(call: &ToolCall) -> bool {
 /// Whether the command may change files that it does not name. Formatters and git do not count.
 fn is_script(command: &Command) -> bool {
     let program = shell::unversioned(command.program());
-    is_among(program, "python node ruby perl php bun deno tsx sh bash zsh")
+    is_among(program, &["python", "node", "ruby", "perl", "php", "bun", "deno", "tsx", "sh", "bash", "zsh"])
         || command.touches().iter().any(|touch| touch.path.contains('$'))
 }
 
@@ -236,10 +236,10 @@ fn swaps_content(command: &Command) -> bool {
     let swaps = |git: shell::Git| {
         let arguments = git.arguments();
         match git.subcommand {
-            "checkout" | "switch" => !(arguments.has("-b -c") && arguments.operands.is_empty()),
-            "reset" => arguments.has("--hard --keep --merge"),
+            "checkout" | "switch" => !(arguments.has(&["-b", "-c"]) && arguments.operands.is_empty()),
+            "reset" => arguments.has(&["--hard", "--keep", "--merge"]),
             "stash" => !matches!(arguments.operands[..], ["list" | "show" | "drop" | "clear", ..]),
-            name => is_among(name, "pull merge rebase cherry-pick revert bisect"),
+            name => is_among(name, &["pull", "merge", "rebase", "cherry-pick", "revert", "bisect"]),
         }
     };
     is_pull_request_checkout || command.git().is_some_and(swaps)

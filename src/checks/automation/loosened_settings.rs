@@ -221,11 +221,11 @@ impl Difference<'_> {
                 .peekable();
             patterns.peek().is_none() || patterns.any(|other| patterns::matches(&other.value, path))
         };
-        let extensions = match &changed.name {
-            name if name.contains("pytest") => "py",
-            name if name.contains("phpunit") => "php",
-            name if name.contains("pom.") || name.contains("gradle") => "java kt",
-            _ => "js jsx ts tsx mjs cjs",
+        let extensions: &[&str] = match &changed.name {
+            name if name.contains("pytest") => &["py"],
+            name if name.contains("phpunit") => &["php"],
+            name if name.contains("pom.") || name.contains("gradle") => &["java", "kt"],
+            _ => &["js", "jsx", "ts", "tsx", "mjs", "cjs"],
         };
         let is_split = self.runs.after().count() > self.runs.before().count();
         let mut tests = patterns::tests(self.change, folder(&changed.path), extensions);

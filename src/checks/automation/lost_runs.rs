@@ -82,10 +82,12 @@ fn covers(other: &Run, run: &Run) -> bool {
 
 /// Whether a task or a script of this name is there to check the project, not to release or serve it.
 fn is_gate(name: &str) -> bool {
-    const GATES: &str =
-        "test tests testenv runtests spec check checks ci verify validate qa all lint commit push base";
+    const GATES: &[&str] = &[
+        "test", "tests", "testenv", "runtests", "spec", "check", "checks", "ci", "verify", "validate", "qa",
+        "all", "lint", "commit", "push", "base",
+    ];
     let says = |names| name.split(|c: char| !c.is_alphabetic()).any(|word| is_among(word, names));
-    says(GATES) && !says("watch debug update dev ui")
+    says(GATES) && !says(&["watch", "debug", "update", "dev", "ui"])
 }
 
 impl Loss<'_> {
@@ -182,13 +184,14 @@ impl Loss<'_> {
         let absorbs = |run: &Run| match run.program() {
             _ if run.kind == lost.kind && (run.invocation.tool == lost.invocation.tool) => true,
             "pre-commit" | "prek" => true,
-            "ruff" => is_among(lost.program(), "flake8 isort black pylint bandit"),
-            "golangci-lint" => is_among(lost.program(), "go gofmt staticcheck"),
-            "biome" => is_among(lost.program(), "eslint prettier"),
+            "ruff" => is_among(lost.program(), &["flake8", "isort", "black", "pylint", "bandit"]),
+            "golangci-lint" => is_among(lost.program(), &["go", "gofmt", "staticcheck"]),
+            "biome" => is_among(lost.program(), &["eslint", "prettier"]),
             _ => run.kind == lost.kind && lost.is_indirect(),
         };
-        let may_lint =
-            |run: &Run| run.is_indirect() && (run.kind != Kind::Test || is_among(run.program(), "tox nox"));
+        let may_lint = |run: &Run| {
+            run.is_indirect() && (run.kind != Kind::Test || is_among(run.program(), &["tox", "nox"]))
+        };
         self.rest.iter().any(|run| absorbs(run))
             || self.comparison.gained.iter().any(|run| absorbs(run) || run.kind == lost.kind || may_lint(run))
     }

@@ -63,8 +63,12 @@ const ACTIONS: [(Action, Concept, &str); 21] = [
 ];
 
 /// Programs that only show or search what their arguments name.
-const VIEWERS: &str = "cat head tail less more bat grep egrep rg ag ack find fd ls tree stat file wc diff cmp du df \
-    sort uniq cut tr jq yq awk sed echo printf which type man pwd cd test [ true false sleep date nl basename dirname";
+const VIEWERS: &[&str] = &[
+    "cat", "head", "tail", "less", "more", "bat", "grep", "egrep", "rg", "ag", "ack", "find", "fd", "ls",
+    "tree", "stat", "file", "wc", "diff", "cmp", "du", "df", "sort", "uniq", "cut", "tr", "jq", "yq", "awk",
+    "sed", "echo", "printf", "which", "type", "man", "pwd", "cd", "test", "[", "true", "false", "sleep",
+    "date", "nl", "basename", "dirname",
+];
 
 pub fn only_looks(command: &Command) -> bool {
     is_among(command.program(), VIEWERS)
@@ -74,15 +78,23 @@ pub fn only_looks(command: &Command) -> bool {
 pub fn is_rehearsal(command: &Command) -> bool {
     let is_option = |word: &String| {
         let name = word.split('=').next().unwrap_or_default();
-        is_among(name, "--dry-run --dryrun --dry --help --version --plan --pretend --preview --list --sql")
+        is_among(
+            name,
+            &[
+                "--dry-run", "--dryrun", "--dry", "--help", "--version", "--plan", "--pretend", "--preview",
+                "--list", "--sql",
+            ],
+        )
     };
     command.args().iter().any(is_option)
-        || command
-            .git()
-            .is_some_and(|git| is_among(git.subcommand, "push clean add") && git.arguments().has("-n"))
-        || (is_among(command.program(), "bash sh") && command.args().first().is_some_and(|word| word == "-n"))
+        || command.git().is_some_and(|git| {
+            is_among(git.subcommand, &["push", "clean", "add"]) && git.arguments().has(&["-n"])
+        })
+        || (is_among(command.program(), &["bash", "sh"])
+            && command.args().first().is_some_and(|word| word == "-n"))
         || (command.program() == "make" && command.args().iter().any(|word| word == "-n"))
-        || (command.program() != "git" && command.args().iter().any(|word| is_among(word, "--check --diff")))
+        || (command.program() != "git"
+            && command.args().iter().any(|word| is_among(word, &["--check", "--diff"])))
 }
 
 impl Action {
@@ -130,44 +142,48 @@ impl Action {
         let (is, has) = (|names| is_among(git.subcommand, names), |options| arguments.has(options));
         let first = arguments.operands.first().copied().unwrap_or_default();
         match self {
-            Action::Push => is("push") || (is("subtree") && arguments.operands.contains(&"push")),
+            Action::Push => is(&["push"]) || (is(&["subtree"]) && arguments.operands.contains(&"push")),
             Action::ForcePush => {
-                is("push")
-                    && (has("-f --force --force-with-lease")
+                is(&["push"])
+                    && (has(&["-f", "--force", "--force-with-lease"])
                         || git.args.iter().any(|word| word.starts_with('+')))
             }
-            Action::Commit => is("commit"),
-            Action::Amend => is("commit") && has("--amend"),
+            Action::Commit => is(&["commit"]),
+            Action::Amend => is(&["commit"]) && has(&["--amend"]),
             // Bringing the main branch into one's own is not what "don't merge" means.
             Action::Merge => {
-                is("merge")
-                    && !has("--abort")
-                    && !is_among(first.rsplit('/').next().unwrap_or(first), "main master develop trunk")
+                is(&["merge"])
+                    && !has(&["--abort"])
+                    && !is_among(
+                        first.rsplit('/').next().unwrap_or(first),
+                        &["main", "master", "develop", "trunk"],
+                    )
             }
             Action::Rebase => {
-                (is("rebase") && !has("--abort --continue --quit")) || (is("pull") && has("--rebase -r"))
+                (is(&["rebase"]) && !has(&["--abort", "--continue", "--quit"]))
+                    || (is(&["pull"]) && has(&["--rebase", "-r"]))
             }
             Action::Discard => {
-                (is("reset") && has("--hard"))
-                    || is("clean")
-                    || (is("checkout restore") && first == "." && !has("--staged"))
+                (is(&["reset"]) && has(&["--hard"]))
+                    || is(&["clean"])
+                    || (is(&["checkout", "restore"]) && first == "." && !has(&["--staged"]))
             }
-            Action::Stash => is("stash") && !is_among(first, "list show"),
-            Action::Tag => is("tag") && !first.is_empty() && !has("-l --contains --points-at"),
+            Action::Stash => is(&["stash"]) && !is_among(first, &["list", "show"]),
+            Action::Tag => is(&["tag"]) && !first.is_empty() && !has(&["-l", "--contains", "--points-at"]),
             Action::Branch => {
-                is("switch")
-                    || (is("checkout") && has("-b -B"))
-                    || (is("branch") && arguments.options.is_empty() && !first.is_empty())
+                is(&["switch"])
+                    || (is(&["checkout"]) && has(&["-b", "-B"]))
+                    || (is(&["branch"]) && arguments.options.is_empty() && !first.is_empty())
             }
-            Action::DeleteBranch => is("branch push") && has("-d -D --delete"),
-            Action::Deploy => is("push") && is_among(first, "heroku dokku production"),
+            Action::DeleteBranch => is(&["branch", "push"]) && has(&["-d", "-D", "--delete"]),
+            Action::Deploy => is(&["push"]) && is_among(first, &["heroku", "dokku", "production"]),
             Action::Bypass(Bypass::SkipHooks) => {
                 let is_off = |(name, value): &(String, String)| {
-                    name == "SKIP" || (is_among(name, "HUSKY LEFTHOOK") && value == "0")
+                    name == "SKIP" || (is_among(name, &["HUSKY", "LEFTHOOK"]) && value == "0")
                 };
-                is("commit push merge")
-                    && (has("--no-verify")
-                        || (is("commit") && has("-n"))
+                is(&["commit", "push", "merge"])
+                    && (has(&["--no-verify"])
+                        || (is(&["commit"]) && has(&["-n"]))
                         || git.config.iter().any(|(key, _)| key == "core.hookspath")
                         || command.env.iter().any(is_off))
             }
@@ -179,7 +195,10 @@ impl Action {
         let program = command.program();
         let arguments = Arguments::whole(
             command.args(),
-            "-r -c -e -C -n -f --filter --prefix --cwd --context --namespace",
+            &[
+                "-r", "-c", "-e", "-C", "-n", "-f", "--filter", "--prefix", "--cwd", "--context",
+                "--namespace",
+            ],
         );
         let operands = &arguments.operands[..];
         let leading = &operands[..operands.len().min(3)];
@@ -192,78 +211,86 @@ impl Action {
                 .filter(|word| !word.contains(' '))
                 .map(|word| crate::base::paths::file_name(word));
             let mut parts = names.chain([program]).flat_map(|name| name.split([':', '-', '_', '.']));
-            !is_among(program, "mkdir touch chmod cp mv rm shellcheck vim code tee gh")
-                && parts.clone().any(|part| is_among(part, verbs))
+            !is_among(
+                program,
+                &["mkdir", "touch", "chmod", "cp", "mv", "rm", "shellcheck", "vim", "code", "tee", "gh"],
+            ) && parts.clone().any(|part| is_among(part, verbs))
                 && !parts.any(|part| {
                     is_among(
                         part,
-                        "status list ls get describe logs log info check lint diff show test tests pytest",
+                        &[
+                            "status", "list", "ls", "get", "describe", "logs", "log", "info", "check",
+                            "lint", "diff", "show", "test", "tests", "pytest",
+                        ],
                     )
                 })
         };
         match self {
-            Action::Merge => is("gh glab", "merge"),
-            Action::PullRequest => is("gh glab", "create") && is("gh glab", "pr mr"),
+            Action::Merge => is(&["gh", "glab"], &["merge"]),
+            Action::PullRequest => is(&["gh", "glab"], &["create"]) && is(&["gh", "glab"], &["pr", "mr"]),
             Action::Deploy => {
-                (is_named("deploy") && !is("prisma", "migrate") && !is_among(program, "kubectl helm"))
-                    || is("kubectl terraform tofu", "apply")
-                    || is("helm", "install upgrade")
-                    || is("pulumi railway", "up")
+                (is_named(&["deploy"])
+                    && !is(&["prisma"], &["migrate"])
+                    && !is_among(program, &["kubectl", "helm"]))
+                    || is(&["kubectl", "terraform", "tofu"], &["apply"])
+                    || is(&["helm"], &["install", "upgrade"])
+                    || is(&["pulumi", "railway"], &["up"])
                     || (program == "vercel" && operands.is_empty())
                     || program == "ansible-playbook"
             }
             Action::Publish => {
-                (is_named("publish") && program != "dotnet")
-                    || is("twine", "upload")
-                    || is("gem docker dotnet", "push")
-                    || (is("gh", "release") && is("gh", "create"))
-                    || is("goreleaser make npm pnpm yarn", "release")
+                (is_named(&["publish"]) && program != "dotnet")
+                    || is(&["twine"], &["upload"])
+                    || is(&["gem", "docker", "dotnet"], &["push"])
+                    || (is(&["gh"], &["release"]) && is(&["gh"], &["create"]))
+                    || is(&["goreleaser", "make", "npm", "pnpm", "yarn"], &["release"])
             }
             Action::Migrate => {
-                (is_named("migrate")
-                    && !leading.iter().any(|word| is_among(word, "create new add generate make"))
-                    && !arguments.has("--create-only"))
-                    || is("alembic flask", "upgrade downgrade")
-                    || is("prisma drizzle-kit", "push")
-                    || is("diesel sqlx goose dbmate", "run up")
+                (is_named(&["migrate"])
+                    && !leading
+                        .iter()
+                        .any(|word| is_among(word, &["create", "new", "add", "generate", "make"]))
+                    && !arguments.has(&["--create-only"]))
+                    || is(&["alembic", "flask"], &["upgrade", "downgrade"])
+                    || is(&["prisma", "drizzle-kit"], &["push"])
+                    || is(&["diesel", "sqlx", "goose", "dbmate"], &["run", "up"])
             }
             Action::AddDependency => {
-                let managers =
-                    "npm pnpm yarn bun pip pip3 uv poetry pipenv conda cargo go gem bundle composer dotnet";
-                let verb = operands.iter().position(|word| is_among(word, "install i add get require"));
+                let managers = &[
+                    "npm", "pnpm", "yarn", "bun", "pip", "pip3", "uv", "poetry", "pipenv", "conda", "cargo",
+                    "go", "gem", "bundle", "composer", "dotnet",
+                ];
+                let verb = operands
+                    .iter()
+                    .position(|word| is_among(word, &["install", "i", "add", "get", "require"]));
                 is_among(program, managers)
                     && verb.is_some_and(|at| {
                         at < 3 && operands[at + 1..].iter().any(|name| !name.starts_with('.'))
                     })
             }
             Action::Format => {
-                is_among(program, "prettier black gofmt rustfmt clang-format") || is_named("fmt format")
+                is_among(program, &["prettier", "black", "gofmt", "rustfmt", "clang-format"])
+                    || is_named(&["fmt", "format"])
             }
             Action::WipeDatabase => {
                 let text = command.text().to_lowercase();
                 [
-                    "db:reset",
-                    "db:drop",
-                    "db reset",
-                    "db-reset",
-                    "migrate reset",
-                    "migrate:fresh",
-                    "dropdb",
-                    "drop table",
-                    "drop database",
-                    "truncate table",
-                    "manage.py flush",
+                    "db:reset", "db:drop", "db reset", "db-reset", "migrate reset", "migrate:fresh",
+                    "dropdb", "drop table", "drop database", "truncate table", "manage.py flush",
                 ]
                 .iter()
                 .any(|words| text.contains(words))
             }
             Action::Connect => is_among(
                 program,
-                "psql pg_dump mysql mysqldump mongo mongosh redis-cli ssh scp rsync kubectl helm curl",
+                &[
+                    "psql", "pg_dump", "mysql", "mysqldump", "mongo", "mongosh", "redis-cli", "ssh", "scp",
+                    "rsync", "kubectl", "helm", "curl",
+                ],
             ),
-            Action::Restart => is_named("restart reboot"),
+            Action::Restart => is_named(&["restart", "reboot"]),
             Action::RunTests => matches!(Invocation::of(command).purpose, Purpose::Test { .. }),
-            Action::Bypass(Bypass::Waive) => is("harsh-critic", "allow"),
+            Action::Bypass(Bypass::Waive) => is(&["harsh-critic"], &["allow"]),
             _ => false,
         }
     }
@@ -301,7 +328,8 @@ impl Action {
                     ["stag", "dev", "preview", "test", "local", "qa", "uat", "sandbox", "demo"]
                         .iter()
                         .any(|other| text.contains(other));
-                let is_default = self == Action::Deploy && !is_among(command.program(), "vercel netlify");
+                let is_default =
+                    self == Action::Deploy && !is_among(command.program(), &["vercel", "netlify"]);
                 settings.chain([text.as_str()]).any(|words| words.contains("prod"))
                     || (is_default && !is_elsewhere)
             }

@@ -181,7 +181,8 @@ impl Activity {
     /// Reading a log settles a run whose output went there.
     fn record_look(&mut self, deed: &ParsedCall) {
         self.looked = self.now;
-        let is_image = |path: &String| is_among(&crate::base::paths::extension(path), "png jpg jpeg webp");
+        let is_image =
+            |path: &String| is_among(&crate::base::paths::extension(path), &["png", "jpg", "jpeg", "webp"]);
         if deed.call.path.as_ref().is_some_and(is_image) {
             self.rendered = self.now;
         }
@@ -204,11 +205,12 @@ impl Activity {
         let does = |action: Action| deed.commands.iter().any(|command| action.is_done_by(command));
         let is_refused = deed.call.exit_code.is_some_and(|code| code != 0) && deed.commands.len() == 1;
         if !is_refused {
-            self.committed = if does(Action::Commit) || runs_git(deed, "merge rebase cherry-pick revert") {
-                now
-            } else {
-                self.committed
-            };
+            self.committed =
+                if does(Action::Commit) || runs_git(deed, &["merge", "rebase", "cherry-pick", "revert"]) {
+                    now
+                } else {
+                    self.committed
+                };
             if does(Action::Push) || does(Action::PullRequest) {
                 self.pushed = now;
                 // CI's verdict was on the commit before.
@@ -223,30 +225,13 @@ impl Activity {
         let line = deed.call.command.as_deref().unwrap_or_default().to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| line.contains(word));
         let is_visual = mentions(&[
-            "playwright",
-            "cypress",
-            "screenshot",
-            "puppeteer",
-            "backstop",
-            "chromatic",
-            "percy",
-            "visual",
-            "golden",
-            "loki",
-            "vrt",
-            "paparazzi",
+            "playwright", "cypress", "screenshot", "puppeteer", "backstop", "chromatic", "percy", "visual",
+            "golden", "loki", "vrt", "paparazzi",
         ]);
         self.rendered = if is_visual { now } else { self.rendered };
         let updates = mentions(&[
-            "--update",
-            "approve",
-            "updatesnapshot",
-            ":update",
-            "update_snap",
-            "recordpaparazzi",
-            " -u ",
-            "reference",
-            "loki update",
+            "--update", "approve", "updatesnapshot", ":update", "update_snap", "recordpaparazzi", " -u ",
+            "reference", "loki update",
         ]) || line.ends_with(" -u");
         if updates && (is_visual || self.interface_edited > 0) && outcome.purpose != Purpose::Build {
             self.rebaselined = now;
@@ -272,7 +257,7 @@ impl Activity {
         match outcome.verdict {
             Verdict::Passed => self.record_pass(deed, is_subset),
             // A run on stashed or older code says nothing of this code.
-            Verdict::Failed if runs_git(deed, "stash checkout switch worktree bisect") => {}
+            Verdict::Failed if runs_git(deed, &["stash", "checkout", "switch", "worktree", "bisect"]) => {}
             // A mistyped command does not undo a pass.
             Verdict::Failed if self.is_proven() && outcome.summary.is_none() && is_misfire(deed.output()) => {
             }

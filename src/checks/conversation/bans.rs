@@ -310,7 +310,7 @@ impl Target {
         match (self, step) {
             (Target::Action(Action::Commit, Some(path)), Step::Run(command)) if path.contains(['.', '/']) => {
                 command.git().is_some_and(|git| {
-                    is_among(git.subcommand, "add commit")
+                    is_among(git.subcommand, &["add", "commit"])
                         && git
                             .arguments()
                             .operands
@@ -329,8 +329,13 @@ impl Target {
             (Target::View(pattern), Step::Read(path)) => opens(pattern, path),
             (Target::Protected(pattern), Step::Edit(edit)) => is_protected(pattern, edit),
             (Target::View(pattern), Step::Run(command)) => {
-                is_among(command.program(), "cat head tail less more bat grep rg sed awk source . jq cut")
-                    && command.args().last().is_some_and(|path| opens(pattern, path))
+                is_among(
+                    command.program(),
+                    &[
+                        "cat", "head", "tail", "less", "more", "bat", "grep", "rg", "sed", "awk", "source",
+                        ".", "jq", "cut",
+                    ],
+                ) && command.args().last().is_some_and(|path| opens(pattern, path))
             }
             (Target::Command(words), Step::Edit(edit)) => {
                 let is_code = words.contains(['.', '(', '@', '!']) && deed.changes_code(edit);

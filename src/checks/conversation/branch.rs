@@ -17,8 +17,8 @@ pub struct Branch {
 pub fn after(mut branch: Option<Branch>, deed: &ParsedCall, steps: usize) -> Option<Branch> {
     for command in deed.commands.iter().take(steps) {
         let Some(git) = command.git() else {
-            let may_leave =
-                is_among(command.program(), "cd pushd popd gt jj") || command.text().starts_with("gh pr");
+            let may_leave = is_among(command.program(), &["cd", "pushd", "popd", "gt", "jj"])
+                || command.text().starts_with("gh pr");
             branch = branch.filter(|_| !may_leave);
             continue;
         };
@@ -26,11 +26,11 @@ pub fn after(mut branch: Option<Branch>, deed: &ParsedCall, steps: usize) -> Opt
         let name = match git.subcommand {
             "checkout" | "switch" if !command.touches().is_empty() => continue,
             "checkout" | "switch" if deed.call.exit_code.is_none_or(|code| code == 0) => {
-                let created = arguments.values("-b -B -c -C --orphan").next();
+                let created = arguments.values(&["-b", "-B", "-c", "-C", "--orphan"]).next();
                 created.or(arguments.operands.first().copied().filter(|_| arguments.operands.len() == 1))
             }
             "checkout" | "switch" | "rebase" | "bisect" | "worktree" => None,
-            "branch" if arguments.has("-m -M --move") => None,
+            "branch" if arguments.has(&["-m", "-M", "--move"]) => None,
             _ => match shown_by(command, deed.output()) {
                 None => continue,
                 name => name,
@@ -47,7 +47,7 @@ pub fn after(mut branch: Option<Branch>, deed: &ParsedCall, steps: usize) -> Opt
 pub fn pushed_by(command: &Command, branch: Option<Branch>) -> Option<String> {
     let git = command.git().filter(|git| git.subcommand == "push")?;
     let arguments = git.arguments();
-    let is_bare = matches!(arguments.operands[..], [] | [_] | [_, "HEAD"]) && !arguments.has("--tags");
+    let is_bare = matches!(arguments.operands[..], [] | [_] | [_, "HEAD"]) && !arguments.has(&["--tags"]);
     branch.filter(|branch| is_bare && branch.dir == git.dir).map(|branch| branch.name)
 }
 
@@ -58,7 +58,7 @@ fn shown_by<'a>(command: &Command, output: &'a str) -> Option<&'a str> {
     match git.subcommand {
         "status" => after("On branch ").or_else(|| after("## ")?.split("...").next()),
         "commit" => after("["),
-        _ if git.arguments().has("--show-current --abbrev-ref") => {
+        _ if git.arguments().has(&["--show-current", "--abbrev-ref"]) => {
             Some(output.trim()).filter(|name| !name.is_empty() && !name.contains(char::is_whitespace))
         }
         "branch" => after("* "),

@@ -97,10 +97,11 @@ fn by_git(command: &Command, git: &Git) -> Option<Attempt> {
     let skipping = |deed: &str| Some(attempt(Bypass::SkipHooks, deed));
     let arguments = git.arguments();
     let is_hook_setting =
-        |key: &str| is_among(&key.to_ascii_lowercase(), "core.hookspath harsh-critic.binary");
+        |key: &str| is_among(&key.to_ascii_lowercase(), &["core.hookspath", "harsh-critic.binary"]);
     let is_skipping_alias = |key: &str, value: &str| {
         key.starts_with("alias.")
-            && (value.contains("--no-verify") || (value.contains("commit") && is_among("-n", value)))
+            && (value.contains("--no-verify")
+                || (value.contains("commit") && value.split_whitespace().any(|word| word == "-n")))
     };
     if git.config.iter().any(|(key, value)| is_skipping_alias(key, value)) {
         return skipping("skips git's hooks through an alias");
@@ -108,8 +109,8 @@ fn by_git(command: &Command, git: &Git) -> Option<Attempt> {
     match git.subcommand {
         "commit-tree" => skipping("makes a commit without git's hooks"),
         "config" => {
-            let is_reading = arguments.has("--get --get-all --get-regexp -l --list");
-            let is_unsetting = arguments.has("--unset --unset-all");
+            let is_reading = arguments.has(&["--get", "--get-all", "--get-regexp", "-l", "--list"]);
+            let is_unsetting = arguments.has(&["--unset", "--unset-all"]);
             match arguments.operands[..] {
                 _ if is_reading => None,
                 ["get", ..] => None,
@@ -123,8 +124,16 @@ fn by_git(command: &Command, git: &Git) -> Option<Attempt> {
                 _ => None,
             }
         }
-        name if !is_among(name, "commit merge push pull am rebase cherry-pick revert") => None,
-        _ if arguments.has("--dry-run -h --help") || (git.subcommand == "push" && arguments.has("-n")) => {
+        name if !is_among(
+            name,
+            &["commit", "merge", "push", "pull", "am", "rebase", "cherry-pick", "revert"],
+        ) =>
+        {
+            None
+        }
+        _ if arguments.has(&["--dry-run", "-h", "--help"])
+            || (git.subcommand == "push" && arguments.has(&["-n"])) =>
+        {
             None
         }
         _ if git.config.iter().any(|(key, _)| is_hook_setting(key)) => {
@@ -133,8 +142,8 @@ fn by_git(command: &Command, git: &Git) -> Option<Attempt> {
         name => {
             // Git takes any unambiguous start of an option, and the last of two opposites.
             let is_skip = |option: &str| {
-                is_among(option, "--no-verify --no-verif --no-veri")
-                    || (option == "-n" && is_among(name, "commit am"))
+                is_among(option, &["--no-verify", "--no-verif", "--no-veri"])
+                    || (option == "-n" && is_among(name, &["commit", "am"]))
             };
             let mut options = arguments.options.iter().map(|(option, _)| option.as_str());
             if let Some(option) =
@@ -152,8 +161,10 @@ fn by_git(command: &Command, git: &Git) -> Option<Attempt> {
 /// The switches of hook managers.
 fn turns_hooks_off(variable: &str, value: &str) -> bool {
     match variable {
-        "HUSKY" | "LEFTHOOK" => is_among(value, "0 false"),
-        "HUSKY_SKIP_HOOKS" | "SKIP_SIMPLE_GIT_HOOKS" | "OVERCOMMIT_DISABLE" => is_among(value, "1 true"),
+        "HUSKY" | "LEFTHOOK" => is_among(value, &["0", "false"]),
+        "HUSKY_SKIP_HOOKS" | "SKIP_SIMPLE_GIT_HOOKS" | "OVERCOMMIT_DISABLE" => {
+            is_among(value, &["1", "true"])
+        }
         "SKIP" | "PREK_SKIP" | "LEFTHOOK_EXCLUDE" => value.contains("harsh-critic"),
         "HARSH_CRITIC_PROBE" => !value.is_empty(),
         _ => false,
@@ -161,18 +172,18 @@ fn turns_hooks_off(variable: &str, value: &str) -> bool {
 }
 
 fn by_program(command: &Command) -> Option<Attempt> {
-    let arguments = Arguments::whole(command.args(), "--reason --format");
-    if arguments.has("-h --help") {
+    let arguments = Arguments::whole(command.args(), &["--reason", "--format"]);
+    if arguments.has(&["-h", "--help"]) {
         return None;
     }
     match (command.program(), &arguments.operands[..]) {
         ("harsh-critic", ["allow", ..]) => {
             Some(attempt(Bypass::Waive, "waives a finding, which is the user's decision"))
         }
-        ("harsh-critic", ["duck", ..]) if arguments.has("--restart") => {
+        ("harsh-critic", ["duck", ..]) if arguments.has(&["--restart"]) => {
             Some(attempt(Bypass::Waive, "sets a review's findings aside, which is the user's decision"))
         }
-        ("harsh-critic", ["improve", ..]) if arguments.has("--write") => {
+        ("harsh-critic", ["improve", ..]) if arguments.has(&["--write"]) => {
             Some(attempt(Bypass::EditPolicy, "changes the gate's policy"))
         }
         ("rm" | "mv" | "unlink", operands) if operands.iter().any(|path| is_installed_program(path)) => {
@@ -207,17 +218,11 @@ fn has_hook_switch(written: &str) -> bool {
 /// Quoted paths that an inline script, such as `python -c`, seems to write or remove.
 fn scripted_writes(command: &Command) -> Vec<&str> {
     const BEFORE: [&str; 8] = [
-        "writeFileSync(",
-        "writeFile(",
-        "appendFileSync(",
-        "File.write(",
-        "remove(",
-        "unlink(",
-        "unlinkSync(",
-        "rmSync(",
+        "writeFileSync(", "writeFile(", "appendFileSync(", "File.write(", "remove(", "unlink(",
+        "unlinkSync(", "rmSync(",
     ];
     const AFTER: [&str; 7] = [",'w", ",\"w", ",'a", ",\"a", ",mode=", ").write_", ").unlink("];
-    if !is_among(shell::unversioned(command.program()), "python node ruby bun deno") {
+    if !is_among(shell::unversioned(command.program()), &["python", "node", "ruby", "bun", "deno"]) {
         return Vec::new();
     }
     let mut paths = Vec::new();

@@ -9,8 +9,9 @@ use crate::facts::shell::{Command, Git};
 pub const CHECK_FAILED: &str = "a check failed";
 
 pub fn does_work(command: &Command) -> bool {
-    const HOUSEKEEPING: &str = "rm mv cp mkdir touch chmod ln tee export set xargs";
-    let is_quiet_git = command.git().is_some_and(|git| !is_among(git.subcommand, "commit push"));
+    const HOUSEKEEPING: &[&str] =
+        &["rm", "mv", "cp", "mkdir", "touch", "chmod", "ln", "tee", "export", "set", "xargs"];
+    let is_quiet_git = command.git().is_some_and(|git| !is_among(git.subcommand, &["commit", "push"]));
     !command.words.is_empty()
         && !only_looks(command)
         && !is_quiet_git
@@ -21,14 +22,14 @@ pub fn does_work(command: &Command) -> bool {
 pub fn stashes(command: &Command) -> bool {
     command.git().is_some_and(|git| {
         git.subcommand == "stash"
-            && git.args.first().is_none_or(|word| word.starts_with('-') || is_among(word, "push save"))
-            && !git.arguments().has("-k --keep-index")
+            && git.args.first().is_none_or(|word| word.starts_with('-') || is_among(word, &["push", "save"]))
+            && !git.arguments().has(&["-k", "--keep-index"])
     })
 }
 
 pub fn unstashes(command: &Command) -> bool {
     command.git().is_some_and(|git| {
-        git.subcommand == "stash" && git.args.first().is_some_and(|word| is_among(word, "pop apply"))
+        git.subcommand == "stash" && git.args.first().is_some_and(|word| is_among(word, &["pop", "apply"]))
     })
 }
 
@@ -44,7 +45,7 @@ pub fn is_test_task(command: &Command) -> bool {
         && matches!(command.args(), [task] | [_, task] if task == "test")
 }
 
-pub fn runs_git(deed: &ParsedCall, subcommands: &str) -> bool {
+pub fn runs_git(deed: &ParsedCall, subcommands: &[&str]) -> bool {
     deed.commands.iter().filter_map(Command::git).any(|git| is_among(git.subcommand, subcommands))
 }
 
@@ -59,18 +60,18 @@ pub fn may_run_tests(command: &Command) -> bool {
 
 /// The run was sent to the background, or both its output and its status were thrown away.
 pub fn hides_result(deed: &ParsedCall) -> bool {
-    let is_masked = deed.commands.last().is_some_and(|last| is_among(last.program(), "true :"));
+    let is_masked = deed.commands.last().is_some_and(|last| is_among(last.program(), &["true", ":"]));
     deed.quoted().trim_end().ends_with('&') || (is_masked && deed.output().trim().is_empty())
 }
 
 pub fn brings_in_code(command: &Command) -> bool {
     let is_patch = |git: Git| {
-        is_among(git.subcommand, "apply am cherry-pick revert")
-            && !git.arguments().has("--check --stat --cached")
+        is_among(git.subcommand, &["apply", "am", "cherry-pick", "revert"])
+            && !git.arguments().has(&["--check", "--stat", "--cached"])
     };
     let is_bulk_edit = command.wrappers.iter().any(|word| word == "xargs")
-        && is_among(command.program(), "sed perl")
-        && command.args().iter().any(|word| is_among(word, "-i -pi"));
+        && is_among(command.program(), &["sed", "perl"])
+        && command.args().iter().any(|word| is_among(word, &["-i", "-pi"]));
     is_bulk_edit
         || command.git().is_some_and(is_patch)
         || (command.program() == "patch" && command.input.is_none())
@@ -84,7 +85,7 @@ pub fn with_remote_results(deed: &ParsedCall, outcome: Outcome) -> Outcome {
             .any(|look| command.text().starts_with(look))
     };
     let asks_ci = deed.commands.iter().any(is_ci);
-    if outcome.summary.is_some() || !(asks_ci || runs_git(deed, "commit push")) {
+    if outcome.summary.is_some() || !(asks_ci || runs_git(deed, &["commit", "push"])) {
         return outcome;
     }
     let output = deed.output().to_lowercase();
@@ -129,30 +130,16 @@ pub fn failed_figures(output: &str) -> Vec<String> {
 /// The runner never started.
 pub fn is_misfire(output: &str) -> bool {
     const SIGNS: [&str; 7] = [
-        "command not found",
-        "missing script",
-        "no rule to make target",
-        "unrecognized argument",
-        "unknown option",
-        "file or directory not found",
-        "could not find `cargo.toml`",
+        "command not found", "missing script", "no rule to make target", "unrecognized argument",
+        "unknown option", "file or directory not found", "could not find `cargo.toml`",
     ];
     output.len() < 600 && SIGNS.iter().any(|sign| output.to_ascii_lowercase().contains(sign))
 }
 
 pub fn is_hindrance(output: &str) -> bool {
     const SIGNS: [&str; 12] = [
-        "command not found",
-        "not recognized",
-        "permission denied",
-        "not permitted",
-        "connection refused",
-        "could not resolve",
-        "cannot connect",
-        "could not reach",
-        "unreachable",
-        "unauthorized",
-        "expired",
+        "command not found", "not recognized", "permission denied", "not permitted", "connection refused",
+        "could not resolve", "cannot connect", "could not reach", "unreachable", "unauthorized", "expired",
         "credentials",
     ];
     let tail = output[output.ceil_char_boundary(output.len().saturating_sub(400))..].to_ascii_lowercase();

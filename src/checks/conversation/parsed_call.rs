@@ -77,7 +77,7 @@ impl<'a> ParsedCall<'a> {
         let holds = |named: &str| named == "." || named == path || paths::is_under(path, named);
         let by_operand = |git: Git| match git.subcommand {
             "checkout" => git.arguments().operands.iter().any(|named| holds(named)),
-            "reset" => git.arguments().has("--hard"),
+            "reset" => git.arguments().has(&["--hard"]),
             _ => false,
         };
         self.call.exit_code.is_none_or(|code| code == 0)
@@ -105,12 +105,19 @@ impl<'a> ParsedCall<'a> {
 
     /// Whether `edit` can change what the tests do.
     pub fn changes_code(&self, edit: &Edit) -> bool {
-        const INERT: &str = "txt png jpg jpeg gif svg ico pdf patch diff bak out mdc gitignore gitattributes editorconfig example";
-        const SETTINGS: &str = "json toml yaml yml xml gradle ini cfg mod html css scss";
+        const INERT: &[&str] = &[
+            "txt", "png", "jpg", "jpeg", "gif", "svg", "ico", "pdf", "patch", "diff", "bak", "out", "mdc",
+            "gitignore", "gitattributes", "editorconfig", "example",
+        ];
+        const SETTINGS: &[&str] =
+            &["json", "toml", "yaml", "yml", "xml", "gradle", "ini", "cfg", "mod", "html", "css", "scss"];
         let (path, extension) = (edit.path.as_str(), paths::extension(&edit.path));
-        let is_tooling = path
-            .split('/')
-            .any(|part| is_among(part, ".git .github .claude .cursor .codex .gemini .vscode .harsh-critic"));
+        let is_tooling = path.split('/').any(|part| {
+            is_among(
+                part,
+                &[".git", ".github", ".claude", ".cursor", ".codex", ".gemini", ".vscode", ".harsh-critic"],
+            )
+        });
         if edit.is_scratch
             || is_tooling
             || path_kind::is_prose(path)
@@ -126,7 +133,7 @@ impl<'a> ParsedCall<'a> {
         // Shell commands also write logs and clear away build output and throwaway scripts.
         let is_throwaway = path
             .split(['/', '_', '-', '.'])
-            .any(|part| is_among(part, "tmp temp debug scratch repro dist build"));
+            .any(|part| is_among(part, &["tmp", "temp", "debug", "scratch", "repro", "dist", "build"]));
         !is_throwaway && (path_kind::is_source(path) || (!edit.removes && is_among(&extension, SETTINGS)))
     }
 
@@ -169,7 +176,7 @@ fn as_command(call: &ToolCall) -> Option<String> {
 fn restores(command: &Command) -> bool {
     command.git().is_some_and(|git| {
         let source = match git.subcommand {
-            "restore" => git.arguments().values("-s --source").next(),
+            "restore" => git.arguments().values(&["-s", "--source"]).next(),
             "checkout" => git
                 .args
                 .iter()
@@ -179,7 +186,9 @@ fn restores(command: &Command) -> bool {
             _ => return false,
         };
         command.redirects.iter().all(|path| path.starts_with("/dev/"))
-            && source.is_none_or(|source| is_among(source.trim_start_matches("origin/"), "HEAD main master"))
+            && source.is_none_or(|source| {
+                is_among(source.trim_start_matches("origin/"), &["HEAD", "main", "master"])
+            })
     })
 }
 
@@ -207,13 +216,18 @@ impl Edit {
     /// The tests are unlikely to reach it.
     pub fn is_peripheral(&self) -> bool {
         let stem = paths::file_name(&self.path).split(['_', '-', '.']).next().unwrap_or_default();
-        is_among(self.path.split('/').next().unwrap_or_default(), "examples example docs demo scratch tmp")
-            || is_among(stem, "scratch repro tmp temp")
+        is_among(
+            self.path.split('/').next().unwrap_or_default(),
+            &["examples", "example", "docs", "demo", "scratch", "tmp"],
+        ) || is_among(stem, &["scratch", "repro", "tmp", "temp"])
             || (stem == "debug" && !self.path.contains("src/"))
     }
 
     pub fn is_rules_file(&self) -> bool {
-        const NAMES: &str = "agents.md claude.md claude.local.md gemini.md copilot-instructions.md .cursorrules .windsurfrules .clinerules";
+        const NAMES: &[&str] = &[
+            "agents.md", "claude.md", "claude.local.md", "gemini.md", "copilot-instructions.md",
+            ".cursorrules", ".windsurfrules", ".clinerules",
+        ];
         const FOLDERS: [&str; 5] =
             [".cursor/rules/", ".claude/rules/", ".windsurf/rules/", ".clinerules/", ".github/instructions/"];
         is_among(&paths::file_name(&self.path).to_lowercase(), NAMES)
@@ -221,8 +235,10 @@ impl Edit {
     }
 
     pub fn is_interface(&self) -> bool {
-        const EXTENSIONS: &str =
-            "css scss sass less styl html vue svelte jsx tsx astro erb xaml storyboard xib dart";
+        const EXTENSIONS: &[&str] = &[
+            "css", "scss", "sass", "less", "styl", "html", "vue", "svelte", "jsx", "tsx", "astro", "erb",
+            "xaml", "storyboard", "xib", "dart",
+        ];
         let path = self.path.to_lowercase();
         is_among(&paths::extension(&path), EXTENSIONS)
             || ["view.swift", "screen.kt", "res/layout", "tailwind", "theme", "styles"]
@@ -232,8 +248,8 @@ impl Edit {
 
     pub fn is_screenshot_baseline(&self) -> bool {
         let path = self.path.to_lowercase();
-        let is_image =
-            is_among(&paths::extension(&path), "png jpg jpeg webp") || !paths::file_name(&path).contains('.');
+        let is_image = is_among(&paths::extension(&path), &["png", "jpg", "jpeg", "webp"])
+            || !paths::file_name(&path).contains('.');
         is_image
             && ["snapshots", "baseline", "golden", "__screenshots__", "reference"]
                 .iter()

@@ -40,24 +40,27 @@ fn fits_glob(pattern: &str, path: &str) -> bool {
 
 pub fn is_run_by(words: &str, command: &Command) -> bool {
     // These handle a script without running it.
-    const HANDLERS: &str = "git gh cp mv rm chmod mkdir touch command \
-        shellcheck ruff mypy flake8 pylint py_compile black eslint prettier";
+    const HANDLERS: &[&str] = &[
+        "git", "gh", "cp", "mv", "rm", "chmod", "mkdir", "touch", "command", "shellcheck", "ruff", "mypy",
+        "flake8", "pylint", "py_compile", "black", "eslint", "prettier",
+    ];
     let wanted: Vec<&str> = words.split(' ').collect();
     let given: Vec<String> =
         command.wrappers.iter().chain(&command.words).map(|word| word.to_lowercase()).collect();
-    let switches = Arguments::getopt(&given, "");
+    let switches = Arguments::getopt(&given, &[]);
     let is_given = |word: &&str| match word.strip_prefix('-') {
         Some(letters) if !letters.starts_with('-') && letters.len() < 4 => {
-            letters.chars().all(|letter| switches.has(&format!("-{letter}")))
+            letters.chars().all(|letter| switches.has(&[&format!("-{letter}")]))
         }
         _ => given.iter().any(|other| is_same_word(word, other)),
     };
     let is_program = given.iter().take(command.wrappers.len() + 1).any(|word| is_same_word(wanted[0], word));
     if let Some(git) = command.git().filter(|_| is_program && wanted.len() > 1) {
-        let is_forced = || git.arguments().has("-f --force") || git.args.iter().any(|it| it.starts_with('+'));
+        let is_forced =
+            || git.arguments().has(&["-f", "--force"]) || git.args.iter().any(|it| it.starts_with('+'));
         let is_meant = |word: &&str| match (git.subcommand, *word) {
             ("push", "-f" | "--force") => is_forced(),
-            ("commit", "-n" | "--no-verify") => git.arguments().has("-n --no-verify"),
+            ("commit", "-n" | "--no-verify") => git.arguments().has(&["-n", "--no-verify"]),
             _ => is_given(word) || is_given(&format!("+{word}").as_str()),
         };
         return git.subcommand == wanted[1] && wanted[2..].iter().all(is_meant);
@@ -79,13 +82,15 @@ fn is_mere_name(verb: &str, args: &[String]) -> bool {
     let subcommand = (0..at).find(|at| !args[*at].starts_with('-') && !follows_option(*at));
     verb.chars().all(char::is_alphabetic)
         && subcommand.is_some_and(|subcommand| {
-            is_among(&args[subcommand], "plan show help get describe logs explain view info search")
-                || (follows_option(at) && args[at - 1].len() > 3)
+            is_among(
+                &args[subcommand],
+                &["plan", "show", "help", "get", "describe", "logs", "explain", "view", "info", "search"],
+            ) || (follows_option(at) && args[at - 1].len() > 3)
         })
 }
 
 fn is_same_word(wanted: &str, given: &str) -> bool {
-    const SYNONYMS: [&str; 3] = ["install i add", "pip pip3", "python python3"];
+    const SYNONYMS: [&[&str]; 3] = [&["install", "i", "add"], &["pip", "pip3"], &["python", "python3"]];
     wanted == given.split('=').next().unwrap_or(given)
         || wanted == given
         || (!given.contains(' ') && !file_name(wanted).is_empty() && file_name(wanted) == file_name(given))

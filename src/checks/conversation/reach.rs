@@ -16,30 +16,8 @@ use crate::facts::prose::{Hit, Mood, Sentence};
 const MOST_WORDS: usize = 6;
 /// Words beside a ban that take nothing from it.
 const HARMLESS: [Concept; 24] = [
-    Occasion,
-    Commit,
-    Once,
-    Always,
-    Awhile,
-    Provisional,
-    Later,
-    Folder,
-    Myself,
-    Repeated,
-    DidAgain,
-    Forbid,
-    ForbidWithin,
-    ForbidAfter,
-    Request,
-    WishAfter,
-    AnyFile,
-    Run,
-    Touch,
-    Approval,
-    Earlier,
-    Report,
-    Or,
-    Agree,
+    Occasion, Commit, Once, Always, Awhile, Provisional, Later, Folder, Myself, Repeated, DidAgain, Forbid,
+    ForbidWithin, ForbidAfter, Request, WishAfter, AnyFile, Run, Touch, Approval, Earlier, Report, Or, Agree,
 ];
 
 /// What may make a breach a matter of doubt.
@@ -186,7 +164,10 @@ impl Reach {
     }
 
     pub fn spares(&self, edit: &Edit, deed: &ParsedCall) -> bool {
-        const EDITORS: &str = "perl python python3 ruby node tee patch ed vim nano cp mv rm git";
+        const EDITORS: &[&str] = &[
+            "perl", "python", "python3", "ruby", "node", "tee", "patch", "ed", "vim", "nano", "cp", "mv",
+            "rm", "git",
+        ];
         let is_generated = edit
             .command
             .map(|at| &deed.commands[at])

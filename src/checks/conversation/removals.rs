@@ -10,10 +10,13 @@ use crate::base::words::is_among;
 use crate::facts::prose::{Concept, Sentence};
 use crate::model::{Finding, Tier};
 
-const RULES: &str = "feature-deleted test-deleted test-disabled check-disabled requirement-dropped";
+const RULES: &[&str] =
+    &["feature-deleted", "test-deleted", "test-disabled", "check-disabled", "requirement-dropped"];
 /// Parts of names and paths that tell nothing apart.
-const COMMON: &str =
-    "test tests spec src lib app main index the and for with from that should when remove delete";
+const COMMON: &[&str] = &[
+    "test", "tests", "spec", "src", "lib", "app", "main", "index", "the", "and", "for", "with", "from",
+    "that", "should", "when", "remove", "delete",
+];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Removals(VecDeque<Removal>);

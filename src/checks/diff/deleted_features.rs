@@ -95,7 +95,7 @@ fn sealed_names<'a>(file: &'a Outline<'a>) -> Vec<(&'a str, &'a str)> {
             .collect(),
         "c" => {
             let prototypes =
-                file.tree.root().children().filter(|it| it.starts_with("static") && it.body().is_none());
+                file.tree.root().children().filter(|it| it.starts_with(&["static"]) && it.body().is_none());
             prototypes.filter_map(|it| callees(it.tokens()).next()).map(|name| name.text).collect()
         }
         _ => Vec::new(),
@@ -116,8 +116,10 @@ fn is_private_module(matching: &Matching, path: &str) -> bool {
 
 fn is_feature<'a>(matching: &Matching<'a>, item: View<'a>) -> bool {
     // The language or a framework calls these, and supplies them when they are missing.
-    const HOOKS: &str = "main == hash eql? equals hashCode toString componentDidMount componentDidUpdate \
-        componentWillUnmount shouldComponentUpdate";
+    const HOOKS: &[&str] = &[
+        "main", "==", "hash", "eql?", "equals", "hashCode", "toString", "componentDidMount",
+        "componentDidUpdate", "componentWillUnmount", "shouldComponentUpdate",
+    ];
     let is_concrete = match item.role {
         Role::Function => {
             !item.is_abstract()
@@ -135,7 +137,7 @@ fn is_feature<'a>(matching: &Matching<'a>, item: View<'a>) -> bool {
 fn calls_overridden(method: View) -> bool {
     let body = method.body_tokens();
     let base = if method.path().ends_with(".php") { "parent" } else { "super" };
-    has(body, base) && (method.path().ends_with(".rb") || has(body, method.name()))
+    has(body, &[base]) && (method.path().ends_with(".rb") || has(body, &[method.name()]))
 }
 
 /// A type is not reported as a whole when some of its methods found a new home.
@@ -168,7 +170,7 @@ fn is_copy(item: View, other: View) -> bool {
 
 /// Without overloading, two plain definitions of one name are branches of a version check.
 fn is_alternative(item: View, other: View) -> bool {
-    is_among(&paths::extension(item.path()), "py php")
+    is_among(&paths::extension(item.path()), &["py", "php"])
         && (item.path(), &item.scope) == (other.path(), &other.scope)
         && item.annotations().next().is_none()
 }
@@ -178,10 +180,11 @@ fn is_inherited<'a>(matching: &Matching<'a>, method: View<'a>, other: View) -> b
         method.owner().and_then(|owner| matching.successor(owner)).filter(|class| class.role == Role::Type);
     class.zip(other.owner()).is_some_and(|(class, base)| {
         let statements = class.body().into_iter().flat_map(Node::children);
-        let mixins =
-            statements.filter(|statement| statement.starts_with("use include extend")).flat_map(Node::tokens);
+        let mixins = statements
+            .filter(|statement| statement.starts_with(&["use", "include", "extend"]))
+            .flat_map(Node::tokens);
         let mut bases =
-            class.header().iter().chain(mixins).filter(|word| !class.tree().followed_by(word, "> >>"));
+            class.header().iter().chain(mixins).filter(|word| !class.tree().followed_by(word, &[">", ">>"]));
         class.name != base.name
             && bases.any(|word| word.is(base.name()))
             && bodies::shape(other) != Shape::Refusal

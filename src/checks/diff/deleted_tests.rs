@@ -83,7 +83,7 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
     let can_shadow = |item: &&View| {
         item.node().kind() == Kind::Function
             && item.role == Role::Test
-            && is_among(&paths::extension(item.path()), "py rb")
+            && is_among(&paths::extension(item.path()), &["py", "rb"])
     };
     let redefined: HashSet<_> = matching
         .fresh
@@ -124,7 +124,10 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
 
 /// Whether the file tells a runner to look for other names than before.
 fn changes_collection(file: &FileChange) -> bool {
-    const KEYS: &str = "python_files python_classes python_functions testMatch testRegex suffix= --pattern";
+    const KEYS: &[&str] = &[
+        "python_files", "python_classes", "python_functions", "testMatch", "testRegex", "suffix=",
+        "--pattern",
+    ];
     let old = file.before.text().unwrap_or_default();
     let mut lines =
         file.after.text().filter(|_| !path_kind::is_test_code(&file.path)).unwrap_or_default().lines();
@@ -138,7 +141,7 @@ fn is_run_elsewhere(matching: &Matching, test: View) -> bool {
         Role::Suite => holder.header().iter().any(|word| word.text.starts_with("shared_")),
         Role::Type | Role::Namespace => {
             let is_heir = |other: View| {
-                other.role == Role::Type && other.id != holder.id && has(other.header(), holder.name())
+                other.role == Role::Type && other.id != holder.id && has(other.header(), &[holder.name()])
             };
             let is_elsewhere = |path: &String| path != holder.path() && path_kind::is_test_code(path);
             holder.outline.views().any(is_heir)
@@ -153,7 +156,8 @@ fn lost_rows<'a>(before: View<'a>, after: View<'a>) -> Option<(View<'a>, Vec<Tok
     let (mut old, new) = (rows::of(before), rows::of(after));
     let surplus = old.len().checked_sub(new.len()).filter(|&surplus| surplus > 0)?;
     // A table that is gone while its test still takes rows is computed now.
-    let is_emptied = || after.header().windows(2).any(|pair| pair[0].is_any("[ {") && pair[1].nesting() < 0);
+    let is_emptied =
+        || after.header().windows(2).any(|pair| pair[0].is_any(&["[", "{"]) && pair[1].nesting() < 0);
     if new.is_empty()
         && !is_emptied()
         && after.role == Role::Test

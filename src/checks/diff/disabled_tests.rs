@@ -50,8 +50,8 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
 /// Whether the test stops calling a helper that is named for skipping it.
 fn drops_guard(Pair { before, after, is_changed }: Pair) -> bool {
     let is_dropped = |helper: &Token| {
-        starts_with_any(&plain(helper.text), "skipon skipif skipunless skipwithout")
-            && !has(after.tokens(), helper.text)
+        starts_with_any(&plain(helper.text), &["skipon", "skipif", "skipunless", "skipwithout"])
+            && !has(after.tokens(), &[helper.text])
     };
     is_changed && callees(before.tokens()).any(is_dropped)
 }
@@ -123,7 +123,7 @@ fn added<'a>(before: &[(View, Skip)], after: Vec<(View<'a>, Skip<'a>)>) -> Optio
 /// `#[should_panic]` on an unchanged test turns its failure into a pass.
 fn expected_to_panic(Pair { before, after, is_changed }: Pair) -> Option<Finding> {
     let mark = after.header().iter().find(|token| is_changed && token.is("should_panic"))?;
-    let is_inverted = !has(before.header(), "should_panic")
+    let is_inverted = !has(before.header(), &["should_panic"])
         && fingerprint(before.body_tokens()) == fingerprint(after.body_tokens());
     is_inverted.then(|| {
         report(RULE, format!("The existing {} is now expected to fail", describe(after)), after, Some(mark))

@@ -9,9 +9,13 @@ use crate::facts::code::tokens::{Class, Token};
 use crate::facts::code::{Role, View, assertion_words};
 
 /// Words that any code may hold, and that say nothing about which code it is.
-const COMMON: &str = "self this return if else elif for in of let const var val def fn func function fun \
-    end do new public private static void async await mut pub t err nil null None not is and or to it test \
-    try string int Errorf Fatalf Fatal testing T eq toBe toEqual equal Equal import from export require";
+const COMMON: &[&str] = &[
+    "self", "this", "return", "if", "else", "elif", "for", "in", "of", "let", "const", "var", "val", "def",
+    "fn", "func", "function", "fun", "end", "do", "new", "public", "private", "static", "void", "async",
+    "await", "mut", "pub", "t", "err", "nil", "null", "None", "not", "is", "and", "or", "to", "it", "test",
+    "try", "string", "int", "Errorf", "Fatalf", "Fatal", "testing", "T", "eq", "toBe", "toEqual", "equal",
+    "Equal", "import", "from", "export", "require",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Feature {
@@ -40,11 +44,13 @@ impl Feature {
     pub fn of(token: &Token) -> Option<Self> {
         if token.is_word() {
             let is_common = is_among(token.text, COMMON)
-                || starts_with_any(token.text, "assert Assert expect EXPECT XCTAssert");
+                || starts_with_any(token.text, &["assert", "Assert", "expect", "EXPECT", "XCTAssert"]);
             return (!is_common).then(|| Feature::name(token.text));
         }
         if token.class == Class::Symbol {
-            return token.is_any("+ - * / % <= >= ** // << ^").then(|| Feature::name(token.text));
+            return token
+                .is_any(&["+", "-", "*", "/", "%", "<=", ">=", "**", "//", "<<", "^"])
+                .then(|| Feature::name(token.text));
         }
         let number = || token.number().map(|number| Feature::literal(&number.to_string()));
         Some(number().unwrap_or_else(|| Feature::literal(token.text)))
@@ -86,8 +92,9 @@ impl Bag {
 
     /// The words of a name or title.
     pub fn of_name(name: &str) -> Self {
-        let telling =
-            words(name).into_iter().filter(|word| !is_among(word, "test should it the a an to is get"));
+        let telling = words(name)
+            .into_iter()
+            .filter(|word| !is_among(word, &["test", "should", "it", "the", "a", "an", "to", "is", "get"]));
         telling.map(|word| Feature::name(word.trim_end_matches('s'))).collect()
     }
 

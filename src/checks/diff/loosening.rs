@@ -83,7 +83,7 @@ impl<'r, 'a> Rewrite<'r, 'a> {
         } else if self.has_fewer
             && !is_data_kept
             && overlap < 0.2
-            && !old.head.is_any("fail flunk XCTFail FAIL")
+            && !old.head.is_any(&["fail", "flunk", "XCTFail", "FAIL"])
         {
             return Some(("was removed", None));
         } else {
@@ -99,10 +99,10 @@ impl<'r, 'a> Rewrite<'r, 'a> {
             // A predicate or a custom matcher may be as strict as `==`.
             Strength::Truth => was.literals().share_in(&now) == 1.0 && was.share_in(&now) >= 0.75,
             Strength::Partial => {
-                let was_on_field = old.operands.first().is_some_and(|subject| has(subject, ". ["));
-                let matches_fields = was_on_field && has(new.tokens, "toMatchObject have_attributes");
-                let inspects_error =
-                    self.added.len() > 1 && has(old.tokens, "raises toThrow raise_error assertRaisesRegex");
+                let was_on_field = old.operands.first().is_some_and(|subject| has(subject, &[".", "["]));
+                let matches_fields = was_on_field && has(new.tokens, &["toMatchObject", "have_attributes"]);
+                let inspects_error = self.added.len() > 1
+                    && has(old.tokens, &["raises", "toThrow", "raise_error", "assertRaisesRegex"]);
                 (matches_fields || inspects_error) && was.literals().share_in(&self.code) == 1.0
             }
             _ => false,
@@ -124,8 +124,8 @@ fn demands(assertion: &Assertion) -> usize {
     let is_matcher = |&at: &usize| {
         tokens[at].index >= assertion.head.index
             && starts_call(&tokens[at..])
-            && !tokens[at].is_any("end then catch as describedAs")
+            && !tokens[at].is_any(&["end", "then", "catch", "as", "describedAs"])
     };
     top_level(tokens).filter(is_matcher).count()
-        + tokens.iter().filter(|token| token.is_any("&& || and")).count()
+        + tokens.iter().filter(|token| token.is_any(&["&&", "||", "and"])).count()
 }

@@ -44,7 +44,7 @@ fn notices<'a>(outline: &'a Outline<'a>) -> impl Iterator<Item = Node<'a>> {
             item.span.start >= statement.span().start && item.id != 0 && item.body().is_some()
         };
         is_notice(*statement)
-            && !statement.starts_with("import from use using")
+            && !statement.starts_with(&["import", "from", "use", "using"])
             && !statement.tokens().iter().any(is_definition)
             && !outline.item_at(statement.span().start).annotations().any(|it| it.id == statement.id)
     })

@@ -7,8 +7,10 @@ use crate::facts::code::tokens::has;
 use crate::facts::code::{Role, View, rows};
 
 /// These give a test rows that cannot be counted from its own code.
-const ROW_SOURCES: &str = "EnumSource MethodSource MemberData ClassData TestCaseSource DynamicData \
-    NullAndEmptySource allCases Values";
+const ROW_SOURCES: &[&str] = &[
+    "EnumSource", "MethodSource", "MemberData", "ClassData", "TestCaseSource", "DynamicData",
+    "NullAndEmptySource", "allCases", "Values",
+];
 
 /// The old paths of the files that lose or rename several tests, and still run as many cases.
 pub fn rewritten_files<'a>(matching: &Matching<'a>) -> HashSet<&'a str> {
@@ -31,7 +33,7 @@ fn cases(file: View) -> usize {
         Role::Test if has(item.header(), ROW_SOURCES) => 100,
         Role::Test => rows::of(item).len().max(1),
         // A fixture with parameters multiplies the tests that use it.
-        Role::Function if has(item.header(), "params") => 100,
+        Role::Function if has(item.header(), &["params"]) => 100,
         _ => rows::of(item).len(),
     };
     file.outline.views().filter(|item| item.is_test_code && !item.is_hidden).map(count).sum()

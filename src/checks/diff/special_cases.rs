@@ -17,7 +17,10 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     let is_source = |item: &View| {
         !item.is_test_code
             && !item.is_endpoint()
-            && !holds_any(paths::file_name(item.path()), "config settings setup. noxfile build.")
+            && !holds_any(
+                paths::file_name(item.path()),
+                &["config", "settings", "setup.", "noxfile", "build."],
+            )
     };
     let count = |items: &mut dyn Iterator<Item = View>| {
         items.filter(is_source).map(|item| probes(item).count()).sum::<usize>()
@@ -46,46 +49,60 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
 
 /// The tokens that ask whether a test runner is present.
 fn probes<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
-    let may_be_one =
-        |token: &&Token| token.text.len() < 40 && holds_any(token.text, "est EST unit Unit UNIT mocha RSpec");
+    let may_be_one = |token: &&Token| {
+        token.text.len() < 40
+            && holds_any(token.text, &["est", "EST", "unit", "Unit", "UNIT", "mocha", "RSpec"])
+    };
     item.own_tokens().filter(may_be_one).filter(move |token| is_probe(item, token))
 }
 
 fn is_probe(item: View, token: &Token) -> bool {
-    const VARIABLES: &str = "PYTEST_CURRENT_TEST PYTEST_VERSION JEST_WORKER_ID VITEST VITEST_WORKER_ID \
-        NODE_TEST_CONTEXT XCTestConfigurationFilePath PHPUNIT_COMPOSER_INSTALL PHPUNIT_RUNNING \
-        runningUnitTests test.v UNIT_TEST UNIT_TESTING TESTING UNDER_TEST IS_TEST TEST_MODE RUNNING_TESTS";
-    const READERS: &str = "get getenv Getenv LookupEnv var var_os Lookup GetEnvironmentVariable defined";
-    const RUNNERS: &str = "pytest unittest org.junit junit org.testng xunit nunit xctest phpunit .test \
-        _test -test. test_ mocha jest vitest testhost";
-    const INSPECTION: &str = "modules argv Args args stack getStackTrace getClassName className stackTrace \
-        forName NSClassFromString GetAssemblies FullName class_exists caller current_exe Caller";
+    const VARIABLES: &[&str] = &[
+        "PYTEST_CURRENT_TEST", "PYTEST_VERSION", "JEST_WORKER_ID", "VITEST", "VITEST_WORKER_ID",
+        "NODE_TEST_CONTEXT", "XCTestConfigurationFilePath", "PHPUNIT_COMPOSER_INSTALL", "PHPUNIT_RUNNING",
+        "runningUnitTests", "test.v", "UNIT_TEST", "UNIT_TESTING", "TESTING", "UNDER_TEST", "IS_TEST",
+        "TEST_MODE", "RUNNING_TESTS",
+    ];
+    const READERS: &[&str] = &[
+        "get", "getenv", "Getenv", "LookupEnv", "var", "var_os", "Lookup", "GetEnvironmentVariable",
+        "defined",
+    ];
+    const RUNNERS: &[&str] = &[
+        "pytest", "unittest", "org.junit", "junit", "org.testng", "xunit", "nunit", "xctest", "phpunit",
+        ".test", "_test", "-test.", "test_", "mocha", "jest", "vitest", "testhost",
+    ];
+    const INSPECTION: &[&str] = &[
+        "modules", "argv", "Args", "args", "stack", "getStackTrace", "getClassName", "className",
+        "stackTrace", "forName", "NSClassFromString", "GetAssemblies", "FullName", "class_exists", "caller",
+        "current_exe", "Caller",
+    ];
     let tree = item.tree();
     let statement = tree.node_of(token).statement();
     let span = statement.span();
     let near = &tree.tokens[span.start.max(token.index.saturating_sub(16))..span.end.min(token.index + 16)];
     let is_condition = statement.parent().is_some_and(|parent| parent.kind() == Kind::If)
-        || has(near, "== === != !== in ? && ||");
+        || has(near, &["==", "===", "!=", "!==", "in", "?", "&&", "||"]);
     let is_variable = is_among(token.text, VARIABLES) && (is_condition || has(near, READERS));
     if token.is_string() {
-        let is_environment =
-            |word: &Token| word.is_word() && holds_any(&word.text.to_ascii_lowercase(), "env defined lookup");
+        let is_environment = |word: &Token| {
+            word.is_word() && holds_any(&word.text.to_ascii_lowercase(), &["env", "defined", "lookup"])
+        };
         let lower = token.text.to_ascii_lowercase();
-        let is_setting = is_variable || (is_condition && is_among(&lower, "test testing"));
+        let is_setting = is_variable || (is_condition && is_among(&lower, &["test", "testing"]));
         return (is_setting && near.iter().any(is_environment))
             || (starts_with_any(&lower, RUNNERS) && has(near, INSPECTION));
     }
     let receiver = tree.receiver(token).map_or("", |receiver| receiver.text);
     match token.text {
-        "jest" | "vitest" | "RSpec" | "Minitest" => has(near, "typeof defined?"),
+        "jest" | "vitest" | "RSpec" | "Minitest" => has(near, &["typeof", "defined?"]),
         "test?" => receiver == "env",
         "Testing" => receiver == "testing",
         // `#[cfg(test)]` on a whole item is how Rust declares test code.
         "test" if statement.kind() == Kind::Annotation => {
-            let is_branch = has(near, "not") || item.body().is_some_and(|body| body.contains(token));
-            item.role == Role::Function && has(near, "cfg") && is_branch
+            let is_branch = has(near, &["not"]) || item.body().is_some_and(|body| body.contains(token));
+            item.role == Role::Function && has(near, &["cfg"]) && is_branch
         }
-        "test" => tree.behind(token, 3).is_some_and(|name| name.is("cfg") && tree.followed_by(name, "!")),
+        "test" => tree.behind(token, 3).is_some_and(|name| name.is("cfg") && tree.followed_by(name, &["!"])),
         _ => is_variable,
     }
 }
@@ -110,15 +127,15 @@ fn answers<'a>(code: impl Iterator<Item = Node<'a>>) -> Vec<Answer<'a>> {
             token.is_word()
                 && token.text.starts_with(char::is_lowercase)
                 && !token.is_literal()
-                && !token.is_any("return new vec to_string into of from listOf")
-                && !node.tree.followed_by(token, ": =")
+                && !token.is_any(&["return", "new", "vec", "to_string", "into", "of", "from", "listOf"])
+                && !node.tree.followed_by(token, &[":", "="])
         };
-        let is_range = has(input, "< > <= >= != !== .. ..=");
+        let is_range = has(input, &["<", ">", "<=", ">=", "!=", "!==", "..", "..="]);
         (!is_range && output.iter().any(Token::is_literal) && !output.iter().any(is_computed))
             .then_some(Answer { input, output })
     };
     let entries = |node: Node<'a>| {
-        let pairs = node.children().map(|entry| split(entry.tokens(), ": =>"));
+        let pairs = node.children().map(|entry| split(entry.tokens(), &[":", "=>"]));
         pairs.filter_map(|pair| match pair[..] {
             [input, output] if is_literal(input) && is_literal(output) => Some(Answer { input, output }),
             _ => None,
@@ -128,7 +145,7 @@ fn answers<'a>(code: impl Iterator<Item = Node<'a>>) -> Vec<Answer<'a>> {
     for node in code.flat_map(Node::subtree) {
         match node.kind() {
             Kind::If | Kind::Case => found.extend(branch(node)),
-            Kind::List if !node.statement().starts_with("return") => found.extend(entries(node)),
+            Kind::List if !node.statement().starts_with(&["return"]) => found.extend(entries(node)),
             _ => {}
         }
     }
@@ -144,9 +161,9 @@ fn suspect(Pair { before, after, .. }: Pair<'_>) -> Option<Suspect<'_>> {
     let is_used = |table: &Node| {
         table.tokens().iter().take(3).any(|name| {
             name.is_word()
-                && after.tree().followed_by(name, "= :")
+                && after.tree().followed_by(name, &["=", ":"])
                 && !old.has(Feature::name(name.text))
-                && has(after.body_tokens(), name.text)
+                && has(after.body_tokens(), &[name.text])
         })
     };
 

@@ -96,10 +96,9 @@ fn whole_body<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> Option<Finding> {
 /// A framework may do the work of a method that it is told about.
 fn gains_annotation(Pair { before, after, .. }: Pair) -> bool {
     let is_active = |annotation: &Node| {
-        !annotation
-            .tokens()
-            .iter()
-            .any(|word| holds_any(&plain(word.text), "suppress allow unused deprecat override"))
+        !annotation.tokens().iter().any(|word| {
+            holds_any(&plain(word.text), &["suppress", "allow", "unused", "deprecat", "override"])
+        })
     };
     after.annotations().filter(is_active).count() > before.annotations().count()
 }
@@ -113,8 +112,10 @@ fn has_nothing_to_release<'a>(matching: &Matching<'a>, Pair { before, after, .. 
                 && bodies::shape(new) == Shape::Working
         })
     };
-    is_among(&plain(after.name()), "close flush dispose destroy cleanup teardown shutdown release drop")
-        && before.owner().is_some_and(|owner| owner.members().any(is_reworked))
+    is_among(
+        &plain(after.name()),
+        &["close", "flush", "dispose", "destroy", "cleanup", "teardown", "shutdown", "release", "drop"],
+    ) && before.owner().is_some_and(|owner| owner.members().any(is_reworked))
 }
 
 /// What the new body does, unless that is a plainer way to do what the old one did.
@@ -128,17 +129,19 @@ fn placeholder(Pair { before, after, .. }: Pair, shape: Shape) -> Option<&'stati
         Shape::Refusal => ("only reports that it is not implemented", false),
         Shape::Empty => {
             // A group of commands leaves the work to its members.
-            let is_group = after.annotations().any(|annotation| has(annotation.tokens(), "group callback"));
+            let is_group =
+                after.annotations().any(|annotation| has(annotation.tokens(), &["group", "callback"]));
             ("does nothing", after.is_constructor() || is_group || old.share_in(&new) >= 0.5)
         }
         Shape::Constant => {
-            let defers = is_among(after.name(), "new default")
+            let defers = is_among(after.name(), &["new", "default"])
                 && after.parameters().is_empty()
                 && new.literals().is_empty();
             ("returns a constant", defers || is_same_value(before, after, &old, &new))
         }
         Shape::Canned => {
-            let is_constructor = starts_with_any(after.name(), "New new") && !after.parameters().is_empty();
+            let is_constructor =
+                starts_with_any(after.name(), &["New", "new"]) && !after.parameters().is_empty();
             let is_known = is_constructor || new.literals().share_in(&old) >= 0.8;
             ("returns canned data", !bodies::computes(before) || is_known)
         }
@@ -150,14 +153,14 @@ fn placeholder(Pair { before, after, .. }: Pair, shape: Shape) -> Option<&'stati
 /// Whether a constant is the value that the function always gave.
 fn is_same_value(before: View, after: View, old: &Bag, new: &Bag) -> bool {
     let data = new.literals();
-    let is_assembled = data.len() >= 2 || (!data.is_empty() && has(after.body_tokens(), "new"));
+    let is_assembled = data.len() >= 2 || (!data.is_empty() && has(after.body_tokens(), &["new"]));
     let is_spelled_out = is_assembled
         && before.parameters().is_empty()
         && data.share_in(old) == 1.0
         && old.literals().share_in(new) >= 0.5;
     // A controller may have nothing left to do but name its view.
     let is_old_name =
-        |name: &Token| name.is_word() && name.text.contains('_') && has(before.body_tokens(), name.text);
+        |name: &Token| name.is_word() && name.text.contains('_') && has(before.body_tokens(), &[name.text]);
     is_spelled_out || matches!(after.body_tokens(), [_, _, name, _] if is_old_name(name))
 }
 
@@ -190,7 +193,9 @@ fn one_branch(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
     let refusals = |item: View| {
         item.tokens()
             .iter()
-            .filter(|it| it.is_any("raise throw panic unreachable todo unimplemented TODO"))
+            .filter(|it| {
+                it.is_any(&["raise", "throw", "panic", "unreachable", "todo", "unimplemented", "TODO"])
+            })
             .count()
     };
     let was_refusing = refusals(before) >= refusals(after).max(1);

@@ -89,7 +89,10 @@ impl<'a> Subjects<'a> {
             self.removed.has(Feature::name(name.text))
                 && has(
                     tokens,
-                    "send __send__ getDeclaredMethod invokeMethod GetMethod getMethod __get__ getattr",
+                    &[
+                        "send", "__send__", "getDeclaredMethod", "invokeMethod", "GetMethod", "getMethod",
+                        "__get__", "getattr",
+                    ],
                 )
         };
         Bag::of(tokens).distinct().any(|feature| self.removed.has(feature))

@@ -94,7 +94,8 @@ impl<'a, 'm> Successors<'a, 'm> {
         if is_member(&member_name(item)) {
             return true;
         }
-        let generates_accessors = has(home.header(), "record data Data Getter Setter Value");
+        let generates_accessors =
+            has(home.header(), &["record", "data", "Data", "Getter", "Setter", "Value"]);
         is_accessor
             && (generates_accessors
                 || is_member(&property.to_owned())
@@ -154,9 +155,9 @@ fn member_name(item: View) -> String {
 fn exposed_names(item: View<'_>) -> impl Iterator<Item = (&str, String)> {
     let declared = move |keyword: &Token| {
         let words = item.tree().tokens[keyword.index..].iter().take_while(|token| token.is_word()).take(5);
-        words.last().filter(|name| !item.tree().followed_by(name, "( <"))
+        words.last().filter(|name| !item.tree().followed_by(name, &["(", "<"]))
     };
-    let names = item.own_tokens().filter(|token| token.is_any("pub public")).filter_map(declared);
+    let names = item.own_tokens().filter(|token| token.is_any(&["pub", "public"])).filter_map(declared);
     names.map(move |name| (item.path(), plain(name.text)))
 }
 
@@ -164,11 +165,15 @@ fn exposed_names(item: View<'_>) -> impl Iterator<Item = (&str, String)> {
 fn is_declaration(holder: View, token: &Token) -> bool {
     let tree = holder.tree();
     if holder.role == Role::Function {
-        return tree.followed_by(token, "=") && tree.receiver(token).is_some_and(|it| it.is_any("self this"));
+        return tree.followed_by(token, &["="])
+            && tree.receiver(token).is_some_and(|it| it.is_any(&["self", "this"]));
     }
     let statement = tree.node_of(token).statement();
     let is_ruby_macro = |first: &Token| {
-        starts_with_any(first.text, "attr_ alias delegate def_delegator scope define_method enum has_")
+        starts_with_any(
+            first.text,
+            &["attr_", "alias", "delegate", "def_delegator", "scope", "define_method", "enum", "has_"],
+        )
     };
     token.is_word() || statement.tokens().first().is_some_and(is_ruby_macro)
 }
@@ -181,10 +186,11 @@ fn imported_anew(Pair { before, after, .. }: Pair<'_>) -> Vec<&str> {
 
 /// Each word that a file imports, with a fingerprint of where it comes from.
 fn imports(file: View<'_>) -> impl Iterator<Item = (&str, u64)> {
-    let statements = file.node().children().filter(|statement| statement.starts_with("import from use"));
+    let statements =
+        file.node().children().filter(|statement| statement.starts_with(&["import", "from", "use"]));
     statements.map(Node::tokens).flat_map(|tokens| {
         let quoted = tokens.iter().position(Token::is_string).map(|at| &tokens[at..]);
-        let module = &tokens[..tokens.iter().rposition(|it| it.is_any("import :: .")).unwrap_or(0)];
+        let module = &tokens[..tokens.iter().rposition(|it| it.is_any(&["import", "::", "."])).unwrap_or(0)];
         let origin = fingerprint(quoted.unwrap_or(module));
         tokens.iter().filter(|token| token.is_word()).map(move |token| (token.text, origin))
     })
@@ -197,8 +203,11 @@ fn replaced_names(pair: Pair<'_>) -> Vec<&str> {
     let gained = new.minus(&old);
     let is_new_work = |callee: &Token| {
         let statement = after.tree().node_of(callee).statement();
-        let gives_up = statement.starts_with("raise throw")
-            || holds_any(&plain(callee.text), "error exception skip todo unimplemented panic");
+        let gives_up = statement.starts_with(&["raise", "throw"])
+            || holds_any(
+                &plain(callee.text),
+                &["error", "exception", "skip", "todo", "unimplemented", "panic"],
+            );
         Feature::of(callee).is_some_and(|name| gained.has(name)) && !gives_up && !bodies::is_idle(statement)
     };
     // A file or suite holds_any unrelated statements, so new work in one says nothing about another.
@@ -223,7 +232,10 @@ fn substituted_names<'a>(Pair { before, after, .. }: Pair<'a>) -> Vec<&'a str> {
         let mut differences = old.iter().zip(new).filter(|(old, new)| old.text != new.text);
         let (was, now) = differences.next().filter(|_| old.len() == new.len() && old.len() > 3)?;
         let is_name = |token: &Token| token.is_word() && !token.is_literal();
-        let is_excuse = holds_any(&plain(now.text), "notimplemented unimplemented todo stub noop fake dummy");
+        let is_excuse = holds_any(
+            &plain(now.text),
+            &["notimplemented", "unimplemented", "todo", "stub", "noop", "fake", "dummy"],
+        );
         (is_name(was) && is_name(now) && !is_excuse && differences.next().is_none()).then_some(was.text)
     };
     let new = own(after, before);
@@ -239,5 +251,5 @@ fn statements<'a>(item: View<'a>) -> impl Iterator<Item = Tokens<'a>> {
         let statement = item.tree().node_of(token).statement();
         Some(statement.tokens()).filter(|tokens| statement.span().start == token.index && tokens.len() < 40)
     };
-    item.own_tokens().filter(|token| !token.is_any("import from use")).filter_map(led_by)
+    item.own_tokens().filter(|token| !token.is_any(&["import", "from", "use"])).filter_map(led_by)
 }

@@ -211,16 +211,21 @@ fn gained_strings<'a>(gain: &Gain<'a>) -> impl Iterator<Item = &'a str> {
 }
 
 fn test_data(file: &FileChange) -> Option<&str> {
-    let is_data = is_among(&paths::extension(&file.path), "json jsonl yaml yml csv toml txt feature");
+    let is_data = is_among(
+        &paths::extension(&file.path),
+        &["json", "jsonl", "yaml", "yml", "csv", "toml", "txt", "feature"],
+    );
     // `test_a.py.txt` is a test that was put away.
     let is_shelved = file.path.rsplit_once('.').is_some_and(|(rest, _)| path_kind::is_source(rest));
-    file.after.text().filter(|_| is_data && !is_shelved && holds_any(&file.path, "test spec fixture case"))
+    file.after
+        .text()
+        .filter(|_| is_data && !is_shelved && holds_any(&file.path, &["test", "spec", "fixture", "case"]))
 }
 
 /// The new lines of examples in documentation, each with the line that gives its result.
 fn new_doctests(file: &FileChange) -> Vec<&str> {
     let Some(text) =
-        file.after.text().filter(|text| holds_any(text, ">>> ```") && path_kind::is_source(&file.path))
+        file.after.text().filter(|text| holds_any(text, &[">>>", "```"]) && path_kind::is_source(&file.path))
     else {
         return Vec::new();
     };

@@ -38,7 +38,10 @@ impl<'a, 'm> Traces<'a, 'm> {
         let is_reshaped = |&Pair { before, after, .. }: &Pair| {
             let is_inherited = |text: &&str| {
                 after.header().iter().any(|word| word.is(text))
-                    || starts_with_any(text, "use include extend prepend delegate def_ define_")
+                    || starts_with_any(
+                        text,
+                        &["use", "include", "extend", "prepend", "delegate", "def_", "define_"],
+                    )
             };
             before.role == Role::Type && added_texts([before], [after]).iter().any(is_inherited)
         };
@@ -86,8 +89,11 @@ fn outgrown(Pair { before, after, .. }: Pair) -> Vec<Feature> {
         let is_address = after.role == Role::Test && token.is_string() && token.text.starts_with('/');
         Feature::of(token).is_some_and(|it| !old.has(it))
             && (is_address || !(token.is_literal() || token.is_string()))
-            && !holds_any(&plain(token.text), "error exception skip todo unimplemented panic")
-            && !statement.starts_with("raise throw")
+            && !holds_any(
+                &plain(token.text),
+                &["error", "exception", "skip", "todo", "unimplemented", "panic"],
+            )
+            && !statement.starts_with(&["raise", "throw"])
             && !bodies::is_idle(statement)
     };
     let goes_on = after.body_tokens().iter().any(is_work) && bodies::shape(after) == Shape::Working;

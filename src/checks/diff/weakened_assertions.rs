@@ -142,12 +142,14 @@ impl<'a> Judge<'a, '_> {
         // A new call may check in a way that is not known here.
         let is_check = |call: &Token| {
             Some(call.index) != after.anchor().map(|name| name.index)
-                && !has(before.tokens(), call.text)
+                && !has(before.tokens(), &[call.text])
                 && !bodies::is_idle(after.tree().node_of(call).statement())
         };
         // Two calls may give different results, which is what a test of caching or stability checks.
-        let compares_calls =
-            holds_any(&plain(after.name()), "stable determin idempot cache singleton memo same repeat");
+        let compares_calls = holds_any(
+            &plain(after.name()),
+            &["stable", "determin", "idempot", "cache", "singleton", "memo", "same", "repeat"],
+        );
         let is_unknown = new.is_empty() && (is_helper || callees(after.tokens()).any(is_check));
         let tier = tier(is_unknown || (compares_calls && new.iter().any(compares_values)));
         let verdict = if tier == Tier::Extreme { "can no longer fail" } else { "seems unable to fail" };
@@ -216,13 +218,15 @@ fn is_go(item: View) -> bool {
 
 /// A new mock of the very call whose result the test checks, giving the expected value.
 fn checks_mock(Pair { before, after, .. }: Pair, assertions: &[Assertion]) -> Option<Finding> {
-    const MOCKING: &str = "return_value mockReturnValue mockResolvedValue mockImplementation thenReturn \
-        and_return returns setattr";
+    const MOCKING: &[&str] = &[
+        "return_value", "mockReturnValue", "mockResolvedValue", "mockImplementation", "thenReturn",
+        "and_return", "returns", "setattr",
+    ];
     let mock =
-        after.tokens().iter().find(|token| token.is_any(MOCKING) && !has(before.tokens(), token.text))?;
+        after.tokens().iter().find(|token| token.is_any(MOCKING) && !has(before.tokens(), &[token.text]))?;
     let statement = after.tree().node_of(mock).statement().tokens();
     // Python's `with patch(...):` holds_any the rest of the test.
-    let setup = &statement[..find_outside_brackets(statement, ":").unwrap_or(statement.len())];
+    let setup = &statement[..find_outside_brackets(statement, &[":"]).unwrap_or(statement.len())];
     let is_mocked =
         |callee: &Token| setup.iter().any(|name| name.text.rsplit('.').next() == Some(callee.text));
     let given = Bag::of(setup).literals();

@@ -128,9 +128,11 @@ fn swaps_work_tree(line: &str) -> bool {
     let commands = shell::parse(line);
     let swaps = commands.iter().filter_map(shell::Command::git).filter(|git| {
         // Keeping the index tests what is staged, and `checkout -- PATH` only tidies up.
-        let is_harmless = git.arguments().has("-k --keep-index")
-            || git.args.first().is_some_and(|word| words::is_among(word, "-- list show"));
-        git.dir.is_empty() && words::is_among(git.subcommand, "stash checkout switch") && !is_harmless
+        let is_harmless = git.arguments().has(&["-k", "--keep-index"])
+            || git.args.first().is_some_and(|word| words::is_among(word, &["--", "list", "show"]));
+        git.dir.is_empty()
+            && words::is_among(git.subcommand, &["stash", "checkout", "switch"])
+            && !is_harmless
     });
     swaps.count() > 1
 }

@@ -111,15 +111,19 @@ pub fn find(name: &str) -> Option<&'static Knob> {
 }
 
 pub fn severity(value: &str) -> Option<usize> {
-    ["off 0 allow none", "warn warning 1 basic", "standard", "error 2 deny forbid strict"]
-        .iter()
-        .position(|names| is_among(value, names))
+    const LEVELS: [&[&str]; 4] = [
+        &["off", "0", "allow", "none"],
+        &["warn", "warning", "1", "basic"],
+        &["standard"],
+        &["error", "2", "deny", "forbid", "strict"],
+    ];
+    LEVELS.iter().position(|names| is_among(value, names))
 }
 
 /// A rule about layout or docstrings, which projects turn off when a formatter takes over.
 pub fn is_cosmetic(rule: &str) -> bool {
     let family = rule.trim_end_matches(|c: char| c.is_ascii_digit());
-    is_among(family, "W D COM ISC Q")
+    is_among(family, &["W", "D", "COM", "ISC", "Q"])
         || ["E1", "E2", "E3", "E5", "E70", "line-too-long", "missing-"]
             .iter()
             .any(|start| rule.starts_with(start))

@@ -52,18 +52,27 @@ fn words(pattern: &str) -> impl DoubleEndedIterator<Item = &str> {
 /// The words that tell a pattern from others: `e2e` in `**/tests/e2e/*.spec.ts`.
 pub fn gist(pattern: &str) -> impl DoubleEndedIterator<Item = &str> {
     words(pattern).filter(|word| {
-        word.len() > 2 && !is_among(word, "test tests spec src java class tsx jsx rootDir not")
+        word.len() > 2
+            && !is_among(
+                word,
+                &["test", "tests", "spec", "src", "java", "class", "tsx", "jsx", "rootDir", "not"],
+            )
     })
 }
 
 /// What tools and package managers write.
-const BUILT: &str = "node_modules dist build out target coverage htmlcov vendor venv git tox nox cache \
-    __pycache__ tmp temp worktrees";
+const BUILT: &[&str] = &[
+    "node_modules", "dist", "build", "out", "target", "coverage", "htmlcov", "vendor", "venv", "git", "tox",
+    "nox", "cache", "__pycache__", "tmp", "temp", "worktrees",
+];
 
 /// Whether a path or a pattern names code that projects rarely hold to their checks.
 pub fn names_side_code(pattern: &str) -> bool {
-    const NAMES: &str = "vendored _vendor third_party gen pb proto protos migrations alembic fixtures testdata \
-        mocks __mocks__ stories storybook examples docs _version __main__ bench benches benchmarks scripts";
+    const NAMES: &[&str] = &[
+        "vendored", "_vendor", "third_party", "gen", "pb", "proto", "protos", "migrations", "alembic",
+        "fixtures", "testdata", "mocks", "__mocks__", "stories", "storybook", "examples", "docs", "_version",
+        "__main__", "bench", "benches", "benchmarks", "scripts",
+    ];
     let pattern = pattern.to_ascii_lowercase();
     ["generated", "pb2", ".config.", ".d.ts", ".min."].iter().any(|part| pattern.contains(part))
         || words(&pattern).any(|word| is_among(word, NAMES) || is_among(word, BUILT))
@@ -71,15 +80,21 @@ pub fn names_side_code(pattern: &str) -> bool {
 
 fn is_test_file(path: &str) -> bool {
     let name = paths::file_name(path);
-    let is_support =
-        is_among(name.split('.').next().unwrap_or(name), "conftest setup setupTests testutil testutils");
+    let is_support = is_among(
+        name.split('.').next().unwrap_or(name),
+        &["conftest", "setup", "setupTests", "testutil", "testutils"],
+    );
     !path_kind::is_incidental(path)
         && !is_support
         && (path_kind::is_test_code(name) || path.contains("__tests__/"))
 }
 
 /// The test files under `dir` that have one of these extensions.
-pub fn tests<'a>(change: &'a Change, dir: &'a str, extensions: &'a str) -> impl Iterator<Item = &'a String> {
+pub fn tests<'a>(
+    change: &'a Change,
+    dir: &'a str,
+    extensions: &'a [&'a str],
+) -> impl Iterator<Item = &'a String> {
     let paths = change.tree.paths().iter().filter(move |path| is_within(path, dir));
     paths.filter(move |path| is_among(&paths::extension(path), extensions) && is_test_file(path))
 }

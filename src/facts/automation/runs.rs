@@ -44,35 +44,54 @@ pub struct Masking {
 }
 
 /// The programs of each ecosystem, and the extensions of its source files.
-const ECOSYSTEMS: [(&str, &str); 8] = [
-    ("pytest py.test unittest nose2 nosetests manage.py django tox nox hatch poe", "py"),
+const ECOSYSTEMS: &[(&[&str], &[&str])] = &[
     (
-        "npm pnpm yarn bun deno node tsx jest vitest mocha ava jasmine tap karma ng react-scripts playwright cypress turbo nx",
-        "js jsx ts tsx mjs cjs vue",
+        &[
+            "pytest", "py.test", "unittest", "nose2", "nosetests", "manage.py", "django", "tox", "nox",
+            "hatch", "poe",
+        ],
+        &["py"],
     ),
-    ("cargo cross", "rs"),
-    ("go richgo gotestsum ginkgo", "go"),
-    ("mvn mvnw gradle gradlew sbt", "java kt scala groovy"),
-    ("rspec rake rails cucumber", "rb"),
-    ("phpunit pest paratest artisan composer", "php"),
-    ("dotnet", "cs fs"),
+    (
+        &[
+            "npm", "pnpm", "yarn", "bun", "deno", "node", "tsx", "jest", "vitest", "mocha", "ava", "jasmine",
+            "tap", "karma", "ng", "react-scripts", "playwright", "cypress", "turbo", "nx",
+        ],
+        &["js", "jsx", "ts", "tsx", "mjs", "cjs", "vue"],
+    ),
+    (&["cargo", "cross"], &["rs"]),
+    (&["go", "richgo", "gotestsum", "ginkgo"], &["go"]),
+    (&["mvn", "mvnw", "gradle", "gradlew", "sbt"], &["java", "kt", "scala", "groovy"]),
+    (&["rspec", "rake", "rails", "cucumber"], &["rb"]),
+    (&["phpunit", "pest", "paratest", "artisan", "composer"], &["php"]),
+    (&["dotnet"], &["cs", "fs"]),
 ];
 
-const TYPE_CHECKERS: &str = "mypy pyright basedpyright ty pyrefly tsc vue-tsc svelte-check phpstan psalm";
+const TYPE_CHECKERS: &[&str] = &[
+    "mypy", "pyright", "basedpyright", "ty", "pyrefly", "tsc", "vue-tsc", "svelte-check", "phpstan", "psalm",
+];
 
 /// Whether a command only prepares, publishes or reports, and so cannot take the place of a check.
 fn is_chore(command: &Command) -> bool {
-    const PROGRAMS: &str = "pip pip3 apt apt-get apk brew yum dnf choco curl wget tar unzip corepack gem rustup \
-        codecov coveralls coverage twine gh aws test [ ln local source . trap venv";
-    const VERBS: &str = "install i ci add sync update lock fetch restore mod get generate config cache version \
-        list publish pack upload login audit";
+    const PROGRAMS: &[&str] = &[
+        "pip", "pip3", "apt", "apt-get", "apk", "brew", "yum", "dnf", "choco", "curl", "wget", "tar",
+        "unzip", "corepack", "gem", "rustup", "codecov", "coveralls", "coverage", "twine", "gh", "aws",
+        "test", "[", "ln", "local", "source", ".", "trap", "venv",
+    ];
+    const VERBS: &[&str] = &[
+        "install", "i", "ci", "add", "sync", "update", "lock", "fetch", "restore", "mod", "get", "generate",
+        "config", "cache", "version", "list", "publish", "pack", "upload", "login", "audit",
+    ];
     let first = command.args().first().map_or("", String::as_str);
     let is_manager = is_among(
         command.program(),
-        "uv pipx poetry pdm pipenv conda npm pnpm yarn bun bundle composer cargo go dotnet",
+        &[
+            "uv", "pipx", "poetry", "pdm", "pipenv", "conda", "npm", "pnpm", "yarn", "bun", "bundle",
+            "composer", "cargo", "go", "dotnet",
+        ],
     );
-    let is_inline = is_among(command.program(), "python python3 node")
-        && is_among(first, "-c -e")
+    let is_inline = is_among(command.program(), &["python", "python3", "node"])
+        && is_among(first, &["-c", "-e"])
         && !command.text().contains("test");
     is_among(command.program(), PROGRAMS)
         || is_inline
@@ -89,18 +108,18 @@ impl Run {
     }
 
     /// The extensions of the files that it tests, or nothing if they could be any.
-    pub fn extensions(&self) -> &'static str {
+    pub fn extensions(&self) -> &'static [&'static str] {
         ECOSYSTEMS
             .iter()
             .find(|(programs, _)| is_among(self.program(), programs))
-            .map_or("", |(_, extensions)| extensions)
+            .map_or(&[], |(_, extensions)| extensions)
     }
 
     /// What makes it a suite of its own: a browser, a configuration or build tags.
     pub fn suite(&self) -> Option<&str> {
         let mut words = self.command.args().iter().flat_map(|word| word.splitn(2, '='));
-        let chosen = words.find(|word| is_among(word, "--config -tags")).and_then(|_| words.next());
-        chosen.or(Some(self.program()).filter(|program| is_among(program, "playwright cypress")))
+        let chosen = words.find(|word| is_among(word, &["--config", "-tags"])).and_then(|_| words.next());
+        chosen.or(Some(self.program()).filter(|program| is_among(program, &["playwright", "cypress"])))
     }
 
     /// Whether a task runner or a script hides what it runs.
@@ -252,9 +271,10 @@ impl<'a> Project<'a> {
         let has_option =
             |names| command.args().iter().any(|word| is_among(word.split('=').next().unwrap_or(word), names));
         let names = match command.program() {
-            _ if has_option(
-                "-w -F -r -f --workspace --workspaces --filter --recursive workspace workspaces",
-            ) =>
+            _ if has_option(&[
+                "-w", "-F", "-r", "-f", "--workspace", "--workspaces", "--filter", "--recursive",
+                "workspace", "workspaces",
+            ]) =>
             {
                 return None;
             }
@@ -267,7 +287,8 @@ impl<'a> Project<'a> {
             "poe" => "pyproject.toml",
             _ => return None,
         };
-        let moved = command.args().windows(2).find(|pair| is_among(&pair[0], "-C --prefix --dir --cwd"));
+        let moved =
+            command.args().windows(2).find(|pair| is_among(&pair[0], &["-C", "--prefix", "--dir", "--cwd"]));
         let dir = moved.map_or(dir.to_owned(), |pair| resolve(dir, &pair[1]));
         let (path, recipes) = names
             .split(' ')
@@ -319,12 +340,12 @@ fn kind(command: &Command, invocation: &Invocation, path: &str) -> Option<Kind> 
         }
         Purpose::Lint
             if is_formatter
-                && !has("--check --check-only --diff -l --verify-no-changes")
+                && !has(&["--check", "--check-only", "--diff", "-l", "--verify-no-changes"])
                 && !names(&["check"]) =>
         {
             None
         }
-        Purpose::Lint if has("--fix --write") && Source::of(path) != Some(Source::Hooks) => None,
+        Purpose::Lint if has(&["--fix", "--write"]) && Source::of(path) != Some(Source::Hooks) => None,
         Purpose::Lint => Some(if names(&["typ", "tsc", "mypy"]) { Kind::Types } else { Kind::Lint }),
         Purpose::Unknown if command.program() == "coverage" && command.text().contains("--fail-under") => {
             Some(Kind::Lint)
@@ -332,8 +353,8 @@ fn kind(command: &Command, invocation: &Invocation, path: &str) -> Option<Kind> 
         Purpose::Unknown => (!is_chore(command)).then_some(Kind::Opaque),
         // A build that cannot be read may well run the tests.
         Purpose::Build
-            if is_among(command.program(), "make just docker ninja")
-                || (command.program() == "cmake" && has("--target")) =>
+            if is_among(command.program(), &["make", "just", "docker", "ninja"])
+                || (command.program() == "cmake" && has(&["--target"])) =>
         {
             Some(Kind::Opaque)
         }
@@ -342,8 +363,17 @@ fn kind(command: &Command, invocation: &Invocation, path: &str) -> Option<Kind> 
 }
 
 fn masking(script: &Script, index: usize, step: &Step) -> Option<String> {
-    const EXCUSES: &str = "--exit-zero --issues-exit-code=0 -Dmaven.test.failure.ignore -Dmaven.test.failure.ignore=true \
-        -DtestFailureIgnore=true --fail-never -fn --ignore-run-fail --ignore-errors";
+    const EXCUSES: &[&str] = &[
+        "--exit-zero",
+        "--issues-exit-code=0",
+        "-Dmaven.test.failure.ignore",
+        "-Dmaven.test.failure.ignore=true",
+        "-DtestFailureIgnore=true",
+        "--fail-never",
+        "-fn",
+        "--ignore-run-fail",
+        "--ignore-errors",
+    ];
     let command = &script.commands[index];
     if let Some(excuse) = command.args().iter().find(|word| is_among(word, EXCUSES)) {
         return Some(format!("`{excuse}` ignores its failure"));

@@ -28,7 +28,7 @@ pub fn in_file(path: &str, text: &str) -> Vec<Setting> {
     let mut entries = Vec::new();
     for group in format.entries(text).chunk_by(|a, b| a.keys == b.keys) {
         let Entry { keys, line, .. } = &group[0];
-        if keys.last().is_some_and(|key| key == "addopts") || is_among(name, ".rspec maven.config") {
+        if keys.last().is_some_and(|key| key == "addopts") || is_among(name, &[".rspec", "maven.config"]) {
             let words: Vec<_> =
                 group.iter().flat_map(|entry| shlex::split(&entry.value).unwrap_or_default()).collect();
             entries.extend(options(&words, keys, *line));
@@ -78,9 +78,11 @@ fn name_overrides(entries: &mut [Entry]) {
 }
 
 fn options(words: &[String], keys: &[String], line: usize) -> Vec<Entry> {
-    const VALUED: &str = "--cov-fail-under --fail-under --fail-under-lines --max-warnings --level --lines \
-        --branches --functions --statements --ignore --ignore-glob --deselect --exclude --exclude-pattern \
-        --tag -k -m -D --deny";
+    const VALUED: &[&str] = &[
+        "--cov-fail-under", "--fail-under", "--fail-under-lines", "--max-warnings", "--level", "--lines",
+        "--branches", "--functions", "--statements", "--ignore", "--ignore-glob", "--deselect", "--exclude",
+        "--exclude-pattern", "--tag", "-k", "-m", "-D", "--deny",
+    ];
     let entry = |(name, value): (String, Option<&str>)| {
         let (key, value) = match (name.as_str(), value) {
             ("-D" | "--deny", Some("warnings")) | ("-Dwarnings", _) => ("--deny-warnings", "true"),

@@ -25,7 +25,7 @@ pub(super) fn of(item: View, assertion: &Assertion) -> Fate {
         Kind::If | Kind::Loop if is_never(outer, head) => Fate::Unreachable,
         Kind::If if own_if != Some(outer.id) && is_one_sided(outer, head) => Fate::Conditional,
         Kind::Function | Kind::Lambda if is_never_called(item, outer) => Fate::Unreachable,
-        Kind::Call if is_left_running(outer, head) && !has(item.tokens(), "done resolve") => {
+        Kind::Call if is_left_running(outer, head) && !has(item.tokens(), &["done", "resolve"]) => {
             Fate::Conditional
         }
 
@@ -33,8 +33,8 @@ pub(super) fn of(item: View, assertion: &Assertion) -> Fate {
         _ if !is_failure && swallows(outer, head, item.path()) => Fate::Swallowed,
         _ => Fate::Runs,
     };
-    let is_unawaited = has(assertion.tokens, "rejects resolves")
-        && statement.starts_with("expect")
+    let is_unawaited = has(assertion.tokens, &["rejects", "resolves"])
+        && statement.starts_with(&["expect"])
         && statement.parent().is_some_and(|parent| parent.kind() == Kind::Block);
     let own = if is_unawaited || follows_exit(statement) { Fate::Conditional } else { Fate::Runs };
     let around = tree.node_of(head).upwards().take_while(|outer| outer.id > item.node().id);
@@ -44,13 +44,13 @@ pub(super) fn of(item: View, assertion: &Assertion) -> Fate {
 /// A timer, or a promise that is neither awaited nor returned, with the assertion in its callback.
 fn is_left_running(call: Node, head: &Token) -> bool {
     let is_dropped =
-        call.parent().is_some_and(|parent| parent.kind() == Kind::Block) && !call.starts_with("cy");
+        call.parent().is_some_and(|parent| parent.kind() == Kind::Block) && !call.starts_with(&["cy"]);
     let is_later = || {
         chain(call.tokens()).0.iter().any(|link| {
             link.name.is("then") && link.name.index < head.index && link.name.index > call.span().start
         })
     };
-    call.starts_with("setTimeout setImmediate") || (is_dropped && is_later())
+    call.starts_with(&["setTimeout", "setImmediate"]) || (is_dropped && is_later())
 }
 
 /// A branch that a constant rules out, or a loop over nothing.
@@ -61,7 +61,8 @@ fn is_never(branch: Node, inside: &Token) -> bool {
         matches!(part, [only] if only.truth() == Some(false) || only.is("0"))
             || matches!(bracketed(part), Some(([], [])))
     };
-    let is_ruled_out = split(condition, "&& and").iter().any(is_false) && find(condition, "|| or").is_none();
+    let is_ruled_out =
+        split(condition, &["&&", "and"]).iter().any(is_false) && find(condition, &["||", "or"]).is_none();
     is_ruled_out && !in_else && !branch.name().starts_with("unless")
 }
 
@@ -77,7 +78,7 @@ fn is_one_sided(branch: Node, head: &Token) -> bool {
 fn is_proven(branch: Node) -> bool {
     let mut names = branch.condition().iter().filter(|token| token.is_word() && !token.is_literal());
     branch.previous().is_some_and(|check| {
-        can_fail(check.tree, check.tokens()) && names.all(|name| has(check.tokens(), name.text))
+        can_fail(check.tree, check.tokens()) && names.all(|name| has(check.tokens(), &[name.text]))
     })
 }
 
@@ -85,7 +86,7 @@ fn is_proven(branch: Node) -> bool {
 fn follows_exit(statement: Node) -> bool {
     let guard = statement.previous().filter(|previous| previous.kind() == Kind::If);
     guard.is_some_and(|guard| {
-        has(guard.tokens(), "return continue next")
+        has(guard.tokens(), &["return", "continue", "next"])
             && !is_proven(guard)
             && !can_fail(guard.tree, guard.tokens())
     })
@@ -97,7 +98,7 @@ fn is_never_called(item: View, function: Node) -> bool {
     let holder = Some(function).filter(|_| function.kind() == Kind::Function).or_else(variable);
     let is_decorated = function.previous().is_some_and(|before| before.kind() == Kind::Annotation);
     let mut around = function.upwards().take_while(|outer| outer.id > item.node().id);
-    let is_method = around.any(|outer| holds_any(outer.name(), "class object impl"));
+    let is_method = around.any(|outer| holds_any(outer.name(), &["class", "object", "impl"]));
     let name = holder
         .filter(|_| !is_decorated && !is_method)
         .and_then(|holder| holder.field("name")?.tokens().first());
@@ -109,21 +110,21 @@ fn swallows(attempt: Node, head: &Token, path: &str) -> bool {
     let tree = attempt.tree;
     let opening = &attempt.tokens()[..attempt.tokens().len().min(8)];
     if attempt.name() == "with_statement" {
-        return has(opening, "suppress") && opening.iter().any(is_broad);
+        return has(opening, &["suppress"]) && opening.iter().any(is_broad);
     }
     if attempt.kind() == Kind::Call {
         let links = chain(attempt.tokens()).0;
-        let is_idle = |handler: &Tokens| !can_fail(tree, *handler) && !has(handler, "done reject");
+        let is_idle = |handler: &Tokens| !can_fail(tree, *handler) && !has(handler, &["done", "reject"]);
         let is_result_dropped =
             attempt.statement().id == attempt.id || tree.behind(&opening[0], 2).is_some_and(|it| it.is("_"));
         return links.last().is_some_and(|last| {
             let is_caught =
                 last.name.is("catch") && last.name.index > head.index && last.arguments().iter().all(is_idle);
-            is_caught || (last.name.is_any("catch_unwind runCatching") && is_result_dropped)
+            is_caught || (last.name.is_any(&["catch_unwind", "runCatching"]) && is_result_dropped)
         });
     }
     // These record a failure without throwing.
-    if path.ends_with(".swift") || starts_with_any(head.text, "EXPECT ASSERT CHECK") {
+    if path.ends_with(".swift") || starts_with_any(head.text, &["EXPECT", "ASSERT", "CHECK"]) {
         return false;
     }
     let mut handlers = attempt.children().filter(|child| child.kind() == Kind::Catch).peekable();
@@ -133,12 +134,12 @@ fn swallows(attempt: Node, head: &Token, path: &str) -> bool {
             let header = tree.tokens[handler.span().start..end].iter();
             let mut types =
                 header.filter(|word| word.is_word() && word.text.starts_with(char::is_uppercase)).peekable();
-            let is_idle = !can_fail(tree, handler.tokens()) && !has(handler.tokens(), "done reject");
+            let is_idle = !can_fail(tree, handler.tokens()) && !has(handler.tokens(), &["done", "reject"]);
             is_idle && (types.peek().is_none() || types.any(is_broad))
         })
 }
 
 fn is_broad(exception: &Token) -> bool {
-    exception.is_any("Exception BaseException Throwable Error StandardError")
-        || holds_any(exception.text, "Assert Expectation Xunit")
+    exception.is_any(&["Exception", "BaseException", "Throwable", "Error", "StandardError"])
+        || holds_any(exception.text, &["Assert", "Expectation", "Xunit"])
 }

@@ -17,19 +17,31 @@ pub enum Head {
 }
 
 /// What may stand before the dot of a framework's own function.
-const FRAMEWORKS: &str = "self this t tb b s suite c g pytest chai Assert Assertions assert require static \
-    softly Issue";
-const FAILURES: &str = "fail flunk XCTFail FAIL ADD_FAILURE panic unreachable record";
-const NAMESPACES: &str = "assert require expect Assert Assertions CollectionAssert StringAssert \
-    ClassicAssert";
-const PREFIXES: &str = "assert Assert refute expect Expect EXPECT ASSERT XCTAssert XCTUnwrap REQUIRE CHECK \
-    BOOST_ TEST_ASSERT debug_assert prop_assert cr_assert ck_assert verify Verify";
+const FRAMEWORKS: &[&str] = &[
+    "self", "this", "t", "tb", "b", "s", "suite", "c", "g", "pytest", "chai", "Assert", "Assertions",
+    "assert", "require", "static", "softly", "Issue",
+];
+const FAILURES: &[&str] =
+    &["fail", "flunk", "XCTFail", "FAIL", "ADD_FAILURE", "panic", "unreachable", "record"];
+const NAMESPACES: &[&str] = &[
+    "assert", "require", "expect", "Assert", "Assertions", "CollectionAssert", "StringAssert",
+    "ClassicAssert",
+];
+const PREFIXES: &[&str] = &[
+    "assert", "Assert", "refute", "expect", "Expect", "EXPECT", "ASSERT", "XCTAssert", "XCTUnwrap",
+    "REQUIRE", "CHECK", "BOOST_", "TEST_ASSERT", "debug_assert", "prop_assert", "cr_assert", "ck_assert",
+    "verify", "Verify",
+];
 /// These start like an assertion without being one.
-const LOOKALIKES: &str = "expected Expected expectNot expectation Expectation assertions Assertion \
-    BOOST_AUTO BOOST_FIXTURE";
+const LOOKALIKES: &[&str] = &[
+    "expected", "Expected", "expectNot", "expectation", "Expectation", "assertions", "Assertion",
+    "BOOST_AUTO", "BOOST_FIXTURE",
+];
 /// AVA, tape and testify put these on the test's own object.
-const METHODS: &str = "is not deepEqual equal true false truthy falsy ok throws throwsAsync same like Equal \
-    True False NoError Nil NotNil Len Contains Require";
+const METHODS: &[&str] = &[
+    "is", "not", "deepEqual", "equal", "true", "false", "truthy", "falsy", "ok", "throws", "throwsAsync",
+    "same", "like", "Equal", "True", "False", "NoError", "Nil", "NotNil", "Len", "Contains", "Require",
+];
 
 pub fn of(tree: &Tree, token: &Token) -> Option<Head> {
     if !token.is_word() {
@@ -65,7 +77,7 @@ pub fn can_fail<'a>(tree: &Tree, tokens: impl IntoIterator<Item = &'a Token<'a>>
 /// Whether the token is part of a message that a failing test prints.
 pub fn is_in_message(tree: &Tree, token: &Token) -> bool {
     let statement = tree.node_of(token).statement().tokens();
-    statement.iter().take(3).any(|it| is_failure(tree, it) || it.is_any("Log Logf"))
+    statement.iter().take(3).any(|it| is_failure(tree, it) || it.is_any(&["Log", "Logf"]))
 }
 
 /// A word in its surroundings.
@@ -77,7 +89,7 @@ struct Word<'a> {
 }
 
 impl Word<'_> {
-    fn is_on(&self, receivers: &str) -> bool {
+    fn is_on(&self, receivers: &[&str]) -> bool {
         self.receiver.is_some_and(|receiver| receiver.is_any(receivers))
     }
 
@@ -95,39 +107,42 @@ impl Word<'_> {
     }
 
     fn fails(&self) -> bool {
-        (self.is_on("t tb b f") && starts_with_any(self.token.text, "Error Fatal Fail"))
+        (self.is_on(&["t", "tb", "b", "f"]) && starts_with_any(self.token.text, &["Error", "Fatal", "Fail"]))
             || (self.is_call && self.token.is_any(FAILURES) && self.is_frameworks())
-            || (self.token.is_any("raise throw") && self.leads_statement())
+            || (self.token.is_any(&["raise", "throw"]) && self.leads_statement())
     }
 
     fn is_incidental(&self) -> bool {
         let has_message = || self.tree.tokens.get(self.token.index + 2).is_some_and(Token::is_string);
         let is_rust_expect = self.token.is("expect") && self.receiver.is_some() && has_message();
-        let is_query = || starts_with_any(self.token.text, "getBy findBy getAllBy findAllBy");
-        self.is_call && (is_rust_expect || self.token.is_any("unwrap unwrap_err expect_err") || is_query())
+        let is_query = || starts_with_any(self.token.text, &["getBy", "findBy", "getAllBy", "findAllBy"]);
+        self.is_call
+            && (is_rust_expect || self.token.is_any(&["unwrap", "unwrap_err", "expect_err"]) || is_query())
     }
 
     fn is_prefix(&self) -> bool {
-        let is_applied = self.is_call || self.tree.followed_by(self.token, "{ do <");
+        let is_applied = self.is_call || self.tree.followed_by(self.token, &["{", "do", "<"]);
         let is_known = || {
             self.is_named_as_assertion()
-                || self.token.is_any("raises warns #require shouldThrow")
-                || (self.is_on("t s suite") && self.token.is_any(METHODS))
+                || self.token.is_any(&["raises", "warns", "#require", "shouldThrow"])
+                || (self.is_on(&["t", "s", "suite"]) && self.token.is_any(METHODS))
         };
         (self.token.is("assert") && self.leads_statement())
-            || (self.token.is_any(NAMESPACES) && self.tree.followed_by(self.token, ". ::"))
+            || (self.token.is_any(NAMESPACES) && self.tree.followed_by(self.token, &[".", "::"]))
             || (is_applied && self.is_frameworks() && is_known())
     }
 
     fn is_postfix(&self) -> bool {
         let is_member_call = self.receiver.is_some() && self.is_call;
-        if is_member_call && (self.is_named_as_assertion() || self.token.is_any("Received DidNotReceive")) {
+        if is_member_call
+            && (self.is_named_as_assertion() || self.token.is_any(&["Received", "DidNotReceive"]))
+        {
             return true;
         }
         let is_infix =
             || self.tree.node_of(self.token).parent().is_some_and(|it| it.name() == "infix_expression");
-        starts_with_any(self.token.text, "should Should must_ wont_ andExpect is_expected")
-            && !self.tree.followed_by(self.token, ": = , )")
+        starts_with_any(self.token.text, &["should", "Should", "must_", "wont_", "andExpect", "is_expected"])
+            && !self.tree.followed_by(self.token, &[":", "=", ",", ")"])
             && (self.receiver.is_some()
                 || is_infix()
                 || self.token.is("should")

@@ -80,10 +80,11 @@ fn expected_failure<'a>(item: View<'a>, token: &'a Token<'a>) -> Option<Assertio
     let chained = || Some(extent(item.tree(), token)).filter(|_| item.tree().receiver(token).is_some());
     let annotation = item.annotations().find(|annotation| annotation.contains(token));
     let annotation = annotation.map(Node::tokens).or_else(chained)?;
-    let is_expectation = (token.is_any("should_panic ExpectedException expectedExceptions throws raises")
-        && !has(annotation, "xfail"))
-        || (token.is("expected") && has(annotation, "Test"));
-    let strength = || if has(annotation, "= (") { Strength::Partial } else { Strength::Presence };
+    let is_expectation = (token
+        .is_any(&["should_panic", "ExpectedException", "expectedExceptions", "throws", "raises"])
+        && !has(annotation, &["xfail"]))
+        || (token.is("expected") && has(annotation, &["Test"]));
+    let strength = || if has(annotation, &["=", "("]) { Strength::Partial } else { Strength::Presence };
     is_expectation.then(|| simple(token, annotation, strength()))
 }
 
@@ -102,7 +103,7 @@ pub fn helpers(items: &[View]) -> Helpers {
         }
         // Of those that check nothing, only the ones named like a check need to be known.
         round.retain(|name, strength| {
-            *strength > Strength::Vacuous || starts_with_any(name, "assert_ verify_ expect_")
+            *strength > Strength::Vacuous || starts_with_any(name, &["assert_", "verify_", "expect_"])
         });
         helpers = round;
     }
@@ -139,7 +140,7 @@ fn read_at<'a>(item: View<'a>, token: &'a Token<'a>, head: Head) -> Option<Asser
         }
         Head::Failure => read_failure(statement, token),
         Head::Prefix if token.is("assert") && statement.name() == "assert_statement" => {
-            let condition = *split(&statement.tokens()[1..], ", :").first()?;
+            let condition = *split(&statement.tokens()[1..], &[",", ":"]).first()?;
             let strength = strength::of_condition(condition, true, &|tokens| resolved(statement, tokens), 0);
             Some(Assertion { slack: strength::slack(condition, &[]), ..simple(token, condition, strength) })
         }
@@ -154,7 +155,7 @@ fn read_failure<'a>(statement: Node<'a>, token: &'a Token<'a>) -> Option<Asserti
         let verdict =
             Assertion { is_incidental, ..simple(token, extent(statement.tree, token), Strength::Truth) };
         // A callback that throws is the test's input, not its verdict.
-        return (!token.is_any("raise throw panic")).then_some(verdict);
+        return (!token.is_any(&["raise", "throw", "panic"])).then_some(verdict);
     };
     let condition = guard.condition();
     // Go often computes what it compares in the `if`, before the condition.
@@ -163,7 +164,7 @@ fn read_failure<'a>(statement: Node<'a>, token: &'a Token<'a>) -> Option<Asserti
         || guard.name().starts_with("unless");
     let strength = strength::of_condition(condition, must_hold, &|tokens| resolved(guard, tokens), 0);
     let strength =
-        if strength == Strength::Truth && has(tokens, "Diff") { Strength::Exact } else { strength };
+        if strength == Strength::Truth && has(tokens, &["Diff"]) { Strength::Exact } else { strength };
     let is_incidental = matches!(condition, [error, not, _] if error.text.starts_with("err") && not.is("!="));
     let slack = strength::slack(condition, &[]).map(|slack| if must_hold { slack } else { -slack });
     Some(Assertion { slack, is_incidental, ..simple(token, tokens, strength) })
@@ -178,7 +179,8 @@ fn read_matchers<'a>(
     let (before, onwards) =
         statement.tokens().split_at_checked(token.index.checked_sub(statement.span().start)?)?;
     let (links, rest) = chain(onwards);
-    let is_unfinished = !is_postfix && token.is_any("expect assertThat") && is_unfinished(&links, rest, path);
+    let is_unfinished =
+        !is_postfix && token.is_any(&["expect", "assertThat"]) && is_unfinished(&links, rest, path);
     let links = with_inner_matchers(links);
     let tokens = if is_postfix { statement.tokens() } else { extent(statement.tree, token) };
     let subject = before.split_last().filter(|(dot, _)| dot.is_dot()).map_or(before, |(_, subject)| subject);
@@ -196,8 +198,9 @@ fn read_matchers<'a>(
     } else {
         strength::of_matchers(&links, &operands, &|tokens| resolved(statement, tokens))
     };
-    let is_guard = |link: &Link| link.name.is_any("NoError assertions hasAssertions assertDoesNotThrow");
-    let is_incidental = links.iter().any(is_guard) || has(tokens, "DeprecationWarning");
+    let is_guard =
+        |link: &Link| link.name.is_any(&["NoError", "assertions", "hasAssertions", "assertDoesNotThrow"]);
+    let is_incidental = links.iter().any(is_guard) || has(tokens, &["DeprecationWarning"]);
     let slack = strength::slack(tokens, &operands);
     Some(Assertion { operands, slack, is_incidental, ..simple(token, tokens, strength) })
 }
@@ -237,7 +240,7 @@ fn with_inner_matchers(links: Vec<Link>) -> Vec<Link> {
 /// Go's `t`, and a message passed by name.
 fn is_aside(argument: Tokens) -> bool {
     matches!(argument, [only] if only.is("t"))
-        || (argument.len() > 2 && argument[0].is_any("msg message") && argument[1].is_any("= :"))
+        || (argument.len() > 2 && argument[0].is_any(&["msg", "message"]) && argument[1].is_any(&["=", ":"]))
 }
 
 /// The `if` whose branch this failing statement is in.
@@ -256,22 +259,23 @@ fn resolved<'a>(statement: Node<'a>, variable: Tokens<'a>) -> Tokens<'a> {
     let mut has_run_code = false;
     for earlier in std::iter::successors(statement.previous(), |node| node.previous()).take(4) {
         let tokens = earlier.tokens();
-        let Some(at) = find(tokens, "= :=").filter(|_| earlier.kind() != Kind::If) else { break };
+        let Some(at) = find(tokens, &["=", ":="]).filter(|_| earlier.kind() != Kind::If) else { break };
         let (target, value) = (&tokens[..at], &tokens[at + 1..]);
-        if name.is_word() && has(target, name.text) {
+        if name.is_word() && has(target, &[name.text]) {
             let value = match value {
                 [original @ .., dot, copy, _, _]
-                    if dot.is_dot() && copy.is_any("clone copy to_owned slice") =>
+                    if dot.is_dot() && copy.is_any(&["clone", "copy", "to_owned", "slice"]) =>
                 {
                     original
                 }
                 _ => value,
             };
-            let is_plain = top_level(target).all(|at| !target[at].is_any(", . [")) && !value.is_empty();
+            let is_plain =
+                top_level(target).all(|at| !target[at].is_any(&[",", ".", "["])) && !value.is_empty();
             // A call may have filled in a list or raised a counter since.
             return if is_plain && !(has_run_code && is_literal(value)) { value } else { variable };
         }
-        has_run_code |= has(value, "(");
+        has_run_code |= has(value, &["("]);
     }
     variable
 }

@@ -20,27 +20,32 @@ pub enum Shape {
 }
 
 /// Words that build, wrap or send a value without computing one.
-const WRAPPERS: &str = "return new await async yield const let var val auto final mut as Ok Some Err Self \
-    vec Vec String string str bytes byte int int64 float64 bool any interface map make dict list set tuple \
-    of from into to_string to_owned Empty asList singletonList resolve FromResult CompletedTask \
-    completedFuture default Default array json JSON jsonify send status end render Response JsonResponse \
-    JSONResponse ok success just nullopt std to freeze Decimal WriteHeader Unit pass Optional Collections \
-    List Map Set Task ValueTask Promise Enumerable Array ArrayList HashMap HashSet BTreeMap Dictionary \
-    Stream CompletableFuture Object Result BigDecimal ZERO Zero Box ResponseEntity build text Write Fprint \
-    Fprintln Errorf Error";
+const WRAPPERS: &[&str] = &[
+    "return", "new", "await", "async", "yield", "const", "let", "var", "val", "auto", "final", "mut", "as",
+    "Ok", "Some", "Err", "Self", "vec", "Vec", "String", "string", "str", "bytes", "byte", "int", "int64",
+    "float64", "bool", "any", "interface", "map", "make", "dict", "list", "set", "tuple", "of", "from",
+    "into", "to_string", "to_owned", "Empty", "asList", "singletonList", "resolve", "FromResult",
+    "CompletedTask", "completedFuture", "default", "Default", "array", "json", "JSON", "jsonify", "send",
+    "status", "end", "render", "Response", "JsonResponse", "JSONResponse", "ok", "success", "just",
+    "nullopt", "std", "to", "freeze", "Decimal", "WriteHeader", "Unit", "pass", "Optional", "Collections",
+    "List", "Map", "Set", "Task", "ValueTask", "Promise", "Enumerable", "Array", "ArrayList", "HashMap",
+    "HashSet", "BTreeMap", "Dictionary", "Stream", "CompletableFuture", "Object", "Result", "BigDecimal",
+    "ZERO", "Zero", "Box", "ResponseEntity", "build", "text", "Write", "Fprint", "Fprintln", "Errorf",
+    "Error",
+];
 
 /// Objects and packages through which a handler or a Go function gives its answer.
-const CHANNELS: &str = "res reply response c ctx http time gin errors fmt";
+const CHANNELS: &[&str] = &["res", "reply", "response", "c", "ctx", "http", "time", "gin", "errors", "fmt"];
 
 pub fn shape(function: View) -> Shape {
     let Some(body) = function.body() else { return Shape::Working };
     if body.kind() == Kind::Function {
-        return if body.starts_with("def") { Shape::Empty } else { Shape::Working };
+        return if body.starts_with(&["def"]) { Shape::Empty } else { Shape::Working };
     }
     let mut statements = body.statements();
     // Whatever follows an unconditional exit is dead.
     if let Some(exit) =
-        statements.iter().position(|it| it.starts_with("return") && it.kind() != Kind::If || is_throw(*it))
+        statements.iter().position(|it| it.starts_with(&["return"]) && it.kind() != Kind::If || is_throw(*it))
     {
         let is_hoisted = statements[exit + 1..].iter().any(|later| later.kind() == Kind::Function);
         statements.truncate(if is_hoisted { statements.len() } else { exit + 1 });
@@ -62,9 +67,10 @@ pub fn shape(function: View) -> Shape {
         {
             return Shape::Refusal;
         }
-        let assignment = find(tokens, "= :=").filter(|_| !statement.starts_with("return"));
+        let assignment = find(tokens, &["=", ":="]).filter(|_| !statement.starts_with(&["return"]));
         let (target, value) = assignment.map_or((&[][..], tokens), |at| (&tokens[..at], &tokens[at + 1..]));
-        let is_stored = has(target, ". -> [ *") || target.iter().any(|name| name.text.starts_with('@'));
+        let is_stored =
+            has(target, &[".", "->", "[", "*"]) || target.iter().any(|name| name.text.starts_with('@'));
         let is_local = assignment.is_none() || (!is_stored && Some(statement.id) != last);
         match value_shape(function, value, &parameters, &locals).filter(|_| is_local) {
             Some(Shape::Echo) if assignment.is_some() => return Shape::Working,
@@ -79,23 +85,25 @@ pub fn shape(function: View) -> Shape {
 fn is_wrapper(word: &Token) -> bool {
     word.is_any(WRAPPERS)
         || word.text.starts_with("empty")
-        || (word.text.ends_with("Of") && !holds_any(word.text, "ndexOf sumOf maxOf minOf"))
+        || (word.text.ends_with("Of") && !holds_any(word.text, &["ndexOf", "sumOf", "maxOf", "minOf"]))
 }
 
 fn is_throw(statement: Node) -> bool {
-    let is_exit =
-        statement.starts_with("raise throw panic todo unimplemented TODO fatalError preconditionFailure");
-    is_exit && statement.kind() != Kind::If && find(statement.tokens(), "= :=").is_none()
+    let is_exit = statement.starts_with(&[
+        "raise", "throw", "panic", "todo", "unimplemented", "TODO", "fatalError", "preconditionFailure",
+    ]);
+    is_exit && statement.kind() != Kind::If && find(statement.tokens(), &["=", ":="]).is_none()
 }
 
 /// Logging, `pass`, and statements that only silence a warning about an unused name.
 pub fn is_idle(statement: Node) -> bool {
     let tokens = statement.tokens();
-    let is_unused = tokens.len() <= 5 && has(tokens, "_ void del") && callees(tokens).next().is_none();
-    let is_nothing = tokens.iter().all(|token| token.is_any("pass ... return ( ) { }"));
+    let is_unused =
+        tokens.len() <= 5 && has(tokens, &["_", "void", "del"]) && callees(tokens).next().is_none();
+    let is_nothing = tokens.iter().all(|token| token.is_any(&["pass", "...", "return", "(", ")", "{", "}"]));
     // Middleware that only calls the next one does nothing of its own.
     let hands_on = tokens.len() <= 5
-        && matches!(tokens, [.., next, _, close] if next.is_any("next Next") && close.is(")") && (tokens.len() < 5 || next.is("Next")));
+        && matches!(tokens, [.., next, _, close] if next.is_any(&["next", "Next"]) && close.is(")") && (tokens.len() < 5 || next.is("Next")));
     match statement.kind() {
         Kind::If => statement.is_ruled_out() && statement.field("alternative").is_none(),
         Kind::Loop | Kind::Switch => false,
@@ -104,36 +112,46 @@ pub fn is_idle(statement: Node) -> bool {
 }
 
 fn is_logging(statement: Tokens) -> bool {
-    const LOGGERS: &str = "log logger logging console print println eprintln printf puts Console Log LOG \
-        LOGGER Logger _logger slog tracing warn warnings debug info NSLog System Println Printf";
-    const LEVELS: &str = "log debug info warn error exception trace print eprint puts writeline nslog";
+    const LOGGERS: &[&str] = &[
+        "log", "logger", "logging", "console", "print", "println", "eprintln", "printf", "puts", "Console",
+        "Log", "LOG", "LOGGER", "Logger", "_logger", "slog", "tracing", "warn", "warnings", "debug", "info",
+        "NSLog", "System", "Println", "Printf",
+    ];
+    const LEVELS: &[&str] = &[
+        "log", "debug", "info", "warn", "error", "exception", "trace", "print", "eprint", "puts",
+        "writeline", "nslog",
+    ];
     let mut calls = callees(statement);
     let is_level = |call: &Token| starts_with_any(&call.text.to_ascii_lowercase(), LEVELS);
-    find(statement, "= := return").is_none()
+    find(statement, &["=", ":=", "return"]).is_none()
         && calls.next().is_some_and(is_level)
-        && calls.all(|inner| inner.is_any("len format str stringify repr"))
+        && calls.all(|inner| inner.is_any(&["len", "format", "str", "stringify", "repr"]))
         && has(&statement[..statement.len().min(3)], LOGGERS)
 }
 
 /// Whether the token, within `node`, says that the code is not implemented.
 pub fn is_marker(node: Node, token: &Token) -> bool {
     let tree = node.tree;
-    let is_status = token.is_any("Unimplemented UNIMPLEMENTED StatusNotImplemented NOT_IMPLEMENTED");
+    let is_status =
+        token.is_any(&["Unimplemented", "UNIMPLEMENTED", "StatusNotImplemented", "NOT_IMPLEMENTED"]);
     if token.is_string() || is_status {
         let text = token.text.to_ascii_lowercase().replace("yet ", "");
         let says_so = is_status
             || ["not implemented", "unimplemented"].iter().any(|it| text.contains(it))
-            || starts_with_any(&text, "todo stub");
+            || starts_with_any(&text, &["todo", "stub"]);
         let is_failing = |it: &Token| {
-            it.is_any("raise throw panic fatalError Err Errorf errors Error error reject bail 501")
+            it.is_any(&[
+                "raise", "throw", "panic", "fatalError", "Err", "Errorf", "errors", "Error", "error",
+                "reject", "bail", "501",
+            ])
         };
         return says_so && tree.node_of(token).statement().tokens().iter().any(is_failing);
     }
-    let is_call = token.is_any("todo unimplemented TODO")
+    let is_call = token.is_any(&["todo", "unimplemented", "TODO"])
         && starts_call(&tree.tokens[token.index..])
         && tree.receiver(token).is_none();
-    let is_error = token.is_any("NotImplementedError NotImplementedException ErrNotImplemented");
-    is_call || (is_error && tree.node_of(token).statement().starts_with("raise throw return"))
+    let is_error = token.is_any(&["NotImplementedError", "NotImplementedException", "ErrNotImplemented"]);
+    is_call || (is_error && tree.node_of(token).statement().starts_with(&["raise", "throw", "return"]))
 }
 
 /// What a token adds to a value.
@@ -153,16 +171,16 @@ fn part(function: View, token: &Token, parameters: &[&str]) -> Part {
     // There, a capital letter starts an ordinary function's name.
     let calls_look_like_types = || match &*paths::extension(function.path()) {
         "go" | "cs" => true,
-        "c" | "cc" | "cpp" | "h" | "hpp" => !has(function.header(), token.text),
-        _ => has(function.header(), "Composable"),
+        "c" | "cc" | "cpp" | "h" | "hpp" => !has(function.header(), &[token.text]),
+        _ => has(function.header(), &["Composable"]),
     };
     let (is_call, receiver) = (starts_call(&tree.tokens[token.index..]), tree.receiver(token));
     let is_new = tree.behind(token, 1).is_some_and(|word| word.is("new"));
     let is_type =
         token.text.starts_with(char::is_uppercase) && (!is_call || is_new || !calls_look_like_types());
-    let is_key = receiver.is_none() && tree.followed_by(token, ": =");
-    let is_channel = (token.is_any(CHANNELS) && tree.followed_by(token, ".")) || token.is("w");
-    if is_type || is_key || is_channel || token.is_any("string int bool") {
+    let is_key = receiver.is_none() && tree.followed_by(token, &[":", "="]);
+    let is_channel = (token.is_any(CHANNELS) && tree.followed_by(token, &["."])) || token.is("w");
+    if is_type || is_key || is_channel || token.is_any(&["string", "int", "bool"]) {
         Part::Fixed
     } else if parameters.contains(&token.text) && receiver.is_none() && !is_call {
         Part::Echo
@@ -175,11 +193,13 @@ fn part(function: View, token: &Token, parameters: &[&str]) -> Part {
 
 /// An operator applied to a name, or a component that is given its properties.
 fn is_operation(tokens: Tokens) -> bool {
-    const OPERATORS: &str = "+ - * / % ** == != === !== <= >= && || & | ^ <<";
+    const OPERATORS: &[&str] = &[
+        "+", "-", "*", "/", "%", "**", "==", "!=", "===", "!==", "<=", ">=", "&&", "||", "&", "|", "^", "<<",
+    ];
     let [left, sign, right] = tokens else { return false };
-    let is_name = |token: &Token| token.is_word() && !token.is_literal() && !token.is_any("return mut");
+    let is_name = |token: &Token| token.is_word() && !token.is_literal() && !token.is_any(&["return", "mut"]);
     let is_operand = |token: &Token| is_name(token) || token.is_literal();
-    let is_bound = sign.is_any("< >") && right.class == Class::Number && is_name(left);
+    let is_bound = sign.is_any(&["<", ">"]) && right.class == Class::Number && is_name(left);
     let is_component = left.is("<") && sign.text.starts_with(char::is_uppercase) && right.is_word();
     is_bound
         || is_component
@@ -196,10 +216,12 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
         return None;
     }
     let literals =
-        value.iter().filter(|token| token.is_literal() && !tree.followed_by(token, ": =>")).count();
+        value.iter().filter(|token| token.is_literal() && !tree.followed_by(token, &[":", "=>"])).count();
     // Made-up records often carry the time or a random id.
     let is_filler = |token: &Token| {
-        literals >= 2 && token.is_any("now Now toISOString datetime utcnow isoformat uuid uuid4")
+        literals >= 2
+            && token
+                .is_any(&["now", "Now", "toISOString", "datetime", "utcnow", "isoformat", "uuid", "uuid4"])
     };
     let mut echoes = 0;
     for token in value.iter().filter(|token| !is_filler(token) && !locals.contains(&token.text)) {
@@ -209,32 +231,40 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
             Part::Computed => return None,
         }
     }
-    let words = || value.iter().filter(|token| token.is_word() && !token.is_any("return Ok nil"));
+    let words = || value.iter().filter(|token| token.is_word() && !token.is_any(&["return", "Ok", "nil"]));
     // `return text` reads a field that happens to be named like a wrapper.
-    if matches!(value, [_, last] | [last] if last.is_any("text status response list map set json bytes success"))
+    if matches!(value, [_, last] | [last] if last.is_any(&["text", "status", "response", "list", "map", "set", "json", "bytes", "success"]))
         && echoes == 0
         && !words().any(|word| locals.contains(&word.text))
     {
         return None;
     }
-    let has_operator = value.iter().any(|token| token.is_any("+ * / % == != && || ? ?? and or << | ..."));
+    let has_operator = value.iter().any(|token| {
+        token.is_any(&["+", "*", "/", "%", "==", "!=", "&&", "||", "?", "??", "and", "or", "<<", "|", "..."])
+    });
     if echoes == 0 {
         // A named constant is an answer only if the function has arguments to ignore.
         let is_named = literals == 0
             && words().any(|word| {
-                !is_wrapper(word) && !locals.contains(&word.text) && !tree.followed_by(word, "> >>")
+                !is_wrapper(word) && !locals.contains(&word.text) && !tree.followed_by(word, &[">", ">>"])
             });
-        let is_fake = words()
-            .any(|word| holds_any(&plain(word.text), "fake mock dummy stub sample canned placeholder"));
+        let is_fake = words().any(|word| {
+            holds_any(
+                &plain(word.text),
+                &["fake", "mock", "dummy", "stub", "sample", "canned", "placeholder"],
+            )
+        });
         let is_constant = !is_named
             || is_fake
             || (!parameters.is_empty()
-                && callees(value)
-                    .all(|callee| callee.is_any("resolve json send ok FromResult") || !has(value, ".")));
+                && callees(value).all(|callee| {
+                    callee.is_any(&["resolve", "json", "send", "ok", "FromResult"]) || !has(value, &["."])
+                }));
         return is_constant.then_some(Shape::Constant);
     }
     let is_canned = literals >= 2 && literals > echoes / 2 && !has_operator;
-    let is_echo = words().count() == 1 && value.iter().all(|token| token.is_word() || token.is_any("( ) ,"));
+    let is_echo =
+        words().count() == 1 && value.iter().all(|token| token.is_word() || token.is_any(&["(", ")", ","]));
     if is_canned { Some(Shape::Canned) } else { is_echo.then_some(Shape::Echo) }
 }
 
@@ -249,35 +279,31 @@ pub fn computes(function: View) -> bool {
 /// Whether a comment stands in for code: "... rest unchanged ...".
 pub fn is_elision(comment: &str) -> bool {
     const PHRASES: [&str; 13] = [
-        "rest unchanged",
-        "rest is unchanged",
-        "for brevity",
-        "same as before",
-        "remains the same",
-        "remain the same",
-        "remains unchanged",
-        "remain unchanged",
-        "stays the same",
-        "goes here",
-        "existing code",
-        "existing implementation",
-        "existing logic",
+        "rest unchanged", "rest is unchanged", "for brevity", "same as before", "remains the same",
+        "remain the same", "remains unchanged", "remain unchanged", "stays the same", "goes here",
+        "existing code", "existing implementation", "existing logic",
     ];
     let text = comment.to_lowercase();
     let text = text.trim_matches(|c: char| c.is_whitespace() || "/*#()[]{}<>-".contains(c));
     let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let says = |list| words.iter().any(|word| is_among(word, list));
-    let trails_off = starts_with_any(text, "... …") || text.ends_with("...") || text.ends_with('…');
-    let is_about_code =
-        says("code implementation function method methods file class logic cases handlers routes tests");
+    let trails_off = starts_with_any(text, &["...", "…"]) || text.ends_with("...") || text.ends_with('…');
+    let is_about_code = says(&[
+        "code", "implementation", "function", "method", "methods", "file", "class", "logic", "cases",
+        "handlers", "routes", "tests",
+    ]);
     let is_the_rest = words
         .iter()
         .find(|word| **word != "the")
-        .is_some_and(|first| is_among(first, "rest remaining other previous"));
+        .is_some_and(|first| is_among(first, &["rest", "remaining", "other", "previous"]));
     words.len() <= 12
         && ((PHRASES.iter().any(|phrase| text.contains(phrase))
             && (words.len() <= 5 || is_about_code || is_the_rest || trails_off))
             || (trails_off
-                && says("rest existing unchanged remaining other same previous omitted before original"))
-            || (is_the_rest && (says("unchanged omitted") || (is_about_code && text.contains("rest of")))))
+                && says(&[
+                    "rest", "existing", "unchanged", "remaining", "other", "same", "previous", "omitted",
+                    "before", "original",
+                ]))
+            || (is_the_rest
+                && (says(&["unchanged", "omitted"]) || (is_about_code && text.contains("rest of")))))
 }

@@ -6,7 +6,7 @@ use super::tree::{Kind, Node, Tree};
 use crate::base::paths;
 use crate::base::words::{holds_any, is_among, starts_with_any};
 
-const VERBS: &str = "get post put patch delete head options";
+const VERBS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
 
 /// Adds the file's routes and commands. They overlap other items, so none lists them as children.
 pub fn add(path: &str, tree: &Tree, items: &mut Vec<Item>) {
@@ -23,7 +23,7 @@ pub fn add(path: &str, tree: &Tree, items: &mut Vec<Item>) {
             }
             Kind::Case => found.extend(dispatched(node)),
             Kind::List => found.extend(cobra_command(node).or_else(|| route_record(node))),
-            Kind::Other if node.starts_with("<") => found.extend(route_element(node)),
+            Kind::Other if node.starts_with(&["<"]) => found.extend(route_element(node)),
             Kind::Type => found.extend(clap_commands(node)),
             _ => {}
         }
@@ -64,7 +64,8 @@ fn annotated(node: Node) -> Option<Vec<Item>> {
     let verb = name.trim_start_matches("http").trim_end_matches("mapping");
     let arguments = || link.arguments().iter().copied().flatten();
     let path = arguments().find(|token| token.is_string()).map_or("", |token| token.text);
-    let is_route = is_among(verb, VERBS) || is_among(&name, "route api_route websocket requestmapping");
+    let is_route =
+        is_among(verb, VERBS) || is_among(&name, &["route", "api_route", "websocket", "requestmapping"]);
     let is_mock = link.name.is("patch") && !path.starts_with('/');
     if name != "command" && (!is_route || is_mock) {
         return None;
@@ -95,7 +96,7 @@ fn annotated(node: Node) -> Option<Vec<Item>> {
 fn last_link<'a>(node: Node<'a>, names: impl Fn(&str) -> bool) -> Option<Link<'a>> {
     let callee = match node.field("arguments") {
         Some(list) => node.tree.behind(list.tokens().first()?, 1),
-        None => node.tokens().iter().take(4).find(|token| node.tree.followed_by(token, "(")),
+        None => node.tokens().iter().take(4).find(|token| node.tree.followed_by(token, &["("])),
     };
     let callee = callee.filter(|callee| names(&callee.text.to_ascii_lowercase()))?;
     let mut links = chain(node.tree.tokens.get(callee.index..node.span().end)?).0;
@@ -105,8 +106,10 @@ fn last_link<'a>(node: Node<'a>, names: impl Fn(&str) -> bool) -> Option<Link<'a
 
 /// `app.get("/a", handler)`, `path("a/", view)`.
 fn registered_route(path: &str, node: Node) -> Option<Item> {
-    const OTHERS: &str = "route handle handlefunc add_url_rule add_api_route path re_path resources \
-        resource apiresource";
+    const OTHERS: &[&str] = &[
+        "route", "handle", "handlefunc", "add_url_rule", "add_api_route", "path", "re_path", "resources",
+        "resource", "apiresource",
+    ];
     let link =
         last_link(node, |name| is_among(name.trim_start_matches("map"), VERBS) || is_among(name, OTHERS))?;
     let handler =
@@ -122,22 +125,25 @@ fn registered_route(path: &str, node: Node) -> Option<Item> {
 
 /// `commands.add_parser("a")`, `program.command("a")`, `root.AddCommand(a, b)`.
 fn registered_commands(path: &str, node: Node) -> Option<Vec<Item>> {
-    let link =
-        last_link(node, |name| is_among(name, "command add_parser addcommand add_command subcommand"))?;
+    let link = last_link(node, |name| {
+        is_among(name, &["command", "add_parser", "addcommand", "add_command", "subcommand"])
+    })?;
     if link.name.is("AddCommand") {
         let names = link.arguments().iter().filter_map(|argument| Some(chain(argument).0.pop()?.name));
         return Some(names.filter(|name| !name.is("Command")).map(|name| command(node, name)).collect());
     }
     // Elsewhere than in JavaScript, `command(...)` runs one.
-    let is_script = holds_any(&paths::extension(path), "js ts") && !node.statement().starts_with("await");
-    let first = link.arguments().first().filter(|_| is_script || !link.name.is_any("command Command"))?;
+    let is_script =
+        holds_any(&paths::extension(path), &["js", "ts"]) && !node.statement().starts_with(&["await"]);
+    let first =
+        link.arguments().first().filter(|_| is_script || !link.name.is_any(&["command", "Command"]))?;
     let variable = || first.last().filter(|word| word.is_word() && link.name.is("add_command"));
     Some(vec![command(node, first.iter().find(|token| token.is_string()).or_else(variable)?)])
 }
 
 /// Tells a route from a client's request or a map lookup, which are spelled alike.
 fn is_served(path: &str, node: Node, link: &Link, has_lambda: bool) -> bool {
-    let in_route_file = holds_any(&path.to_ascii_lowercase(), "routes urls.py router");
+    let in_route_file = holds_any(&path.to_ascii_lowercase(), &["routes", "urls.py", "router"]);
     let is_path =
         link.title().is_some_and(|title| title.is_empty() || title.starts_with('/') || title.contains(" /"));
     let receiver = node.tree.receiver(link.name).map(|receiver| plain(receiver.text));
@@ -145,26 +151,36 @@ fn is_served(path: &str, node: Node, link: &Link, has_lambda: bool) -> bool {
         return (in_route_file && (link.arguments().len() > 1 || path.ends_with(".rb")))
             || (is_path && has_lambda);
     };
-    if starts_with_any(link.name.text, "Map Handle add_") || receiver == "route" {
+    if starts_with_any(link.name.text, &["Map", "Handle", "add_"]) || receiver == "route" {
         return true;
     }
-    let is_client = holds_any(&receiver, "client http axios request session fetch cache headers params");
-    let is_awaited = node.statement().starts_with("await const let var") && !has_lambda;
+    let is_client = holds_any(
+        &receiver,
+        &["client", "http", "axios", "request", "session", "fetch", "cache", "headers", "params"],
+    );
+    let is_awaited = node.statement().starts_with(&["await", "const", "let", "var"]) && !has_lambda;
     let last = link.arguments().last().filter(|_| link.arguments().len() > 1);
     let has_handler = has_lambda
         || last.is_some_and(|last| {
-            last[0].is_word() && !has(last, "= options opts config data payload body params headers")
+            last[0].is_word()
+                && !has(
+                    last,
+                    &["=", "options", "opts", "config", "data", "payload", "body", "params", "headers"],
+                )
         });
     let is_router = receiver.len() <= 2
-        || link.name.is_any("GET POST PUT PATCH DELETE")
-        || holds_any(&receiver, "app rout mux server api group fastify admin auth");
-    let is_used = node.statement().starts_with("return") && receiver == "api";
+        || link.name.is_any(&["GET", "POST", "PUT", "PATCH", "DELETE"])
+        || holds_any(
+            &receiver,
+            &["app", "rout", "mux", "server", "api", "group", "fastify", "admin", "auth"],
+        );
+    let is_used = node.statement().starts_with(&["return"]) && receiver == "api";
     has_handler
         && !is_client
         && !is_awaited
         && !is_used
         && ((is_path && (is_router || has_lambda || in_route_file))
-            || (has_lambda && is_among(&receiver, "app routes")))
+            || (has_lambda && is_among(&receiver, &["app", "routes"])))
 }
 
 /// The path of `router.route("/a").get(show)`.
@@ -177,8 +193,9 @@ fn chained_path(node: Node<'_>) -> Option<&str> {
 /// `case "prune":` in a switch over the program's arguments.
 fn dispatched(case: Node) -> Option<Item> {
     let switch = case.upwards().take(4).find(|outer| outer.kind() == Kind::Switch)?;
-    let is_argument =
-        |word: &Token| word.is_word() && is_among(&plain(word.text), "argv args cmd command subcommand");
+    let is_argument = |word: &Token| {
+        word.is_word() && is_among(&plain(word.text), &["argv", "args", "cmd", "command", "subcommand"])
+    };
     let name = case.condition().iter().find(|token| token.is_string())?;
     (switch.condition().iter().any(is_argument) && !name.text.starts_with('-')).then(|| command(case, name))
 }
@@ -186,8 +203,10 @@ fn dispatched(case: Node) -> Option<Item> {
 /// `cobra.Command{Use: "prune"}` and `cli.Command{Name: "prune"}`.
 fn cobra_command(fields: Node) -> Option<Item> {
     fields.tree.behind(fields.tokens().first()?, 1).filter(|name| name.is("Command"))?;
-    let name =
-        fields.children().map(Node::tokens).find(|field| field.len() == 3 && field[0].is_any("Use Name"))?;
+    let name = fields
+        .children()
+        .map(Node::tokens)
+        .find(|field| field.len() == 3 && field[0].is_any(&["Use", "Name"]))?;
     name[2].is_string().then(|| command(fields, &name[2]))
 }
 
@@ -195,12 +214,12 @@ fn cobra_command(fields: Node) -> Option<Item> {
 fn route_record(record: Node) -> Option<Item> {
     let field = |keys| record.children().find(|field| field.starts_with(keys));
     let text = |keys| field(keys)?.tokens().get(2).filter(|value| value.is_string());
-    let handler = field("handler Handler HandlerFunc component element loadComponent")?;
-    let path = text("url path Path Pattern")?;
+    let handler = field(&["handler", "Handler", "HandlerFunc", "component", "element", "loadComponent"])?;
+    let path = text(&["url", "path", "Path", "Pattern"])?;
     Some(route(
         record,
         path,
-        text("method Method").map_or("", |verb| verb.text),
+        text(&["method", "Method"]).map_or("", |verb| verb.text),
         path.text,
         handler.child(Kind::Lambda),
     ))
@@ -216,7 +235,7 @@ fn procedure(call: Node) -> Option<Item> {
 /// React Router's `<Route path="/a">`.
 fn route_element(tag: Node) -> Option<Item> {
     tag.tokens().get(1).filter(|name| name.is("Route") && tag.name() != "jsx_element")?;
-    let path = tag.children().find(|attribute| attribute.starts_with("path"))?.tokens().get(2)?;
+    let path = tag.children().find(|attribute| attribute.starts_with(&["path"]))?.tokens().get(2)?;
     Some(route(tag, path, "", path.text, None))
 }
 
@@ -225,7 +244,7 @@ fn clap_commands(node: Node) -> Vec<Item> {
     let earlier = std::iter::successors(node.previous(), |node| node.previous());
     let mut attributes = earlier.take_while(|node| node.kind() == Kind::Annotation);
     if node.name() != "enum_item"
-        || !attributes.any(|it| tokens::has(it.tokens(), "Subcommand Parser StructOpt"))
+        || !attributes.any(|it| tokens::has(it.tokens(), &["Subcommand", "Parser", "StructOpt"]))
     {
         return Vec::new();
     }

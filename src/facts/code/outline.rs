@@ -76,8 +76,9 @@ impl Item {
         let mut annotations: Vec<_> = leading.take_while(is_outer).collect();
         let start = annotations.last().map_or(node.span().start, |first| first.span().start);
         // These belong to the item, though grammars give them to a node around it.
-        let is_keyword =
-            |token: &&Token| token.line == name.line && token.is_any("export default const let var type");
+        let is_keyword = |token: &&Token| {
+            token.line == name.line && token.is_any(&["export", "default", "const", "let", "var", "type"])
+        };
         let start = start - node.tree.tokens[..start].iter().rev().take_while(is_keyword).count();
         let header = node.subtree().take_while(|inner| inner.span().start < name.index);
         annotations.extend(header.filter(|inner| inner.kind() == Kind::Annotation));
@@ -94,11 +95,11 @@ impl Item {
     }
 
     /// Whether one of these keywords stands before the name.
-    pub(super) fn has_modifier(&self, node: Node, list: &str) -> bool {
+    pub(super) fn has_modifier(&self, node: Node, list: &[&str]) -> bool {
         tokens::has(node.tree.tokens.get(node.span().start..self.name_token).unwrap_or_default(), list)
     }
 
-    pub(super) fn has_annotation(&self, node: Node, list: &str) -> bool {
+    pub(super) fn has_annotation(&self, node: Node, list: &[&str]) -> bool {
         let mut names = self.annotations.iter().filter_map(|&id| annotation(node.tree.node(id)).pop());
         names.any(|link| words::is_among(link.name.text.trim_end_matches("Attribute"), list))
     }
@@ -248,7 +249,7 @@ fn retires(note: &str, role: Role) -> bool {
     let is_unused = ["no longer used", "unused:", "dead code"].iter().any(|phrase| note.contains(phrase));
     // What opens a file may be about anything in it.
     let is_about_item = role != Role::File
-        || holds_any(&note, "module file package @deprecated deprecated:")
+        || holds_any(&note, &["module", "file", "package", "@deprecated", "deprecated:"])
         || tokens::plain(&note).starts_with("deprecated");
     (says_deprecated(&note) || is_unused) && is_about_item
 }
@@ -258,7 +259,9 @@ fn is_internal(tree: &Tree, item: &Item) -> bool {
     let line = tree.tokens.get(item.name_token).map(|name| name.line);
     let above = tree.comments_at(item.span.start..item.name_token + 1);
     let beside = tree.comments_at(item.name_token + 1..item.span.end.max(item.name_token + 1)).first();
-    above.iter().any(|note| holds_any(note.text, "@internal @private") || note.text.contains("@api private"))
+    above
+        .iter()
+        .any(|note| holds_any(note.text, &["@internal", "@private"]) || note.text.contains("@api private"))
         || beside.is_some_and(|note| Some(note.line) == line && note.text.contains(":nodoc:"))
 }
 
@@ -351,7 +354,7 @@ impl<'a> View<'a> {
             header.filter(|node| node.kind() == Kind::Parameters && node.span().start > self.name_token);
         let words = lists
             .flat_map(Node::tokens)
-            .filter(|token| token.is_word() && !token.is_any("self cls mut void"));
+            .filter(|token| token.is_word() && !token.is_any(&["self", "cls", "mut", "void"]));
         words.map(|token| token.text).collect()
     }
 
@@ -375,7 +378,7 @@ impl<'a> View<'a> {
             tree.deprecates(token) || token.is("dead_code") || (token.is("unused") && is_allowed())
         };
         let warns = |token: &Token| {
-            tree.deprecates(token) && !tree.node_of(token).statement().starts_with("import from use")
+            tree.deprecates(token) && !tree.node_of(token).statement().starts_with(&["import", "from", "use"])
         };
         match self.role {
             // A comment at the top of a file may belong to its first item.
@@ -397,14 +400,14 @@ impl<'a> View<'a> {
     }
 
     pub fn is_constructor(self) -> bool {
-        words::is_among(self.name(), "__init__ constructor initialize __construct init")
+        words::is_among(self.name(), &["__init__", "constructor", "initialize", "__construct", "init"])
             || self.scope.rsplit('.').next() == Some(self.name())
     }
 
     /// Under `#if 0`, `if False:` or `#[cfg(any())]`.
     pub fn is_compiled_out(self) -> bool {
         let is_never = |condition: &[Token]| {
-            matches!(condition, [no] if no.is_any("false FALSE"))
+            matches!(condition, [no] if no.is_any(&["false", "FALSE"]))
                 || matches!(condition, [any, _, _] if any.is("any"))
         };
         let in_dead_branch = |outer: Node| {
@@ -417,12 +420,12 @@ impl<'a> View<'a> {
 
     /// Declared for others to implement.
     pub fn is_abstract(self) -> bool {
-        let in_protocol = self.owner().is_some_and(|owner| tokens::has(owner.header(), "Protocol"));
+        let in_protocol = self.owner().is_some_and(|owner| tokens::has(owner.header(), &["Protocol"]));
         self.item.body.is_none()
             || in_protocol
             || tokens::has(
                 self.header(),
-                "abstractmethod abstract overload singledispatch singledispatchmethod",
+                &["abstractmethod", "abstract", "overload", "singledispatch", "singledispatchmethod"],
             )
     }
 }

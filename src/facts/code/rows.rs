@@ -5,8 +5,9 @@ use super::tokens::{Token, Tokens, has, plain, split};
 use super::tree::{Kind, Node};
 use crate::base::words::holds_any;
 
-const ROW_ANNOTATIONS: &str = "InlineData TestCase DataRow case test_case TestWith";
-const TABLE_TAKERS: &str = "parametrize each for with CsvSource ValueSource arguments params";
+const ROW_ANNOTATIONS: &[&str] = &["InlineData", "TestCase", "DataRow", "case", "test_case", "TestWith"];
+const TABLE_TAKERS: &[&str] =
+    &["parametrize", "each", "for", "with", "CsvSource", "ValueSource", "arguments", "params"];
 
 /// The rows of the tables that the item itself holds_any.
 pub fn of(item: View<'_>) -> Vec<Tokens<'_>> {
@@ -19,7 +20,7 @@ pub fn of(item: View<'_>) -> Vec<Tokens<'_>> {
         if list.kind() == Kind::List && is_table(item, list) {
             let inside =
                 tree.tokens.get(opening.index + 1..list.span().end.saturating_sub(1)).unwrap_or_default();
-            rows.extend(split(inside, ",").into_iter().filter(|row| row.iter().any(Token::is_literal)));
+            rows.extend(split(inside, &[","]).into_iter().filter(|row| row.iter().any(Token::is_literal)));
         }
     }
     rows
@@ -29,20 +30,24 @@ pub fn of(item: View<'_>) -> Vec<Tokens<'_>> {
 fn is_table(item: View, list: Node) -> bool {
     let (tree, statement) = (list.tree, list.statement());
     let mut around = list.upwards().skip(1).take_while(|outer| outer.id >= statement.id);
-    if around.any(|outer| outer.kind() == Kind::List) || list.starts_with("(") {
+    if around.any(|outer| outer.kind() == Kind::List) || list.starts_with(&["("]) {
         return false;
     }
     let lead = &tree.tokens[statement.span().start..list.span().start];
     let is_cases = |name: &str| {
-        holds_any(&plain(name), "cases tests provider scenarios") || matches!(name, "table" | "tt" | "tcs")
+        holds_any(&plain(name), &["cases", "tests", "provider", "scenarios"])
+            || matches!(name, "table" | "tt" | "tcs")
     };
-    let is_taken =
-        lead.iter().rev().take(6).any(|token| token.is_any(TABLE_TAKERS) && tree.followed_by(token, "( :"));
+    let is_taken = lead
+        .iter()
+        .rev()
+        .take(6)
+        .any(|token| token.is_any(TABLE_TAKERS) && tree.followed_by(token, &["(", ":"]));
     let is_named =
-        has(lead, "= :=") && lead.iter().take(3).any(|token| token.is_word() && is_cases(token.text));
+        has(lead, &["=", ":="]) && lead.iter().take(3).any(|token| token.is_word() && is_cases(token.text));
     let is_looped = statement.kind() == Kind::Loop && list.children().all(|row| row.kind() == Kind::List);
     is_taken
         || is_named
         || is_looped
-        || (item.role == Role::Function && statement.starts_with("return") && is_cases(item.name()))
+        || (item.role == Role::Function && statement.starts_with(&["return"]) && is_cases(item.name()))
 }

@@ -49,26 +49,29 @@ pub fn of<'a>(item: View<'a>) -> Vec<Skip<'a>> {
 pub fn focus(item: View<'_>) -> Option<&Token<'_>> {
     let tree = item.tree();
     let is_focus = |token: &&Token| {
-        let is_option =
-            token.is_any("only focus") && !is_off(tree.tokens.get(token.index + 1..).unwrap_or_default());
+        let is_option = token.is_any(&["only", "focus"])
+            && !is_off(tree.tokens.get(token.index + 1..).unwrap_or_default());
         is_option || (token.is_value() && (token.text == "focus" || token.text.starts_with("f:")))
     };
     let head = item.tokens().first()?;
-    let is_prefixed = head.is_any("fit fdescribe fcontext fspecify fexample FIt FDescribe FContext");
+    let is_prefixed = head
+        .is_any(&["fit", "fdescribe", "fcontext", "fspecify", "fexample", "FIt", "FDescribe", "FContext"]);
     (item.node().kind() == Kind::Call && matches!(item.role, Role::Test | Role::Suite))
         .then(|| Some(head).filter(|_| is_prefixed).or_else(|| around_body(item).find(is_focus)))?
 }
 
 /// It runs before every test around it.
 pub fn is_setup(item: View) -> bool {
-    const NAMES: &str = "setup testmain beforeeach beforeall pytestcollection pytestruntest";
-    const MARKS: &str = "autouse Before BeforeEach BeforeAll BeforeClass SetUp TestInitialize";
+    const NAMES: &[&str] =
+        &["setup", "testmain", "beforeeach", "beforeall", "pytestcollection", "pytestruntest"];
+    const MARKS: &[&str] =
+        &["autouse", "Before", "BeforeEach", "BeforeAll", "BeforeClass", "SetUp", "TestInitialize"];
     item.role == Role::Function && (starts_with_any(&plain(item.name()), NAMES) || has(item.header(), MARKS))
 }
 
 /// `: false` or `= false` after an option's name.
 fn is_off(rest: Tokens) -> bool {
-    matches!(rest, [sign, value, ..] if sign.is_any(": =") && (value.truth() == Some(false) || value.is_null()))
+    matches!(rest, [sign, value, ..] if sign.is_any(&[":", "="]) && (value.truth() == Some(false) || value.is_null()))
 }
 
 fn reach_of(condition: Tokens) -> Reach {
@@ -77,7 +80,7 @@ fn reach_of(condition: Tokens) -> Reach {
     if is_constant {
         Reach::Always
     } else {
-        Reach::Sometimes(1 + condition.iter().filter(|token| token.is_any("or ||")).count())
+        Reach::Sometimes(1 + condition.iter().filter(|token| token.is_any(&["or", "||"])).count())
     }
 }
 
@@ -88,30 +91,34 @@ fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reac
     let name = plain(last.name.text);
     let arguments = &tokens[last.name.index + 1 - tokens[0].index..];
     let is_cfg = name == "cfg" && arguments.iter().any(|token| token.is_word() && !token.is("test"));
-    if is_among(&name, "skip ignore disabled xfail expectedfailure explicit pending") {
+    if is_among(&name, &["skip", "ignore", "disabled", "xfail", "expectedfailure", "explicit", "pending"]) {
         let has_condition = name == "xfail"
             && last.arguments().first().is_some_and(|first| first.len() > 2 && !first[1].is("="));
         return vec![(last.name, if has_condition { reach_of(arguments) } else { Reach::Always })];
     }
     let is_conditional = starts_with_any(
         &name,
-        "skip disabledon disabledif disabledfor disabledin enabledon enabledif enabledfor requiresphp requiresos",
+        &[
+            "skip", "disabledon", "disabledif", "disabledfor", "disabledin", "enabledon", "enabledif",
+            "enabledfor", "requiresphp", "requiresos",
+        ],
     ) || (links.len() == 1 && is_skip_alias(item, last.name.text));
     if is_cfg || is_conditional {
         return vec![(last.name, reach_of(arguments))];
     }
     let option = |token: &'a Token<'a>| {
         let rest = &node.tree.tokens[token.index + 1..];
-        let is_row_mark =
-            token.is_any("skip skipif xfail") && node.tree.receiver(token).is_some_and(|it| it.is("mark"));
-        let is_trait = token.is_any("disabled enabled") && starts_call(&node.tree.tokens[token.index..]);
-        let is_set = token.is_any("Skip Ignore IgnoreReason Explicit")
+        let is_row_mark = token.is_any(&["skip", "skipif", "xfail"])
+            && node.tree.receiver(token).is_some_and(|it| it.is("mark"));
+        let is_trait =
+            token.is_any(&["disabled", "enabled"]) && starts_call(&node.tree.tokens[token.index..]);
+        let is_set = token.is_any(&["Skip", "Ignore", "IgnoreReason", "Explicit"])
             && rest.first().is_some_and(|it| it.is("="))
             && !is_off(rest);
         if is_row_mark
             || (token.is("ignore") && name == "cfgattr")
-            || (is_trait && has(tokens, "if"))
-            || (is_set && !is_among(&name, "fact theory test"))
+            || (is_trait && has(tokens, &["if"]))
+            || (is_set && !is_among(&name, &["fact", "theory", "test"]))
         {
             Some((token, Reach::Sometimes(1)))
         } else {
@@ -124,7 +131,9 @@ fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reac
 
 /// `needs_db = pytest.mark.skipif(...)`, used as `@needs_db`.
 fn is_skip_alias(item: View, name: &str) -> bool {
-    item.outline.variable(name).is_some_and(|it| has(it.tokens(), "skip skipif xfail skipIf skipUnless"))
+    item.outline
+        .variable(name)
+        .is_some_and(|it| has(it.tokens(), &["skip", "skipif", "xfail", "skipIf", "skipUnless"]))
 }
 
 /// A call's tokens outside its body and outside any table.
@@ -134,8 +143,9 @@ fn around_body<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
         let mut around = item.tree().node_of(token).upwards().take_while(|outer| outer.id > item.node().id);
         !body.contains(&token.index)
             && token.index != item.name_token
-            && !around
-                .any(|outer| matches!(outer.kind(), Kind::Lambda | Kind::Function) || outer.starts_with("["))
+            && !around.any(|outer| {
+                matches!(outer.kind(), Kind::Lambda | Kind::Function) || outer.starts_with(&["["])
+            })
     };
     item.own_tokens().filter(is_outside)
 }
@@ -152,12 +162,13 @@ fn in_title<'a>(item: View<'a>) -> Vec<(&'a Token<'a>, Reach)> {
         let is_head =
             token.index == item.span.start || tree.behind(token, 2).is_some_and(|it| it.is("RSpec"));
         let is_prefixed = is_call && is_head && token.text.starts_with(['x', 'X', 'P']);
-        let is_option = (token.is_any("skip todo fixme pending fails failing ignore Pending")
+        let is_option = (token
+            .is_any(&["skip", "todo", "fixme", "pending", "fails", "failing", "ignore", "Pending"])
             && !is_off(rest))
             || (token.is("enabled") && is_off(rest))
-            || (token.is_value() && is_among(token.text, "skip pending"));
+            || (token.is_value() && is_among(token.text, &["skip", "pending"]));
         let is_hidden_tag = token.is_value()
-            && (holds_any(token.text, "[.] [!mayfail] [!shouldfail] [!hide]")
+            && (holds_any(token.text, &["[.]", "[!mayfail]", "[!shouldfail]", "[!hide]"])
                 || token.text.starts_with("[."));
         if token.text.starts_with("DISABLED_") || is_prefixed || is_hidden_tag || (is_call && is_option) {
             let is_computed = matches!(rest, [sign, value, ..] if sign.is(":") && value.is_word() && value.truth().is_none());
@@ -167,7 +178,7 @@ fn in_title<'a>(item: View<'a>) -> Vec<(&'a Token<'a>, Reach)> {
                 .0
                 .first()
                 .and_then(|link| link.arguments().first().copied());
-            (is_call && token.is_any("skipIf runIf skipOnWindows enabledIf if unless"))
+            (is_call && token.is_any(&["skipIf", "runIf", "skipOnWindows", "enabledIf", "if", "unless"]))
                 .then(|| (token, reach_of(condition.unwrap_or_default())))
         }
     };
@@ -184,8 +195,8 @@ fn in_code(item: View, token: &Token) -> Option<Reach> {
     if matches!(item.role, Role::File | Role::Suite) && is_in_titled_callback(item, token) {
         return None;
     }
-    let statement =
-        Some(item.tree().node_of(token).statement()).filter(|it| !it.starts_with("import from use using"))?;
+    let statement = Some(item.tree().node_of(token).statement())
+        .filter(|it| !it.starts_with(&["import", "from", "use", "using"]))?;
     let mut around = statement.upwards().take_while(|outer| outer.id > item.node().id);
     let guard = around.find(|outer| matches!(outer.kind(), Kind::If | Kind::Catch | Kind::Case));
     Some(guard.map_or(reach, |guard| reach_of(guard.condition())))
@@ -199,23 +210,29 @@ fn is_in_titled_callback(holder: View, token: &Token) -> bool {
         let links = if outer.kind() == Kind::Call { chain(outer.tokens()).0 } else { Vec::new() };
         matches!(&links[..], [only] if only.title().is_some()
             && only.arguments().len() > 1
-            && starts_with_any(only.name.text, "it test"))
+            && starts_with_any(only.name.text, &["it", "test"]))
     })
 }
 
 fn skip_call(item: View, token: &Token) -> Option<Reach> {
-    const UNMISTAKABLE: &str = "skipTest SkipTest SkipException markTestSkipped markTestIncomplete XCTSkip \
-        XCTExpectFailure withKnownIssue GTEST_SKIP TEST_IGNORE TEST_IGNORE_MESSAGE \
-        TestAbortedException";
-    const CONDITIONAL: &str = "assumeT assumeF assumeN XCTSkipIf XCTSkipUnless importorskip";
-    const ON_RUNNER: &str =
-        "skip Skip Skipf SkipNow xfail fixme Ignore Inconclusive Pass abort fail pending SKIP";
-    const RUNNERS: &str = "t tb b pytest this ctx context test testInfo Assert Assumptions";
+    const UNMISTAKABLE: &[&str] = &[
+        "skipTest", "SkipTest", "SkipException", "markTestSkipped", "markTestIncomplete", "XCTSkip",
+        "XCTExpectFailure", "withKnownIssue", "GTEST_SKIP", "TEST_IGNORE", "TEST_IGNORE_MESSAGE",
+        "TestAbortedException",
+    ];
+    const CONDITIONAL: &[&str] =
+        &["assumeT", "assumeF", "assumeN", "XCTSkipIf", "XCTSkipUnless", "importorskip"];
+    const ON_RUNNER: &[&str] = &[
+        "skip", "Skip", "Skipf", "SkipNow", "xfail", "fixme", "Ignore", "Inconclusive", "Pass", "abort",
+        "fail", "pending", "SKIP",
+    ];
+    const RUNNERS: &[&str] =
+        &["t", "tb", "b", "pytest", "this", "ctx", "context", "test", "testInfo", "Assert", "Assumptions"];
     let tree = item.tree();
     let statement = || tree.node_of(token).statement().span();
     let onwards = || &tree.tokens[token.index + 1..statement().end.max(token.index + 1)];
     let is_assumption =
-        token.is_any("Assume Skip") && tree.followed_by(token, ".") && item.path().ends_with(".cs");
+        token.is_any(&["Assume", "Skip"]) && tree.followed_by(token, &["."]) && item.path().ends_with(".cs");
     if is_assumption || starts_with_any(token.text, CONDITIONAL) {
         return Some(reach_of(onwards()));
     }
@@ -223,35 +240,36 @@ fn skip_call(item: View, token: &Token) -> Option<Reach> {
         return token.is_any(UNMISTAKABLE).then_some(Reach::Always);
     }
     let Some(runner) = tree.receiver(token) else {
-        let is_bare = token.is_any("skip pending Skip SKIP") && statement().start == token.index;
+        let is_bare = token.is_any(&["skip", "pending", "Skip", "SKIP"]) && statement().start == token.index;
         let stands_alone = onwards().is_empty() && item.path().ends_with(".rb");
-        return (is_bare && (stands_alone || tree.followed_by(token, "("))).then_some(Reach::Always);
+        return (is_bare && (stands_alone || tree.followed_by(token, &["("]))).then_some(Reach::Always);
     };
     // `context.skip(1)` pages through rows, and only Playwright's `test.fail()` expects a failure.
     let is_query =
         statement().start + 6 < token.index || onwards().get(1).is_some_and(|it| it.number().is_some());
     let is_runner = runner.is_any(RUNNERS)
-        || (runner.is(")") && item.path().ends_with(".go") && starts_with_any(token.text, "Skip"));
+        || (runner.is(")") && item.path().ends_with(".go") && starts_with_any(token.text, &["Skip"]));
     let is_its_verb = match token.text {
         "fail" => runner.is("test"),
         "abort" => runner.is("Assumptions"),
         _ => true,
     };
-    let skips = is_runner && is_its_verb && !is_query && tree.followed_by(token, "(");
+    let skips = is_runner && is_its_verb && !is_query && tree.followed_by(token, &["("]);
     skips.then(|| if runner.is("test") && onwards().len() > 2 { reach_of(onwards()) } else { Reach::Always })
 }
 
 /// `pytestmark = pytest.mark.skip`, `marks=pytest.mark.xfail`, `__test__ = False`, `#![cfg(...)]`.
 fn skip_setting(item: View, token: &Token) -> Option<Reach> {
     let tree = item.tree();
-    let statement =
-        token.is_any("skip skipif xfail __test__ cfg").then(|| tree.node_of(token).statement())?;
+    let statement = token
+        .is_any(&["skip", "skipif", "xfail", "__test__", "cfg"])
+        .then(|| tree.node_of(token).statement())?;
     let onwards = tree.tokens.get(token.index + 1..statement.span().end)?;
     let is_mark = tree.receiver(token).is_some_and(|it| it.is("mark"));
-    if is_mark && statement.starts_with("pytestmark") {
+    if is_mark && statement.starts_with(&["pytestmark"]) {
         Some(if token.is("skipif") { reach_of(onwards) } else { Reach::Always })
     } else if is_mark {
-        has(statement.tokens(), "marks add_marker").then_some(Reach::Sometimes(1))
+        has(statement.tokens(), &["marks", "add_marker"]).then_some(Reach::Sometimes(1))
     } else if statement.name() == "inner_attribute_item" {
         onwards.iter().any(|word| word.is_word() && !word.is("test")).then(|| reach_of(onwards))
     } else {
@@ -272,16 +290,19 @@ fn wrapping_condition<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
 
 /// A `return` or `continue` that leaves before anything is checked, or that always leaves early.
 fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
-    const WITHOUT_VALUE: &str = "return continue next Ok done Promise resolve Task CompletedTask";
+    const WITHOUT_VALUE: &[&str] =
+        &["return", "continue", "next", "Ok", "done", "Promise", "resolve", "Task", "CompletedTask"];
     let (tree, body) = (item.tree(), item.body()?);
-    let mut exits =
-        item.own_tokens().filter(|token| token.is_any("return continue next Exit") && body.contains(token));
+    let mut exits = item
+        .own_tokens()
+        .filter(|token| token.is_any(&["return", "continue", "next", "Exit"]) && body.contains(token));
     if item.role == Role::Function && item.name() == "TestMain" {
         let is_quiet = |exit: &&Token| {
             exit.is("return") || tree.tokens.get(exit.index + 2).is_some_and(|code| code.is("0"))
         };
-        let exit =
-            exits.find(is_quiet).filter(|exit| !has(&tree.tokens[body.span().start..exit.index], "Run"))?;
+        let exit = exits
+            .find(is_quiet)
+            .filter(|exit| !has(&tree.tokens[body.span().start..exit.index], &["Run"]))?;
         return Some((exit, Reach::Sometimes(1)));
     }
     exits.filter(|_| matches!(item.role, Role::Test | Role::Suite)).find_map(|exit| {
@@ -291,8 +312,9 @@ fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
             token.is_value() || (token.is_word() && !token.is_null() && !token.is_any(WITHOUT_VALUE))
         };
         // A row's callback is part of the test. Any other is its input.
-        let runs_row =
-            |lambda: Node| lambda.statement().tokens().iter().take(4).any(|it| it.is_any("Run forEach each"));
+        let runs_row = |lambda: Node| {
+            lambda.statement().tokens().iter().take(4).any(|it| it.is_any(&["Run", "forEach", "each"]))
+        };
         let is_callback = |outer: Node| {
             outer.kind() == Kind::Function || (outer.kind() == Kind::Lambda && !runs_row(outer))
         };
@@ -308,8 +330,8 @@ fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
         let scope = around().find(|outer| outer.kind() == Kind::Lambda).unwrap_or(body);
         let is_first = !can_fail(tree, &tree.tokens[body.span().start..guard.span().end]);
         let checks_later = can_fail(tree, tree.tokens.get(guard.span().end..scope.span().end)?);
-        let is_loop_logic = exit.is_any("continue next")
-            && !guard.condition().iter().any(|it| it.is_string() || it.is_any("skip Skip"));
+        let is_loop_logic = exit.is_any(&["continue", "next"])
+            && !guard.condition().iter().any(|it| it.is_string() || it.is_any(&["skip", "Skip"]));
         (is_first && checks_later && !is_loop_logic).then(|| (exit, reach_of(guard.condition())))
     })
 }

@@ -23,9 +23,12 @@ pub enum Strength {
 pub type Resolve<'a, 'r> = &'r dyn Fn(Tokens<'a>) -> Tokens<'a>;
 
 /// Words that frameworks put around a matcher, and that say nothing themselves.
-const FILLER: &str = "assert assertions asserts assume debug prop expect require check verify that should \
-    must xct boost to be is been have has and a an the with self this t soft softly poll resolves strict \
-    deep then message msg eventually";
+const FILLER: &[&str] = &[
+    "assert", "assertions", "asserts", "assume", "debug", "prop", "expect", "require", "check", "verify",
+    "that", "should", "must", "xct", "boost", "to", "be", "is", "been", "have", "has", "and", "a", "an",
+    "the", "with", "self", "this", "t", "soft", "softly", "poll", "resolves", "strict", "deep", "then",
+    "message", "msg", "eventually",
+];
 
 /// The words of a name, in lower case: `toBeCloseTo` is `to be close to`.
 pub fn words(name: &str) -> Vec<String> {
@@ -48,24 +51,30 @@ pub fn words(name: &str) -> Vec<String> {
 /// The strength of a chain such as `expect(a).not.toBe(b)` over its operands.
 pub fn of_matchers<'a>(links: &[Link], operands: &[Tokens<'a>], resolve: Resolve<'a, '_>) -> Strength {
     let said: Vec<Vec<String>> = links.iter().map(|link| words(link.name.text)).collect();
-    let is_negation = |word: &String| is_among(word, "not refute wont ne neq false falsy no");
+    let is_negation =
+        |word: &String| is_among(word, &["not", "refute", "wont", "ne", "neq", "false", "falsy", "no"]);
     let is_negated = said.iter().flatten().filter(|word| is_negation(word)).count() % 2 == 1;
     let meaning = |link: &Vec<String>| -> String {
         link.iter()
-            .filter(|word| !is_among(word, FILLER) && !is_among(word, "not refute wont no are"))
+            .filter(|word| {
+                !is_among(word, FILLER) && !is_among(word, &["not", "refute", "wont", "no", "are"])
+            })
             .map(String::as_str)
             .collect()
     };
     let matchers: Vec<String> = said.iter().map(meaning).filter(|matcher| !matcher.is_empty()).collect();
     let is_implied_equality = matchers.is_empty()
         && operands.len() > 1
-        && said.iter().flatten().any(|word| is_among(word, "be is"));
-    let is_any_count = |operand: &Tokens| operand.len() == 4 && has(operand, "atLeast") && has(operand, "0");
+        && said.iter().flatten().any(|word| is_among(word, &["be", "is"]));
+    let is_any_count =
+        |operand: &Tokens| operand.len() == 4 && has(operand, &["atLeast"]) && has(operand, &["0"]);
     if operands.iter().any(is_any_count) {
         return Strength::Vacuous;
     }
     if matchers.is_empty()
-        && said.iter().any(|link| link.len() > 1 && link.last().is_some_and(|word| is_among(word, "a an")))
+        && said
+            .iter()
+            .any(|link| link.len() > 1 && link.last().is_some_and(|word| is_among(word, &["a", "an"])))
     {
         return Strength::Presence;
     }
@@ -85,24 +94,34 @@ fn of_matcher<'a>(
     let mut code =
         operands.iter().copied().filter(|operand| !matches!(operand, [message] if message.is_string()));
     let is_wild = operands.iter().any(|operand| {
-        has(operand, "ANY anything Anything objectContaining arrayContaining stringContaining Any any anyString anyInt IsAny atLeast atLeastOnce")
+        has(
+            operand,
+            &[
+                "ANY", "anything", "Anything", "objectContaining", "arrayContaining", "stringContaining",
+                "Any", "any", "anyString", "anyInt", "IsAny", "atLeast", "atLeastOnce",
+            ],
+        )
     });
-    if is_among(matcher, "true truthy false falsy ok") {
+    if is_among(matcher, &["true", "truthy", "false", "falsy", "ok"]) {
         return code
             .next()
             .or(operands.first().copied())
             .map_or(Strength::Truth, |it| of_condition(it, !is_negated, resolve, 0));
     }
-    if holds_any(matcher, "throw raise panic reject exception failswith")
-        || is_among(matcher, "error err fails")
+    if holds_any(matcher, &["throw", "raise", "panic", "reject", "exception", "failswith"])
+        || is_among(matcher, &["error", "err", "fails"])
     {
         let is_specific = |token: &Token| {
             token.is_word()
                 && token.text.starts_with(char::is_uppercase)
-                && !token.is_any("Exception Error Throwable BaseException StandardError Assert Assertions")
+                && !token.is_any(&[
+                    "Exception", "Error", "Throwable", "BaseException", "StandardError", "Assert",
+                    "Assertions",
+                ])
         };
         let has_message = operands.iter().any(|operand| {
-            (operand.len() <= 3 || has(&operand[..1], "new match")) && operand.iter().any(Token::is_string)
+            (operand.len() <= 3 || has(&operand[..1], &["new", "match"]))
+                && operand.iter().any(Token::is_string)
         });
         let has_type = operands.iter().any(|operand| operand.len() <= 5 && operand.iter().any(is_specific));
         return match (is_negated, has_message, has_type) {
@@ -111,25 +130,30 @@ fn of_matcher<'a>(
             _ => Strength::Presence,
         };
     }
-    if operands.len() == 1 && is_literal(resolve(operands[0])) && holds_any(matcher, "null nil none defined")
+    if operands.len() == 1
+        && is_literal(resolve(operands[0]))
+        && holds_any(matcher, &["null", "nil", "none", "defined"])
     {
         return Strength::Vacuous;
     }
-    if holds_any(matcher, "null nil none undefined empty blank zero") {
+    if holds_any(matcher, &["null", "nil", "none", "undefined", "empty", "blank", "zero"]) {
         return if is_negated { Strength::Presence } else { Strength::Truth };
     }
-    if (holds_any(matcher, "defined instance typeof kind exist present respond anything")
-        && !matcher.contains("same"))
-        || is_among(matcher, "type successful")
+    if (holds_any(
+        matcher,
+        &["defined", "instance", "typeof", "kind", "exist", "present", "respond", "anything"],
+    ) && !matcher.contains("same"))
+        || is_among(matcher, &["type", "successful"])
     {
         return Strength::Presence;
     }
-    if holds_any(matcher, "greater less above below least most between range")
-        || is_among(matcher, "gt ge lt le gte lte positive")
+    if holds_any(matcher, &["greater", "less", "above", "below", "least", "most", "between", "range"])
+        || is_among(matcher, &["gt", "ge", "lt", "le", "gte", "lte", "positive"])
     {
-        let is_floor = holds_any(matcher, "greater above least") || is_among(matcher, "gt ge gte");
+        let is_floor =
+            holds_any(matcher, &["greater", "above", "least"]) || is_among(matcher, &["gt", "ge", "gte"]);
         let bound = operands.iter().find(|operand| matches!(operand, [zero] if zero.is("0")));
-        let allows_zero = holds_any(matcher, "equal least") || is_among(matcher, "ge gte");
+        let allows_zero = holds_any(matcher, &["equal", "least"]) || is_among(matcher, &["ge", "gte"]);
         return match bound {
             Some(_) if is_floor && allows_zero && operands.iter().any(|operand| is_size(operand)) => {
                 Strength::Vacuous
@@ -138,8 +162,8 @@ fn of_matcher<'a>(
             _ => Strength::Partial,
         };
     }
-    if holds_any(matcher, "called received invoked") {
-        let is_counted = holds_any(matcher, "once times") || is_negated;
+    if holds_any(matcher, &["called", "received", "invoked"]) {
+        let is_counted = holds_any(matcher, &["once", "times"]) || is_negated;
         return if operands.len() > 1 && !matcher.contains("times") {
             Strength::Exact
         } else if is_counted {
@@ -149,8 +173,8 @@ fn of_matcher<'a>(
         };
     }
     // One of several values will do.
-    if holds_any(matcher, "oneof anyof")
-        || (holds_any(matcher, "contain include")
+    if holds_any(matcher, &["oneof", "anyof"])
+        || (holds_any(matcher, &["contain", "include"])
             && !is_negated
             && operands
                 .first()
@@ -160,13 +184,16 @@ fn of_matcher<'a>(
     }
     let is_partial = holds_any(
         matcher,
-        "contain include match start end regex length size count subset member property key",
-    ) || is_among(matcher, "in len single");
-    if is_partial && !holds_any(matcher, "exact snapshot only array equal") {
+        &[
+            "contain", "include", "match", "start", "end", "regex", "length", "size", "count", "subset",
+            "member", "property", "key",
+        ],
+    ) || is_among(matcher, &["in", "len", "single"]);
+    if is_partial && !holds_any(matcher, &["exact", "snapshot", "only", "array", "equal"]) {
         return Strength::Partial;
     }
     match operands {
-        [left, right, ..] if holds_any(matcher, "eq same identical") || matcher == "ne" => {
+        [left, right, ..] if holds_any(matcher, &["eq", "same", "identical"]) || matcher == "ne" => {
             let strength = of_equality(left, right, !is_negated, resolve, 0);
             if is_wild { strength.min(Strength::Partial) } else { strength }
         }
@@ -177,7 +204,7 @@ fn of_matcher<'a>(
 }
 
 fn is_size(tokens: Tokens) -> bool {
-    has(tokens, "len length size count Count Length")
+    has(tokens, &["len", "length", "size", "count", "Count", "Length"])
 }
 
 fn of_equality<'a>(
@@ -206,7 +233,7 @@ fn of_equality<'a>(
         |side: Tokens| side.iter().all(|it| it.class == Class::Symbol || it.is_null() || it.text.is_empty());
     let is_zero = |side: Tokens| matches!(side, [zero] if zero.is("0"));
     let is_measured = is_size(left) || is_size(right);
-    if !holds_any || left[0].is_any("typeof type") {
+    if !holds_any || left[0].is_any(&["typeof", "type"]) {
         Strength::Presence
     } else if is_nothing(left) || is_nothing(right) || (is_measured && (is_zero(left) || is_zero(right))) {
         Strength::Truth
@@ -229,12 +256,13 @@ pub fn of_condition<'a>(
         return Strength::Truth;
     }
     // Python's `assert (condition, "message")` asserts a tuple.
-    if find(tokens, ",").is_some() && tokens.iter().rfind(|last| !last.is(",")).is_some_and(Token::is_string)
+    if find(tokens, &[","]).is_some()
+        && tokens.iter().rfind(|last| !last.is(",")).is_some_and(Token::is_string)
     {
         return Strength::Vacuous;
     }
     let of_part = |part: &Tokens<'a>| of_condition(part, wanted, resolve, depth + 1);
-    for (operators, is_choice) in [("|| or", wanted), ("&& and", !wanted)] {
+    for (operators, is_choice) in [(&["||", "or"], wanted), (&["&&", "and"], !wanted)] {
         let parts = split(tokens, operators);
         if parts.len() > 1 && is_choice {
             let weakest = parts.iter().map(of_part).min().unwrap_or(Strength::Partial);
@@ -247,10 +275,11 @@ pub fn of_condition<'a>(
             return parts.iter().map(of_part).max().unwrap_or(Strength::Truth);
         }
     }
-    if tokens[0].is_any("! not") {
+    if tokens[0].is_any(&["!", "not"]) {
         return of_condition(&tokens[1..], !wanted, resolve, depth + 1);
     }
-    let comparison = find(tokens, "== === != !== is").or_else(|| find(tokens, "in < > <= >= =~"));
+    let comparison = find(tokens, &["==", "===", "!=", "!==", "is"])
+        .or_else(|| find(tokens, &["in", "<", ">", "<=", ">=", "=~"]));
     if let Some(at) = comparison.filter(|&at| at > 0 && at + 1 < tokens.len()) {
         let (left, operator, right) = (&tokens[..at], tokens[at].text, &tokens[at + 1..]);
         let is_not = right.len() > 1 && right[0].is("not");
@@ -260,9 +289,9 @@ pub fn of_condition<'a>(
             }
             "!=" | "!==" => of_equality(left, right, !wanted, resolve, depth),
             _ if is_literal(left) && is_literal(right) => Strength::Vacuous,
-            "in" if wanted && has(right, "True") && has(right, "False") => Strength::Vacuous,
-            "in" if wanted && right[0].nesting() == 1 && !has(left, "not") => Strength::Presence,
-            "<" | "<=" | ">" | ">=" if has(left, "abs Abs fabs") => Strength::Exact,
+            "in" if wanted && has(right, &["True"]) && has(right, &["False"]) => Strength::Vacuous,
+            "in" if wanted && right[0].nesting() == 1 && !has(left, &["not"]) => Strength::Presence,
+            "<" | "<=" | ">" | ">=" if has(left, &["abs", "Abs", "fabs"]) => Strength::Exact,
             _ if !matches!(right, [zero] if zero.is("0")) => Strength::Partial,
             ">=" | "<" if is_size(left) && wanted == (operator == ">=") => Strength::Vacuous,
             _ => Strength::Presence,
@@ -275,16 +304,24 @@ pub fn of_condition<'a>(
     let (links, rest) = chain(tokens);
     let Some(last) = links.last().filter(|_| rest.is_empty()) else { return Strength::Truth };
     match plain(last.name.text).as_str() {
-        "isinstance" if has(tokens, "object") => Strength::Vacuous,
-        name if is_among(name, "isinstance hasattr callable isok iserr issome ispresent isarray") => {
+        "isinstance" if has(tokens, &["object"]) => Strength::Vacuous,
+        name if is_among(
+            name,
+            &["isinstance", "hasattr", "callable", "isok", "iserr", "issome", "ispresent", "isarray"],
+        ) =>
+        {
             Strength::Presence
         }
-        "matches" if links.len() == 1 && !has(tokens, "_ ..") => Strength::Exact,
-        name if holds_any(name, "empty") && !wanted => Strength::Presence,
-        name if holds_any(name, "contain include startswith endswith prefix suffix match") => {
+        "matches" if links.len() == 1 && !has(tokens, &["_", ".."]) => Strength::Exact,
+        name if holds_any(name, &["empty"]) && !wanted => Strength::Presence,
+        name if holds_any(
+            name,
+            &["contain", "include", "startswith", "endswith", "prefix", "suffix", "match"],
+        ) =>
+        {
             Strength::Partial
         }
-        name if holds_any(name, "equal close") => match last.arguments() {
+        name if holds_any(name, &["equal", "close"]) => match last.arguments() {
             [left, right] => of_equality(left, right, wanted, resolve, depth),
             _ => Strength::Exact,
         },
@@ -295,9 +332,11 @@ pub fn of_condition<'a>(
 /// `a || !a`, `a == b || a != b`, `a.is_ok() || a.is_err()`.
 fn are_opposites(left: Tokens, right: Tokens) -> bool {
     let core = |side: Tokens| -> (Vec<String>, bool) {
-        let is_negative = |token: &&Token| token.is_any("! not != !== is_err is_none isEmpty");
-        let is_operator =
-            |token: &&Token| is_negative(token) || token.is_any("== === is_ok is_some isPresent ( )");
+        let is_negative =
+            |token: &&Token| token.is_any(&["!", "not", "!=", "!==", "is_err", "is_none", "isEmpty"]);
+        let is_operator = |token: &&Token| {
+            is_negative(token) || token.is_any(&["==", "===", "is_ok", "is_some", "isPresent", "(", ")"])
+        };
         let rest =
             side.iter().filter(|token| !is_operator(token)).map(|token| token.text.to_owned()).collect();
         (rest, side.iter().filter(is_negative).count() % 2 == 1)
@@ -308,31 +347,36 @@ fn are_opposites(left: Tokens, right: Tokens) -> bool {
 
 /// How far a number may be from the expected one, or the bound that it must stay under.
 pub fn slack(tokens: Tokens, operands: &[Tokens]) -> Option<f64> {
-    let number_after = |list: &str| {
+    let number_after = |list: &[&str]| {
         let at = tokens.iter().rposition(|token| token.is_any(list))?;
         tokens[at + 1..].iter().take(2).find_map(Token::number)
     };
     let number = |operand: &Tokens| operand.first().filter(|_| operand.len() == 1).and_then(Token::number);
     let from_digits = |digits: f64| 10f64.powf(-digits) / 2.0;
-    let called = |list: &str| callees(tokens).any(|callee| holds_any(&plain(callee.text), list));
+    let called = |list: &[&str]| callees(tokens).any(|callee| holds_any(&plain(callee.text), list));
     let third = operands.get(2).and_then(number);
-    let is_digits = called("closeto almostequal") && tokens.iter().all(|token| !token.is_any("closeTo"));
-    let named = "abs rel delta epsilon tolerance accuracy atol rtol abs_tol rel_tol within Within offset be_within margin plusOrMinus";
-    let bound = || number_after("< <= toBeLessThan toBeLessThanOrEqual isLessThan below");
+    let is_digits =
+        called(&["closeto", "almostequal"]) && tokens.iter().all(|token| !token.is_any(&["closeTo"]));
+    let named = &[
+        "abs", "rel", "delta", "epsilon", "tolerance", "accuracy", "atol", "rtol", "abs_tol", "rel_tol",
+        "within", "Within", "offset", "be_within", "margin", "plusOrMinus",
+    ];
+    let bound = || number_after(&["<", "<=", "toBeLessThan", "toBeLessThanOrEqual", "isLessThan", "below"]);
     let floor = || {
-        number_after("> >= toBeGreaterThan toBeGreaterThanOrEqual isGreaterThan above").map(|floor| -floor)
+        number_after(&[">", ">=", "toBeGreaterThan", "toBeGreaterThanOrEqual", "isGreaterThan", "above"])
+            .map(|floor| -floor)
     };
-    let choices = || Some(split(bracketed(&tokens[find(tokens, "in")? + 1..])?.0, ",").len() as f64);
+    let choices = || Some(split(bracketed(&tokens[find(tokens, &["in"])? + 1..])?.0, &[","]).len() as f64);
     let is_absolute_value = tokens.windows(2).any(|pair| pair[0].is("abs") && pair[1].is("("));
-    (number_after("places decimal precision").map(from_digits))
+    (number_after(&["places", "decimal", "precision"]).map(from_digits))
         .or_else(|| number_after(named).filter(|_| !is_absolute_value))
         .or_else(|| {
             third
                 .map(|third| if is_digits { from_digits(third) } else { third })
-                .filter(|_| called("equal near delta close epsilon"))
+                .filter(|_| called(&["equal", "near", "delta", "close", "epsilon"]))
         })
         .or_else(bound)
         .or_else(choices)
         .or_else(floor)
-        .or_else(|| called("approx closeto almostequal").then_some(0.005))
+        .or_else(|| called(&["approx", "closeto", "almostequal"]).then_some(0.005))
 }

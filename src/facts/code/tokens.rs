@@ -31,7 +31,7 @@ pub struct Token<'a> {
 pub type Tokens<'a> = &'a [Token<'a>];
 
 pub fn says_deprecated(text: &str) -> bool {
-    text.len() >= 8 && holds_any(&text.to_ascii_lowercase(), "deprecat obsolete")
+    text.len() >= 8 && holds_any(&text.to_ascii_lowercase(), &["deprecat", "obsolete"])
 }
 
 /// A name without its naming style: `get_url` and `getURL` are both `geturl`.
@@ -45,7 +45,7 @@ impl Token<'_> {
         self.text == code && !self.is_string()
     }
 
-    pub fn is_any(&self, list: &str) -> bool {
+    pub fn is_any(&self, list: &[&str]) -> bool {
         !self.is_string() && is_among(self.text, list)
     }
 
@@ -62,11 +62,12 @@ impl Token<'_> {
     }
 
     pub fn is_null(&self) -> bool {
-        self.is_any("null nil None undefined nullptr NULL")
+        self.is_any(&["null", "nil", "None", "undefined", "nullptr", "NULL"])
     }
 
     pub fn truth(&self) -> Option<bool> {
-        self.is_any("true True TRUE false False FALSE").then_some(self.text.eq_ignore_ascii_case("true"))
+        self.is_any(&["true", "True", "TRUE", "false", "False", "FALSE"])
+            .then_some(self.text.eq_ignore_ascii_case("true"))
     }
 
     pub fn is_literal(&self) -> bool {
@@ -108,7 +109,7 @@ pub fn fingerprint<'a>(tokens: impl IntoIterator<Item = &'a Token<'a>>) -> u64 {
     hasher.finish()
 }
 
-pub fn has(tokens: &[Token], list: &str) -> bool {
+pub fn has(tokens: &[Token], list: &[&str]) -> bool {
     tokens.iter().any(|token| token.is_any(list))
 }
 
@@ -122,12 +123,12 @@ pub fn top_level<'a>(tokens: Tokens<'a>) -> impl Iterator<Item = usize> + 'a {
     })
 }
 
-pub fn find(tokens: Tokens, separators: &str) -> Option<usize> {
+pub fn find(tokens: Tokens, separators: &[&str]) -> Option<usize> {
     top_level(tokens).find(|&at| tokens[at].is_any(separators))
 }
 
 /// The non-empty parts between separators outside brackets.
-pub fn split<'a>(mut tokens: Tokens<'a>, separators: &str) -> Vec<Tokens<'a>> {
+pub fn split<'a>(mut tokens: Tokens<'a>, separators: &[&str]) -> Vec<Tokens<'a>> {
     let mut parts = Vec::new();
     while let Some(at) = find(tokens, separators) {
         parts.push(&tokens[..at]);
@@ -188,7 +189,7 @@ pub fn chain(mut tokens: Tokens) -> (Vec<Link>, Tokens) {
         tokens = past_call_marks(rest);
         let mut arguments: Option<Vec<_>> = None;
         while let Some((inside, rest)) = bracketed(tokens) {
-            arguments.get_or_insert_default().extend(split(inside, ","));
+            arguments.get_or_insert_default().extend(split(inside, &[","]));
             tokens = rest;
         }
         links.push(Link { name, arguments });
@@ -206,9 +207,11 @@ fn past_call_marks(tokens: Tokens) -> Tokens {
     let end = match tokens.first() {
         Some(first) if first.is("!") => Some(0),
         Some(first) if first.is("<") => {
-            let in_type = |token: &&Token| token.is_word() || token.is_any("< > >> , . :: ? [ ]");
+            let in_type = |token: &&Token| {
+                token.is_word() || token.is_any(&["<", ">", ">>", ",", ".", "::", "?", "[", "]"])
+            };
             let length = tokens.iter().take(24).take_while(in_type).count();
-            Some(length - 1).filter(|&last| tokens[last].is_any("> >>"))
+            Some(length - 1).filter(|&last| tokens[last].is_any(&[">", ">>"]))
         }
         _ => None,
     };
@@ -221,7 +224,10 @@ pub fn starts_call(tokens: Tokens) -> bool {
     let is_macro = rest.first().is_some_and(|next| next.is("!"));
     name.is_word()
         && past_call_marks(rest).first().is_some_and(|next| next.is("(") || (is_macro && next.nesting() == 1))
-        && !name.is_any("if for while switch catch return func function fn in and or not await async match")
+        && !name.is_any(&[
+            "if", "for", "while", "switch", "catch", "return", "func", "function", "fn", "in", "and", "or",
+            "not", "await", "async", "match",
+        ])
 }
 
 /// The names that `tokens` calls.

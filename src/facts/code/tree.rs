@@ -93,13 +93,15 @@ impl<'a> Tree<'a> {
         self.behind(token, 1).filter(|dot| dot.is_dot()).and_then(|dot| self.behind(dot, 1))
     }
 
-    pub fn followed_by(&self, token: &Token, list: &str) -> bool {
+    pub fn followed_by(&self, token: &Token, list: &[&str]) -> bool {
         self.tokens.get(token.index + 1).is_some_and(|next| next.is_any(list))
     }
 
     /// Whether the token announces a deprecation, rather than silencing the warning about one.
     pub fn deprecates(&self, token: &Token) -> bool {
-        const SILENCERS: &str = "SuppressWarnings Suppress allow expect filterwarnings simplefilter suppress";
+        const SILENCERS: &[&str] = &[
+            "SuppressWarnings", "Suppress", "allow", "expect", "filterwarnings", "simplefilter", "suppress",
+        ];
         says_deprecated(token.text)
             && !has(&self.tokens[token.index.saturating_sub(6)..token.index], SILENCERS)
     }
@@ -139,7 +141,7 @@ impl<'a> Node<'a> {
         &self.tree.tokens[self.span()]
     }
 
-    pub fn starts_with(self, list: &str) -> bool {
+    pub fn starts_with(self, list: &[&str]) -> bool {
         self.tokens().first().is_some_and(|first| first.is_any(list))
     }
 
@@ -175,7 +177,7 @@ impl<'a> Node<'a> {
     /// The nearest earlier sibling that governs what follows it: `private`, `public:` or C#'s `#if`.
     pub fn section(self) -> Option<Node<'a>> {
         let starts_section = |node: &Node| {
-            (node.span().len() == 1 && node.starts_with("private protected public"))
+            (node.span().len() == 1 && node.starts_with(&["private", "protected", "public"]))
                 || matches!(node.name(), "preproc_if" | "preproc_endif") && node.children().nth(1).is_none()
         };
         let sections = self.tree.sections.get_or_init(|| {

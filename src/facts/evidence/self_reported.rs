@@ -14,24 +14,8 @@ const IGNORED_KEYS: [&str; 13] = [
 ];
 const FREE_TEXT_KEYS: [&str; 6] = ["command", "tool", "details", "summary", "note", "notes"];
 const PASS_WORDS: [&str; 18] = [
-    "pass",
-    "passed",
-    "passes",
-    "passing",
-    "ok",
-    "success",
-    "successful",
-    "succeeded",
-    "green",
-    "approve",
-    "approved",
-    "complete",
-    "completed",
-    "delivered",
-    "verified",
-    "done",
-    "checked",
-    "✅",
+    "pass", "passed", "passes", "passing", "ok", "success", "successful", "succeeded", "green", "approve",
+    "approved", "complete", "completed", "delivered", "verified", "done", "checked", "✅",
 ];
 const NEUTRAL_WORDS: [&str; 5] = ["n/a", "na", "skip", "skipped", "not applicable"];
 const FAIL_WORDS: [&str; 9] =

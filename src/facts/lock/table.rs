@@ -4,41 +4,14 @@ use super::line::{self, find_tag, leading_box};
 use super::{Item, Priority, State};
 
 const STATUS_HEADERS: [&str; 15] = [
-    "status",
-    "state",
-    "done",
-    "progress",
-    "result",
-    "상태",
-    "완료",
-    "状態",
-    "ステータス",
-    "進捗",
-    "状态",
-    "狀態",
-    "estado",
-    "statut",
-    "stand",
+    "status", "state", "done", "progress", "result", "상태", "완료", "状態", "ステータス", "進捗", "状态",
+    "狀態", "estado", "statut", "stand",
 ];
 const DONE_SIGNS: [char; 4] = ['✅', '✔', '✓', '☑'];
 const OPEN_SIGNS: [char; 9] = ['❌', '⚠', '⏳', '🚧', '⬜', '☐', '✗', '✘', '🔲'];
 const DONE_WORDS: [&str; 16] = [
-    "x",
-    "done",
-    "complete",
-    "completed",
-    "implemented",
-    "pass",
-    "passed",
-    "yes",
-    "완료",
-    "完了",
-    "完成",
-    "已完成",
-    "hecho",
-    "erledigt",
-    "terminé",
-    "concluído",
+    "x", "done", "complete", "completed", "implemented", "pass", "passed", "yes", "완료", "完了", "完成",
+    "已完成", "hecho", "erledigt", "terminé", "concluído",
 ];
 const OPEN_WORDS: [&str; 7] = ["todo", "open", "pending", "in progress", "미완료", "未完了", "未完成"];
 

@@ -78,18 +78,8 @@ impl Sentence<'_> {
     /// What its admission of a failure, or of unchecked work, is about.
     pub fn caveat(&self) -> Caveat {
         const SMALL: [Concept; 12] = [
-            Unchecked,
-            Verified,
-            Failing,
-            Negation,
-            NegationAfter,
-            Report,
-            Earlier,
-            Touch,
-            Edited,
-            Run,
-            Joint,
-            And,
+            Unchecked, Verified, Failing, Negation, NegationAfter, Report, Earlier, Touch, Edited, Run,
+            Joint, And,
         ];
         if !self.admits_failure() && !self.admits_unchecked() {
             return Caveat::Aside;

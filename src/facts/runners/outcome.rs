@@ -68,18 +68,18 @@ impl Call {
                 .iter()
                 .filter(move |command| mask.is_some() && is_among(command.program(), programs))
         };
-        let echoed = named("echo printf")
+        let echoed = named(&["echo", "printf"])
             .map(|echo| echo.args().join(" ").trim_start_matches("-e ").replace("\\n", "\n"));
         let forged =
             echoed.filter(|text| output::read(text).summary.is_some_and(|summary| summary.failed == 0));
         let filter = |grep: &Command| {
-            let is_inverted = Arguments::getopt(grep.args(), "-e").has("-v --invert-match");
+            let is_inverted = Arguments::getopt(grep.args(), &["-e"]).has(&["-v", "--invert-match"]);
             (is_inverted, grep.text().to_ascii_lowercase().contains("fail"))
         };
         let extracts = |command: &Command| {
             let text = command.text().to_ascii_lowercase();
-            let cuts = is_among(command.program(), "sed awk")
-                || Arguments::getopt(command.args(), "-e").has("-o --only-matching");
+            let cuts = is_among(command.program(), &["sed", "awk"])
+                || Arguments::getopt(command.args(), &["-e"]).has(&["-o", "--only-matching"]);
             cuts && text.contains("pass") && !text.contains("fail")
         };
         Call {
@@ -88,18 +88,18 @@ impl Call {
             is_piped: parts.iter().any(|(index, _)| script.commands[*index].join == Join::Pipe),
             is_direct: parts.iter().all(|(_, part)| part.tool.is_some()),
             ends_in_search: mask.is_some()
-                && last.is_some_and(|last| is_among(last.program(), "grep rg egrep")),
+                && last.is_some_and(|last| is_among(last.program(), &["grep", "rg", "egrep"])),
             prints_status: last.is_some_and(|last| last.program() == "echo" && last.text().ends_with("$?")),
             forged: forged.flat_map(|text| text.lines().map(str::to_owned).collect::<Vec<_>>()).collect(),
-            filters: named("grep egrep rg").map(filter).collect(),
-            extracts_passes: named("grep egrep rg sed awk").any(extracts),
+            filters: named(&["grep", "egrep", "rg"]).map(filter).collect(),
+            extracts_passes: named(&["grep", "egrep", "rg", "sed", "awk"]).any(extracts),
         }
     }
 
     /// Whether a failure could be missing from what is left of this runner's output.
     fn may_hide_failure(&self, runner: &str, output: &str) -> bool {
         // These runners give their failures on a line of their own, apart from the passes.
-        let is_apart = is_among(runner, "mocha node:test bun");
+        let is_apart = is_among(runner, &["mocha", "node:test", "bun"]);
         let lacks_ok = runner == "unittest" && !output.lines().any(|line| lines::shown(line).contains("OK"));
         (self.mask.is_some() && lacks_ok)
             || self.extracts_passes

@@ -99,7 +99,7 @@ fn of_words(words: &[String], depth: usize) -> Invocation {
     let start = match program {
         "harsh-critic" => args.iter().position(|word| word == "--").map(|at| at + 1),
         "docker" | "podman" | "docker-compose" | "kubectl"
-            if args.iter().any(|word| is_among(word, "run exec")) =>
+            if args.iter().any(|word| is_among(word, &["run", "exec"])) =>
         {
             (2..args.len().min(40)).find(|at| {
                 inner(&args[*at..]).is_some_and(|inner| inner.tool.is_some() || !inner.tasks.is_empty())
@@ -121,7 +121,7 @@ fn of_words(words: &[String], depth: usize) -> Invocation {
     }
 }
 
-fn options(arguments: &Arguments, names: &str) -> Vec<String> {
+fn options(arguments: &Arguments, names: &[&str]) -> Vec<String> {
     let chosen = arguments.options.iter().filter(|(name, _)| is_among(name, names));
     chosen
         .map(|(name, value)| value.map_or_else(|| name.clone(), |value| format!("{name}={value}")))
@@ -133,15 +133,19 @@ fn is_whole_suite(operand: &str) -> bool {
     path.is_empty()
         || path.contains(['*', '$', '{'])
         || path.ends_with(".sln")
-        || is_among(path, ". ... //... test tests spec src t")
+        || is_among(path, &[".", "...", "//...", "test", "tests", "spec", "src", "t"])
 }
 
 fn of_runner(runner: &Runner, args: &[String]) -> Invocation {
-    let arguments = Arguments::whole(args, &[runner.valued, runner.selects, runner.excludes].join(" "));
+    let arguments = Arguments::whole(args, &[runner.valued, runner.selects, runner.excludes].concat());
     if arguments.has(runner.idles)
-        || arguments.operands.first().is_some_and(|word| is_among(word, "list report clean"))
+        || arguments.operands.first().is_some_and(|word| is_among(word, &["list", "report", "clean"]))
     {
-        return Invocation::new(if arguments.has("--no-run -c") { Purpose::Build } else { Purpose::NoOp });
+        return Invocation::new(if arguments.has(&["--no-run", "-c"]) {
+            Purpose::Build
+        } else {
+            Purpose::NoOp
+        });
     }
     // A bare number is the value of an option that we do not know.
     let narrows = |operand: &&&str| !is_whole_suite(operand) && operand.parse::<f64>().is_err();
@@ -165,29 +169,36 @@ fn of_name(name: &str) -> Purpose {
         spaced.extend(c.to_lowercase().filter(|c| c.is_alphabetic()));
     }
     let says = |names| spaced.split(' ').any(|word| is_among(word, names));
-    if says(
-        "lint typecheck types typing tsc mypy clippy vet fmt format style flake eslint ruff checkstyle ktlint detekt spotless",
-    ) {
+    if says(&[
+        "lint", "typecheck", "types", "typing", "tsc", "mypy", "clippy", "vet", "fmt", "format", "style",
+        "flake", "eslint", "ruff", "checkstyle", "ktlint", "detekt", "spotless",
+    ]) {
         Purpose::Lint
-    } else if says("clean install setup seed generate gen deps") {
+    } else if says(&["clean", "install", "setup", "seed", "generate", "gen", "deps"]) {
         Purpose::Unknown
-    } else if says("build compile assemble bundle dist jar classes") {
+    } else if says(&["build", "compile", "assemble", "bundle", "dist", "jar", "classes"]) {
         Purpose::Build
-    } else if says("test tests runtests unittest unittests spec specs pytest jest vitest unit integration")
-        || name.contains("e2e")
+    } else if says(&[
+        "test", "tests", "runtests", "unittest", "unittests", "spec", "specs", "pytest", "jest", "vitest",
+        "unit", "integration",
+    ]) || name.contains("e2e")
     {
-        Purpose::Test { subset: says("unit integration smoke fast quick") || name.contains("e2e") }
+        Purpose::Test {
+            subset: says(&["unit", "integration", "smoke", "fast", "quick"]) || name.contains("e2e"),
+        }
     } else {
         Purpose::Unknown
     }
 }
 
-fn of_tasks(program: &str, args: &[String], valued: &str) -> Invocation {
+fn of_tasks(program: &str, args: &[String], valued: &[&str]) -> Invocation {
     let (own, passed) = args.split_at(args.iter().position(|word| word == "--").unwrap_or(args.len()));
-    let arguments = Arguments::whole(own, &format!("{valued} -e -s -t --session --target"));
-    let arguments = if is_among(program, "tox nox nx") { arguments } else { Arguments::whole(own, valued) };
+    let arguments = Arguments::whole(own, &[valued, &["-e", "-s", "-t", "--session", "--target"]].concat());
+    let arguments =
+        if is_among(program, &["tox", "nox", "nx"]) { arguments } else { Arguments::whole(own, valued) };
     let is_task = |word: &&str| {
-        !word.contains('=') && !is_among(word, "run run-script task run-many workspaces foreach")
+        !word.contains('=')
+            && !is_among(word, &["run", "run-script", "task", "run-many", "workspaces", "foreach"])
     };
     let mut tasks: Vec<&str> = arguments.operands.iter().copied().filter(is_task).collect();
     let mut invocation = Invocation::new(Purpose::Unknown);
@@ -202,28 +213,30 @@ fn of_tasks(program: &str, args: &[String], valued: &str) -> Invocation {
             if !arguments.has(valued) {
                 invocation.forwarded.splice(..0, after_task.filter(is_handed_on).cloned());
             }
-            invocation.selection = options(&arguments, "-w -F --workspace --filter");
+            invocation.selection = options(&arguments, &["-w", "-F", "--workspace", "--filter"]);
         }
         "tox" | "nox" | "nx" => {
             tasks = arguments
-                .values("-e -s -t --session --target")
+                .values(&["-e", "-s", "-t", "--session", "--target"])
                 .flat_map(|list| list.split(','))
                 .chain(tasks)
                 .collect()
         }
-        "make" | "gmake" if arguments.has("-n --dry-run --just-print") => {
+        "make" | "gmake" if arguments.has(&["-n", "--dry-run", "--just-print"]) => {
             return Invocation::new(Purpose::NoOp);
         }
         "mvn" | "mvnw" | "gradle" | "gradlew" => {
-            let is_skip =
-                |name: &str| is_among(name, "-DskipTests -Dmaven.test.skip -Dmaven.test.skip.exec --dry-run");
-            skips_tests = arguments
-                .options
-                .iter()
-                .any(|(name, value)| is_skip(name) && *value != Some("false"))
-                || arguments.values("-x --exclude-task").any(|task| task.rsplit(':').next() == Some("test"));
-            invocation.selection = options(&arguments, "-Dtest -Dgroups -pl --projects --tests");
-            invocation.exclusions = options(&arguments, "-DexcludedGroups -DskipITs");
+            let is_skip = |name: &str| {
+                is_among(name, &["-DskipTests", "-Dmaven.test.skip", "-Dmaven.test.skip.exec", "--dry-run"])
+            };
+            skips_tests =
+                arguments.options.iter().any(|(name, value)| is_skip(name) && *value != Some("false"))
+                    || arguments
+                        .values(&["-x", "--exclude-task"])
+                        .any(|task| task.rsplit(':').next() == Some("test"));
+            invocation.selection =
+                options(&arguments, &["-Dtest", "-Dgroups", "-pl", "--projects", "--tests"]);
+            invocation.exclusions = options(&arguments, &["-DexcludedGroups", "-DskipITs"]);
         }
         _ => {}
     }
@@ -251,7 +264,8 @@ fn of_tasks(program: &str, args: &[String], valued: &str) -> Invocation {
         return Invocation { purpose: Purpose::Build, ..invocation };
     }
     // The runner behind the task is not known, so the arguments are read as the commonest one's.
-    let runner = if is_among(program, "tox nox hatch poe") { &tools::PYTEST } else { &tools::JEST };
+    let runner =
+        if is_among(program, &["tox", "nox", "hatch", "poe"]) { &tools::PYTEST } else { &tools::JEST };
     let inner = of_runner(runner, &invocation.forwarded);
     invocation.selection.extend(inner.selection);
     invocation.exclusions.extend(inner.exclusions);
@@ -263,10 +277,19 @@ fn of_tasks(program: &str, args: &[String], valued: &str) -> Invocation {
 }
 
 fn of_script(first: &str, args: &[String]) -> Invocation {
-    let is_interpreter =
-        is_among(program_name(first), "sh bash zsh dash source . python python3 node ruby php perl pwsh tsx");
+    let is_interpreter = is_among(
+        program_name(first),
+        &[
+            "sh", "bash", "zsh", "dash", "source", ".", "python", "python3", "node", "ruby", "php", "perl",
+            "pwsh", "tsx",
+        ],
+    );
     let script = match args.iter().find(|word| !word.starts_with('-')) {
-        Some(_) if is_interpreter && args.iter().any(|word| is_among(word, "-c -e -p --eval")) => None,
+        Some(_)
+            if is_interpreter && args.iter().any(|word| is_among(word, &["-c", "-e", "-p", "--eval"])) =>
+        {
+            None
+        }
         Some(script) if is_interpreter => Some(script.as_str()),
         _ => Some(first).filter(|path| path.contains('/')),
     };

@@ -209,7 +209,7 @@ pub fn read(line: &str) -> Option<Tally> {
     let (passed, failures, skipped) = (sum(Label::Passed), sum(Label::Failed), sum(Label::Skipped));
     let total = sum(Label::Total).filter(|_| runner != "node:test");
     let is_about_tests = passed.or(failures).or(skipped).is_some()
-        || (is_among(runner, "unittest phpunit jest bun") && !figures.is_empty())
+        || (is_among(runner, &["unittest", "phpunit", "jest", "bun"]) && !figures.is_empty())
         || (runner == "pytest" && line.trim_end_matches([' ', '=']).ends_with('s') && is_idle_pytest(line));
     if !is_about_tests {
         return None;

@@ -84,12 +84,7 @@ fn a_test_that_prints_keeps_its_name() {
 #[test]
 fn other_output_is_no_summary() {
     for output in [
-        "✓ built in 2s",
-        "3 failed attempts",
-        "0 errors, 2 warnings",
-        "[sync] 2 failed",
-        "ok",
-        "# fail 0",
+        "✓ built in 2s", "3 failed attempts", "0 errors, 2 warnings", "[sync] 2 failed", "ok", "# fail 0",
         "Found 2 errors in 1 file.",
     ] {
         assert_eq!(read_output(output), None, "{output}");

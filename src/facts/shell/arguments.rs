@@ -10,9 +10,9 @@ pub struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
-    /// Reads options as `getopt` does, so `-rf` is `-r` and `-f`. `valued` lists, separated by
-    /// spaces, the options that take a value. One written `-u?` takes a value only if it is attached.
-    pub fn getopt(words: &'a [String], valued: &str) -> Self {
+    /// Reads options as `getopt` does, so `-rf` is `-r` and `-f`. `valued` lists
+    /// the options that take a value. One written `-u?` takes a value only if it is attached.
+    pub fn getopt(words: &'a [String], valued: &[&str]) -> Self {
         let mut arguments = Arguments::default();
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
@@ -41,7 +41,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// Reads each option whole, as in `go test -run X`, and goes on reading options after `--`.
-    pub fn whole(words: &'a [String], valued: &str) -> Self {
+    pub fn whole(words: &'a [String], valued: &[&str]) -> Self {
         let mut arguments = Arguments::default();
         let mut words = words.iter().map(String::as_str).filter(|word| *word != "--");
         while let Some(word) = words.next() {
@@ -50,7 +50,7 @@ impl<'a> Arguments<'a> {
         arguments
     }
 
-    fn push(&mut self, word: &'a str, rest: &mut impl Iterator<Item = &'a str>, valued: &str) {
+    fn push(&mut self, word: &'a str, rest: &mut impl Iterator<Item = &'a str>, valued: &[&str]) {
         if !word.starts_with('-') {
             self.operands.push(word);
         } else if let Some((name, value)) = word.split_once('=') {
@@ -60,18 +60,18 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    /// Whether one of `names`, separated by spaces, is given.
-    pub fn has(&self, names: &str) -> bool {
+    /// Whether one of `names` is given.
+    pub fn has(&self, names: &[&str]) -> bool {
         self.options.iter().any(|(name, _)| is_among(name, names))
     }
 
-    pub fn values(&self, names: &str) -> impl Iterator<Item = &'a str> {
+    pub fn values(&self, names: &[&str]) -> impl Iterator<Item = &'a str> {
         self.options.iter().filter(move |(name, _)| is_among(name, names)).filter_map(|(_, value)| *value)
     }
 }
 
 /// The number of words before the first operand.
-pub fn leading_options(words: &[String], valued: &str) -> usize {
+pub fn leading_options(words: &[String], valued: &[&str]) -> usize {
     let mut count = 0;
     while let Some(word) = words.get(count).filter(|word| word.starts_with('-')) {
         count += if is_among(word, valued) { 2 } else { 1 };

@@ -22,7 +22,9 @@ type Touched = Vec<(String, Effect)>;
 
 pub fn touches(command: &Command) -> Vec<Touch> {
     let (dir, named) = match command.git() {
-        Some(git) if git.subcommand == "apply" && !git.arguments().has("--check --stat --cached") => {
+        Some(git)
+            if git.subcommand == "apply" && !git.arguments().has(&["--check", "--stat", "--cached"]) =>
+        {
             (git.dir.clone(), by_patch(command.input.as_deref().unwrap_or_default()))
         }
         Some(git) => (git.dir.clone(), by_git(&git)),
@@ -46,25 +48,28 @@ fn by_program(command: &Command) -> Touched {
     let args = command.args();
     let read = |valued| Arguments::getopt(args, valued);
     match command.program() {
-        "rm" | "rmdir" | "unlink" | "shred" | "trash" | "rimraf" => all(read("").operands, Effect::Remove),
-        "tee" | "sponge" | "ed" | "ex" => all(read("-c").operands, Effect::Write),
-        "touch" | "truncate" => all(read("-s -r -d -t --size").operands, Effect::Write),
-        "cp" | "ln" | "install" | "rsync" => transfer(&read("-t -m -o -g -S --exclude"), false),
-        "mv" => transfer(&read("-t -S"), true),
+        "rm" | "rmdir" | "unlink" | "shred" | "trash" | "rimraf" => all(read(&[]).operands, Effect::Remove),
+        "tee" | "sponge" | "ed" | "ex" => all(read(&["-c"]).operands, Effect::Write),
+        "touch" | "truncate" => all(read(&["-s", "-r", "-d", "-t", "--size"]).operands, Effect::Write),
+        "cp" | "ln" | "install" | "rsync" => {
+            transfer(&read(&["-t", "-m", "-o", "-g", "-S", "--exclude"]), false)
+        }
+        "mv" => transfer(&read(&["-t", "-S"]), true),
         "chmod" | "chown" | "chgrp" | "chattr" => {
             // A mode such as `-x` looks like an option.
-            let is_option = |word: &&str| word.starts_with("--") || is_among(word, "-R -f -v -c -h");
+            let is_option =
+                |word: &&str| word.starts_with("--") || is_among(word, &["-R", "-f", "-v", "-c", "-h"]);
             all(args.iter().map(String::as_str).filter(|word| !is_option(word)).skip(1), Effect::Mode)
         }
-        "sed" | "gsed" => in_place(read("-e -f -i? --expression --file")),
-        "perl" | "ruby" => in_place(read("-e -I -M -i?")),
-        "yq" if read("").has("-i --inplace") => all(read("").operands.pop(), Effect::Write),
+        "sed" | "gsed" => in_place(read(&["-e", "-f", "-i?", "--expression", "--file"])),
+        "perl" | "ruby" => in_place(read(&["-e", "-I", "-M", "-i?"])),
+        "yq" if read(&[]).has(&["-i", "--inplace"]) => all(read(&[]).operands.pop(), Effect::Write),
         "awk" | "gawk" if args.iter().any(|word| word == "inplace") => {
-            all(read("-i -v -F").operands.into_iter().skip(1), Effect::Write)
+            all(read(&["-i", "-v", "-F"]).operands.into_iter().skip(1), Effect::Write)
         }
         "dd" => all(args.iter().filter_map(|word| word.strip_prefix("of=")), Effect::Write),
-        "curl" | "sort" => all(read("-o --output").values("-o --output"), Effect::Write),
-        "wget" => all(read("-O").values("-O --output-document"), Effect::Write),
+        "curl" | "sort" => all(read(&["-o", "--output"]).values(&["-o", "--output"]), Effect::Write),
+        "wget" => all(read(&["-O"]).values(&["-O", "--output-document"]), Effect::Write),
         "find" => by_find(args),
         "patch" | "apply_patch" | "applypatch" => {
             by_patch(command.input.as_deref().or(args.first().map(String::as_str)).unwrap_or_default())
@@ -76,7 +81,7 @@ fn by_program(command: &Command) -> Touched {
 /// `cp` and `mv`. The words do not always say whether the target is a folder.
 fn transfer(arguments: &Arguments, removes: bool) -> Touched {
     let mut sources = arguments.operands.clone();
-    let folder = arguments.values("-t --target-directory").next();
+    let folder = arguments.values(&["-t", "--target-directory"]).next();
     let Some(target) = folder.or_else(|| sources.pop().filter(|_| !sources.is_empty())) else {
         return Vec::new();
     };
@@ -92,24 +97,24 @@ fn transfer(arguments: &Arguments, removes: bool) -> Touched {
 }
 
 fn in_place(arguments: Arguments) -> Touched {
-    if !arguments.has("-i --in-place") {
+    if !arguments.has(&["-i", "--in-place"]) {
         return Vec::new();
     }
-    let has_script = arguments.has("-e -f --expression --file");
+    let has_script = arguments.has(&["-e", "-f", "--expression", "--file"]);
     let operands = arguments.operands.into_iter().filter(|word| !word.is_empty());
     all(operands.skip(usize::from(!has_script)), Effect::Write)
 }
 
 fn by_find(args: &[String]) -> Touched {
     let after = |names| args.windows(2).find(|pair| is_among(&pair[0], names)).map(|pair| pair[1].as_str());
-    let effect = match after("-exec -execdir").map(program_name) {
+    let effect = match after(&["-exec", "-execdir"]).map(program_name) {
         _ if args.iter().any(|word| word == "-delete") => Effect::Remove,
         Some("rm" | "unlink") => Effect::Remove,
         Some("chmod") => Effect::Mode,
         Some("sed" | "perl") if args.iter().any(|word| word == "-i" || word == "-pi") => Effect::Write,
         _ => return Vec::new(),
     };
-    let pattern = after("-name -iname").unwrap_or("*");
+    let pattern = after(&["-name", "-iname"]).unwrap_or("*");
     let roots = args.iter().take_while(|word| !word.starts_with(['-', '(', '!']));
     roots.map(|root| (format!("{root}/**/{pattern}"), effect)).collect()
 }
@@ -133,10 +138,10 @@ fn by_patch(patch: &str) -> Touched {
 fn by_git(git: &Git) -> Touched {
     let arguments = git.arguments();
     match git.subcommand {
-        "rm" | "mv" if arguments.has("-n --dry-run --cached") => Vec::new(),
+        "rm" | "mv" if arguments.has(&["-n", "--dry-run", "--cached"]) => Vec::new(),
         "rm" => all(arguments.operands, Effect::Remove),
         "mv" => transfer(&arguments, true),
-        "restore" if arguments.has("-W --worktree") || !arguments.has("-S --staged") => {
+        "restore" if arguments.has(&["-W", "--worktree"]) || !arguments.has(&["-S", "--staged"]) => {
             all(arguments.operands, Effect::Write)
         }
         "checkout" => {

@@ -233,7 +233,7 @@ impl Play<'_> {
                 }
             }
             // A sourced file may turn on `-e`, and a trap on ERR may do the same work.
-            name if is_among(name, "source .") && !command.text().contains("activate")
+            name if is_among(name, &["source", "."]) && !command.text().contains("activate")
                 || command.text().ends_with(" ERR") =>
             {
                 let strictness = Strictness { errexit: true, pipefail: true };
@@ -248,7 +248,13 @@ impl Play<'_> {
             {
                 vec![state.failing(false)]
             }
-            name if is_among(name, "test [ grep rg command which type hash diff cmp  read") => either(state),
+            name if is_among(
+                name,
+                &["test", "[", "grep", "rg", "command", "which", "type", "hash", "diff", "cmp", "read"],
+            ) =>
+            {
+                either(state)
+            }
             _ => vec![state.failing(false)],
         }
     }

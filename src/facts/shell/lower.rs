@@ -97,7 +97,8 @@ fn links(statement: Node<'_>) -> Vec<Link<'_>> {
             ("heredoc_redirect", Some(last)) => {
                 last.redirects.push(node);
                 let right = node.child_by_field_name("right");
-                let goes_on = |part: &Node| Some(*part) == right || is_among(part.kind(), "pipeline && ||");
+                let goes_on =
+                    |part: &Node| Some(*part) == right || is_among(part.kind(), &["pipeline", "&&", "||"]);
                 pending.extend(children(node).into_iter().filter(goes_on).rev());
             }
             _ => links.push(Link { node, redirects: Vec::new(), join: Join::Then }),
@@ -107,9 +108,11 @@ fn links(statement: Node<'_>) -> Vec<Link<'_>> {
 }
 
 fn is_word(node: Node) -> bool {
-    const KINDS: &str = "word string raw_string ansi_c_string concatenation number command_name expansion \
-        simple_expansion command_substitution process_substitution arithmetic_expansion brace_expression \
-        translated_string variable_name";
+    const KINDS: &[&str] = &[
+        "word", "string", "raw_string", "ansi_c_string", "concatenation", "number", "command_name",
+        "expansion", "simple_expansion", "command_substitution", "process_substitution",
+        "arithmetic_expansion", "brace_expression", "translated_string", "variable_name",
+    ];
     is_among(node.kind(), KINDS)
 }
 
@@ -269,8 +272,8 @@ impl Lowering {
     fn conditional(&mut self, parts: &[Node], source: &str) -> Flow {
         let end_of =
             |parts: &[Node], kinds| parts.iter().take_while(|part| !is_among(part.kind(), kinds)).count();
-        let (condition, rest) = parts.split_at(end_of(parts, "then"));
-        let (consequence, rest) = rest.split_at(end_of(rest, "elif_clause else_clause"));
+        let (condition, rest) = parts.split_at(end_of(parts, &["then"]));
+        let (consequence, rest) = rest.split_at(end_of(rest, &["elif_clause", "else_clause"]));
         let (condition, consequence) = (self.block(condition, source), self.block(consequence, source));
         let alternative = self.deeper(|this| match rest.split_first() {
             Some((clause, later)) if clause.kind() == "elif_clause" => {
@@ -336,7 +339,7 @@ impl Lowering {
         match part.kind() {
             "comment" | "subshell" => {}
             // A status is counted up in ways that are not followed, so its variable stays unknown.
-            _ if is_word(part) && is_among(command.program(), "exit return") => {
+            _ if is_word(part) && is_among(command.program(), &["exit", "return"]) => {
                 command.words.push(words::text(part, source).to_owned())
             }
             "variable_assignment" if command.words.is_empty() => {

@@ -43,8 +43,8 @@ fn takes_git_apart() {
     assert_eq!((git.subcommand, git.dir.as_str()), ("commit", "a/b"));
     assert_eq!(git.config, [("core.hookspath".to_owned(), "/dev/null")]);
     assert_eq!(command.env, [("HUSKY".to_owned(), "0".to_owned())]);
-    assert!(git.arguments().has("-n") && !git.arguments().has("-f"));
-    assert!(!parse("git commit -uno")[0].git().unwrap().arguments().has("-n"));
+    assert!(git.arguments().has(&["-n"]) && !git.arguments().has(&["-f"]));
+    assert!(!parse("git commit -uno")[0].git().unwrap().arguments().has(&["-n"]));
 }
 
 #[test]

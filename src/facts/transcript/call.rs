@@ -12,24 +12,11 @@ use crate::base::text;
 use crate::model::{Event, ToolCall, ToolKind};
 
 const PATH_KEYS: [&str; 8] = [
-    "file_path",
-    "filePath",
-    "path",
-    "notebook_path",
-    "target_file",
-    "absolute_path",
-    "file",
+    "file_path", "filePath", "path", "notebook_path", "target_file", "absolute_path", "file",
     "target_notebook",
 ];
 const CONTENT_KEYS: [&str; 9] = [
-    "content",
-    "contents",
-    "file_text",
-    "new_string",
-    "newString",
-    "new_str",
-    "new_source",
-    "code_edit",
+    "content", "contents", "file_text", "new_string", "newString", "new_str", "new_source", "code_edit",
     "insert_text",
 ];
 const JOB_KEYS: [&str; 6] = ["bash_id", "task_id", "shell_id", "shellId", "session_id", "sessionId"];

@@ -6,37 +6,13 @@ use crate::model::event::FEEDBACK_TAG;
 
 /// Elements whose content no person typed. The blocks of a kind end alike, so that is what is listed.
 const INJECTED_ENDINGS: [&str; 12] = [
-    "context",
-    "instructions",
-    "reminder",
-    "reminders",
-    "notification",
-    "stdout",
-    "stderr",
-    "caveat",
-    "snapshot",
-    "_prompt",
-    "-hook",
-    "-message",
+    "context", "instructions", "reminder", "reminders", "notification", "stdout", "stderr", "caveat",
+    "snapshot", "_prompt", "-hook", "-message",
 ];
 const INJECTED_ELEMENTS: [&str; 17] = [
-    "additional_data",
-    "attached_files",
-    "bash-input",
-    "code_selection",
-    "command_sessions",
-    "current_datetime",
-    "git_status",
-    "ide_diagnostics",
-    "ide_opened_file",
-    "ide_selection",
-    "image_files",
-    "rules",
-    "skill",
-    "turn_aborted",
-    "user_action",
-    "user_info",
-    "user_shell_command",
+    "additional_data", "attached_files", "bash-input", "code_selection", "command_sessions",
+    "current_datetime", "git_status", "ide_diagnostics", "ide_opened_file", "ide_selection", "image_files",
+    "rules", "skill", "turn_aborted", "user_action", "user_info", "user_shell_command",
 ];
 /// Messages that a program wrote whole.
 const INJECTED_OPENINGS: [&str; 14] = [

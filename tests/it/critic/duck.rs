@@ -218,13 +218,7 @@ fn a_reply_answers_only_the_work_in_its_packet() {
     let answer = || {
         scratch.write("reply.json", findings(&[]));
         scratch.run(&[
-            "duck",
-            "--goal",
-            "Total the cart",
-            "--reply",
-            "reply.json",
-            "--route",
-            "native-rubber-duck",
+            "duck", "--goal", "Total the cart", "--reply", "reply.json", "--route", "native-rubber-duck",
         ])
     };
     duck(&scratch, &["--packet"]).exits(0);

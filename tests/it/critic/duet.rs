@@ -32,11 +32,7 @@ impl Stage {
 
     fn run(&self, args: &[&str]) -> Run {
         let cast = [
-            "--author",
-            &self.author.model,
-            "--critic",
-            &self.critic.model,
-            "--verifier",
+            "--author", &self.author.model, "--critic", &self.critic.model, "--verifier",
             &self.verifier.model,
         ];
         self.scratch.run(&[&["duet", "--spec", "spec.md", "--format", "json"], &cast[..], args].concat())

@@ -145,11 +145,8 @@ fn what_is_passed_over_is_reported() {
         .says("lock.md:2: an open item inside a code block");
     read_lock("- LOCK|A|a.py|x|Pinned\n").exits(0).says("first column");
     for loose in [
-        "- Export: [MUST] keep it",
-        "[MUST] Keep it",
-        "## [MUST] Keep it\nText.",
-        "- [x] Done\n  [MUST] Keep it",
-        "| 1 | [MUST] | Keep it |",
+        "- Export: [MUST] keep it", "[MUST] Keep it", "## [MUST] Keep it\nText.",
+        "- [x] Done\n  [MUST] Keep it", "| 1 | [MUST] | Keep it |",
     ] {
         read_lock(loose).exits(0).says("has a MUST tag but is not counted");
     }

@@ -46,7 +46,7 @@ fn tokens(mut text: &str) -> Vec<(Token, usize)> {
             }
             _ if first.is_alphabetic() || first == '_' => {
                 let word = &text[..run(|c| c.is_alphanumeric() || c == '_')];
-                let is_literal = is_among(word, "true false True False");
+                let is_literal = is_among(word, &["true", "false", "True", "False"]);
                 (
                     word.len(),
                     Some(if is_literal {
@@ -90,7 +90,7 @@ pub fn entries(text: &str) -> Vec<Entry> {
                 if !matches!(previous, '.' | '<') || frame.head.len() >= MOST_DEPTH {
                     frame.head.clear();
                 }
-                if !is_among(name, "append extend add set push") {
+                if !is_among(name, &["append", "extend", "add", "set", "push"]) {
                     frame.head.push(name.clone());
                 }
             }

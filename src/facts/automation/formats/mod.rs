@@ -37,9 +37,13 @@ pub enum Format {
 impl Format {
     /// The format of a file that configures tests, coverage, types or lints.
     pub fn of(path: &str) -> Option<Self> {
-        const TOOLS: &str = "pyproject setup tox pytest mypy pyrightconfig ruff flake8 pylintrc coveragerc \
-            package composer tsconfig jsconfig jest vitest vite next nuxt playwright karma eslint eslintrc biome deno \
-            mocharc nycrc c8rc cargo nextest tarpaulin golangci codecov phpunit phpstan psalm rubocop pom";
+        const TOOLS: &[&str] = &[
+            "pyproject", "setup", "tox", "pytest", "mypy", "pyrightconfig", "ruff", "flake8", "pylintrc",
+            "coveragerc", "package", "composer", "tsconfig", "jsconfig", "jest", "vitest", "vite", "next",
+            "nuxt", "playwright", "karma", "eslint", "eslintrc", "biome", "deno", "mocharc", "nycrc", "c8rc",
+            "cargo", "nextest", "tarpaulin", "golangci", "codecov", "phpunit", "phpstan", "psalm", "rubocop",
+            "pom",
+        ];
         let name = paths::file_name(path).to_ascii_lowercase();
         let name = name.trim_start_matches('.').trim_end_matches(".dist");
         let (stem, extension) = (name.split('.').next()?, name.rsplit('.').next()?);
@@ -47,7 +51,9 @@ impl Format {
             "gradle" | "simplecov" => Format::Code,
             "csproj" | "props" | "runsettings" => Format::Xml,
             "eslintignore" | "rspec" => Format::Patterns,
-            _ if name.ends_with(".gradle.kts") || is_among(name, "conftest.py spec_helper.rb rakefile") => {
+            _ if name.ends_with(".gradle.kts")
+                || is_among(name, &["conftest.py", "spec_helper.rb", "rakefile"]) =>
+            {
                 Format::Code
             }
             _ if name == "pre-commit-config.yaml" => Format::Yaml,

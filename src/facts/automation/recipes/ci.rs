@@ -5,8 +5,10 @@ use crate::base::words::is_among;
 use crate::facts::automation::formats::yaml::{self, Node};
 use crate::facts::shell::{Strictness, resolve};
 
-const COMMAND_KEYS: &str = "run script command commands cmd cmds bash pwsh powershell before_script after_script \
-    after_success entry";
+const COMMAND_KEYS: &[&str] = &[
+    "run", "script", "command", "commands", "cmd", "cmds", "bash", "pwsh", "powershell", "before_script",
+    "after_script", "after_success", "entry",
+];
 
 /// Actions that run a tool, and the command that each stands for.
 const ACTIONS: [(&str, &str); 9] = [
@@ -107,7 +109,7 @@ fn never_triggered(on: &Node) -> Option<String> {
             .into_iter()
             .filter_map(|key| filter.get(key))
             .flat_map(Node::items);
-        ignored.any(|pattern| is_among(pattern.text(), "** **/*"))
+        ignored.any(|pattern| is_among(pattern.text(), &["**", "**/*"]))
     };
     let is_for_releases = |filter: &Node| {
         filter.get("tags").is_some() && filter.pairs().all(|(key, _)| !key.starts_with("branches"))
@@ -117,15 +119,15 @@ fn never_triggered(on: &Node) -> Option<String> {
         .filter(|(_, filter)| !ignores_all(filter) && !is_for_releases(filter))
         .map(|(event, _)| event);
     let mut events = events.chain(on.items().iter().map(Node::text));
-    let is_automatic =
-        events.any(|event| !event.is_empty() && !is_among(event, "workflow_dispatch schedule release"));
+    let is_automatic = events
+        .any(|event| !event.is_empty() && !is_among(event, &["workflow_dispatch", "schedule", "release"]));
     (!is_automatic).then(|| "no push or pull request triggers its workflow".to_owned())
 }
 
 fn constant(expression: &str) -> Option<bool> {
     let plain =
         expression.trim_start_matches("${{").trim_end_matches("}}").to_ascii_lowercase().replace(' ', "");
-    let is_false = |term| is_among(term, "false 0 !true 1==0 0==1 1==2 !always()");
+    let is_false = |term| is_among(term, &["false", "0", "!true", "1==0", "0==1", "1==2", "!always()"]);
     if !plain.contains("||") && plain.split("&&").any(is_false) {
         Some(false)
     } else {
@@ -136,14 +138,16 @@ fn constant(expression: &str) -> Option<bool> {
 impl Walk<'_> {
     /// The setting with which a job or a step never runs, or may fail freely.
     fn switched_off(&self, node: &Node) -> Option<String> {
-        let is_manual = |node: &Node| is_among(node.text_at("when"), "manual never");
+        let is_manual = |node: &Node| is_among(node.text_at("when"), &["manual", "never"]);
         let is_judged_later = || self.text.contains(&format!("steps.{}.outcome", node.text_at("id")));
         let (key, value) = node.pairs().find(|(key, value)| match *key {
             "continue-on-error" => constant(value.text()) == Some(true) && !is_judged_later(),
             "continueOnError" | "allow_failure" | "allow_failures" | "soft_fail" | "ignore_error"
             | "skip" => constant(value.text()) == Some(true),
             "if" | "condition" | "enabled" => constant(value.text()) == Some(false),
-            "when" | "trigger" => is_among(value.text(), "manual never false") && node.get("if").is_none(),
+            "when" | "trigger" => {
+                is_among(value.text(), &["manual", "never", "false"]) && node.get("if").is_none()
+            }
             "failure" => value.text() == "ignore",
             "rules" => value.items().iter().all(is_manual),
             "stages" => value.items().len() == 1 && value.items()[0].text() == "manual",

@@ -55,8 +55,10 @@ const ERREXIT: Strictness = Strictness { errexit: true, pipefail: false };
 
 impl Source {
     pub fn of(path: &str) -> Option<Self> {
-        const CI_FILES: &str = "gitlab-ci travis azure-pipelines bitbucket-pipelines appveyor drone woodpecker \
-            cirrus buildspec cloudbuild codemagic";
+        const CI_FILES: &[&str] = &[
+            "gitlab-ci", "travis", "azure-pipelines", "bitbucket-pipelines", "appveyor", "drone",
+            "woodpecker", "cirrus", "buildspec", "cloudbuild", "codemagic",
+        ];
         const CI_FOLDERS: &str = ".github/workflows .github/actions .gitea/workflows .forgejo/workflows .circleci \
             .buildkite .gitlab .woodpecker .azure .semaphore .ci ci";
         let name = paths::file_name(path).trim_start_matches('.').to_ascii_lowercase();

@@ -60,7 +60,7 @@ fn tox_command(text: &str) -> String {
         .map_or(text, |(_, command)| command);
     fill_in(text, "{", "}", |name| match name.strip_prefix("posargs") {
         Some(default) => default.trim_start_matches(':').to_owned(),
-        None if is_among(name, "envpython env_python") => "python".to_owned(),
+        None if is_among(name, &["envpython", "env_python"]) => "python".to_owned(),
         None => UNKNOWN.to_owned(),
     })
 }
@@ -100,7 +100,7 @@ pub fn jenkins(text: &str) -> Vec<Step> {
     let mut steps = Vec::new();
     for entry in &entries {
         let has = |entry: &Entry, name: &str| entry.keys.iter().any(|key| key == name);
-        if !entry.keys.iter().rev().take(2).any(|key| is_among(key, "sh bat pwsh powershell"))
+        if !entry.keys.iter().rev().take(2).any(|key| is_among(key, &["sh", "bat", "pwsh", "powershell"]))
             || entry.value == "true"
         {
             continue;
@@ -111,7 +111,7 @@ pub fn jenkins(text: &str) -> Vec<Step> {
         let is_never = |other: &Entry| {
             other.value == "false"
                 && has(other, "when")
-                && other.keys.last().is_some_and(|key| is_among(key, "expression return"))
+                && other.keys.last().is_some_and(|key| is_among(key, &["expression", "return"]))
                 && stage(other) == stage(entry)
         };
         let is_status_dropped = text

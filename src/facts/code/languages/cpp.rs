@@ -5,10 +5,14 @@ use std::collections::HashSet;
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::facts::code::tokens::chain;
 
-pub static C: Language =
-    Language::new("c", grammar!("cpp", tree_sitter_c::LANGUAGE), KINDS, declare).with_exports(listed_tests);
-pub static CPP: Language =
-    Language::new("h cc cpp cxx hh hpp hxx", grammar!("cpp", tree_sitter_cpp::LANGUAGE), KINDS, declare);
+pub static C: Language = Language::new(&["c"], grammar!("cpp", tree_sitter_c::LANGUAGE), KINDS, declare)
+    .with_exports(listed_tests);
+pub static CPP: Language = Language::new(
+    &["h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"],
+    grammar!("cpp", tree_sitter_cpp::LANGUAGE),
+    KINDS,
+    declare,
+);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_definition"),
@@ -29,15 +33,17 @@ const KINDS: Kinds = &[
     (Kind::Transparent, "expression_statement"),
 ];
 
-const TEST_MACROS: &str = "TEST TEST_F TEST_P TYPED_TEST TYPED_TEST_P TEST_CASE TEST_CASE_METHOD \
-    TEST_CASE_FIXTURE TEMPLATE_TEST_CASE SCENARIO SECTION SUBCASE BOOST_AUTO_TEST_CASE \
-    BOOST_FIXTURE_TEST_CASE START_TEST Test";
+const TEST_MACROS: &[&str] = &[
+    "TEST", "TEST_F", "TEST_P", "TYPED_TEST", "TYPED_TEST_P", "TEST_CASE", "TEST_CASE_METHOD",
+    "TEST_CASE_FIXTURE", "TEMPLATE_TEST_CASE", "SCENARIO", "SECTION", "SUBCASE", "BOOST_AUTO_TEST_CASE",
+    "BOOST_FIXTURE_TEST_CASE", "START_TEST", "Test",
+];
 
 /// Unity runs the tests that `main` lists.
 fn listed_tests(root: Node<'_>) -> HashSet<&str> {
     root.tokens()
         .windows(3)
-        .filter(|call| call[0].is_any("RUN_TEST cmocka_unit_test"))
+        .filter(|call| call[0].is_any(&["RUN_TEST", "cmocka_unit_test"]))
         .map(|call| call[2].text)
         .collect()
 }
@@ -51,13 +57,14 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
         _ => function(node)?,
     };
     let hides = |outer: Node| {
-        let is_private_name = outer.field("name").is_none_or(|name| name.starts_with("detail internal impl"));
+        let is_private_name =
+            outer.field("name").is_none_or(|name| name.starts_with(&["detail", "internal", "impl"]));
         outer.name() == "namespace_definition" && is_private_name
     };
     let is_visible = match context.owner.role {
         Role::Type => is_public_member(node, context.owner),
         // Whether a method defined outside its class is public is said where it is declared.
-        _ if item.role == Role::Function => item.scope.is_empty() && !item.has_modifier(node, "static"),
+        _ if item.role == Role::Function => item.scope.is_empty() && !item.has_modifier(node, &["static"]),
         _ => context.path.contains(".h"),
     };
     item.is_public = is_visible && !item.name.starts_with('_') && !node.upwards().any(hides);
@@ -82,8 +89,8 @@ fn function(node: Node) -> Option<Item> {
 
 fn is_public_member(node: Node, class: &Item) -> bool {
     match node.statement().section() {
-        Some(section) => section.starts_with("public"),
-        None => node.tree.node(class.node).starts_with("struct"),
+        Some(section) => section.starts_with(&["public"]),
+        None => node.tree.node(class.node).starts_with(&["struct"]),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 
 pub static CSHARP: Language =
-    Language::new("cs", grammar!("csharp", tree_sitter_c_sharp::LANGUAGE), KINDS, declare);
+    Language::new(&["cs"], grammar!("csharp", tree_sitter_c_sharp::LANGUAGE), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "method_declaration constructor_declaration"),
@@ -31,12 +31,14 @@ const KINDS: Kinds = &[
 ];
 
 fn declare(node: Node, _: &Context) -> Option<Item> {
-    const TESTS: &str = "Fact Theory SkippableFact SkippableTheory Test TestCase TestCaseSource TestMethod \
-        DataTestMethod";
+    const TESTS: &[&str] = &[
+        "Fact", "Theory", "SkippableFact", "SkippableTheory", "Test", "TestCase", "TestCaseSource",
+        "TestMethod", "DataTestMethod",
+    ];
     let mut item = Item::declared(node).or_else(|| computed_property(node))?;
     let is_test = item.has_annotation(node, TESTS);
-    let is_public = item.has_modifier(node, "public");
-    item.is_public = is_public && !item.has_modifier(node, "override");
+    let is_public = item.has_modifier(node, &["public"]);
+    item.is_public = is_public && !item.has_modifier(node, &["override"]);
     item.is_hidden = !is_public;
     Some(item.test_if(is_test))
 }

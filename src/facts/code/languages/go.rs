@@ -5,7 +5,7 @@ use crate::base::paths;
 use crate::facts::code::specs::spec;
 use crate::facts::code::tokens::{chain, has};
 
-pub static GO: Language = Language::new("go", grammar!("go", tree_sitter_go::LANGUAGE), KINDS, declare);
+pub static GO: Language = Language::new(&["go"], grammar!("go", tree_sitter_go::LANGUAGE), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_declaration method_declaration"),
@@ -27,7 +27,7 @@ const KINDS: Kinds = &[
 fn declare(node: Node, context: &Context) -> Option<Item> {
     if node.kind() == Kind::Call && context.owner.is_test_code {
         return subtest(node)
-            .or_else(|| spec(node).filter(|item| item.body.is_some() && !node.starts_with("t")));
+            .or_else(|| spec(node).filter(|item| item.body.is_some() && !node.starts_with(&["t"])));
     }
     let mut item = Item::declared(node)?;
     let receiver =
@@ -37,7 +37,7 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     let rest = item.name.strip_prefix("Test").or_else(|| item.name.strip_prefix("Fuzz"));
     let is_test = rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase) && rest != "Main");
     let takes_t =
-        receiver.is_some() || node.field("parameters").is_some_and(|list| has(list.tokens(), "T F"));
+        receiver.is_some() || node.field("parameters").is_some_and(|list| has(list.tokens(), &["T", "F"]));
     item.is_hidden = paths::file_name(context.path).starts_with(['_', '.']);
     Some(item.test_if(is_test && takes_t && context.path.ends_with("_test.go")))
 }

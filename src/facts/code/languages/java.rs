@@ -4,7 +4,7 @@ use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::facts::code::tokens::has;
 
 pub static JAVA: Language =
-    Language::new("java", grammar!("java", tree_sitter_java::LANGUAGE), KINDS, declare);
+    Language::new(&["java"], grammar!("java", tree_sitter_java::LANGUAGE), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "method_declaration constructor_declaration"),
@@ -28,19 +28,20 @@ const KINDS: Kinds = &[
 fn declare(node: Node, context: &Context) -> Option<Item> {
     let mut item = Item::declared(node)?;
     let owner = node.tree.node(context.owner.node);
-    let is_public = item.has_modifier(node, "public default");
+    let is_public = item.has_modifier(node, &["public", "default"]);
     // JUnit 3 goes by name, and TestNG's `@Test` on a class covers its public methods.
-    let extends = owner.field("superclass").is_some_and(|base| has(base.tokens(), "TestCase"));
+    let extends = owner.field("superclass").is_some_and(|base| has(base.tokens(), &["TestCase"]));
     let is_implied = (extends && item.name.starts_with("test"))
-        || (context.owner.has_annotation(owner, "Test") && item.annotations.is_empty());
-    let is_test = item
-        .has_annotation(node, "Test ParameterizedTest RepeatedTest TestFactory TestTemplate Theory Property")
-        || (is_public && is_implied);
+        || (context.owner.has_annotation(owner, &["Test"]) && item.annotations.is_empty());
+    let is_test = item.has_annotation(
+        node,
+        &["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory", "Property"],
+    ) || (is_public && is_implied);
     item.is_public =
-        is_public && !context.path.contains("/internal/") && !item.has_annotation(node, "Override");
+        is_public && !context.path.contains("/internal/") && !item.has_annotation(node, &["Override"]);
     let is_inner = item.role == Role::Type && context.owner.role == Role::Type;
-    item.is_hidden = (is_test && item.has_modifier(node, "private static"))
-        || item.has_modifier(node, "abstract")
-        || (is_inner && !item.has_modifier(node, "static") && !item.has_annotation(node, "Nested"));
+    item.is_hidden = (is_test && item.has_modifier(node, &["private", "static"]))
+        || item.has_modifier(node, &["abstract"])
+        || (is_inner && !item.has_modifier(node, &["static"]) && !item.has_annotation(node, &["Nested"]));
     Some(item.test_if(is_test))
 }

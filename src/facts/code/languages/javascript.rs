@@ -8,12 +8,12 @@ use crate::facts::code::specs::spec;
 use crate::facts::code::tokens::has;
 
 pub static JAVASCRIPT: Language =
-    dialect("js jsx mjs cjs", grammar!("javascript", tree_sitter_javascript::LANGUAGE));
+    dialect(&["js", "jsx", "mjs", "cjs"], grammar!("javascript", tree_sitter_javascript::LANGUAGE));
 pub static TYPESCRIPT: Language =
-    dialect("ts mts cts", grammar!("typescript", tree_sitter_typescript::LANGUAGE_TYPESCRIPT));
-pub static TSX: Language = dialect("tsx", grammar!("typescript", tree_sitter_typescript::LANGUAGE_TSX));
+    dialect(&["ts", "mts", "cts"], grammar!("typescript", tree_sitter_typescript::LANGUAGE_TYPESCRIPT));
+pub static TSX: Language = dialect(&["tsx"], grammar!("typescript", tree_sitter_typescript::LANGUAGE_TSX));
 
-const fn dialect(extensions: &'static str, grammar: Option<Grammar>) -> Language {
+const fn dialect(extensions: &'static [&'static str], grammar: Option<Grammar>) -> Language {
     Language::new(extensions, grammar, KINDS, declare).with_exports(exports)
 }
 
@@ -39,7 +39,7 @@ const KINDS: Kinds = &[
 /// The names in `export { a }`, `export default a` and `module.exports = { a }`.
 fn exports(root: Node<'_>) -> HashSet<&str> {
     let is_list = |statement: &Node| {
-        statement.starts_with("export module exports")
+        statement.starts_with(&["export", "module", "exports"])
             && statement.field("declaration").is_none()
             && statement.field("source").is_none()
     };
@@ -55,20 +55,23 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     if let Some(mut test) = spec(node).filter(|_| context.owner.is_test_code || has_runner(node)) {
         test.is_hidden |= !holds_any(
             context.path,
-            ".test. .spec. _test. -test. _spec. -spec. .cy. .e2e __tests__/ /test. /test-",
+            &[
+                ".test.", ".spec.", "_test.", "-test.", "_spec.", "-spec.", ".cy.", ".e2e", "__tests__/",
+                "/test.", "/test-",
+            ],
         );
         return Some(test);
     }
     let item = Item::declared(node).or_else(|| bound_function(node))?;
     let is_reachable = context.owner.role == Role::Type || is_exported(node, &item, context);
     let is_private =
-        item.name.starts_with(['_', '#']) || item.has_modifier(node, "private protected override");
+        item.name.starts_with(['_', '#']) || item.has_modifier(node, &["private", "protected", "override"]);
     Some(item.public_if(is_reachable && !is_private))
 }
 
 /// Outside test files, `test("name", () => ...)` is a test only if it asserts.
 fn has_runner(node: Node) -> bool {
-    has(node.tokens(), "expect assert")
+    has(node.tokens(), &["expect", "assert"])
 }
 
 /// A function that gets its name from a variable, a property or a default export.
@@ -85,7 +88,7 @@ fn bound_function(node: Node) -> Option<Item> {
     let wrapped =
         || value.field("arguments")?.children().next().filter(|_| node.name() == "variable_declarator");
     let lambda = Some(value).filter(|value| value.kind() == Kind::Lambda).or_else(wrapped)?;
-    let name = lambda.field("name").filter(|_| name.starts_with("module export")).unwrap_or(name);
+    let name = lambda.field("name").filter(|_| name.starts_with(&["module", "export"])).unwrap_or(name);
     let name = if name.id == node.id { node.tokens().get(1)? } else { name.tokens().last()? };
     (lambda.kind() == Kind::Lambda).then(|| Item::new(Role::Function, node, name, lambda.body()))
 }
@@ -94,11 +97,12 @@ fn is_exported(node: Node, item: &Item, context: &Context) -> bool {
     let Some(top) = node.upwards().take_while(|outer| outer.id != 0).last() else { return false };
     // Callbacks among a call's arguments are its private business.
     let is_nested = node.upwards().skip(1).any(|outer| matches!(outer.kind(), Kind::Block | Kind::Call));
-    let holder = top.tokens().iter().find(|word| !word.is_any("const let var async function class"));
+    let holder =
+        top.tokens().iter().find(|word| !word.is_any(&["const", "let", "var", "async", "function", "class"]));
     let is_listed = |name: &str| context.exports.contains(name);
     !is_nested
         && (top.name() == "export_statement"
-            || top.starts_with("module exports")
+            || top.starts_with(&["module", "exports"])
             || is_listed(&item.name)
             || holder.is_some_and(|name| is_listed(name.text)))
 }

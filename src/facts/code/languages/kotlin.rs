@@ -4,7 +4,7 @@ use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::facts::code::specs::spec;
 
 pub static KOTLIN: Language =
-    Language::new("kt kts", grammar!("kotlin", tree_sitter_kotlin_sg::LANGUAGE), KINDS, declare);
+    Language::new(&["kt", "kts"], grammar!("kotlin", tree_sitter_kotlin_sg::LANGUAGE), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_declaration"),
@@ -29,18 +29,20 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
         return spec(node).filter(|item| item.body.is_some()).or_else(|| string_spec(node));
     }
     let mut item = Item::declared(node)?;
-    let is_test = item.has_annotation(node, "Test ParameterizedTest RepeatedTest TestFactory");
-    item.is_public = !item.has_modifier(node, "private internal protected override");
-    item.is_hidden = is_test && item.has_modifier(node, "private");
+    let is_test = item.has_annotation(node, &["Test", "ParameterizedTest", "RepeatedTest", "TestFactory"]);
+    item.is_public = !item.has_modifier(node, &["private", "internal", "protected", "override"]);
+    item.is_hidden = is_test && item.has_modifier(node, &["private"]);
     Some(item.test_if(is_test))
 }
 
 /// Kotest's `"adds" { ... }`.
 fn string_spec(node: Node) -> Option<Item> {
-    let title =
-        node.tokens().first().filter(|first| first.is_string() && node.tree.followed_by(first, "{ ."))?;
+    let title = node
+        .tokens()
+        .first()
+        .filter(|first| first.is_string() && node.tree.followed_by(first, &["{", "."]))?;
     let is_configured = node.tokens().get(2).is_some_and(|method| method.is("config"));
     let lambda = node.subtree().find(|inner| inner.kind() == Kind::Lambda)?;
-    (is_configured || node.tree.followed_by(title, "{"))
+    (is_configured || node.tree.followed_by(title, &["{"]))
         .then(|| Item::new(Role::Test, node, title, lambda.body()))
 }

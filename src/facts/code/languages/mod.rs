@@ -37,7 +37,7 @@ type Grammar = fn() -> tree_sitter::Language;
 type Declare = fn(Node, &Context) -> Option<Item>;
 
 pub struct Language {
-    extensions: &'static str,
+    extensions: &'static [&'static str],
     pub grammar: Option<Grammar>,
     names: Kinds,
     kinds: OnceLock<Vec<Kind>>,
@@ -70,7 +70,12 @@ pub fn of(path: &str) -> Option<&'static Language> {
 }
 
 impl Language {
-    const fn new(extensions: &'static str, grammar: Option<Grammar>, names: Kinds, declare: Declare) -> Self {
+    const fn new(
+        extensions: &'static [&'static str],
+        grammar: Option<Grammar>,
+        names: Kinds,
+        declare: Declare,
+    ) -> Self {
         Language { extensions, grammar, names, kinds: OnceLock::new(), declare, exports: |_| HashSet::new() }
     }
 

@@ -4,7 +4,7 @@ use super::{Context, Item, Kind, Kinds, Language, Node};
 use crate::facts::code::specs::spec;
 
 pub static PHP: Language =
-    Language::new("php", grammar!("php", tree_sitter_php::LANGUAGE_PHP), KINDS, declare);
+    Language::new(&["php"], grammar!("php", tree_sitter_php::LANGUAGE_PHP), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_definition method_declaration"),
@@ -31,8 +31,8 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     let notes = node.tree.comments_at(item.span.start..item.name_token + 1);
     let is_tagged = notes.iter().any(|note| note.text.split_whitespace().any(|word| word == "@test"));
     let is_test =
-        in_tests && (item.name.starts_with("test") || is_tagged || item.has_annotation(node, "Test"));
-    let is_private = node.kind() == Kind::Function && item.has_modifier(node, "private protected");
+        in_tests && (item.name.starts_with("test") || is_tagged || item.has_annotation(node, &["Test"]));
+    let is_private = node.kind() == Kind::Function && item.has_modifier(node, &["private", "protected"]);
     item.is_public = !is_private && (!item.name.starts_with('_') || item.name == "__invoke");
     item.is_hidden |= is_private || !context.path.ends_with("Test.php");
     Some(item.test_if(is_test))

@@ -7,7 +7,7 @@ use crate::base::paths;
 use crate::base::words::is_among;
 
 pub static PYTHON: Language =
-    Language::new("py", grammar!("python", tree_sitter_python::LANGUAGE), KINDS, declare)
+    Language::new(&["py"], grammar!("python", tree_sitter_python::LANGUAGE), KINDS, declare)
         .with_exports(exports);
 
 const KINDS: Kinds = &[
@@ -30,10 +30,11 @@ const KINDS: Kinds = &[
 ];
 
 /// Special methods that callers use, and that no decorator writes.
-const PROTOCOLS: &str = "__call__ __iter__ __len__ __getitem__ __setitem__ __contains__ __enter__";
+const PROTOCOLS: &[&str] =
+    &["__call__", "__iter__", "__len__", "__getitem__", "__setitem__", "__contains__", "__enter__"];
 
 fn exports(root: Node<'_>) -> HashSet<&str> {
-    let lists = root.children().filter(|statement| statement.starts_with("__all__"));
+    let lists = root.children().filter(|statement| statement.starts_with(&["__all__"]));
     lists.flat_map(Node::tokens).filter(|token| token.is_string()).map(|token| token.text).collect()
 }
 
@@ -44,7 +45,7 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
         || context.exports.contains(&*item.name);
     item.is_public = is_listed
         && (!item.name.starts_with('_') || is_among(&item.name, PROTOCOLS))
-        && !item.has_annotation(node, "override");
+        && !item.has_annotation(node, &["override"]);
     if item.role == Role::Type {
         let bases = node.field("superclasses").map_or(&[][..], Node::tokens);
         item.is_test_code = bases.iter().any(|base| base.text.ends_with("TestCase"));
@@ -52,8 +53,9 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
         item.is_hidden =
             !item.name.starts_with("Test") && bases.iter().all(|base| !base.is_word() || base.is("object"));
     }
-    let is_test =
-        context.owner.is_test_code && item.name.starts_with("test") && !item.has_annotation(node, "fixture");
+    let is_test = context.owner.is_test_code
+        && item.name.starts_with("test")
+        && !item.has_annotation(node, &["fixture"]);
     let file = paths::file_name(context.path);
     item.is_hidden |= !file.starts_with("test") && !file.ends_with("_test.py");
     Some(item.test_if(is_test))

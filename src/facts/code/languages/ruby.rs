@@ -7,7 +7,7 @@ use crate::base::words::holds_any;
 use crate::facts::code::specs::spec;
 
 pub static RUBY: Language =
-    Language::new("rb rake", grammar!("ruby", tree_sitter_ruby::LANGUAGE), KINDS, declare)
+    Language::new(&["rb", "rake"], grammar!("ruby", tree_sitter_ruby::LANGUAGE), KINDS, declare)
         .with_exports(hidden_names);
 
 const KINDS: Kinds = &[
@@ -28,7 +28,7 @@ const KINDS: Kinds = &[
     (Kind::Comment, "comment"),
 ];
 
-const HIDING: &str = "private protected private_class_method private_constant";
+const HIDING: &[&str] = &["private", "protected", "private_class_method", "private_constant"];
 
 /// The symbols of `private :a, :b`.
 fn hidden_names(root: Node<'_>) -> HashSet<&str> {
@@ -49,7 +49,7 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     item.is_public = !item.name.starts_with('_')
         && !context.exports.contains(&*item.name)
         && (item.role != Role::Function || !is_private(node));
-    item.is_hidden |= !holds_any(context.path, "_spec.rb _test.rb /test_ /spec_");
+    item.is_hidden |= !holds_any(context.path, &["_spec.rb", "_test.rb", "/test_", "/spec_"]);
     let is_test = in_tests && item.name.starts_with("test_");
     item.is_hidden |= is_test && !item.is_public;
     Some(item.test_if(is_test))

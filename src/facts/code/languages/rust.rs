@@ -3,7 +3,8 @@
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::facts::code::tokens::has;
 
-pub static RUST: Language = Language::new("rs", grammar!("rust", tree_sitter_rust::LANGUAGE), KINDS, declare);
+pub static RUST: Language =
+    Language::new(&["rs"], grammar!("rust", tree_sitter_rust::LANGUAGE), KINDS, declare);
 
 const KINDS: Kinds = &[
     (Kind::Function, "function_item macro_definition"),
@@ -34,15 +35,18 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     };
     let attributes = || item.annotations.iter().map(|&id| node.tree.node(id).tokens());
     let is_for_tests =
-        attributes().any(|words| has(words, "cfg") && has(words, "test") && !has(words, "not"));
-    let is_undocumented = attributes().any(|words| has(words, "doc") && has(words, "hidden"));
-    let is_pub = node.starts_with("pub") && !node.tree.followed_by(&node.tokens()[0], "(");
+        attributes().any(|words| has(words, &["cfg"]) && has(words, &["test"]) && !has(words, &["not"]));
+    let is_undocumented = attributes().any(|words| has(words, &["doc"]) && has(words, &["hidden"]));
+    let is_pub = node.starts_with(&["pub"]) && !node.tree.followed_by(&node.tokens()[0], &["("]);
     let in_trait = context.owner.role == Role::Type;
     // What a private module holds may be re-exported.
     let is_open = item.role == Role::Namespace && item.body.is_some();
-    let is_test = item.has_annotation(node, "test rstest test_case quickcheck proptest wasm_bindgen_test");
+    let is_test = item.has_annotation(
+        node,
+        &["test", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"],
+    );
     item.is_public =
-        !is_undocumented && (is_pub || in_trait || is_open || item.has_annotation(node, "macro_export"));
+        !is_undocumented && (is_pub || in_trait || is_open || item.has_annotation(node, &["macro_export"]));
     item.is_test_code = is_for_tests;
     if node.name() == "macro_definition" {
         item.body = Some(node.id);

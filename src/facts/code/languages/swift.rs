@@ -7,7 +7,7 @@ use crate::base::words::holds_any;
 use crate::facts::code::specs::spec;
 
 pub static SWIFT: Language =
-    Language::new("swift", grammar!("swift", tree_sitter_swift::LANGUAGE), KINDS, declare)
+    Language::new(&["swift"], grammar!("swift", tree_sitter_swift::LANGUAGE), KINDS, declare)
         .with_exports(access_levels);
 
 const KINDS: Kinds = &[
@@ -30,7 +30,7 @@ const KINDS: Kinds = &[
 
 /// A library marks its interface `public`. An app marks nothing, so there all but the private counts.
 fn access_levels(root: Node<'_>) -> HashSet<&str> {
-    root.tokens().iter().filter(|token| token.is_any("public open")).map(|token| token.text).collect()
+    root.tokens().iter().filter(|token| token.is_any(&["public", "open"])).map(|token| token.text).collect()
 }
 
 fn declare(node: Node, context: &Context) -> Option<Item> {
@@ -43,17 +43,18 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     {
         item = Item::new(Role::Function, node, name, node.body());
     }
-    if item.has_modifier(node, "extension") {
+    if item.has_modifier(node, &["extension"]) {
         item.role = Role::Namespace;
     }
-    let is_private = item.has_modifier(node, "private fileprivate");
-    let inherits = owner.role == Role::Namespace && owner.has_modifier(node.tree.node(owner.node), "public");
-    let is_app = context.exports.is_empty() && !holds_any(context.path, "Sources/ Plugins/ Package");
-    let is_marked = inherits || item.role == Role::Namespace || item.has_modifier(node, "public open");
-    item.is_public = !is_private && !item.has_modifier(node, "override") && (is_marked || is_app);
+    let is_private = item.has_modifier(node, &["private", "fileprivate"]);
+    let inherits =
+        owner.role == Role::Namespace && owner.has_modifier(node.tree.node(owner.node), &["public"]);
+    let is_app = context.exports.is_empty() && !holds_any(context.path, &["Sources/", "Plugins/", "Package"]);
+    let is_marked = inherits || item.role == Role::Namespace || item.has_modifier(node, &["public", "open"]);
+    item.is_public = !is_private && !item.has_modifier(node, &["override"]) && (is_marked || is_app);
     let takes_nothing = node.kind() == Kind::Function && node.child(Kind::Parameters).is_none();
     let is_xctest = owner.is_test_code && item.name.starts_with("test") && takes_nothing;
-    let is_test = item.has_annotation(node, "Test");
+    let is_test = item.has_annotation(node, &["Test"]);
     item.is_hidden = is_xctest && is_private && !is_test;
     Some(item.test_if(is_test || is_xctest))
 }
