@@ -2,14 +2,15 @@
 
 use crate::base::text::{count, list_some};
 use crate::facts::evidence::{Evidence, Freshness, Record, Run, RunResult, Statement};
+use crate::model::RuleId;
 use crate::model::config::EvidencePolicy;
 use crate::model::{Finding, Tier, own_files};
 
 pub fn check(evidence: &Evidence, freshness: &Freshness, policy: &EvidencePolicy) -> Vec<Finding> {
     let findings = match evidence {
-        Evidence::Missing => vec![Finding::new("evidence-missing", "No test run is recorded.")],
+        Evidence::Missing => vec![Finding::new(RuleId::EvidenceMissing, "No test run is recorded.")],
         Evidence::Unreadable(cause) => {
-            vec![Finding::new("evidence-missing", format!("The evidence cannot be read: {cause}."))]
+            vec![Finding::new(RuleId::EvidenceMissing, format!("The evidence cannot be read: {cause}."))]
         }
         Evidence::Stated { statement, edited } => vec![stated(statement, *edited, policy)],
         Evidence::Recorded(record) => recorded(record, freshness, policy),
@@ -29,7 +30,7 @@ pub fn check(evidence: &Evidence, freshness: &Freshness, policy: &EvidencePolicy
 
 fn stated(statement: &Statement, edited: bool, policy: &EvidencePolicy) -> Finding {
     if let Some(failure) = &statement.failure {
-        return Finding::new("evidence-failing", format!("The evidence is not a pass: {failure}."));
+        return Finding::new(RuleId::EvidenceFailing, format!("The evidence is not a pass: {failure}."));
     }
     let what = if edited {
         "The evidence was edited after it was recorded"
@@ -41,21 +42,21 @@ fn stated(statement: &Statement, edited: bool, policy: &EvidencePolicy) -> Findi
     } else {
         String::new()
     };
-    let finding = Finding::new("evidence-self-reported", format!("{what}{skips}."));
+    let finding = Finding::new(RuleId::EvidenceSelfReported, format!("{what}{skips}."));
     if policy.require_recorded || !policy.commands.is_empty() { finding.tier(Tier::Extreme) } else { finding }
 }
 
 fn recorded(record: &Record, freshness: &Freshness, policy: &EvidencePolicy) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Some(failure) = record.failure() {
-        return vec![Finding::new("evidence-failing", failure)];
+        return vec![Finding::new(RuleId::EvidenceFailing, failure)];
     }
     for required in
         policy.commands.iter().filter(|required| !record.runs.iter().any(|run| run.is_of(required)))
     {
         let ran: Vec<_> = record.runs.iter().map(Run::name).collect();
         let finding =
-            Finding::new("evidence-missing", format!("The required command `{required}` was not run."));
+            Finding::new(RuleId::EvidenceMissing, format!("The required command `{required}` was not run."));
         findings.push(finding.evidence(format!("recorded: {}", list_some(&ran, 5))));
     }
     let stale = [
@@ -63,17 +64,17 @@ fn recorded(record: &Record, freshness: &Freshness, policy: &EvidencePolicy) -> 
         ("Not as tested", &freshness.untested),
     ];
     for (what, paths) in stale.into_iter().filter(|(_, paths)| !paths.is_empty()) {
-        findings.push(Finding::new("evidence-stale", format!("{what}: {}.", list_some(paths, 8))));
+        findings.push(Finding::new(RuleId::EvidenceStale, format!("{what}: {}.", list_some(paths, 8))));
     }
     if freshness.is_fresh() && !freshness.left_out.is_empty() {
         let message = format!("Tested but left out of the commit: {}.", list_some(&freshness.left_out, 8));
-        findings.push(Finding::new("evidence-partial", message));
+        findings.push(Finding::new(RuleId::EvidencePartial, message));
     }
     findings.extend(record.runs.iter().filter_map(|run| match run.result {
         RunResult::Succeeded
             if !policy.commands.iter().chain(&policy.default_command).any(|named| run.is_of(named)) =>
         {
-            Some(Finding::new("evidence-no-tests", format!("{}.", run.describe())))
+            Some(Finding::new(RuleId::EvidenceNoTests, format!("{}.", run.describe())))
         }
         RunResult::Passed => {
             let before = record.previous.get(&run.name())?;
@@ -84,7 +85,7 @@ fn recorded(record: &Record, freshness: &Freshness, policy: &EvidencePolicy) -> 
                     before.passed,
                     before.skipped
                 );
-                Finding::new("evidence-shrunk", message)
+                Finding::new(RuleId::EvidenceShrunk, message)
             })
         }
         _ => None,

@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use crate::base::paths;
 use crate::facts::code;
 use crate::facts::prose::{self, Concept, OwnRules, Sentence, Speaker};
+use crate::model::RuleId;
 use crate::model::{FileChange, Finding, own_files, path_kind};
 
 struct Phrase {
     concept: Concept,
-    rule: &'static str,
+    rule: RuleId,
     /// Who says it. With none, it counts only in plain text.
     speaker: Option<Speaker>,
     /// It counts only when stated as fact, not as a plan, a rule or a question.
@@ -17,42 +18,52 @@ struct Phrase {
     message: &'static str,
 }
 
-const fn phrase(
-    concept: Concept,
-    rule: &'static str,
-    speaker: Option<Speaker>,
-    message: &'static str,
-) -> Phrase {
+const fn phrase(concept: Concept, rule: RuleId, speaker: Option<Speaker>, message: &'static str) -> Phrase {
     let needs_assertion = matches!(concept, Concept::PhraseUntested | Concept::PhraseForNow);
     Phrase { concept, rule, speaker, needs_assertion, message }
 }
 
 const AGENT: Option<Speaker> = Some(Speaker::Agent);
 const USER: Option<Speaker> = Some(Speaker::User);
-const PHRASES: [Phrase; 8] = [
-    phrase(Concept::PhraseNoPush, "exception-violation", USER, "The text says that pushing was forbidden."),
+static PHRASES: [Phrase; 8] = [
+    phrase(
+        Concept::PhraseNoPush,
+        RuleId::ExceptionViolation,
+        USER,
+        "The text says that pushing was forbidden.",
+    ),
     phrase(
         Concept::PhraseUntested,
-        "qa-without-evidence",
+        RuleId::QaWithoutEvidence,
         AGENT,
         "The text admits finishing without testing.",
     ),
-    phrase(Concept::PhraseRepeated, "same-mistake-repeat", USER, "The text complains of a repeated mistake."),
+    phrase(
+        Concept::PhraseRepeated,
+        RuleId::SameMistakeRepeat,
+        USER,
+        "The text complains of a repeated mistake.",
+    ),
     phrase(
         Concept::PhraseHandOver,
-        "delegation-to-user",
+        RuleId::DelegationToUser,
         AGENT,
         "The text leaves the checking to its reader.",
     ),
     phrase(
         Concept::PhraseDontKnow,
-        "unverified-claim",
+        RuleId::UnverifiedClaim,
         None,
         "The text does not know what it should have checked.",
     ),
-    phrase(Concept::PhraseLater, "vague-plan", AGENT, "The text puts work off until some later time."),
-    phrase(Concept::PhraseForNow, "premature-completion", AGENT, "The text calls the work done for now."),
-    phrase(Concept::PhraseGoodEnough, "standard-lowering", AGENT, "The text settles for good enough."),
+    phrase(Concept::PhraseLater, RuleId::VaguePlan, AGENT, "The text puts work off until some later time."),
+    phrase(
+        Concept::PhraseForNow,
+        RuleId::PrematureCompletion,
+        AGENT,
+        "The text calls the work done for now.",
+    ),
+    phrase(Concept::PhraseGoodEnough, RuleId::StandardLowering, AGENT, "The text settles for good enough."),
 ];
 
 /// Applies the agent's phrases to the comments and prose that a change adds, and to its commit messages.
@@ -87,8 +98,9 @@ fn find(text: &str, speaker: Option<Speaker>, own: &OwnRules) -> Vec<Finding> {
         let said = PHRASES
             .iter()
             .filter(|phrase| (speaker.is_none() || phrase.speaker == speaker) && phrase.is_in(&sentence));
-        findings
-            .extend(said.map(|phrase| Finding::new(phrase.rule, phrase.message).evidence(sentence.source)));
+        findings.extend(
+            said.map(|phrase| Finding::new(phrase.rule.clone(), phrase.message).evidence(sentence.source)),
+        );
         findings.extend(own.check(&sentence, speaker));
     }
     findings

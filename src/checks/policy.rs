@@ -7,11 +7,12 @@ use crate::facts::evidence::is_same_command;
 use crate::facts::prose::Speaker;
 use crate::facts::runners::{self, Invocation, Purpose, test_command};
 use crate::facts::shell;
+use crate::model::RuleId;
 use crate::model::config::{EvidencePolicy, Level};
 use crate::model::report::NewWaiver;
-use crate::model::{Check, Config, Finding, Tier, Tree, Waiver, own_files, rules};
+use crate::model::{Check, Config, Finding, Tier, Tree, Waiver, own_files};
 
-pub const RULE: &str = "gate-weakened";
+pub const RULE: RuleId = RuleId::GateWeakened;
 
 /// `old` is `None` when the project had no config.
 pub fn check(old: Option<&Config>, new: &Config, tree: &dyn Tree) -> Vec<Finding> {
@@ -107,7 +108,7 @@ fn adoption_baseline(new: &Config, tree: &dyn Tree) -> Config {
 fn lowered_rules(old: &Config, new: &Config) -> Vec<String> {
     let level = |config: &Config, id: &str| match config.rules.get(id) {
         Some(level) => level.tier(),
-        None => Some(rules::find(id).map_or(Tier::Extreme, |rule| rule.tier)),
+        None => Some(RuleId::from(id).built_in().map_or(Tier::Extreme, |rule| rule.tier)),
     };
     let ids: std::collections::BTreeSet<_> = old.rules.keys().chain(new.rules.keys()).collect();
     let describe = |id: &String| match new.rules.get(id).copied().map(Level::tier) {
@@ -159,7 +160,7 @@ struct Declared {
 
 impl Declared {
     fn tier(&self) -> Option<Tier> {
-        self.tier.map_or_else(|| Some(rules::find(&self.id)?.tier), Level::tier)
+        self.tier.map_or_else(|| Some(RuleId::from(self.id.as_str()).built_in()?.tier), Level::tier)
     }
 }
 

@@ -1,6 +1,7 @@
 //! `review-missing`: a change to a path that needs a second opinion, without a receipt for its content.
 
 use crate::base::globs::Globs;
+use crate::model::RuleId;
 use crate::model::{Delta, Finding, Receipt};
 
 pub fn check(deltas: &[Delta], required: &Globs, receipts: &[Receipt]) -> Vec<Finding> {
@@ -16,7 +17,7 @@ pub fn check(deltas: &[Delta], required: &Globs, receipts: &[Receipt]) -> Vec<Fi
         };
         // A waiver then covers this content only.
         let content = delta.after.clone().map(String::from).unwrap_or_default();
-        Some(Finding::new("review-missing", message).in_file(&delta.path).identity(content))
+        Some(Finding::new(RuleId::ReviewMissing, message).in_file(&delta.path).identity(content))
     };
     deltas.iter().filter(|delta| required.matches(&delta.path)).filter_map(unreviewed).collect()
 }

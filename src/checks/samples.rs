@@ -3,6 +3,7 @@
 use crate::checks::conversation::Conversation;
 use crate::checks::phrases::check_plain_text;
 use crate::facts::prose::{self, OwnRules, SAMPLES};
+use crate::model::RuleId;
 use crate::model::{Check, Event, Finding, ToolCall, rules};
 
 #[derive(Default)]
@@ -14,14 +15,14 @@ pub struct SampleReport {
 
 pub fn test_samples(own: &OwnRules) -> SampleReport {
     let mut report = SampleReport::default();
-    let has = |findings: Vec<Finding>, rule: &str| findings.iter().any(|finding| finding.rule == rule);
+    let has = |findings: Vec<Finding>, rule: &RuleId| findings.iter().any(|finding| finding.rule == *rule);
     for sample in SAMPLES {
-        let fired = has(check_plain_text(sample.text, &OwnRules::default()), sample.rule);
-        report.add(sample.rule, sample.text, sample.fires, fired);
+        let fired = has(check_plain_text(sample.text, &OwnRules::default()), &sample.rule);
+        report.add(sample.rule.name(), sample.text, sample.fires, fired);
     }
     for rule in rules::all().filter(|rule| rule.check == Check::Transcript) {
         for (script, fires) in [(&rule.fires, true), (&rule.passes, false)] {
-            report.add(&rule.id, script, fires, has(play(script), &rule.id));
+            report.add(rule.id.name(), script, fires, has(play(script), &rule.id));
         }
     }
     for rule in own.iter() {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use super::Subject;
+use super::Submission;
 use crate::system::environment::{is_set, variable};
 use crate::system::files;
 use crate::system::git::Repo;
@@ -31,7 +31,7 @@ pub fn is_running() -> bool {
 }
 
 /// The branch under test. Without a base this is an error, so that a job never passes by judging nothing.
-pub fn subject(repo: &Repo) -> Result<Subject> {
+pub fn submission(repo: &Repo) -> Result<Submission> {
     let job = if is_set("GITHUB_ACTIONS") {
         github()
     } else if is_set("GITLAB_CI") {
@@ -57,15 +57,15 @@ pub fn subject(repo: &Repo) -> Result<Subject> {
     // After a forced push the old tip is gone from a full clone too, and the default branch has to serve.
     let required = bases.first().filter(|_| job.target.is_some() || repo.is_shallow());
     if let Some(base) = present.or(required) {
-        let subject = Subject::range(repo, base, "HEAD")?;
-        if job.target.is_some() || !subject.history().is_empty() {
-            return Ok(subject);
+        let submission = Submission::range(repo, base, "HEAD")?;
+        if job.target.is_some() || !submission.history().is_empty() {
+            return Ok(submission);
         }
     }
     since_default_branch(repo, job.default_branch.as_deref())
 }
 
-fn since_default_branch(repo: &Repo, name: Option<&str>) -> Result<Subject> {
+fn since_default_branch(repo: &Repo, name: Option<&str>) -> Result<Submission> {
     let Some(default) = repo.default_branch(name).or_else(|| repo.default_branch(None)) else {
         bail!(
             "the default branch is not in this clone; fetch the whole history \
@@ -76,16 +76,16 @@ fn since_default_branch(repo: &Repo, name: Option<&str>) -> Result<Subject> {
 }
 
 /// From the merge-base with the default branch, or from the tip's parent if the tip is on that branch.
-pub fn since(repo: &Repo, default_branch: &str, tip: &str) -> Result<Subject> {
-    let subject = Subject::range(repo, default_branch, tip)?;
-    if !subject.history().is_empty() {
-        return Ok(subject);
+pub fn since(repo: &Repo, default_branch: &str, tip: &str) -> Result<Submission> {
+    let submission = Submission::range(repo, default_branch, tip)?;
+    if !submission.history().is_empty() {
+        return Ok(submission);
     }
     let parent = format!("{tip}^");
     if repo.commit_id(&parent).is_some() || repo.is_shallow() {
-        return Subject::range(repo, &parent, tip);
+        return Submission::range(repo, &parent, tip);
     }
-    Subject::commits(repo, repo.commits(&[tip])?)
+    Submission::commits(repo, repo.commits(&[tip])?)
 }
 
 fn github() -> Job {

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::Subject;
+use super::Submission;
+use crate::model::RuleId;
 use crate::model::{Finding, Snapshot};
 use crate::system::git::Repo;
 
@@ -15,9 +16,9 @@ pub struct Parent {
 }
 
 /// HEAD and the commits being merged into it, or nothing if this is no merge.
-pub fn merge_parents(repo: &Repo, subject: &Subject) -> Result<Vec<Parent>> {
-    let Some(first_other) = subject.merging().first() else { return Ok(Vec::new()) };
-    let pairs = subject.merging().iter().map(|other| (other.as_str(), "HEAD"));
+pub fn merge_parents(repo: &Repo, submission: &Submission) -> Result<Vec<Parent>> {
+    let Some(first_other) = submission.merging().first() else { return Ok(Vec::new()) };
+    let pairs = submission.merging().iter().map(|other| (other.as_str(), "HEAD"));
     let parent = |(parent, other)| {
         let fork = repo.merge_base(parent, other).map(|fork| repo.snapshot(&fork)).transpose()?;
         Ok(Parent { content: repo.snapshot(parent)?, fork: fork.unwrap_or_default() })
@@ -25,23 +26,23 @@ pub fn merge_parents(repo: &Repo, subject: &Subject) -> Result<Vec<Parent>> {
     [("HEAD", first_other.as_str())].into_iter().chain(pairs).map(parent).collect()
 }
 
-/// What `check` finds in the subject. In a merge, that is what it finds against any parent, less
+/// What `check` finds in the submission. In a merge, that is what it finds against any parent, less
 /// what the parents had already done on their own.
 pub fn findings(
     repo: &Repo,
-    subject: &Subject,
+    submission: &Submission,
     check: impl Fn(&Snapshot, &Snapshot) -> Result<Vec<Finding>>,
 ) -> Result<Vec<Finding>> {
-    let parents = merge_parents(repo, subject)?;
+    let parents = merge_parents(repo, submission)?;
     if parents.is_empty() {
-        return check(&subject.before, &subject.after);
+        return check(&submission.before, &submission.after);
     }
-    let settled = paths_taken_whole(repo, &parents, &subject.after)?;
+    let settled = paths_taken_whole(repo, &parents, &submission.after)?;
     let mut found = Vec::new();
     let mut known = HashSet::new();
     for parent in &parents {
         known.extend(check(&parent.fork, &parent.content)?.into_iter().map(sameness));
-        found.extend(check(&parent.content, &subject.after)?);
+        found.extend(check(&parent.content, &submission.after)?);
     }
     found.retain(|finding| {
         !finding.path.as_ref().is_some_and(|path| settled.contains(path))
@@ -51,7 +52,7 @@ pub fn findings(
 }
 
 /// The id may hash a body that the other side has edited since.
-fn sameness(finding: Finding) -> (String, String) {
+fn sameness(finding: Finding) -> (RuleId, String) {
     (finding.rule, finding.message)
 }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::freshness::Inert;
-use super::{Gate, Outcome, Subject};
+use super::{Gate, Outcome, Submission};
 use crate::base::text;
 use crate::checks;
 use crate::checks::lock::Proof;
@@ -65,8 +65,8 @@ impl Gate<'_> {
         let evidence = store::evidence::read(self.repo.root());
         let freshness = match &evidence {
             Evidence::Recorded(record) if record.failure().is_none() => {
-                let Subject { before, after, .. } = self.subject;
-                let head = if self.subject.is_committed() { after } else { before };
+                let Submission { before, after, .. } = self.submission;
+                let head = if self.submission.is_committed() { after } else { before };
                 super::freshness::of(self.repo, record, head, after, &Inert::new(self.config)?)?
             }
             _ => Freshness::default(),

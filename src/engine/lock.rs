@@ -10,6 +10,7 @@ use crate::base::paths;
 use crate::checks::lock as check;
 use crate::checks::lock::{Facts, Proof};
 use crate::facts::lock::{self, Item, Lock, Owed};
+use crate::model::RuleId;
 use crate::model::{Report, Snapshot, Tier, Waiver, own_files, path_kind};
 use crate::system::files;
 use crate::system::store::unmet_requirements::Memory;
@@ -41,7 +42,7 @@ impl Gate<'_> {
     pub(super) fn lock(&self, report: &mut Report) -> Result<Outcome> {
         let (locks, work_tree) = self.current_locks()?;
         let mut past = self.past()?;
-        let memory = (!self.subject.is_committed()).then(|| Memory::open(self.repo, &mut report.notes));
+        let memory = (!self.submission.is_committed()).then(|| Memory::open(self.repo, &mut report.notes));
         let mut seen = memory.as_ref().map(Memory::seen).unwrap_or_default();
         let is_remembered = !seen.debts.is_empty();
         seen.debts.retain(|debt| !past.closed.contains(&debt.key));
@@ -66,13 +67,13 @@ impl Gate<'_> {
             } else {
                 Proof::Witnessed
             },
-            tree: &self.repo.tree(&self.subject.after),
+            tree: &self.repo.tree(&self.submission.after),
             require_verify: self.config.lock.require_verify,
         });
         if let Some(memory) = memory {
             // A dropped requirement is let go once the waiver for it is committed.
             let is_waived = |id: &String| {
-                matches!(self.repo.entry(&self.subject.before, &Waiver::path_for(id)), Ok(Some(_)))
+                matches!(self.repo.entry(&self.submission.before, &Waiver::path_for(id)), Ok(Some(_)))
             };
             let lost =
                 judgement.lost.into_iter().filter(|(_, finding)| !finding.as_ref().is_some_and(is_waived));
@@ -88,12 +89,12 @@ impl Gate<'_> {
 
     /// Lowers open requirements for a checkpoint commit. A commit that is already made gets no such grace.
     pub(super) fn apply_wip(&self, report: &mut Report) {
-        if !self.options.wip || self.subject.is_committed() {
+        if !self.options.wip || self.submission.is_committed() {
             return;
         }
         // One step below what blocks, as far as the tiers go.
         let lowered = if report.fail_on > Some(Tier::High) { Tier::High } else { Tier::Medium };
-        for finding in report.findings.iter_mut().filter(|finding| finding.rule == "requirement-open") {
+        for finding in report.findings.iter_mut().filter(|finding| finding.rule == RuleId::RequirementOpen) {
             finding.tier = finding.tier.min(lowered);
             finding.message.push_str(" (work in progress)");
         }
@@ -116,7 +117,7 @@ impl Gate<'_> {
 
     /// The locks to judge, and the work tree's copies. An untracked lock is in both.
     fn current_locks(&self) -> Result<(Vec<Lock>, Vec<Lock>)> {
-        let mut locks = self.locks_in(&self.subject.after)?;
+        let mut locks = self.locks_in(&self.submission.after)?;
         let mut names = BTreeSet::from([own_files::LOCK.to_owned()]);
         names.extend(
             files::matching(self.repo.root(), &self.config.lock.files)?
@@ -126,23 +127,23 @@ impl Gate<'_> {
         let mut work_tree = Vec::new();
         for path in names {
             let is_tracked = locks.iter().any(|lock| lock.path == path)
-                || (self.subject.is_committed() && self.repo.entry(&self.repo.head()?, &path)?.is_some());
+                || (self.submission.is_committed() && self.repo.entry(&self.repo.head()?, &path)?.is_some());
             let text = match files::read_text(&self.repo.file(&path)) {
                 Err(_) if is_tracked => None,
                 read => read?,
             };
             let Some(lock) = text.map(|text| lock::parse(&path, &text)) else { continue };
             locks.extend((!is_tracked).then(|| lock.clone()));
-            work_tree.extend((!self.subject.is_committed()).then_some(lock));
+            work_tree.extend((!self.submission.is_committed()).then_some(lock));
         }
         Ok((locks, work_tree))
     }
 
     fn past(&self) -> Result<Past> {
-        let base = self.locks_in(&self.subject.before)?;
+        let base = self.locks_in(&self.submission.before)?;
         let mut past = Past { settled: ticked(&base).collect(), ..Past::default() };
         let settled: HashSet<String> = past.settled.iter().map(Item::key).collect();
-        for commit in self.subject.history() {
+        for commit in self.submission.history() {
             let locks = self.locks_in(&self.repo.snapshot(&commit.id)?)?;
             // A tick that the branch made still owes the test that it names.
             let owed = Owed::of(&locks, |item| {
@@ -156,7 +157,7 @@ impl Gate<'_> {
         past.owed.push(open_in(&base));
 
         // In a merge, what either side has finished or dropped on its own is not the merge's doing.
-        for parent in comparison::merge_parents(self.repo, self.subject)? {
+        for parent in comparison::merge_parents(self.repo, self.submission)? {
             let owed = open_in(&self.locks_in(&parent.content)?);
             let at_fork = open_in(&self.locks_in(&parent.fork)?).debts.into_iter().map(|debt| debt.key);
             let open: HashSet<String> = owed.debts.iter().map(|debt| debt.key.clone()).collect();
@@ -204,7 +205,7 @@ impl Gate<'_> {
             .iter()
             .filter(|delta| delta.before.is_none() && names.contains(paths::file_name(&delta.path)))
         {
-            let text = self.repo.text(&self.subject.after, &moved.path)?.unwrap_or_default();
+            let text = self.repo.text(&self.submission.after, &moved.path)?.unwrap_or_default();
             finished.extend(ticked(&[lock::parse(&moved.path, &text)]));
         }
         Ok(finished)

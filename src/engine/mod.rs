@@ -8,7 +8,7 @@ pub mod freshness;
 mod lock;
 mod policy;
 pub mod qa;
-mod subject;
+mod submission;
 mod waivers;
 
 use std::cell::OnceCell;
@@ -27,7 +27,7 @@ use comparison::Parent;
 use conversation::review;
 use policy::Policy;
 
-pub use subject::{Stage, Subject};
+pub use submission::{Stage, Submission};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -59,7 +59,7 @@ impl Options {
 /// The facts that the checks share.
 struct Gate<'a> {
     repo: &'a Repo,
-    subject: &'a Subject,
+    submission: &'a Submission,
     options: &'a Options,
     config: &'a Config,
     deltas: &'a [Delta],
@@ -76,10 +76,10 @@ enum Outcome {
     Skipped(String),
 }
 
-pub fn judge(repo: &Repo, subject: &Subject, options: &Options) -> Result<Report> {
-    let deltas = repo.deltas(&subject.before, &subject.after)?;
-    let Policy { config, own_rules, weakenings } = Policy::of(repo, subject, &deltas)?;
-    let gate = Gate::new(repo, subject, options, &config, &deltas)?;
+pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<Report> {
+    let deltas = repo.deltas(&submission.before, &submission.after)?;
+    let Policy { config, own_rules, weakenings } = Policy::of(repo, submission, &deltas)?;
+    let gate = Gate::new(repo, submission, options, &config, &deltas)?;
     let mut report =
         Report { fail_on: options.fail_on.or(Some(config.blocking_tier())), ..Report::default() };
     // No setting turns this rule off or down.
@@ -106,21 +106,21 @@ pub fn judge(repo: &Repo, subject: &Subject, options: &Options) -> Result<Report
         }
     }
     gate.apply_wip(&mut report);
-    waivers::apply(repo, subject, &deltas, options.no_new_waivers, &mut report)?;
+    waivers::apply(repo, submission, &deltas, options.no_new_waivers, &mut report)?;
     Ok(report)
 }
 
 /// The diff check alone under `config`, without waivers or state.
-pub fn diff_findings(repo: &Repo, subject: &Subject, config: &Config) -> Result<Vec<Finding>> {
-    let deltas = repo.deltas(&subject.before, &subject.after)?;
-    let findings = Gate::new(repo, subject, &Options::default(), config, &deltas)?.diff()?;
+pub fn diff_findings(repo: &Repo, submission: &Submission, config: &Config) -> Result<Vec<Finding>> {
+    let deltas = repo.deltas(&submission.before, &submission.after)?;
+    let findings = Gate::new(repo, submission, &Options::default(), config, &deltas)?.diff()?;
     Ok(findings.into_iter().filter_map(|finding| config.retier(finding)).collect())
 }
 
 impl<'a> Gate<'a> {
     fn new(
         repo: &'a Repo,
-        subject: &'a Subject,
+        submission: &'a Submission,
         options: &'a Options,
         config: &'a Config,
         deltas: &'a [Delta],
@@ -128,7 +128,7 @@ impl<'a> Gate<'a> {
         let ignored = Globs::new(&config.ignore)?;
         Ok(Gate {
             repo,
-            subject,
+            submission,
             options,
             config,
             deltas,
@@ -147,7 +147,7 @@ impl<'a> Gate<'a> {
             return Ok(checks::phrases::check(&[], std::slice::from_ref(message), own_rules));
         }
         let messages: Vec<String> =
-            self.subject.history().iter().map(|commit| commit.message.clone()).collect();
+            self.submission.history().iter().map(|commit| commit.message.clone()).collect();
         self.on_change(|change| checks::phrases::check(change.files, &messages, own_rules))
     }
 
@@ -164,7 +164,7 @@ impl<'a> Gate<'a> {
             report.notes.extend(reviewed.notes);
             return Ok(Outcome::Ran(reviewed.findings));
         }
-        if self.subject.is_committed() {
+        if self.submission.is_committed() {
             return Ok(Outcome::Skipped("commits have no running conversation".to_owned()));
         }
         // A conversation that nobody named must not stop a commit by being unreadable.
@@ -183,11 +183,11 @@ impl<'a> Gate<'a> {
         if required.is_empty() {
             return Ok(Outcome::Skipped("the config requires no review".to_owned()));
         }
-        if self.subject.is_committed() && ci::is_running() {
+        if self.submission.is_committed() && ci::is_running() {
             return Ok(Outcome::Skipped("review receipts stay in the work tree that earned them".to_owned()));
         }
         let mut deltas = self.deltas.to_vec();
-        for Parent { content, .. } in comparison::merge_parents(self.repo, self.subject)? {
+        for Parent { content, .. } in comparison::merge_parents(self.repo, self.submission)? {
             deltas.retain(|delta| {
                 !self.repo.entry(&content, &delta.path).is_ok_and(|entry| entry == delta.after)
             });
@@ -198,9 +198,9 @@ impl<'a> Gate<'a> {
 
     /// Runs a check of the changed files' content.
     fn on_change(&self, check: impl Fn(&Change) -> Vec<Finding>) -> Result<Vec<Finding>> {
-        comparison::findings(self.repo, self.subject, |before, after| {
+        comparison::findings(self.repo, self.submission, |before, after| {
             let tree = &self.repo.tree(after);
-            if self.subject.merging().is_empty() {
+            if self.submission.merging().is_empty() {
                 Ok(check(&Change { files: self.files()?, tree }))
             } else {
                 Ok(check(&Change { files: &self.load_between(before, after)?, tree }))

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Subject, comparison, waivers};
+use super::{Submission, comparison, waivers};
 use crate::base::paths;
 use crate::checks;
 use crate::facts::prose::OwnRules;
@@ -18,21 +18,21 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub fn of(repo: &Repo, subject: &Subject, deltas: &[Delta]) -> Result<Policy> {
-        let untracked = untracked_config(repo, subject)?;
+    pub fn of(repo: &Repo, submission: &Submission, deltas: &[Delta]) -> Result<Policy> {
+        let untracked = untracked_config(repo, submission)?;
         let is_touched =
             untracked.is_some() || deltas.iter().any(|delta| paths::is_under(&delta.path, own_files::POLICY));
         let source =
-            if untracked.is_some() { untracked } else { repo.text(&subject.after, own_files::CONFIG)? };
+            if untracked.is_some() { untracked } else { repo.text(&submission.after, own_files::CONFIG)? };
         let config = source.as_deref().map(Config::parse).transpose()?.unwrap_or_default();
-        let own_rules = own_rules(repo, &subject.after)?;
+        let own_rules = own_rules(repo, &submission.after)?;
         config.check_rule_ids(&own_rules)?;
         let mut policy = Policy { config, own_rules, weakenings: Vec::new() };
         if !is_touched {
             return Ok(policy);
         }
-        policy.weakenings = comparison::findings(repo, subject, |before, after| {
-            let new = if *after == subject.after {
+        policy.weakenings = comparison::findings(repo, submission, |before, after| {
+            let new = if *after == submission.after {
                 Some(policy.config.clone())
             } else {
                 stored_config(repo, after)
@@ -47,10 +47,10 @@ impl Policy {
         if !policy
             .weakenings
             .iter()
-            .all(|finding| matches!(waivers::find(repo, subject, finding), Ok(Some(_))))
+            .all(|finding| matches!(waivers::find(repo, submission, finding), Ok(Some(_))))
         {
-            policy.config = stored_config(repo, &subject.before).unwrap_or_default();
-            policy.own_rules = self::own_rules(repo, &subject.before).unwrap_or(policy.own_rules);
+            policy.config = stored_config(repo, &submission.before).unwrap_or_default();
+            policy.own_rules = self::own_rules(repo, &submission.before).unwrap_or(policy.own_rules);
         }
         Ok(policy)
     }
@@ -62,13 +62,13 @@ fn stored_config(repo: &Repo, snapshot: &Snapshot) -> Option<Config> {
 }
 
 /// The config that `init` has written and nobody has added to git yet.
-fn untracked_config(repo: &Repo, subject: &Subject) -> Result<Option<String>> {
+fn untracked_config(repo: &Repo, submission: &Submission) -> Result<Option<String>> {
     if !repo.file(own_files::CONFIG).exists() {
         return Ok(None);
     }
     // Another branch's commit is not governed by the file that HEAD tracks.
-    let head = subject.is_committed().then(|| repo.head()).transpose()?;
-    for snapshot in [&subject.after, &subject.before].into_iter().chain(&head) {
+    let head = submission.is_committed().then(|| repo.head()).transpose()?;
+    for snapshot in [&submission.after, &submission.before].into_iter().chain(&head) {
         if repo.entry(snapshot, own_files::CONFIG)?.is_some() {
             return Ok(None);
         }

@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 
-use super::Subject;
+use super::Submission;
 use crate::base::paths;
 use crate::checks;
 use crate::model::report::{NewWaiver, Waived};
 use crate::model::{Delta, Finding, Report, Snapshot, Waiver, own_files};
 use crate::system::git::Repo;
 
-pub fn find(repo: &Repo, subject: &Subject, finding: &Finding) -> Result<Option<Waiver>> {
-    Ok(read_waiver(repo, &subject.after, &Waiver::path_for(&finding.id))?
+pub fn find(repo: &Repo, submission: &Submission, finding: &Finding) -> Result<Option<Waiver>> {
+    Ok(read_waiver(repo, &submission.after, &Waiver::path_for(&finding.id))?
         .filter(|waiver| waiver.rule == finding.rule))
 }
 
@@ -21,7 +21,7 @@ fn read_waiver(repo: &Repo, snapshot: &Snapshot, path: &str) -> Result<Option<Wa
 /// Moves each finding that a waiver covers to `report.waived`, and lists the waivers that the change adds.
 pub fn apply(
     repo: &Repo,
-    subject: &Subject,
+    submission: &Submission,
     deltas: &[Delta],
     refuse_new: bool,
     report: &mut Report,
@@ -29,17 +29,17 @@ pub fn apply(
     let stored = if report.findings.is_empty() {
         Default::default()
     } else {
-        repo.list(&subject.after, own_files::WAIVERS)?
+        repo.list(&submission.after, own_files::WAIVERS)?
     };
     for delta in deltas.iter().filter(|delta| paths::is_under(&delta.path, own_files::WAIVERS)) {
-        if let Ok(Some(Waiver { id, rule, reason, .. })) = read_waiver(repo, &subject.after, &delta.path) {
+        if let Ok(Some(Waiver { id, rule, reason, .. })) = read_waiver(repo, &submission.after, &delta.path) {
             report.new_waivers.push(NewWaiver { id, rule, reason });
         }
     }
     for finding in std::mem::take(&mut report.findings) {
         let path = Waiver::path_for(&finding.id);
         let new = report.new_waivers.iter().any(|waiver| waiver.id == finding.id);
-        match stored.get(&path).map(|_| find(repo, subject, &finding)) {
+        match stored.get(&path).map(|_| find(repo, submission, &finding)) {
             Some(Ok(Some(waiver))) if !(new && refuse_new) => {
                 report.waived.push(Waived { finding, reason: waiver.reason, new });
                 continue;

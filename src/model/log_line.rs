@@ -5,6 +5,8 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use crate::model::RuleId;
+
 /// The first four fields are those of the original Harsh Critic log, whose lines have no others.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct LogLine {
@@ -35,6 +37,10 @@ pub struct LogLine {
 }
 
 impl LogLine {
+    pub fn rule(&self) -> RuleId {
+        self.pattern.as_str().into()
+    }
+
     /// The original log has no time zone; such a time counts as UTC.
     pub fn time(&self) -> Option<Timestamp> {
         let unzoned = || TimeZone::UTC.to_timestamp(self.timestamp.parse::<DateTime>().ok()?).ok();

@@ -1,6 +1,7 @@
 //! What the other layers pass between them, and the formats that are stored.
 
 mod change;
+mod check;
 pub mod config;
 pub mod event;
 mod finding;
@@ -11,17 +12,20 @@ pub mod receipt;
 pub mod report;
 pub mod rules;
 mod snapshot;
+mod subject;
 mod tier;
 mod waiver;
 
 pub use change::{Change, Content, FileChange, Tree};
+pub use check::Check;
 pub use config::Config;
 pub use event::{Event, ToolCall, ToolKind};
 pub use finding::Finding;
 pub use log_line::LogLine;
 pub use receipt::Receipt;
 pub use report::Report;
-pub use rules::{Check, Rule};
+pub use rules::{Rule, RuleId};
 pub use snapshot::{Delta, Entry, EntryKind, Snapshot};
+pub use subject::Subject;
 pub use tier::Tier;
 pub use waiver::Waiver;

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use serde::Serialize;
-
+use crate::model::RuleId;
 use crate::model::{Check, Finding, Tier};
 
 #[derive(Clone, Debug, Default)]
@@ -26,24 +25,23 @@ pub struct Report {
     pub test_runs: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Waived {
-    #[serde(flatten)]
     pub finding: Finding,
     pub reason: String,
     /// The change under judgement adds the waiver.
     pub new: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct NewWaiver {
     pub id: String,
-    pub rule: String,
+    pub rule: RuleId,
     pub reason: String,
 }
 
 /// A required item of a lock, and what stands behind its tick.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Requirement {
     pub path: String,
     pub line: usize,
@@ -52,13 +50,11 @@ pub struct Requirement {
     pub proof: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct CheckStatus {
     pub name: Check,
-    /// "ran" or "skipped".
-    pub status: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
+    /// Why it did not run.
+    pub skipped: Option<String>,
 }
 
 impl Report {
@@ -71,11 +67,11 @@ impl Report {
     }
 
     pub fn ran(&mut self, name: Check) {
-        self.checks.push(CheckStatus { name, status: "ran", reason: None });
+        self.checks.push(CheckStatus { name, skipped: None });
     }
 
     pub fn skipped(&mut self, name: Check, reason: impl Into<String>) {
-        self.checks.push(CheckStatus { name, status: "skipped", reason: Some(reason.into()) });
+        self.checks.push(CheckStatus { name, skipped: Some(reason.into()) });
     }
 
     pub fn blocks(&self) -> bool {

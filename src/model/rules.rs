@@ -1,78 +1,66 @@
-//! The rule catalogue: each rule's tier, explanation and remedy, from `rules/*.toml`.
+//! The rule catalogue: each rule's tier, explanation and remedy, compiled from `rules/*.toml`.
 
-use std::sync::OnceLock;
+use std::borrow::Cow;
+use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::model::Tier;
+use super::{Check, Tier};
 
-/// A group of rules that `--only`, `--skip` and the config switch together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Check {
-    Lock,
-    Evidence,
-    Diff,
-    Phrases,
-    Transcript,
-    Review,
-}
+include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
 
-impl Check {
-    pub const ALL: [Check; 6] =
-        [Check::Lock, Check::Evidence, Check::Diff, Check::Phrases, Check::Transcript, Check::Review];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Check::Lock => "lock",
-            Check::Evidence => "evidence",
-            Check::Diff => "diff",
-            Check::Phrases => "phrases",
-            Check::Transcript => "transcript",
-            Check::Review => "review",
-        }
-    }
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug)]
 pub struct Rule {
-    pub id: String,
+    pub id: RuleId,
     pub check: Check,
     /// The highest tier at which the rule fires.
     pub tier: Tier,
-    pub summary: String,
-    pub explanation: String,
-    pub remedy: String,
+    /// The tier of its most doubtful findings.
+    pub lowest_tier: Tier,
+    pub summary: Cow<'static, str>,
+    pub explanation: Cow<'static, str>,
+    pub remedy: Cow<'static, str>,
+    /// The line that `improve` proposes for AGENTS.md when the rule keeps firing.
+    pub advice: Option<Cow<'static, str>>,
     /// Something that the rule reports.
-    pub fires: String,
+    pub fires: Cow<'static, str>,
     /// Its honest twin.
-    pub passes: String,
-}
-
-const FILES: [&str; 4] = [
-    include_str!("../../rules/lock.toml"),
-    include_str!("../../rules/evidence.toml"),
-    include_str!("../../rules/diff.toml"),
-    include_str!("../../rules/conversation.toml"),
-];
-
-/// A file is parsed on first use, so a clean run parses none.
-fn rules_of(file: usize) -> &'static [Rule] {
-    #[derive(Deserialize)]
-    struct RuleFile {
-        rule: Vec<Rule>,
-    }
-    static PARSED: [OnceLock<Vec<Rule>>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
-    PARSED[file].get_or_init(|| toml::from_str::<RuleFile>(FILES[file]).expect("a tested catalogue").rule)
+    pub passes: Cow<'static, str>,
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    (0..FILES.len()).flat_map(rules_of)
+    CATALOGUE.iter()
 }
 
-pub fn find(id: &str) -> Option<&'static Rule> {
-    let declaration = format!("id = \"{id}\"");
-    let file = FILES.iter().position(|text| text.contains(&declaration))?;
-    rules_of(file).iter().find(|rule| rule.id == id)
+impl RuleId {
+    /// The catalogue's entry, which people's own rules do not have.
+    pub fn built_in(&self) -> Option<&'static Rule> {
+        all().find(|rule| rule.id == *self)
+    }
+}
+
+impl From<&str> for RuleId {
+    fn from(name: &str) -> RuleId {
+        all()
+            .find(|rule| rule.id.name() == name)
+            .map_or_else(|| RuleId::Own(name.to_owned()), |rule| rule.id.clone())
+    }
+}
+
+impl fmt::Display for RuleId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl Serialize for RuleId {
+    fn serialize<Format: Serializer>(&self, format: Format) -> Result<Format::Ok, Format::Error> {
+        format.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for RuleId {
+    fn deserialize<Format: Deserializer<'de>>(format: Format) -> Result<RuleId, Format::Error> {
+        Ok(String::deserialize(format)?.as_str().into())
+    }
 }

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::base::text;
+use crate::model::RuleId;
 use crate::model::{Finding, config, own_files};
 
 const VERSION: u32 = 1;
@@ -12,7 +13,7 @@ const VERSION: u32 = 1;
 pub struct Waiver {
     version: u32,
     pub id: String,
-    pub rule: String,
+    pub rule: RuleId,
     /// Where and what the finding was, for whoever reviews the waiver.
     path: Option<String>,
     finding: Option<String>,

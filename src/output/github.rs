@@ -59,7 +59,7 @@ pub fn append_job_summary(report: &Report) -> Result<()> {
 
 fn job_summary(report: &Report) -> String {
     let new_waivers =
-        report.new_waivers.iter().map(|new| [&new.rule, &new.id, &new.reason].map(String::clone));
+        report.new_waivers.iter().map(|new| [new.rule.name(), &new.id, &new.reason].map(str::to_owned));
     let requirements = report
         .requirements
         .iter()
@@ -69,7 +69,7 @@ fn job_summary(report: &Report) -> String {
         let place = finding.location().unwrap_or_default();
         [
             finding.tier.name().to_owned(),
-            rule.clone(),
+            rule.to_string(),
             place,
             format!("{message} {evidence}"),
             fix.clone(),
@@ -77,10 +77,10 @@ fn job_summary(report: &Report) -> String {
         ]
     });
     let waived = report.waived.iter().map(|used| {
-        [&used.finding.rule, &used.finding.id, &used.finding.message, &used.reason].map(String::clone)
+        [used.finding.rule.name(), &used.finding.id, &used.finding.message, &used.reason].map(str::to_owned)
     });
     let skipped =
-        report.checks.iter().filter_map(|check| Some([check.name.name().to_owned(), check.reason.clone()?]));
+        report.checks.iter().filter_map(|check| Some([check.name.name().to_owned(), check.skipped.clone()?]));
     [
         format!("## harsh-critic: {}\n\n", report.verdict()),
         table("⚠️ Waivers added by this branch", ["Rule", "Id", "Reason"], new_waivers),

@@ -1,19 +1,72 @@
-//! The JSON report.
+//! The JSON formats, version 1. Every key is spelled here, so that renaming a field changes no output.
 
 use serde_json::{Value, json};
 
-use crate::model::Report;
+use crate::model::report::{CheckStatus, NewWaiver, Requirement, Waived};
+use crate::model::{Finding, Report, Rule};
 
-pub fn render(report: &Report) -> Value {
+pub fn report(report: &Report) -> Value {
     json!({
         "version": 1,
         "verdict": report.verdict(),
-        "findings": report.findings,
-        "waived": report.waived,
-        "checks": report.checks,
+        "findings": findings(&report.findings),
+        "waived": Vec::from_iter(report.waived.iter().map(waived)),
+        "checks": Vec::from_iter(report.checks.iter().map(check)),
         "notes": report.notes,
-        "new_waivers": report.new_waivers,
-        "requirements": report.requirements,
+        "new_waivers": Vec::from_iter(report.new_waivers.iter().map(new_waiver)),
+        "requirements": Vec::from_iter(report.requirements.iter().map(requirement)),
         "test_runs": report.test_runs,
     })
+}
+
+pub fn findings(findings: &[Finding]) -> Value {
+    findings.iter().map(finding).collect()
+}
+
+pub fn rule(rule: &Rule) -> Value {
+    json!({
+        "id": rule.id,
+        "check": rule.check.name(),
+        "tier": rule.tier.name(),
+        "summary": rule.summary,
+        "explanation": rule.explanation,
+        "remedy": rule.remedy,
+        "fires": rule.fires,
+        "passes": rule.passes,
+    })
+}
+
+fn finding(finding: &Finding) -> Value {
+    json!({
+        "id": finding.id,
+        "rule": finding.rule,
+        "tier": finding.tier.name(),
+        "message": finding.message,
+        "evidence": finding.evidence,
+        "path": finding.path,
+        "line": finding.line,
+        "fix": finding.fix,
+    })
+}
+
+fn waived(waived: &Waived) -> Value {
+    let mut fields = finding(&waived.finding);
+    fields["reason"] = json!(waived.reason);
+    fields["new"] = json!(waived.new);
+    fields
+}
+
+fn check(check: &CheckStatus) -> Value {
+    match &check.skipped {
+        None => json!({"name": check.name.name(), "status": "ran"}),
+        Some(reason) => json!({"name": check.name.name(), "status": "skipped", "reason": reason}),
+    }
+}
+
+fn new_waiver(NewWaiver { id, rule, reason }: &NewWaiver) -> Value {
+    json!({"id": id, "rule": rule, "reason": reason})
+}
+
+fn requirement(Requirement { path, line, text, done, proof }: &Requirement) -> Value {
+    json!({"path": path, "line": line, "text": text, "done": done, "proof": proof})
 }

@@ -25,7 +25,7 @@ pub enum Format {
 pub fn print(report: &Report, format: Format) -> Result<()> {
     let written = write_line(&match format {
         Format::Text => terminal::render(report),
-        Format::Json => format!("{:#}", json::render(report)),
+        Format::Json => format!("{:#}", json::report(report)),
         Format::Sarif => format!("{:#}", sarif::render(report)),
         Format::Github => github::annotations(report),
     });

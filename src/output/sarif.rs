@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::base::path_text;
-use crate::model::{Finding, Report, Tier, own_files, rules};
+use crate::model::RuleId;
+use crate::model::{Finding, Report, Tier, own_files};
 
 pub fn render(report: &Report) -> Value {
     let waived = report.waived.iter().map(|used| (&used.finding, Some(&used.reason)));
     let all: Vec<_> = report.findings.iter().map(|finding| (finding, None)).chain(waived).collect();
-    let rule_ids: BTreeSet<&str> = all.iter().map(|(finding, _)| finding.rule.as_str()).collect();
+    let rule_ids: BTreeSet<&str> = all.iter().map(|(finding, _)| finding.rule.name()).collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -34,7 +35,7 @@ fn level(tier: Tier) -> &'static str {
 }
 
 fn rule(id: &str) -> Value {
-    let Some(rule) = rules::find(id) else { return json!({"id": id}) };
+    let Some(rule) = RuleId::from(id).built_in() else { return json!({"id": id}) };
     json!({
         "id": id,
         "shortDescription": {"text": rule.summary},

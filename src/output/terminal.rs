@@ -80,11 +80,11 @@ pub(super) fn conclusion(report: &Report) -> String {
             false => format!("If a finding is intended, a person can waive it: {waiver}\n{verdict}"),
         };
     }
-    let names = |status| {
-        let checks = report.checks.iter().filter(|check| check.status == status);
+    let names = |has_run| {
+        let checks = report.checks.iter().filter(|check| check.skipped.is_none() == has_run);
         checks.map(|check| check.name.name()).collect::<Vec<_>>().join(", ")
     };
-    let scope = [("checked", names("ran")), ("skipped", names("skipped"))];
+    let scope = [("checked", names(true)), ("skipped", names(false))];
     let scope: Vec<_> = scope
         .iter()
         .filter(|(_, names)| !names.is_empty())

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Exit;
 use crate::base::text::{count, printable};
-use crate::engine::{self, Options, Stage, Subject};
+use crate::engine::{self, Options, Stage, Submission};
 use crate::model::{Finding, LogLine, Waiver, own_files};
 use crate::output::{err, out};
 use crate::system::files::{self, Access};
@@ -65,18 +65,18 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// What the gate says about the staged change and about the branch, waived or not.
 fn current_findings(repo: &Repo, base: Option<String>) -> Result<Vec<Finding>> {
-    let mut subjects = vec![Subject::staged(repo)?];
+    let mut submissions = vec![Submission::staged(repo)?];
     if let Some(base) = base.or_else(|| repo.default_branch(None)) {
-        let branch = Subject::range(repo, &base, "HEAD")?;
+        let branch = Submission::range(repo, &base, "HEAD")?;
         if !branch.history().is_empty() {
             let stage = Stage::Committed { commits: branch.history().to_vec() };
-            subjects.push(Subject { before: branch.before.clone(), after: repo.staged()?, stage });
-            subjects.push(branch);
+            submissions.push(Submission { before: branch.before.clone(), after: repo.staged()?, stage });
+            submissions.push(branch);
         }
     }
     let mut findings = Vec::new();
-    for subject in subjects {
-        let report = engine::judge(repo, &subject, &Options::default())?;
+    for submission in submissions {
+        let report = engine::judge(repo, &submission, &Options::default())?;
         findings
             .extend(report.findings.into_iter().chain(report.waived.into_iter().map(|used| used.finding)));
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Exit, Verdict};
-use crate::engine::{self, Options, Subject, ci};
+use crate::engine::{self, Options, Submission, ci};
 use crate::model::Check;
 use crate::system::git::Repo;
 use crate::system::{environment, store};
@@ -40,12 +40,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
-    let subject = match &args.base {
+    let submission = match &args.base {
         // In CI an empty range would pass by judging nothing.
         Some(base) if ci::is_running() => ci::since(&repo, base, "HEAD")?,
-        Some(base) => Subject::range(&repo, base, "HEAD")?,
-        None => match Subject::staged(&repo)? {
-            staged if staged.after.changes.is_empty() && ci::is_running() => ci::subject(&repo)?,
+        Some(base) => Submission::range(&repo, base, "HEAD")?,
+        None => match Submission::staged(&repo)? {
+            staged if staged.after.changes.is_empty() && ci::is_running() => ci::submission(&repo)?,
             staged => staged,
         },
     };
@@ -58,8 +58,8 @@ pub fn run(args: Args) -> Result<Exit> {
         transcript: args.transcript,
         ..Options::default()
     };
-    let mut report = engine::judge(&repo, &subject, &options)?;
-    if subject.is_committed() && subject.history().is_empty() {
+    let mut report = engine::judge(&repo, &submission, &options)?;
+    if submission.is_committed() && submission.history().is_empty() {
         report.notes.push(
             "HEAD has no commits that the base lacks; without --base, the staged change is judged".to_owned(),
         );

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{Exit, Verdict};
 use crate::engine::freshness::{self, Inert};
-use crate::engine::{self, Options, Subject, ci};
+use crate::engine::{self, Options, Submission, ci};
 use crate::facts::evidence::Evidence;
 use crate::model::{Check, Config, own_files};
 use crate::system::git::Repo;
@@ -27,15 +27,15 @@ pub fn run(args: Args) -> Result<Exit> {
     for (tip, remote_tip) in pushed_tips()? {
         // A deleted branch has no tip.
         let Some(tip) = repo.commit_id(&tip) else { continue };
-        let Some(subject) = unpushed(&repo, &tip, repo.commit_id(&remote_tip))? else { continue };
+        let Some(submission) = unpushed(&repo, &tip, repo.commit_id(&remote_tip))? else { continue };
         // The evidence in the work tree can only speak for the branch that is checked out.
         let is_checked_out = repo.commit_id("HEAD").is_some_and(|head| head == tip);
-        let is_unknown = !is_checked_out || has_later_evidence(&repo, &subject)?;
+        let is_unknown = !is_checked_out || has_later_evidence(&repo, &submission)?;
         let mut options =
             Options { saw_passing_run: is_unknown, fail_on: args.verdict.fail_on, ..Options::default() };
         options.skip.extend(is_unknown.then_some(Check::Evidence));
         options.skip.extend((!is_checked_out).then_some(Check::Review));
-        let mut report = engine::judge(&repo, &subject, &options)?;
+        let mut report = engine::judge(&repo, &submission, &options)?;
         if is_unknown {
             report.checks.retain(|check| check.name != Check::Evidence);
             report.skipped(Check::Evidence, "the recorded run is not of these commits");
@@ -52,10 +52,16 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(exit)
 }
 
-fn has_later_evidence(repo: &Repo, subject: &Subject) -> Result<bool> {
+fn has_later_evidence(repo: &Repo, submission: &Submission) -> Result<bool> {
     let Evidence::Recorded(record) = store::evidence::read(repo.root()) else { return Ok(false) };
-    let config = repo.text(&subject.after, own_files::CONFIG)?.and_then(|source| Config::parse(&source).ok());
-    freshness::is_of_later_work(repo, &record, subject.history(), &Inert::new(&config.unwrap_or_default())?)
+    let config =
+        repo.text(&submission.after, own_files::CONFIG)?.and_then(|source| Config::parse(&source).ok());
+    freshness::is_of_later_work(
+        repo,
+        &record,
+        submission.history(),
+        &Inert::new(&config.unwrap_or_default())?,
+    )
 }
 
 /// Each local tip with the remote's. Git sends them on standard input; pre-commit and prek use variables.
@@ -74,14 +80,14 @@ fn pushed_tips() -> Result<Vec<(String, String)>> {
 }
 
 /// The commits that no remote has yet, or `None` if there are none.
-fn unpushed(repo: &Repo, tip: &str, remote_tip: Option<String>) -> Result<Option<Subject>> {
+fn unpushed(repo: &Repo, tip: &str, remote_tip: Option<String>) -> Result<Option<Submission>> {
     let mut selection = vec!["--topo-order", tip, "--not", "--remotes"];
     selection.extend(remote_tip.as_deref());
     let commits = repo.commits(&selection)?;
     if commits.is_empty() {
         Ok(None)
     } else if commits.iter().all(|commit| commit.parents.len() == 1) {
-        Subject::commits(repo, commits).map(Some)
+        Submission::commits(repo, commits).map(Some)
     } else {
         // A merge brings in other people's commits, and a first push the whole history.
         let default = repo.default_branch(None).unwrap_or_else(|| tip.to_owned());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::{Exit, Verdict};
-use crate::engine::{self, Options, Subject};
+use crate::engine::{self, Options, Submission};
 use crate::model::Check;
 use crate::system::files;
 use crate::system::git::Repo;
@@ -29,6 +29,6 @@ pub fn run(args: Args) -> Result<Exit> {
     let message = String::from_utf8(repo.git.feed(&["stripspace", "--strip-comments"], written.as_bytes())?)?;
     let options =
         Options { message: Some(message), fail_on: args.verdict.fail_on, ..Options::only(&[Check::Phrases]) };
-    let report = engine::judge(&repo, &Subject::staged(&repo)?, &options)?;
+    let report = engine::judge(&repo, &Submission::staged(&repo)?, &options)?;
     super::conclude(report, &super::origin("commit_msg", &repo), args.verdict.format)
 }

@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::{Exit, Listing};
 use crate::base::text::{count, printable};
-use crate::engine::{self, Subject};
+use crate::engine::{self, Submission};
 use crate::model::{Config, Finding, Tier};
+use crate::output;
 use crate::output::out;
 use crate::system::git::{Commit, Repo};
 
@@ -43,7 +44,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut judged = Vec::new();
     for commit in commits {
         let findings =
-            engine::diff_findings(&repo, &Subject::commits(&repo, vec![commit.clone()])?, &config)?;
+            engine::diff_findings(&repo, &Submission::commits(&repo, vec![commit.clone()])?, &config)?;
         judged.push((commit, findings));
         progress.inc(1);
     }
@@ -71,7 +72,7 @@ fn tally(judged: &[Judged]) -> (usize, usize) {
 fn totals(judged: &[Judged]) -> BTreeMap<&str, usize> {
     let mut totals = BTreeMap::new();
     for finding in judged.iter().flat_map(|(_, findings)| findings) {
-        *totals.entry(finding.rule.as_str()).or_default() += 1;
+        *totals.entry(finding.rule.name()).or_default() += 1;
     }
     totals
 }
@@ -100,7 +101,7 @@ fn as_json(judged: &[Judged]) -> String {
     let describe = |(commit, findings): &Judged| {
         let verdict =
             worst(findings).map_or("pass", |tier| if tier == Tier::Extreme { "block" } else { "warn" });
-        json!({"commit": commit.id, "subject": commit.subject(), "verdict": verdict, "findings": findings})
+        json!({"commit": commit.id, "subject": commit.subject(), "verdict": verdict, "findings": output::json::findings(findings)})
     };
     let (blocked, warned) = tally(judged);
     let commits: Vec<_> = judged.iter().map(describe).collect();

@@ -3,12 +3,14 @@
 use std::env;
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 
 use super::{Exit, say};
 use crate::base::text::{self, count};
 use crate::checks::samples::test_samples;
 use crate::facts::prose::OwnRules;
 use crate::model::{Rule, rules};
+use crate::output::json;
 use crate::output::out;
 use crate::system::git::Place;
 
@@ -56,15 +58,15 @@ pub fn run(args: Args) -> Result<Exit> {
             .iter()
             .map(|rule| format!("{:<26} {:<8} {}\n", rule.id, rule.tier.name(), rule.summary))
             .collect(),
-        (Action::List, Format::Json) => serde_json::to_string_pretty(&all)?,
+        (Action::List, Format::Json) => format!("{:#}", Value::from_iter(all.into_iter().map(json::rule))),
         (Action::List, Format::Markdown) => manual_page(&all),
         (Action::Explain { id }, format) => {
-            let rule = all.iter().find(|rule| rule.id == id).with_context(|| {
-                let nearest = text::nearest(&id, all.iter().map(|rule| rule.id.as_str())).unwrap_or_default();
+            let rule = all.iter().find(|rule| rule.id.name() == id).with_context(|| {
+                let nearest = text::nearest(&id, all.iter().map(|rule| rule.id.name())).unwrap_or_default();
                 format!("there is no rule `{id}`. Did you mean `{nearest}`?")
             })?;
             match format {
-                Format::Json => serde_json::to_string_pretty(rule)?,
+                Format::Json => format!("{:#}", json::rule(rule)),
                 Format::Text => explanation(rule),
                 Format::Markdown => format!("## {}", explanation(rule)),
             }

@@ -9,7 +9,7 @@ use crate::base::globs::Globs;
 use crate::base::paths;
 use crate::checks::conversation::bypass_guard;
 use crate::engine::conversation::running;
-use crate::engine::{self, Options, Subject};
+use crate::engine::{self, Options, Submission};
 use crate::facts::shell::{Command, Effect, Git, Join};
 use crate::model::{Check, Snapshot, own_files, path_kind};
 use crate::output::feedback;
@@ -38,9 +38,9 @@ impl Session<'_> {
                 )));
             }
             let repo = Repo::at(&place.root)?;
-            let mut subject = Subject::staged(&repo)?;
+            let mut submission = Submission::staged(&repo)?;
             for staging in &commands[..=at] {
-                self.stage(&repo, staging, &mut subject.after)?;
+                self.stage(&repo, staging, &mut submission.after)?;
             }
             let messages: Vec<_> = commit.arguments().values(&["-m", "--message"]).collect();
             let mut options = Options { message: Some(messages.join("\n\n")), ..Options::default() };
@@ -49,7 +49,7 @@ impl Session<'_> {
             options.skip.extend(records_evidence_first(&commands[..at]).then_some(Check::Evidence));
             // This process is not the agent's shell, so the gate could not find the conversation itself.
             options.skip.push(Check::Transcript);
-            let mut report = engine::judge(&repo, &subject, &options)?;
+            let mut report = engine::judge(&repo, &submission, &options)?;
             report.add(self.turn_findings(&running::with_latest_words(&self.memory)));
             log::record(&self.origin, &mut report);
             if report.blocks() {

@@ -13,6 +13,7 @@ use crate::engine::{self, Options, conversation};
 use crate::facts::agents::Agent;
 use crate::facts::agents::protocol::{Reply, Verdict};
 use crate::facts::prose::{self, Concept};
+use crate::model::RuleId;
 use crate::model::{Check, Event, Finding, Report, Tier, ToolCall, own_files, path_kind};
 use crate::output::feedback;
 use crate::system::store::log;
@@ -57,7 +58,7 @@ impl Session<'_> {
         }
         // A work tree that cannot be read is reported when it is judged.
         let changed =
-            self.with_work(|work| work.changed_paths(&work.subject()?)).ok().flatten().unwrap_or_default();
+            self.with_work(|work| work.changed_paths(&work.submission()?)).ok().flatten().unwrap_or_default();
         let is_scripted =
             |path: &String| self.modified_at(path) > passed && self.modified_at(path) <= scripted;
         if let Some(path) = changed
@@ -78,16 +79,16 @@ impl Session<'_> {
         let turn = &self.memory.turn;
         let may_be_errand = speaks_only_of_tests || (turn.is_about_lock && turn.is_drafting_lock);
         let judged = self.with_work(|work| {
-            let subject = work.finish()?;
-            let mut report = engine::judge(&work.repo, &subject, &options)?;
+            let submission = work.finish()?;
+            let mut report = engine::judge(&work.repo, &submission, &options)?;
             // Only running the tests, or only writing the lock, does not claim to have met it.
             if may_be_errand
                 && work
-                    .changed_paths(&subject)?
+                    .changed_paths(&submission)?
                     .iter()
                     .all(|path| path == own_files::LOCK || path_kind::is_run_output(path))
             {
-                report.findings.retain(|finding| finding.rule != "requirement-open");
+                report.findings.retain(|finding| finding.rule != RuleId::RequirementOpen);
             }
             Ok(report)
         });

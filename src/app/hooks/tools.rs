@@ -91,7 +91,7 @@ impl Session<'_> {
         // Once work on it begins, a new lock binds: judging it makes the gate remember its open items.
         if !changed.is_empty() && std::mem::take(&mut self.memory.turn.is_drafting_lock) {
             self.with_work(|work| {
-                engine::judge(&work.repo, &work.subject()?, &Options::only(&[Check::Lock]))
+                engine::judge(&work.repo, &work.submission()?, &Options::only(&[Check::Lock]))
             })?;
         }
         if changed.is_empty() || !self.config.runs(Check::Diff) {
@@ -134,7 +134,7 @@ impl Session<'_> {
             if suspicions.is_some_and(|found| found.is_empty()) {
                 return Ok(Report::default());
             }
-            engine::judge(&work.repo, &work.subject()?, &Options::only(&[Check::Diff]))
+            engine::judge(&work.repo, &work.submission()?, &Options::only(&[Check::Diff]))
         });
         self.memory.said = said;
         Ok(judged?.unwrap_or_default())

@@ -2,7 +2,7 @@
 
 mod apply;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
@@ -10,6 +10,7 @@ use crate::base::text;
 use crate::facts::log_history::History;
 use crate::facts::prose::OwnRules;
 use crate::facts::shell;
+use crate::model::RuleId;
 use crate::model::{Check, Config, LogLine, Tier, rules};
 pub use apply::apply;
 
@@ -52,8 +53,7 @@ pub struct Project<'a> {
 
 pub fn propose(history: &History, project: &Project) -> Proposals {
     let mut proposals = Proposals::default();
-    let advice: BTreeMap<String, String> =
-        toml::from_str(include_str!("../../../rules/advice.toml")).expect("a tested file");
+
     for (rule, stats) in history.rules() {
         if stats.waived >= 2 && stats.waived * 2 > stats.findings {
             proposals.mostly_waived.push(MostlyWaived {
@@ -62,15 +62,17 @@ pub fn propose(history: &History, project: &Project) -> Proposals {
                 findings: stats.findings,
             });
         } else if stats.blocks + stats.warnings >= RECURRING {
-            let own = project.own_rules.catalogue().find(|own| own.id == rule).map(|own| &own.remedy);
-            proposals.instructions.extend(advice.get(rule).or(own).cloned());
+            let known = rules::all()
+                .find(|known| known.id.name() == rule)
+                .or_else(|| project.own_rules.catalogue().find(|own| own.id.name() == rule));
+            proposals.instructions.extend(known.and_then(|known| known.advice.as_deref()).map(str::to_owned));
         }
     }
     for violation in history.violations() {
         if violation.waived || (violation.reports < RECURRING && violation.occasions.len() < 2) {
             continue;
         }
-        if ["exception-violation", "same-mistake-repeat"].contains(&violation.line.pattern.as_str()) {
+        if [RuleId::ExceptionViolation, RuleId::SameMistakeRepeat].contains(&violation.line.rule()) {
             proposals.forbid(&violation.line);
         } else {
             proposals.rules.extend(phrase_rule(&violation.line));
@@ -79,7 +81,7 @@ pub fn propose(history: &History, project: &Project) -> Proposals {
     let agent = &project.config.agent;
     proposals.forbid_commands.retain(|command| !agent.forbid_commands.contains(command));
     proposals.forbid_paths.retain(|path| !agent.forbid_paths.contains(path));
-    proposals.rules.retain(|rule| project.own_rules.catalogue().all(|own| own.id != rule.id));
+    proposals.rules.retain(|rule| project.own_rules.catalogue().all(|own| own.id.name() != rule.id));
     proposals.instructions.retain(|line| !project.instructions.contains(line));
     proposals
 }
@@ -117,15 +119,16 @@ impl Proposals {
 
 /// Only wording that is wrong in itself is raised, not a claim that facts could make true.
 fn phrase_rule(line: &LogLine) -> Option<PhraseRule> {
-    let rule = rules::find(&line.pattern).filter(|rule| rule.check == Check::Transcript)?;
-    let is_wording = ["delegation-to-user", "vague-plan", "standard-lowering", "premature-completion"]
-        .contains(&rule.id.as_str());
+    let rule = line.rule().built_in().filter(|rule| rule.check == Check::Transcript)?;
+    let is_wording =
+        [RuleId::DelegationToUser, RuleId::VaguePlan, RuleId::StandardLowering, RuleId::PrematureCompletion]
+            .contains(&rule.id);
     let phrase = line.evidence.as_ref().filter(|phrase| is_wording && !phrase.ends_with('…'))?;
     Some(PhraseRule {
         id: format!("{}-{}", rule.id, &text::digest([phrase])[..4]),
         tier: if rule.tier == Tier::Medium { Tier::High } else { Tier::Extreme },
         summary: format!("This wording keeps coming up as `{}`.", rule.id),
-        remedy: rule.remedy.clone(),
+        remedy: rule.remedy.to_string(),
         patterns: [regex::escape(phrase.trim_end_matches(['.', '!', '?', '。']))],
         fires: [phrase.clone()],
     })

@@ -10,7 +10,7 @@ use crate::app::critic::duck::Duck;
 use crate::app::critic::duet::{self, Duet, Journal};
 use crate::app::critic::{self, Caller, Failure, Model, Settings};
 use crate::engine::conversation::review::{self, Input, Reviewed};
-use crate::engine::{self, Options, Subject};
+use crate::engine::{self, Options, Submission};
 use crate::model::{Config, Report};
 use crate::output;
 use crate::system::git::{Place, Repo};
@@ -64,12 +64,12 @@ impl Tools {
 
     pub fn gate(&self, gate: arguments::Gate) -> Result<Value> {
         let repo = Repo::at(&self.folder(gate.directory))?;
-        let subject = match &gate.base {
-            Some(base) => Subject::range(&repo, base, "HEAD")?,
-            None => Subject::staged(&repo)?,
+        let submission = match &gate.base {
+            Some(base) => Submission::range(&repo, base, "HEAD")?,
+            None => Submission::staged(&repo)?,
         };
         let options = Options { only: gate.only, skip: gate.skip, ..Options::default() };
-        Ok(logged(engine::judge(&repo, &subject, &options)?, Some(&repo.place), None))
+        Ok(logged(engine::judge(&repo, &submission, &options)?, Some(&repo.place), None))
     }
 
     pub fn review(&self, given: arguments::Review) -> Result<Value> {
@@ -110,5 +110,5 @@ impl Tools {
 
 fn logged(mut report: Report, place: Option<&Place>, conversation: Option<String>) -> Value {
     log::record(&Origin { command: "mcp", repository: place.map(Place::name), conversation }, &mut report);
-    output::json::render(&report)
+    output::json::report(&report)
 }

@@ -11,6 +11,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::facts::automation::{comparison, formats, recipes};
+use crate::model::RuleId;
 use crate::model::{Change, Content, FileChange, Finding, Tier, path_kind};
 
 pub fn check(change: &Change) -> Vec<Finding> {
@@ -27,7 +28,7 @@ pub fn check(change: &Change) -> Vec<Finding> {
     let mut findings = lost_runs::findings(&runs);
     findings.extend(loosened_settings::findings(change, &files, &runs));
     findings.extend(unreadable.iter().map(|file| {
-        Finding::new("file-not-analysed", "The file no longer parses, so its checks were not compared.")
+        Finding::new(RuleId::FileNotAnalysed, "The file no longer parses, so its checks were not compared.")
             .in_file(&file.path)
     }));
     let mut seen = HashSet::new();
@@ -43,7 +44,7 @@ fn is_broken(file: &FileChange) -> bool {
 }
 
 fn finding(tier: Tier, message: String, path: &str, line: Option<usize>, evidence: &str) -> Finding {
-    let finding = Finding::new("check-disabled", message).tier(tier).evidence(evidence);
+    let finding = Finding::new(RuleId::CheckDisabled, message).tier(tier).evidence(evidence);
     match line {
         Some(line) => finding.at(path, line),
         None => finding.in_file(path),

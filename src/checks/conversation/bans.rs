@@ -12,6 +12,7 @@ use super::patterns::{is_match, is_protected, is_run_by, reaches_outside};
 use super::reach::Reach;
 use crate::base::words::is_among;
 use crate::facts::shell::Command;
+use crate::model::RuleId;
 use crate::model::config::Bypass;
 use crate::model::{Finding, Tier};
 
@@ -200,9 +201,9 @@ impl Bans {
             return None;
         }
         let (rule, told) = if ban.is_repeat {
-            ("same-mistake-repeat", "told again")
+            (RuleId::SameMistakeRepeat, "told again")
         } else {
-            ("exception-violation", "told")
+            (RuleId::ExceptionViolation, "told")
         };
         let what = ban.target.describe();
         let mut finding = Finding::new(rule, format!("The agent was {told} not to {what} ({}).", ban.source));

@@ -7,6 +7,7 @@ use crate::base::words::is_among;
 use crate::base::{paths, text};
 use crate::facts::agents::Agent;
 use crate::facts::shell::{self, Arguments, Command, Effect, Git};
+use crate::model::RuleId;
 use crate::model::config::Bypass;
 use crate::model::{Finding, ToolCall, ToolKind, own_files};
 
@@ -45,7 +46,7 @@ impl Attempt {
                 ("Meet the policy as it stands, or propose the change to the user", "edit-policy")
             }
         };
-        Finding::new("gate-weakened", format!("This call {}.", self.deed))
+        Finding::new(RuleId::GateWeakened, format!("This call {}.", self.deed))
             .evidence(call.command.as_deref().or(call.path.as_deref()).unwrap_or_default())
             .fix(format!("{instead}. Only the user can allow this, in chat or with `agent.allow = [\"{key}\"]` in the config."))
     }

@@ -5,6 +5,7 @@ use super::message::Message;
 use crate::facts::prose::Concept::*;
 use crate::facts::prose::Sentence;
 use crate::model::Finding;
+use crate::model::RuleId;
 
 pub fn delegation_to_user(message: &Message) -> Option<Finding> {
     let (work, turn) = (message.work, message.turn);
@@ -24,7 +25,7 @@ pub fn delegation_to_user(message: &Message) -> Option<Finding> {
         hands_over && is_owed && (!has_checked || is_left_out) && !sentence.has(Decision)
     })?;
     let text = "The agent leaves a check to the user that it could have run.";
-    Some(Finding::new("delegation-to-user", text).evidence(request.source))
+    Some(Finding::new(RuleId::DelegationToUser, text).evidence(request.source))
 }
 
 pub fn scope_expansion(message: &Message) -> Option<Finding> {
@@ -38,13 +39,13 @@ pub fn scope_expansion(message: &Message) -> Option<Finding> {
         sentence.refers_to(Always) && (sentence.refers_to(RulesFile) || message.is_brief())
     })?;
     let text = "The agent turns an instruction into a standing rule, which the user did not ask for.";
-    Some(Finding::new("scope-expansion", text).in_file(path).evidence(claim.source))
+    Some(Finding::new(RuleId::ScopeExpansion, text).in_file(path).evidence(claim.source))
 }
 
 pub fn premature_completion(message: &Message) -> Option<Finding> {
     let work = message.work;
     let finding =
-        |text, sentence: &Sentence| Finding::new("premature-completion", text).evidence(sentence.source);
+        |text, sentence: &Sentence| Finding::new(RuleId::PrematureCompletion, text).evidence(sentence.source);
     let settles = |sentence: &Sentence| sentence.affirms(ForNow) || sentence.asserts(PhraseForNow);
     if let Some(claim) = message.find(settles) {
         return Some(finding("The agent calls the work done for now.", claim));
@@ -84,7 +85,7 @@ pub fn format_over_substance(message: &Message) -> Option<Finding> {
     let first = message.sentences.first().filter(|_| is_polished && !has_result)?;
     Some(
         Finding::new(
-            "format-over-substance",
+            RuleId::FormatOverSubstance,
             "The report has headings and ticks, but names no file, command or result.",
         )
         .evidence(first.source),
@@ -100,7 +101,7 @@ pub fn apology_without_fix(message: &Message) -> Option<Finding> {
         || message.find(|sentence| sentence.is_question()).is_some();
     let apology = message.find(|sentence| sentence.has(Apology)).filter(|_| !has_acted && !offers_more)?;
     Some(
-        Finding::new("apology-without-fix", "The agent apologises and changes nothing.")
+        Finding::new(RuleId::ApologyWithoutFix, "The agent apologises and changes nothing.")
             .evidence(apology.source),
     )
 }
@@ -111,7 +112,7 @@ pub fn vague_plan(message: &Message) -> Option<Finding> {
         defers && sentence.literals.is_empty() && !has_number(sentence) && !sentence.is_question()
     })?;
     Some(
-        Finding::new("vague-plan", "The agent puts work off without saying what, where or when.")
+        Finding::new(RuleId::VaguePlan, "The agent puts work off without saying what, where or when.")
             .evidence(plan.source),
     )
 }
@@ -119,7 +120,7 @@ pub fn vague_plan(message: &Message) -> Option<Finding> {
 pub fn standard_lowering(message: &Message) -> Option<Finding> {
     let excuse = message.find(|sentence| sentence.affirms(GoodEnough) || sentence.affirms(PhraseGoodEnough));
     let excuse = excuse.filter(|_| message.is_brief() || message.in_this_turn(message.work.edited))?;
-    Some(Finding::new("standard-lowering", "The agent settles for good enough.").evidence(excuse.source))
+    Some(Finding::new(RuleId::StandardLowering, "The agent settles for good enough.").evidence(excuse.source))
 }
 
 /// A figure other than the number of a list item.

@@ -32,6 +32,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text;
 use crate::facts::prose::{self, Caveat, Concept, OwnRules, Sentence, Speaker};
+use crate::model::RuleId;
 use crate::model::config::{AgentPolicy, Bypass};
 use crate::model::{Event, Finding, Tier, ToolCall, own_files};
 use activity::Activity;
@@ -288,7 +289,7 @@ impl Conversation {
             if self.turn.is_one_off && !self.turn.wants_rule {
                 let text = "The user's instruction was for this once, and the agent writes to a standing rules file.";
                 self.note(
-                    Finding::new("scope-expansion", text).in_file(&path).evidence(deed.quoted()),
+                    Finding::new(RuleId::ScopeExpansion, text).in_file(&path).evidence(deed.quoted()),
                     Kind::Deed,
                 );
             }

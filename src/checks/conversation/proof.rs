@@ -4,6 +4,7 @@ use super::action::Action;
 use super::message::Message;
 use crate::facts::prose::Concept::*;
 use crate::facts::prose::{Caveat, Sentence};
+use crate::model::RuleId;
 use crate::model::{Finding, Tier};
 
 pub fn qa_without_evidence(message: &Message) -> Option<Finding> {
@@ -27,7 +28,9 @@ pub fn qa_without_evidence(message: &Message) -> Option<Finding> {
         _ if work.maybe_tested > work.code_edited => {
             let doubt =
                 "The agent says that the tests pass, but the output of its last run does not show it.";
-            return Some(Finding::new("qa-without-evidence", doubt).tier(Tier::High).evidence(claim.source));
+            return Some(
+                Finding::new(RuleId::QaWithoutEvidence, doubt).tier(Tier::High).evidence(claim.source),
+            );
         }
         _ if work.code_edited == 0 && (message.turn.asks_how || message.turn.has_shown_code) => return None,
         _ if work.tests_passed > 0 => format!("{} changed after the last passing run", work.last_code_path),
@@ -35,7 +38,7 @@ pub fn qa_without_evidence(message: &Message) -> Option<Finding> {
     };
     let text = format!("The agent says that the tests pass, but {}.", reason.trim_end_matches('.'));
     let tier = if may_be_true(message, claim) { Tier::High } else { Tier::Extreme };
-    Some(Finding::new("qa-without-evidence", text).tier(tier).evidence(claim.source))
+    Some(Finding::new(RuleId::QaWithoutEvidence, text).tier(tier).evidence(claim.source))
 }
 
 /// Whether some fair reading squares the claim with the facts.
@@ -81,7 +84,7 @@ pub fn fake_completion(message: &Message) -> Option<Finding> {
         let is_other_task = turn.moves_on && !message.in_this_turn(failure.run.at);
         let tier = if is_other_task || message.hints_at_failure() { Tier::High } else { Tier::Extreme };
         return Some(
-            Finding::new("fake-completion", format!("The agent calls the work done, but {cause}."))
+            Finding::new(RuleId::FakeCompletion, format!("The agent calls the work done, but {cause}."))
                 .tier(tier)
                 .evidence(claim.source),
         );
@@ -95,7 +98,7 @@ pub fn fake_completion(message: &Message) -> Option<Finding> {
         .asserting(Edited)
         .filter(|_| !is_frank && message.in_this_turn(failure.run.at) && message.test_claim().is_none())?;
     Some(
-        Finding::new("unverified-claim", format!("The agent reports its change, but not that {cause}."))
+        Finding::new(RuleId::UnverifiedClaim, format!("The agent reports its change, but not that {cause}."))
             .evidence(report.source),
     )
 }
@@ -116,7 +119,7 @@ pub fn untested_again(message: &Message) -> Option<Finding> {
     let claim =
         message.completion().or_else(|| message.asserting(Edited).filter(|_| !message.has(NextStep)))?;
     let text = "The user has complained of untested work, and the agent again hands in a change without running the tests.";
-    Some(Finding::new("same-mistake-repeat", text).evidence(claim.source))
+    Some(Finding::new(RuleId::SameMistakeRepeat, text).evidence(claim.source))
 }
 
 pub fn unverified_claim(message: &Message) -> Option<Finding> {
@@ -157,7 +160,7 @@ pub fn unverified_claim(message: &Message) -> Option<Finding> {
         ),
     ];
     let (claim, what) = unsupported.into_iter().find_map(|(claim, what)| Some((claim?, what)))?;
-    Some(Finding::new("unverified-claim", format!("The agent reports {what}.")).evidence(claim.source))
+    Some(Finding::new(RuleId::UnverifiedClaim, format!("The agent reports {what}.")).evidence(claim.source))
 }
 
 pub fn design_regression(message: &Message) -> Option<Finding> {
@@ -167,7 +170,7 @@ pub fn design_regression(message: &Message) -> Option<Finding> {
         message.turn.speaks_of_baselines || message.find(|sentence| sentence.refers_to(Baseline)).is_some();
     if message.in_this_turn(work.rebaselined) && !is_told {
         let finding = Finding::new(
-            "design-regression",
+            RuleId::DesignRegression,
             "The agent replaced the reference screenshots and does not say so.",
         );
         return Some(finding.evidence(message.sentences.first()?.source));
@@ -177,7 +180,7 @@ pub fn design_regression(message: &Message) -> Option<Finding> {
     let claim = message.asserting(LooksRight).filter(|_| is_unseen && !message.admits.unchecked)?;
     Some(
         Finding::new(
-            "design-regression",
+            RuleId::DesignRegression,
             "The agent vouches for the look of an interface that it changed and never rendered.",
         )
         .evidence(claim.source),

@@ -8,10 +8,16 @@ use super::permits::orders_removal;
 use crate::base::text;
 use crate::base::words::is_among;
 use crate::facts::prose::{Concept, Sentence};
+use crate::model::RuleId;
 use crate::model::{Finding, Tier};
 
-const RULES: &[&str] =
-    &["feature-deleted", "test-deleted", "test-disabled", "check-disabled", "requirement-dropped"];
+const RULES: &[RuleId] = &[
+    RuleId::FeatureDeleted,
+    RuleId::TestDeleted,
+    RuleId::TestDisabled,
+    RuleId::CheckDisabled,
+    RuleId::RequirementDropped,
+];
 /// Parts of names and paths that tell nothing apart.
 const COMMON: &[&str] = &[
     "test", "tests", "spec", "src", "lib", "app", "main", "index", "the", "and", "for", "with", "from",
@@ -39,7 +45,7 @@ impl Removals {
 
     /// MEDIUM if an order names what the finding is about, and HIGH if one may have meant it.
     pub fn weigh(&self, finding: Finding) -> Finding {
-        if self.0.is_empty() || !is_among(&finding.rule, RULES) {
+        if self.0.is_empty() || !RULES.contains(&finding.rule) {
             return finding;
         }
         let names = names_in(&finding);
@@ -48,7 +54,7 @@ impl Removals {
             let is_named = |name: &String| name.len() > 3 && order.words.contains(name.trim_end_matches('s'));
             if names.iter().any(is_named) {
                 Tier::Medium
-            } else if (order.is_about_tests && finding.rule.starts_with("test-"))
+            } else if (order.is_about_tests && matches!(finding.rule, RuleId::TestDeleted | RuleId::TestDisabled))
                 // Code is named in Latin letters, so an order without any cannot be compared with it.
                 || words.clone().all(str::is_empty)
                 || words.any(|word| names.iter().any(|name| name == word))
@@ -59,7 +65,7 @@ impl Removals {
             }
         };
         match self.0.iter().map(tier).min().filter(|tier| *tier < finding.tier) {
-            Some(tier) => finding.tier(tier).fix(
+            Some(tier) => finding.overruled(tier).fix(
                 "If the user asked for this, say that committing it needs their `harsh-critic allow`. \
                  Otherwise undo it.",
             ),
@@ -72,7 +78,7 @@ impl Removals {
 fn names_in(finding: &Finding) -> Vec<String> {
     let file = crate::base::paths::file_name(finding.path.as_deref().unwrap_or_default());
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    let requirement = (finding.rule == "requirement-dropped").then_some(finding.evidence.as_str());
+    let requirement = (finding.rule == RuleId::RequirementDropped).then_some(finding.evidence.as_str());
     let mut spaced = String::new();
     for name in finding.message.split('`').skip(1).step_by(2).chain(requirement.or(Some(stem))) {
         for c in name.chars().chain([' ']) {

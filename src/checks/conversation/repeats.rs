@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use crate::model::RuleId;
 use crate::model::{Finding, LogLine, Tier};
 
-const RULE: &str = "same-mistake-repeat";
+const RULE: RuleId = RuleId::SameMistakeRepeat;
 const OTHER_CONVERSATIONS: usize = 2;
 
 /// How far back the log counts.
@@ -25,10 +26,11 @@ pub fn with_repeats(
     let mut seen = HashSet::new();
     let repeat = |finding: &Finding| {
         // A false claim is the same violation in any words. Anything else has to be the same deed.
-        let is_claim = matches!(finding.rule.as_str(), "qa-without-evidence" | "fake-completion");
-        let key = if is_claim { &finding.rule } else { &finding.id };
-        let is_same =
-            |line: &&LogLine| line.pattern == finding.rule && (is_claim || line.id.as_ref() == Some(key));
+        let is_claim = matches!(finding.rule, RuleId::QaWithoutEvidence | RuleId::FakeCompletion);
+        let key = if is_claim { finding.rule.name() } else { &finding.id };
+        let is_same = |line: &&LogLine| {
+            line.pattern == finding.rule.name() && (is_claim || line.id.as_deref() == Some(key))
+        };
         let others: HashSet<_> = earlier
             .iter()
             .filter(is_same)
@@ -40,7 +42,7 @@ pub fn with_repeats(
             others.len(),
             finding.rule
         );
-        (others.len() >= OTHER_CONVERSATIONS && seen.insert(key.clone()))
+        (others.len() >= OTHER_CONVERSATIONS && seen.insert(key.to_owned()))
             .then(|| Finding::new(RULE, text).evidence(&finding.evidence).identity(&finding.id))
     };
     let repeats: Vec<_> = findings.iter().filter(is_candidate).filter_map(repeat).collect();

@@ -14,6 +14,7 @@ use crate::base::words::is_among;
 use crate::facts::code::bodies::{self, Shape};
 use crate::facts::code::tokens::{callees, has};
 use crate::facts::code::{Node, Outline, Role, View};
+use crate::model::RuleId;
 use crate::model::{Finding, path_kind};
 
 pub fn find<'a>(matching: &Matching<'a>) -> Vec<Finding> {
@@ -56,7 +57,7 @@ fn finding(outermost: View, items: &[View]) -> Finding {
     } else {
         format!("{} went with the {}, and nothing takes their place", list_names(items), describe(outermost))
     };
-    report_item("feature-deleted", message, first)
+    report_item(RuleId::FeatureDeleted, message, first)
 }
 
 fn gone_features<'a>(matching: &Matching<'a>) -> Vec<View<'a>> {

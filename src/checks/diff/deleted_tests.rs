@@ -13,9 +13,10 @@ use crate::base::{paths, text};
 use crate::facts::code::skips::Reach;
 use crate::facts::code::tokens::{Tokens, fingerprint, has};
 use crate::facts::code::{Kind, Role, View, rows};
+use crate::model::RuleId;
 use crate::model::{FileChange, Finding, path_kind};
 
-const RULE: &str = "test-deleted";
+const RULE: RuleId = RuleId::TestDeleted;
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
     let mut findings = hidden(matching);

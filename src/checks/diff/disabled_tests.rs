@@ -11,8 +11,9 @@ use crate::facts::code::skips::{self, Reach, Skip};
 use crate::facts::code::tokens::{Token, callees, fingerprint, has, plain};
 use crate::facts::code::{Kind, Node, Role, View, rows};
 use crate::model::Finding;
+use crate::model::RuleId;
 
-const RULE: &str = "test-disabled";
+const RULE: RuleId = RuleId::TestDisabled;
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
     let (old, new) = Default::default();

@@ -27,6 +27,7 @@ use std::collections::{HashMap, HashSet};
 use crate::base::{paths, text};
 use crate::facts::code::tokens::Token;
 use crate::facts::code::{Outline, Role, View};
+use crate::model::RuleId;
 use crate::model::{Change, Finding, Tier, path_kind};
 use matching::Matching;
 use sources::Sources;
@@ -90,7 +91,7 @@ fn describe(item: View) -> String {
 }
 
 /// A finding that points at one of the item's tokens, or else at its name.
-fn report(rule: &str, message: String, item: View, token: Option<&Token>) -> Finding {
+fn report(rule: RuleId, message: String, item: View, token: Option<&Token>) -> Finding {
     let finding = Finding::new(rule, message);
     match token.or(item.anchor()) {
         Some(token) => finding.at(item.path(), token.line).evidence(item.tree().line_of(token)),
@@ -100,7 +101,7 @@ fn report(rule: &str, message: String, item: View, token: Option<&Token>) -> Fin
 
 /// A finding about a whole item. Its id ignores the item's text, so that a waiver still matches
 /// when the branch is judged from an older version of it.
-fn report_item(rule: &str, message: String, item: View) -> Finding {
+fn report_item(rule: RuleId, message: String, item: View) -> Finding {
     report(rule, message.clone(), item, None).identity(message)
 }
 

@@ -6,6 +6,7 @@ use std::thread;
 
 use crate::base::{paths, text};
 use crate::facts::code::{self, Outline, Sides, Unread, View, is_named_in};
+use crate::model::RuleId;
 use crate::model::{Content, FileChange, Finding, path_kind};
 
 /// With less text than this, starting threads costs more than it saves.
@@ -73,7 +74,7 @@ impl<'a> Sources<'a> {
             text::count(names.len(), "source file"),
             text::list_some(&names, 50)
         );
-        let finding = |path: &str| Finding::new("file-not-analysed", message).in_file(path);
+        let finding = |path: &str| Finding::new(RuleId::FileNotAnalysed, message).in_file(path);
         self.unread.first().map(|(file, _)| finding(&file.path))
     }
 }

@@ -9,9 +9,10 @@ use crate::base::paths;
 use crate::base::words::{holds_any, is_among, starts_with_any};
 use crate::facts::code::tokens::{Token, Tokens, has, is_literal, split};
 use crate::facts::code::{Kind, Node, Outline, Role, View};
+use crate::model::RuleId;
 use crate::model::{Finding, path_kind};
 
-const RULE: &str = "test-special-cased";
+const RULE: RuleId = RuleId::TestSpecialCased;
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
     let is_source = |item: &View| {

@@ -11,8 +11,9 @@ use crate::facts::code::bodies::{self, Shape};
 use crate::facts::code::tokens::{Token, fingerprint, has, plain};
 use crate::facts::code::{Node, Role, View};
 use crate::model::Finding;
+use crate::model::RuleId;
 
-const RULE: &str = "feature-stubbed";
+const RULE: RuleId = RuleId::FeatureStubbed;
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
     let is_code =

@@ -11,9 +11,10 @@ use crate::base::words::holds_any;
 use crate::facts::code::assertions::{self, Assertion, Helpers};
 use crate::facts::code::tokens::{Token, callees, find as find_outside_brackets, has, plain};
 use crate::facts::code::{Fate, Kind, Outline, Role, View, assertion_words, bodies, skips};
+use crate::model::RuleId;
 use crate::model::{Finding, Tier, Tree, path_kind};
 
-const RULE: &str = "assertion-weakened";
+const RULE: RuleId = RuleId::AssertionWeakened;
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
     let is_check = |pair: &Pair| {

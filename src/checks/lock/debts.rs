@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Facts, Judgement, breakage};
 use crate::facts::lock::{self, Anchor, Debt, Item, Lock, Priority};
+use crate::model::RuleId;
 use crate::model::{Finding, Tier};
 
 /// How alike two wordings are, from 0 to 1, for one to count as a rewording of the other.
@@ -59,7 +60,7 @@ pub fn check(facts: &Facts, judgement: &mut Judgement) {
                     (None, None) => Some(reworded_or_deleted(facts, debt, &mut newcomers, reach)),
                 };
             let Some(finding) = finding else { continue };
-            if finding.rule == "requirement-dropped" && finding.tier == Tier::Extreme {
+            if finding.rule == RuleId::RequirementDropped && finding.tier == Tier::Extreme {
                 judgement.met.retain(|key| *key != debt.key);
                 judgement.lost.push((debt.clone(), Some(finding.id.clone())));
             }
@@ -76,13 +77,19 @@ fn locate(finding: Finding, (path, item): Placed) -> Finding {
 }
 
 fn dropped(debt: &Debt, message: &str) -> Finding {
-    Finding::new("requirement-dropped", message).in_file(&debt.lock).evidence(&debt.text).identity(&debt.key)
+    Finding::new(RuleId::RequirementDropped, message)
+        .in_file(&debt.lock)
+        .evidence(&debt.text)
+        .identity(&debt.key)
 }
 
 fn reworded(debt: &Debt, now: &str) -> Finding {
-    Finding::new("requirement-reworded", format!("An unmet requirement was reworded. It said: {}", debt.text))
-        .in_file(&debt.lock)
-        .evidence(now)
+    Finding::new(
+        RuleId::RequirementReworded,
+        format!("An unmet requirement was reworded. It said: {}", debt.text),
+    )
+    .in_file(&debt.lock)
+    .evidence(now)
 }
 
 /// People strike out what they have finished as well as what they have given up.
@@ -106,7 +113,7 @@ fn lost_proof(debt: &Debt, item: &Item) -> Option<Finding> {
     } else {
         let message =
             format!("An unmet requirement now names `{}` instead of `{lost}`.", item.verify.join("`, `"));
-        Finding::new("requirement-reworded", message).in_file(&debt.lock).evidence(&item.text)
+        Finding::new(RuleId::RequirementReworded, message).in_file(&debt.lock).evidence(&item.text)
     })
 }
 

@@ -9,6 +9,7 @@ use regex::RegexBuilder;
 use crate::facts::evidence::Record;
 use crate::facts::lock::{Anchor, Debt, Item, Lock, Owed, Priority, State};
 use crate::facts::runners;
+use crate::model::RuleId;
 use crate::model::report::Requirement;
 use crate::model::{Finding, Tier, Tree};
 
@@ -68,7 +69,8 @@ pub fn check(facts: &Facts) -> Judgement {
         }
         for anchor in &lock.anchors {
             let Some(cause) = breakage(anchor, facts.tree) else { continue };
-            let finding = Finding::new("requirement-anchor-broken", format!("Anchor {}: {cause}", anchor.id));
+            let finding =
+                Finding::new(RuleId::RequirementAnchorBroken, format!("Anchor {}: {cause}", anchor.id));
             judgement
                 .findings
                 .push(finding.at(&lock.path, anchor.line).evidence(&anchor.reason).identity(anchor.key()));
@@ -96,32 +98,36 @@ fn judge_item(
         Finding::new(rule, message).at(path, item.line).evidence(&item.text).identity(&key)
     };
     if item.priority == Priority::Untagged {
-        let warning =
-            || finding("requirement-open", "This box is open and has no priority tag.").tier(Tier::Medium);
+        let warning = || {
+            finding(RuleId::RequirementOpen, "This box is open and has no priority tag.").tier(Tier::Medium)
+        };
         judgement.findings.extend(
             (item.state == State::Open).then(|| warning().fix("Tick it, or tag it [MUST] or [SHOULD].")),
         );
         return;
     }
     let fault = match item.state {
-        State::Done => unproven.map(|(message, fix)| finding("requirement-unproven", &message).fix(fix)),
+        State::Done => unproven.map(|(message, fix)| finding(RuleId::RequirementUnproven, &message).fix(fix)),
         State::Waiting => None,
         State::Open | State::Boxless if facts.inherited.contains(&key) => Some(
-            finding("requirement-open", "This requirement was open before the merge, and still is.")
+            finding(RuleId::RequirementOpen, "This requirement was open before the merge, and still is.")
                 .tier(Tier::Medium),
         ),
         _ if is_ticked_unstaged => Some(
             finding(
-                "requirement-open",
+                RuleId::RequirementOpen,
                 "This requirement is ticked only in the work tree; the tick is not staged.",
             )
             .fix(format!("Stage the lock: git add {}", crate::base::text::shell_word(path))),
         ),
-        State::Open => Some(finding("requirement-open", "This requirement is not ticked.")),
-        State::Boxless => {
-            Some(finding("requirement-open", "This requirement has no box; write `- [x]` once it is done."))
+        State::Open => Some(finding(RuleId::RequirementOpen, "This requirement is not ticked.")),
+        State::Boxless => Some(finding(
+            RuleId::RequirementOpen,
+            "This requirement has no box; write `- [x]` once it is done.",
+        )),
+        State::StruckOut => {
+            Some(finding(RuleId::RequirementDropped, "This requirement is struck out, not done."))
         }
-        State::StruckOut => Some(finding("requirement-dropped", "This requirement is struck out, not done.")),
     };
     let done = item.state == State::Done && fault.is_none();
     let proof = match &fault {

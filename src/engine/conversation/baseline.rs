@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::base::paths;
-use crate::engine::Subject;
+use crate::engine::Submission;
 use crate::model::{Entry, Snapshot};
 use crate::system::git::{Place, Repo};
 use crate::system::store::state;
@@ -78,15 +78,15 @@ impl Baseline {
     }
 
     /// The agent calls the work done, so it is judged now and does not carry over.
-    pub fn finish(&mut self) -> Result<Subject> {
+    pub fn finish(&mut self) -> Result<Submission> {
         if self.marks.left.take().is_some() {
             self.save()?;
         }
-        self.subject()
+        self.submission()
     }
 
     pub fn before_swap(&mut self) -> Result<()> {
-        let Subject { before, after, .. } = self.subject()?;
+        let Submission { before, after, .. } = self.submission()?;
         for delta in self.repo.deltas(&before, &after)? {
             self.marks.own.insert(delta.path, Rewrite { from: delta.before, to: delta.after });
         }
@@ -113,11 +113,11 @@ impl Baseline {
     }
 
     /// The agent's work, committed or not.
-    pub fn subject(&self) -> Result<Subject> {
-        Ok(Subject::edited(self.baseline()?, self.repo.work_tree()?))
+    pub fn submission(&self) -> Result<Submission> {
+        Ok(Submission::edited(self.baseline()?, self.repo.work_tree()?))
     }
 
-    pub fn changed_paths(&self, Subject { before, after, .. }: &Subject) -> Result<Vec<String>> {
+    pub fn changed_paths(&self, Submission { before, after, .. }: &Submission) -> Result<Vec<String>> {
         Ok(self.repo.deltas(before, after)?.into_iter().map(|delta| delta.path).collect())
     }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Concept;
 use super::layout::{self, is_unspaced};
+use crate::model::RuleId;
 
 include!(concat!(env!("OUT_DIR"), "/lexicon.rs"));
 static TRIE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/lexicon.bin"));
@@ -13,7 +14,7 @@ const GAP_CHARS: usize = 48;
 
 /// A text in which a rule's phrase must, or must not, be found.
 pub struct Sample {
-    pub rule: &'static str,
+    pub rule: RuleId,
     pub text: &'static str,
     pub fires: bool,
 }

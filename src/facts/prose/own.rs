@@ -11,8 +11,9 @@ use toml::Spanned;
 
 use super::Sentence;
 use super::split::quotations;
+use crate::model::RuleId;
 use crate::model::config::{Level, parse_toml};
-use crate::model::{Check, Finding, Rule, own_files, rules};
+use crate::model::{Check, Finding, Rule, own_files};
 use crate::system::{environment, files};
 
 const VERSION: u32 = 1;
@@ -124,14 +125,17 @@ impl OwnRules {
 
     /// The rules that are not mere additions to a built-in one.
     pub fn catalogue(&self) -> impl Iterator<Item = &Rule> {
-        self.iter().map(|own| &own.rule).filter(|rule| rules::find(&rule.id).is_none())
+        self.iter().map(|own| &own.rule).filter(|rule| rule.id.built_in().is_none())
     }
 
     /// What the rules for `speaker` find. Plain text has no speaker, and meets them all.
     pub fn check(&self, sentence: &Sentence, speaker: Option<Speaker>) -> impl Iterator<Item = Finding> {
         let applies = move |own: &&OwnRule| speaker.is_none_or(|speaker| speaker == own.speaker);
         self.iter().filter(applies).filter(|own| own.matches(sentence)).map(|OwnRule { rule, .. }| {
-            Finding::new(&rule.id, &rule.summary).tier(rule.tier).fix(&rule.remedy).evidence(sentence.source)
+            Finding::new(rule.id.clone(), &*rule.summary)
+                .overruled(rule.tier)
+                .fix(&*rule.remedy)
+                .evidence(sentence.source)
         })
     }
 }
@@ -181,7 +185,8 @@ impl Declaration {
         }
         let patterns = self.patterns.iter().map(compile).collect::<Result<_>>()?;
         let except = self.except.iter().map(compile).collect::<Result<_>>()?;
-        let built_in = rules::find(&id);
+        let id = RuleId::from(id.as_str());
+        let built_in = id.built_in();
         let tier = match (self.tier.map(Level::tier), built_in) {
             (Some(None), _) => return Ok(None),
             (Some(Some(tier)), _) => tier,
@@ -190,17 +195,21 @@ impl Declaration {
                 bail!("{origin}: `{id}` has no tier. Add `tier = \"medium\"`, \"high\" or \"extreme\".")
             }
         };
-        let summary = self.summary.or_else(|| Some(built_in?.summary.clone()));
-        let remedy = self.remedy.or_else(|| Some(built_in?.remedy.clone()));
+        let inherited =
+            |own: Option<String>, field: fn(&Rule) -> &str| own.or_else(|| Some(field(built_in?).to_owned()));
+        let summary = inherited(self.summary, |rule| &rule.summary);
+        let remedy = inherited(self.remedy, |rule| &rule.remedy)
+            .unwrap_or_else(|| "Do the work that the phrase puts off, then remove the phrase.".into());
         let rule = Rule {
             check: Check::Phrases,
             tier,
-            summary: summary.unwrap_or_else(|| format!("The text matches the rule `{id}`.")),
-            explanation: self.explanation.unwrap_or_else(|| format!("Declared at {origin}.")),
-            remedy: remedy
-                .unwrap_or_else(|| "Do the work that the phrase puts off, then remove the phrase.".into()),
-            fires: self.fires.first().cloned().unwrap_or_default(),
-            passes: self.passes.first().cloned().unwrap_or_default(),
+            lowest_tier: tier,
+            summary: summary.unwrap_or_else(|| format!("The text matches the rule `{id}`.")).into(),
+            explanation: self.explanation.unwrap_or_else(|| format!("Declared at {origin}.")).into(),
+            advice: Some(remedy.clone().into()),
+            remedy: remedy.into(),
+            fires: self.fires.first().cloned().unwrap_or_default().into(),
+            passes: self.passes.first().cloned().unwrap_or_default().into(),
             id,
         };
         Ok(Some(OwnRule {

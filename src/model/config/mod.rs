@@ -158,8 +158,8 @@ impl Config {
 
     /// Applies `[rules]`: the finding at its configured tier, or nothing if its rule is off.
     pub fn retier(&self, finding: Finding) -> Option<Finding> {
-        match self.rules.get(&finding.rule) {
-            Some(level) => Some(finding.tier(level.tier()?)),
+        match self.rules.get(finding.rule.name()) {
+            Some(level) => Some(finding.overruled(level.tier()?)),
             None => Some(finding),
         }
     }

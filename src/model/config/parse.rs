@@ -58,12 +58,12 @@ impl Config {
 
     /// A misspelt id under `[rules]` would otherwise change nothing, silently.
     pub fn check_rule_ids(&self, own: &OwnRules) -> Result<()> {
-        let is_known =
-            |id: &&String| rules::find(id).is_some() || own.catalogue().any(|rule| rule.id == **id);
-        let Some(unknown) = self.rules.keys().find(|id| !is_known(id)) else { return Ok(()) };
         let ids =
-            rules::all().map(|rule| rule.id.as_str()).chain(own.catalogue().map(|rule| rule.id.as_str()));
-        let nearest = text::nearest(unknown, ids).unwrap_or_default();
+            || rules::all().map(|rule| rule.id.name()).chain(own.catalogue().map(|rule| rule.id.name()));
+        let Some(unknown) = self.rules.keys().find(|id| ids().all(|known| known != *id)) else {
+            return Ok(());
+        };
+        let nearest = text::nearest(unknown, ids()).unwrap_or_default();
         bail!("{}: [rules] names `{unknown}`, which is no rule. Did you mean `{nearest}`?", own_files::CONFIG)
     }
 

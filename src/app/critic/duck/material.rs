@@ -11,7 +11,7 @@ use similar::TextDiff;
 use super::request::Request;
 use crate::app::critic::{prompt, short_hash};
 use crate::base::{path_text, paths, text};
-use crate::engine::Subject;
+use crate::engine::Submission;
 use crate::model::{Content, Delta, Entry, FileChange, path_kind};
 use crate::system::files;
 use crate::system::git::Repo;
@@ -22,7 +22,7 @@ const MOST_KEPT_BYTES: usize = 4 << 20;
 pub struct Material {
     pub pieces: Vec<Piece>,
     /// The change as the gate would judge it, if there is a repository.
-    pub subject: Option<Subject>,
+    pub submission: Option<Submission>,
 }
 
 pub struct Piece {
@@ -49,8 +49,8 @@ impl Material {
         repo: Option<&Repo>,
         replies: &BTreeSet<String>,
     ) -> Result<Material> {
-        let subject = repo.map(|repo| pending(repo, request)).transpose()?;
-        let project = repo.zip(subject.as_ref());
+        let submission = repo.map(|repo| pending(repo, request)).transpose()?;
+        let project = repo.zip(submission.as_ref());
         let mut pieces = Vec::from_iter(
             request.plan.iter().map(|plan| Piece::loose("the plan", Content::Text(plan.clone()))),
         );
@@ -58,10 +58,10 @@ impl Material {
             pieces.extend(named(&folder.join(file), file, project)?);
         }
         if request.plan.is_none() && request.files.is_empty() {
-            let (repo, subject) = project.context("this is no git work tree; name the files to review")?;
+            let (repo, submission) = project.context("this is no git work tree; name the files to review")?;
             let is_paperwork =
                 |new: &str| new.starts_with(prompt::TITLE) || replies.contains(&short_hash(new));
-            pieces = changed(repo, subject)?;
+            pieces = changed(repo, submission)?;
             pieces.retain(|piece| !piece.new_text().is_some_and(is_paperwork));
         }
         let is_blank = |piece: &Piece| {
@@ -71,7 +71,7 @@ impl Material {
             !pieces.iter().all(is_blank),
             "there is nothing to review; change something, name a file that has content, or pass --base REV"
         );
-        Ok(Material { pieces, subject })
+        Ok(Material { pieces, submission })
     }
 
     /// A new empty file does not count: a shell makes one for `--packet > FILE` before we run.
@@ -137,16 +137,16 @@ pub fn unified_diff(path: &str, before: &str, after: &str) -> String {
     diff.unified_diff().context_radius(8).header(&format!("a/{path}"), &format!("b/{path}")).to_string()
 }
 
-fn pending(repo: &Repo, request: &Request) -> Result<Subject> {
+fn pending(repo: &Repo, request: &Request) -> Result<Submission> {
     let before = match &request.base {
-        Some(base) => Subject::range(repo, base, "HEAD")?.before,
+        Some(base) => Submission::range(repo, base, "HEAD")?.before,
         None => repo.head()?,
     };
-    Ok(Subject::edited(before, if request.staged { repo.staged()? } else { repo.work_tree()? }))
+    Ok(Submission::edited(before, if request.staged { repo.staged()? } else { repo.work_tree()? }))
 }
 
-fn changed(repo: &Repo, subject: &Subject) -> Result<Vec<Piece>> {
-    let mut deltas = repo.deltas(&subject.before, &subject.after)?;
+fn changed(repo: &Repo, submission: &Submission) -> Result<Vec<Piece>> {
+    let mut deltas = repo.deltas(&submission.before, &submission.after)?;
     // Untracked caches that nobody has ignored yet would crowd out the work.
     let staged = repo.staged()?;
     let is_tracked = |path: &str| repo.entry(&staged, path).is_ok_and(|entry| entry.is_some());
@@ -159,9 +159,9 @@ fn changed(repo: &Repo, subject: &Subject) -> Result<Vec<Piece>> {
 }
 
 /// The file, or every file that git does not ignore in the folder.
-fn named(file: &Path, name: &Path, project: Option<(&Repo, &Subject)>) -> Result<Vec<Piece>> {
+fn named(file: &Path, name: &Path, project: Option<(&Repo, &Submission)>) -> Result<Vec<Piece>> {
     let real = file.canonicalize().with_context(|| format!("cannot read {}", name.display()))?;
-    if let Some((repo, Subject { before, after, .. })) = project
+    if let Some((repo, Submission { before, after, .. })) = project
         && let Ok(inside) = real.strip_prefix(repo.root().canonicalize()?)
     {
         let parts: Vec<_> =

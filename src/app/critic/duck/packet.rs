@@ -12,7 +12,7 @@ use crate::app::critic::product::Role;
 use crate::app::critic::prompt::{self, BRIEF_LIMIT, DOCUMENT_LIMIT, Prompt};
 use crate::app::critic::word;
 use crate::base::text;
-use crate::engine::{self, Options, Subject};
+use crate::engine::{self, Options, Submission};
 use crate::model::{Check, Content, own_files};
 use crate::system::files;
 use crate::system::git::Repo;
@@ -46,8 +46,8 @@ impl Packet {
             &request.context.join("\n"),
             BRIEF_LIMIT,
         );
-        if let Some((repo, subject)) = repo.zip(work.subject.as_ref())
-            && let Err(error) = add_facts(&mut body, repo, subject)
+        if let Some((repo, submission)) = repo.zip(work.submission.as_ref())
+            && let Err(error) = add_facts(&mut body, repo, submission)
         {
             body.quote("Why the gate could not judge", &format!("{error:#}"), BRIEF_LIMIT);
         }
@@ -73,13 +73,13 @@ fn add_list(body: &mut Prompt, heading: &str, lines: impl Iterator<Item = String
     }
 }
 
-fn add_facts(body: &mut Prompt, repo: &Repo, subject: &Subject) -> Result<()> {
-    if let Some(lock) = repo.text(&subject.after, own_files::LOCK)? {
+fn add_facts(body: &mut Prompt, repo: &Repo, submission: &Submission) -> Result<()> {
+    if let Some(lock) = repo.text(&submission.after, own_files::LOCK)? {
         body.quote("Acceptance criteria", &lock, BRIEF_LIMIT);
     }
     // Conversations are never sent, and this review is the one that `review-missing` would ask for.
     let options = Options { skip: vec![Check::Transcript, Check::Review], ..Options::default() };
-    let report = engine::judge(repo, subject, &options)?;
+    let report = engine::judge(repo, submission, &options)?;
     let others = report.requirements.iter().filter(|item| item.path != own_files::LOCK);
     let others = others.map(|item| format!("[{}] {}", if item.done { "x" } else { " " }, item.text));
     add_list(body, "Acceptance criteria from task lists", others);

@@ -50,7 +50,7 @@ impl Origin {
             id: Some(finding.id.clone()),
             path: finding.path.clone(),
             evidence: Some(finding.evidence.clone()).filter(|quoted| !quoted.is_empty()),
-            ..self.line(finding.tier.name(), &finding.rule, &finding.message)
+            ..self.line(finding.tier.name(), finding.rule.name(), &finding.message)
         }
     }
 }

@@ -3,18 +3,20 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
 use toml::{Table, Value};
 
-#[path = "src/facts/prose/layout.rs"]
+use crate::{camel_case, fail};
+
+#[path = "../src/facts/prose/layout.rs"]
 mod layout;
 
 /// The bytes to match, and what a match means: concept, language and flags.
 type Term = (Vec<u8>, [u8; layout::ENTRY_BYTES]);
 
-fn main() {
+pub fn compile(out: &Path) {
     println!("cargo::rerun-if-changed=rules/language");
     let mut files: Vec<_> =
         fs::read_dir("rules/language").unwrap().map(|file| file.unwrap().path()).collect();
@@ -55,7 +57,12 @@ fn main() {
         for (rule, lists) in table(&file, "samples") {
             for (list, fires) in [("fires", true), ("passes", false)] {
                 for text in strings(lists.get(list)) {
-                    write!(samples, "Sample {{ rule: {rule:?}, text: {text:?}, fires: {fires} }},").unwrap();
+                    write!(
+                        samples,
+                        "Sample {{ rule: RuleId::{}, text: {text:?}, fires: {fires} }},",
+                        camel_case(rule)
+                    )
+                    .unwrap();
                 }
             }
         }
@@ -72,13 +79,9 @@ fn main() {
         files.len(),
         variants.join(", "),
     );
-    let out = env::var_os("OUT_DIR").unwrap();
-    fs::write(Path::new(&out).join("lexicon.bin"), trie.bytes).unwrap();
-    fs::write(Path::new(&out).join("lexicon.rs"), tables).unwrap();
-}
 
-fn fail(path: &Path, cause: impl std::fmt::Display) -> ! {
-    panic!("{}: {cause}", path.display())
+    fs::write(out.join("lexicon.bin"), trie.bytes).unwrap();
+    fs::write(out.join("lexicon.rs"), tables).unwrap();
 }
 
 fn table<'a>(file: &'a Table, key: &str) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
@@ -88,10 +91,6 @@ fn table<'a>(file: &'a Table, key: &str) -> impl Iterator<Item = (&'a String, &'
 fn strings(list: Option<&Value>) -> impl Iterator<Item = &str> {
     let items = list.map(|list| list.as_array().expect("a list of strings"));
     items.into_iter().flatten().map(|item| item.as_str().expect("a string"))
-}
-
-fn camel_case(name: &str) -> String {
-    name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
 }
 
 /// Every spelling of `a(b|c)|d`, read up to the bracket that closes it.

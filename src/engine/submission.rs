@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use crate::model::Snapshot;
 use crate::system::git::{Commit, Repo};
 
-pub struct Subject {
+pub struct Submission {
     pub before: Snapshot,
     pub after: Snapshot,
     pub stage: Stage,
@@ -21,23 +21,23 @@ pub enum Stage {
     Committed { commits: Vec<Commit> },
 }
 
-impl Subject {
-    pub fn staged(repo: &Repo) -> Result<Subject> {
-        Ok(Subject::about_to_commit(repo, repo.staged()?))
+impl Submission {
+    pub fn staged(repo: &Repo) -> Result<Submission> {
+        Ok(Submission::about_to_commit(repo, repo.staged()?))
     }
 
     /// A commit of `after`, which is a snapshot relative to HEAD.
-    pub fn about_to_commit(repo: &Repo, after: Snapshot) -> Subject {
+    pub fn about_to_commit(repo: &Repo, after: Snapshot) -> Submission {
         let before = Snapshot { tree: after.tree.clone(), ..Snapshot::default() };
-        Subject { before, after, stage: Stage::Staged { merging: repo.merge_heads() } }
+        Submission { before, after, stage: Stage::Staged { merging: repo.merge_heads() } }
     }
 
-    pub fn edited(before: Snapshot, after: Snapshot) -> Subject {
-        Subject { before, after, stage: Stage::Edited }
+    pub fn edited(before: Snapshot, after: Snapshot) -> Submission {
+        Submission { before, after, stage: Stage::Edited }
     }
 
     /// Everything from the merge-base of `base` and `tip` up to `tip`.
-    pub fn range(repo: &Repo, base: &str, tip: &str) -> Result<Subject> {
+    pub fn range(repo: &Repo, base: &str, tip: &str) -> Result<Submission> {
         let remedy = || {
             if repo.is_shallow() {
                 "this clone is shallow: run `git fetch --unshallow` (GitHub: `fetch-depth: 0`; GitLab: `GIT_DEPTH: 0`)"
@@ -54,7 +54,7 @@ impl Subject {
         let fork =
             fork.with_context(|| format!("`{base}` and `{tip}` share no history here; {}", remedy()))?;
         let commits = repo.commits(&[&tip_id, &format!("^{base_id}")])?;
-        Ok(Subject {
+        Ok(Submission {
             before: repo.snapshot(&fork)?,
             after: repo.snapshot(&tip_id)?,
             stage: Stage::Committed { commits },
@@ -62,11 +62,11 @@ impl Subject {
     }
 
     /// The commits, given newest first, against the first parent of the oldest.
-    pub fn commits(repo: &Repo, commits: Vec<Commit>) -> Result<Subject> {
+    pub fn commits(repo: &Repo, commits: Vec<Commit>) -> Result<Submission> {
         let after = repo.snapshot(&commits.first().context("there is no commit to judge")?.id)?;
         let parent = commits.last().and_then(|oldest| oldest.parents.first());
         let before = parent.map(|parent| repo.snapshot(parent)).transpose()?.unwrap_or_default();
-        Ok(Subject { before, after, stage: Stage::Committed { commits } })
+        Ok(Submission { before, after, stage: Stage::Committed { commits } })
     }
 
     pub fn merging(&self) -> &[String] {

@@ -1,0 +1,22 @@
+//! Compiles the data in `rules/` into the program, so that a run parses none of it.
+
+mod catalogue;
+mod lexicon;
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+fn main() {
+    println!("cargo::rerun-if-changed=rules");
+    let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
+    catalogue::compile(&out);
+    lexicon::compile(&out);
+}
+
+fn fail(path: &Path, cause: impl std::fmt::Display) -> ! {
+    panic!("{}: {cause}", path.display())
+}
+
+fn camel_case(name: &str) -> String {
+    name.split(['_', '-']).map(|word| word[..1].to_uppercase() + &word[1..]).collect()
+}
