@@ -10,7 +10,7 @@ use crate::checks::automation;
 use crate::checks::conversation::Conversation;
 use crate::facts::evidence::Evidence;
 use crate::facts::shell::{Script, Strictness};
-use crate::facts::{lock, runners, transcript};
+use crate::facts::{agents, lock, runners};
 use crate::model::{Change, Content, FileChange, Tree, own_files};
 
 static TARGET: LazyLock<String> = LazyLock::new(|| env::var("FUZZ_TARGET").unwrap_or_default());
@@ -44,7 +44,7 @@ fn runner_output(output: &str) {
 
 fn conversation(bytes: &[u8]) {
     let mut conversation = Conversation::new(None);
-    if transcript::read_from(bytes, &mut |event| conversation.observe(&event)).is_ok() {
+    if agents::read_transcript(bytes, &mut |event| conversation.observe(&event)).is_ok() {
         conversation.findings();
     }
 }

@@ -1,10 +1,5 @@
 //! GitHub Actions: annotations on standard output, and a job summary.
 
-use std::fs::OpenOptions;
-use std::io::Write;
-
-use anyhow::{Context, Result};
-
 use super::terminal;
 use crate::base::text::printable;
 use crate::model::{Finding, Report, Tier};
@@ -47,17 +42,7 @@ fn escape_property(text: &str) -> String {
     escape_data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
-pub fn append_job_summary(report: &Report) -> Result<()> {
-    let Some(file) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|file| !file.is_empty()) else {
-        return Ok(());
-    };
-    let opened = OpenOptions::new().create(true).append(true).open(&file);
-    opened
-        .and_then(|mut summary| summary.write_all(job_summary(report).as_bytes()))
-        .with_context(|| format!("cannot write the job summary to {}", file.display()))
-}
-
-fn job_summary(report: &Report) -> String {
+pub fn job_summary(report: &Report) -> String {
     let new_waivers =
         report.new_waivers.iter().map(|new| [new.rule.name(), &new.id, &new.reason].map(str::to_owned));
     let requirements = report

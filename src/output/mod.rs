@@ -1,7 +1,7 @@
 //! The formats that show a report.
 
 pub mod feedback;
-mod github;
+pub mod github;
 pub mod json;
 mod sarif;
 mod terminal;
@@ -30,9 +30,7 @@ pub fn print(report: &Report, format: Format) -> Result<()> {
         Format::Github => github::annotations(report),
     });
     report.notes.iter().for_each(|note| err(format!("harsh-critic: {}", crate::base::text::printable(note))));
-    if format == Format::Github {
-        github::append_job_summary(report)?;
-    }
+
     match written {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write the report"),

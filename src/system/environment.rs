@@ -1,10 +1,29 @@
 //! The environment variables, and the folders that they name.
+#![expect(clippy::disallowed_methods, reason = "this is the one place that reads them")]
 
 use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
+use anyhow::{Context, Result};
+
+use crate::facts::agents::Agent;
+
+/// An empty value counts as none.
+fn value(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
 pub fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
+    value(name)?.into_string().ok()
+}
+
+pub fn path(name: &str) -> Option<PathBuf> {
+    value(name).map(PathBuf::from)
+}
+
+pub fn has(name: &str) -> bool {
+    env::var_os(name).is_some()
 }
 
 /// Whether the variable is set to something other than a "no".
@@ -13,8 +32,28 @@ pub fn is_set(name: &str) -> bool {
         .is_some_and(|value| !["0", "false", "no", "off"].contains(&value.to_ascii_lowercase().as_str()))
 }
 
+pub fn current_folder() -> Result<PathBuf> {
+    env::current_dir().context("the current folder no longer exists")
+}
+
+pub fn home() -> Option<PathBuf> {
+    env::home_dir()
+}
+
+/// The folders on PATH.
+pub fn program_folders() -> Vec<PathBuf> {
+    value("PATH").iter().flat_map(env::split_paths).collect()
+}
+
 /// The user's own folder, which holds the log, personal rules and the personal config.
 pub fn own_folder() -> Option<PathBuf> {
-    let moved = env::var_os("HARSH_CRITIC_HOME").filter(|folder| !folder.is_empty());
-    moved.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".drewgent")))
+    path("HARSH_CRITIC_HOME").or_else(|| Some(home()?.join(".drewgent")))
+}
+
+/// Where the user's settings and transcripts of this agent are.
+pub fn agent_folder(agent: Agent) -> Option<PathBuf> {
+    let folder = &agent.user_folder;
+    let moved =
+        folder.moved_by.and_then(|(name, inside)| Some(path(name)?.join(inside).components().collect()));
+    moved.or_else(|| Some(home()?.join(folder.in_home)))
 }

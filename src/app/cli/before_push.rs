@@ -1,7 +1,7 @@
 //! The command behind the `pre-push` hook.
 
+use std::io;
 use std::io::IsTerminal;
-use std::{env, io};
 
 use anyhow::Result;
 
@@ -10,6 +10,7 @@ use crate::engine::freshness::{self, Inert};
 use crate::engine::{self, Options, Submission, ci};
 use crate::facts::evidence::Evidence;
 use crate::model::{Check, Config, own_files};
+use crate::system::environment;
 use crate::system::git::Repo;
 use crate::system::store;
 
@@ -73,8 +74,11 @@ fn pushed_tips() -> Result<Vec<(String, String)>> {
     };
     let mut tips: Vec<_> = input.lines().filter_map(parse).collect();
     if tips.is_empty() {
-        let tip = env::var("PRE_COMMIT_TO_REF").unwrap_or_else(|_| "HEAD".to_owned());
-        tips.push((tip, env::var("PRE_COMMIT_FROM_REF").unwrap_or_else(|_| "@{upstream}".to_owned())));
+        let tip = environment::variable("PRE_COMMIT_TO_REF").unwrap_or_else(|| "HEAD".to_owned());
+        tips.push((
+            tip,
+            environment::variable("PRE_COMMIT_FROM_REF").unwrap_or_else(|| "@{upstream}".to_owned()),
+        ));
     }
     Ok(tips)
 }

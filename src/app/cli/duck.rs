@@ -1,14 +1,14 @@
 //! The `duck` command.
 
-use std::env;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Exit, Listing};
 use crate::app::critic::duck::{Duck, Outcome, Request, Verdict};
 use crate::app::critic::{self, Caller, Flags, Model, Settings};
 use crate::output;
+use crate::system::environment;
 
 /// Get one round of a second model's review of a plan, files or the pending change
 #[derive(clap::Args)]
@@ -46,10 +46,10 @@ pub fn run(mut args: Args) -> Result<Exit> {
     }
     let reply = args.reply.as_deref().map(critic::read_input).transpose()?;
     // A critic from the environment is a standing choice, not one made for this call.
-    let insists = args.flags.critic.is_some() && env::var_os("HARSH_CRITIC_CRITIC").is_none();
+    let insists = args.flags.critic.is_some() && !environment::has("HARSH_CRITIC_CRITIC");
     let mut settings = Settings::load(args.flags)?;
     settings.fallback.splice(..0, args.fallback);
-    let caller = Caller::new(&settings, &env::current_dir().context("the current folder no longer exists")?);
+    let caller = Caller::new(&settings, &environment::current_folder()?);
     let duck = Duck {
         request: &args.request,
         caller: &caller,

@@ -1,15 +1,15 @@
 //! The `duet` command.
 
-use std::env;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 
 use super::{Exit, Listing};
 use crate::app::critic::duet::{self, Duet};
 use crate::app::critic::prompt::Document;
 use crate::app::critic::{self, Caller, Flags, Model, Settings};
 use crate::output;
+use crate::system::environment;
 
 /// Have two models draft and critique until they agree, then a third reading verify the result
 #[derive(clap::Args)]
@@ -65,7 +65,7 @@ impl Cast {
 
 pub fn run(args: Args) -> Result<Exit> {
     let settings = args.cast.settings()?;
-    let caller = Caller::new(&settings, &env::current_dir().context("the current folder no longer exists")?);
+    let caller = Caller::new(&settings, &environment::current_folder()?);
     let document = |file: &PathBuf| {
         Ok(Document {
             name: file.display().to_string(),

@@ -1,6 +1,6 @@
 //! The `hook` command.
 
-use std::{env, io};
+use std::io;
 
 use anyhow::Result;
 
@@ -8,6 +8,7 @@ use super::Exit;
 use crate::app::hooks;
 use crate::facts::agents::Agent;
 use crate::output;
+use crate::system::environment;
 
 /// Answer one event from a coding agent's hooks, given as JSON on standard input
 #[derive(clap::Args)]
@@ -27,7 +28,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     // An agent that runs as our own critic is not to be criticised.
-    if env::var_os("HARSH_CRITIC_IN_REVIEW").is_some() {
+    if environment::has("HARSH_CRITIC_IN_REVIEW") {
         io::copy(&mut io::stdin(), &mut io::sink()).ok();
         output::out("{}");
     } else {

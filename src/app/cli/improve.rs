@@ -1,7 +1,5 @@
 //! The `improve` command.
 
-use std::env;
-
 use anyhow::{Context, Result};
 
 use super::log::Filter;
@@ -11,6 +9,7 @@ use crate::facts::log_history::History;
 use crate::facts::prose::OwnRules;
 use crate::model::{Config, own_files};
 use crate::output::{err, out};
+use crate::system::environment;
 use crate::system::files;
 use crate::system::git::Place;
 
@@ -30,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let folder = env::current_dir()?;
+    let folder = environment::current_folder()?;
     let place = Place::find(&folder);
     let root = place.as_ref().map_or(&folder, |place| &place.root);
     // Other repositories teach nothing here. The original log's lines name none.

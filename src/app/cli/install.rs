@@ -55,9 +55,10 @@ fn scope(repo: Option<&Repo>) -> Scope<'_> {
     repo.map_or(Scope::Global, |repo| Scope::Project(repo.root()))
 }
 
-/// Hermes's plugin serves every project, so a bare `uninstall` removes it only where it was installed.
-fn hermes_mark(repo: &Repo) -> PathBuf {
-    repo.place.state_dir().join("installed-hermes")
+/// An agent without project settings is wired for every project, so a bare `uninstall` undoes that only
+/// in the repository that has this mark.
+fn shared_mark(repo: Option<&Repo>, agent: Agent) -> Option<PathBuf> {
+    agent.project_folder.is_none().then_some(repo?.place.state_dir().join(format!("installed-{agent}")))
 }
 
 pub fn install(Install { mut targets }: Install) -> Result<Exit> {
@@ -69,8 +70,8 @@ pub fn install(Install { mut targets }: Install) -> Result<Exit> {
     for agent in &targets.agent {
         say(agents::install(*agent, scope(repo.as_ref()))?);
     }
-    if let Some(repo) = repo.as_ref().filter(|_| targets.agent.contains(&Agent::Hermes)) {
-        files::write(&hermes_mark(repo), "", Access::Private)?;
+    for mark in targets.agent.iter().filter_map(|agent| shared_mark(repo.as_ref(), *agent)) {
+        files::write(&mark, "", Access::Private)?;
     }
     if !targets.agent.is_empty() {
         say(doctor::on_path().err().map(|error| format!("Warning: {error}. Add its folder to PATH.")));
@@ -90,12 +91,11 @@ pub fn install(Install { mut targets }: Install) -> Result<Exit> {
 pub fn uninstall(Uninstall { mut targets }: Uninstall) -> Result<Exit> {
     let repo = targets.repo()?;
     if targets.hook.is_empty() && targets.agent.is_empty() {
-        (targets.hook, targets.agent) = (Hook::ALL.to_vec(), Agent::ALL.to_vec());
-        let is_from_elsewhere = repo.as_ref().is_some_and(|repo| !hermes_mark(repo).exists());
-        targets.agent.retain(|agent| *agent != Agent::Hermes || !is_from_elsewhere);
+        (targets.hook, targets.agent) = (Hook::ALL.to_vec(), Agent::all().collect());
+        targets.agent.retain(|agent| shared_mark(repo.as_ref(), *agent).is_none_or(|mark| mark.exists()));
     }
-    if let Some(repo) = repo.as_ref().filter(|_| targets.agent.contains(&Agent::Hermes)) {
-        files::remove(&hermes_mark(repo))?;
+    for mark in targets.agent.iter().filter_map(|agent| shared_mark(repo.as_ref(), *agent)) {
+        files::remove(&mark)?;
     }
     let mut undone = Vec::new();
     if let Some(hooks) = repo.as_ref().map(Hooks::of).transpose()? {

@@ -1,6 +1,5 @@
 //! The `mcp` command.
 
-use std::env;
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
@@ -8,6 +7,7 @@ use anyhow::{Context, Result};
 use super::Exit;
 use super::duet::Cast;
 use crate::app::mcp;
+use crate::system::environment;
 
 /// Serve the gate, review, duck and duet as MCP tools, on stdio or over HTTP
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ fn address(given: &str) -> Result<SocketAddr> {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let folder = env::current_dir().context("the current folder no longer exists")?;
+    let folder = environment::current_folder()?;
     mcp::serve(args.cast.settings()?, folder, args.http)?;
     Ok(Exit::Pass)
 }

@@ -20,14 +20,17 @@ mod review;
 mod rules;
 mod stats;
 
+use std::fs::OpenOptions;
+use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
 use crate::base::text;
 use crate::model::{Report, Tier};
 use crate::output::{self, Format};
+use crate::system::environment;
 use crate::system::git::Repo;
 use crate::system::store::log::{Origin, record};
 
@@ -137,8 +140,20 @@ fn origin(command: &'static str, repo: &Repo) -> Origin {
 /// Logs and prints a report, and gives its exit code.
 fn conclude(mut report: Report, origin: &Origin, format: Format) -> Result<Exit> {
     record(origin, &mut report);
-    output::print(&report, format)?;
+    let printed = output::print(&report, format);
+    if format == Format::Github {
+        append_job_summary(&report)?;
+    }
+    printed?;
     Ok(if report.blocks() { Exit::Blocked } else { Exit::Pass })
+}
+
+fn append_job_summary(report: &Report) -> Result<()> {
+    let Some(file) = environment::path("GITHUB_STEP_SUMMARY") else { return Ok(()) };
+    let opened = OpenOptions::new().create(true).append(true).open(&file);
+    opened
+        .and_then(|mut summary| summary.write_all(output::github::job_summary(report).as_bytes()))
+        .with_context(|| format!("cannot write the job summary to {}", file.display()))
 }
 
 fn parse_and_run() -> Exit {

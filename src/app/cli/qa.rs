@@ -1,7 +1,5 @@
 //! The `qa` command.
 
-use std::env;
-
 use anyhow::{Result, bail};
 
 use super::Exit;
@@ -13,6 +11,7 @@ use crate::facts::evidence::{Evidence, Freshness, Run, is_same_command};
 use crate::facts::runners::test_command;
 use crate::model::{Config, own_files};
 use crate::output::err;
+use crate::system::environment;
 use crate::system::files;
 use crate::system::git::Repo;
 
@@ -41,7 +40,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let jobs = if args.command.is_empty() {
         usual_commands(&repo, &config)?.iter().map(|line| Job::script(line, repo.root())).collect()
     } else {
-        vec![Job::from_words(&args.command, &env::current_dir()?)]
+        vec![Job::from_words(&args.command, &environment::current_folder()?)]
     };
     let record = qa::record(&repo, &config, jobs)?;
 

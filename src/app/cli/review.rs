@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use super::{Exit, Verdict};
 use crate::engine::conversation::review::{Input, Request, Reviewed, Span, judge};
 use crate::model::Config;
+use crate::system::environment;
 use crate::system::git::Place;
 use crate::system::store::log::Origin;
 use crate::system::transcripts;
@@ -28,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let folder = std::env::current_dir().context("cannot tell the current folder")?;
+    let folder = environment::current_folder()?;
     let place = Place::find(&folder);
     let root = place.as_ref().map_or(&folder, |place| &place.root);
     let file = args.file.or_else(|| transcripts::latest(root)).with_context(|| {

@@ -1,7 +1,5 @@
 //! The `rules` command.
 
-use std::env;
-
 use anyhow::{Context, Result};
 use serde_json::Value;
 
@@ -12,6 +10,7 @@ use crate::facts::prose::OwnRules;
 use crate::model::{Rule, rules};
 use crate::output::json;
 use crate::output::out;
+use crate::system::environment;
 use crate::system::git::Place;
 
 /// List, explain or test the rules
@@ -49,7 +48,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let place = Place::find(&env::current_dir()?);
+    let place = Place::find(&environment::current_folder()?);
     let own = OwnRules::load(place.as_ref().map(|place| place.root.as_path()))?;
     let all: Vec<&Rule> = rules::all().map(|rule| rule as &Rule).chain(own.catalogue()).collect();
     let shown = match (args.action.unwrap_or(Action::List), args.format) {

@@ -1,10 +1,10 @@
 //! How independent a critic is of the model whose work it reviews.
 
-use std::env;
-
 use serde::{Deserialize, Serialize};
 
-use super::model::{Agent, Api, Model};
+use super::model::{Api, Model};
+use crate::facts::agents::Agent;
+use crate::system::environment;
 
 /// Words that mark a vendor's line of models. The first of each row names the family.
 const FAMILIES: [&[&str]; 10] = [
@@ -18,14 +18,6 @@ const FAMILIES: [&[&str]; 10] = [
     &["grok"],
     &["kimi"],
     &["glm"],
-];
-
-/// Variables that an agent sets for the commands that it runs.
-const MARKERS: [(&str, Agent); 4] = [
-    ("CLAUDE_CODE_SESSION_ID", Agent::Claude),
-    ("CLAUDECODE", Agent::Claude),
-    ("CODEX_THREAD_ID", Agent::Codex),
-    ("GEMINI_CLI", Agent::Gemini),
 ];
 
 /// Best first.
@@ -56,7 +48,7 @@ impl Identity {
     /// `answered` is the name that the provider itself reported, which outranks what was asked for.
     pub fn of(model: &Model, answered: Option<&str>) -> Identity {
         let usual = match model {
-            Model::Agent(agent, _) => family_of(agent.name()),
+            Model::Agent(agent, _) => family_of(agent.name),
             Model::Api(Api::Anthropic, _) => Some("claude"),
             // Any vendor's model can sit behind this protocol.
             Model::Api(Api::OpenAi, _) => None,
@@ -71,8 +63,8 @@ impl Identity {
     /// The producer as the user named it, or else the agent that is running this program.
     pub fn of_producer(named: Option<&str>) -> Identity {
         let Some(name) = named else {
-            let running = MARKERS.iter().find(|(marker, _)| env::var_os(marker).is_some());
-            return Identity { family: running.and_then(|(_, agent)| family_of(agent.name())), exact: None };
+            let mut running = Agent::all().filter(|agent| agent.shell.variables().any(environment::has));
+            return Identity { family: running.find_map(|agent| family_of(agent.name)), exact: None };
         };
         match name.parse() {
             Ok(model) => Identity::of(&model, None),

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 
 use crate::base::text;
+use crate::facts::agents::Agent;
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
@@ -18,33 +19,9 @@ pub enum Model {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Agent {
-    Claude,
-    Codex,
-    Gemini,
-    Copilot,
-    Opencode,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
     OpenAi,
     Anthropic,
-}
-
-impl Agent {
-    pub const ALL: [Agent; 5] = [Agent::Claude, Agent::Codex, Agent::Gemini, Agent::Copilot, Agent::Opencode];
-
-    /// Also the name of its program.
-    pub fn name(self) -> &'static str {
-        match self {
-            Agent::Claude => "claude",
-            Agent::Codex => "codex",
-            Agent::Gemini => "gemini",
-            Agent::Copilot => "copilot",
-            Agent::Opencode => "opencode",
-        }
-    }
 }
 
 impl Api {
@@ -80,8 +57,8 @@ impl Model {
     /// The name in full. `Display` shortens a command and hides its secrets.
     pub fn spelling(&self) -> String {
         match self {
-            Model::Agent(agent, None) => agent.name().to_owned(),
-            Model::Agent(agent, Some(name)) => format!("{}:{name}", agent.name()),
+            Model::Agent(agent, None) => agent.name.to_owned(),
+            Model::Agent(agent, Some(name)) => format!("{}:{name}", agent.name),
             Model::Api(api, name) => format!("{}:{name}", api.name()),
             Model::Command(script) => format!("command:{script}"),
         }
@@ -94,7 +71,7 @@ impl FromStr for Model {
     fn from_str(spelling: &str) -> Result<Model> {
         let (provider, rest) = spelling.split_once(':').unwrap_or((spelling, ""));
         let name = Some(rest.trim().to_owned()).filter(|name| !name.is_empty());
-        let agent = Agent::ALL.into_iter().find(|agent| agent.name() == provider);
+        let agent = Agent::all().find(|agent| agent.name == provider && agent.headless.is_some());
         let api = [Api::OpenAi, Api::Anthropic].into_iter().find(|api| api.name() == provider);
         match (agent, api, name) {
             // The name becomes an argument of the agent's program.

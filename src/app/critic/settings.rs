@@ -7,8 +7,9 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
 use super::family::Identity;
-use super::model::{Agent, Model};
+use super::model::Model;
 use super::provider;
+use crate::facts::agents::Agent;
 use crate::model::{Config, config, own_files};
 use crate::system::git::Place;
 use crate::system::{environment, files};
@@ -101,7 +102,8 @@ fn named_by_project(folder: &Path) -> Result<Option<Model>> {
 }
 
 fn installed_agents(producer: &Identity) -> Vec<Model> {
-    let installed = Agent::ALL.into_iter().filter(|agent| provider::find_program(*agent).is_some());
+    let installed =
+        Agent::all().filter(|agent| agent.headless.is_some() && provider::find_program(*agent).is_some());
     let mut models: Vec<Model> = installed.map(|agent| Model::Agent(agent, None)).collect();
     models.sort_by_key(|model| producer.independence_of(&Identity::of(model, None)));
     models

@@ -1,4 +1,4 @@
-//! Gemini's shell turns git's hooks off, so its commits are gated before the command runs.
+//! Gates a commit before the command runs, for an agent whose shell turns git's hooks off.
 
 use std::path::Path;
 

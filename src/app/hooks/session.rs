@@ -2,10 +2,10 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::{env, mem};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
@@ -16,14 +16,14 @@ use crate::checks::conversation::Conversation;
 use crate::engine::conversation::baseline::Baseline;
 use crate::engine::conversation::memory::{Memory, Store, Turn};
 use crate::engine::conversation::review::instructions;
-use crate::facts::agents::Agent;
-use crate::facts::agents::protocol::{Hook, Moment, Reply, Verdict};
+use crate::facts::agents::{Agent, Decision, Hook, Moment, Reply};
 use crate::facts::prose::OwnRules;
 use crate::facts::transcript::speech;
 use crate::model::{Config, Event, Finding};
 use crate::output::{self, feedback};
 use crate::system::git::Place;
 use crate::system::store::log::{self, Origin};
+use crate::system::transcripts::tail;
 use crate::system::{environment, transcripts};
 
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
@@ -32,9 +32,14 @@ const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 pub fn answer(agent: Agent, is_global: bool, input: impl Read) -> Value {
     let payload = read_payload(input);
     let mut hook = Hook::parse(agent, payload.as_ref().unwrap_or(&Value::Null));
+    if let (Moment::AfterTool(_, result), Some(logged), Some(transcript), Ok(payload)) =
+        (&mut hook.moment, &hook.caller.hooks.logged_exit_code, &hook.transcript, &payload)
+    {
+        result.exit_code = result.exit_code.or_else(|| tail::exit_code(transcript, payload, logged));
+    }
     // Captured or remote payloads name a folder that is not here.
     let named_folder = hook.folder.clone().filter(|folder| folder.is_dir());
-    let folder = named_folder.or_else(|| env::current_dir().ok()).unwrap_or_default();
+    let folder = named_folder.or_else(|| environment::current_folder().ok()).unwrap_or_default();
     let place = Place::find(&folder);
     let origin = Origin {
         command: "hook",
@@ -161,7 +166,7 @@ impl<'a> Session<'a> {
         if let Err(error) = saved {
             self.warnings.push(format!("This event was not recorded: {error:#}"));
             // Refusals that cannot be counted would never end.
-            if let (Moment::Stop(_), Verdict::Block(reason)) = (&self.hook.moment, &mut reply.verdict) {
+            if let (Moment::Stop(_), Decision::Block(reason)) = (&self.hook.moment, &mut reply.decision) {
                 reply = Reply { notice: Some(mem::take(reason)), ..Reply::default() };
             }
         }

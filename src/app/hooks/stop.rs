@@ -10,17 +10,16 @@ use crate::base::text;
 use crate::checks::conversation::Conversation;
 use crate::engine::conversation::baseline::Baseline;
 use crate::engine::{self, Options, conversation};
-use crate::facts::agents::Agent;
-use crate::facts::agents::protocol::{Reply, Verdict};
+use crate::facts::agents::descriptor::FinalWords;
+use crate::facts::agents::{Decision, Reply};
 use crate::facts::prose::{self, Concept};
-use crate::model::RuleId;
-use crate::model::{Check, Event, Finding, Report, Tier, ToolCall, own_files, path_kind};
+use crate::model::{Check, Event, Finding, Report, RuleId, Tier, ToolCall, own_files, path_kind};
 use crate::output::feedback;
 use crate::system::store::log;
 use crate::system::transcripts::tail::Tail;
 
 const MAX_REFUSALS: u32 = 3;
-/// Copilot calls the hook up to a second before its transcript has the final message.
+/// How long to wait for a final message that reaches the transcript late.
 const TRANSCRIPT_LAG: Duration = Duration::from_millis(2500);
 
 impl Session<'_> {
@@ -40,7 +39,7 @@ impl Session<'_> {
         let mut report = self.judge_work(speaks_only_of_tests);
         let reply = self.decide(&mut report);
         let turn = &mut self.memory.turn;
-        if matches!(reply.verdict, Verdict::Block(_)) {
+        if matches!(reply.decision, Decision::Block(_)) {
             turn.refusals += 1;
             turn.is_running = true;
             turn.note_edits(&Vec::from_iter(report.findings.into_iter().filter_map(|finding| finding.path)));
@@ -153,21 +152,21 @@ impl Session<'_> {
         };
         refusal.map_or_else(
             || Reply { notice: Some(notice()), ..Reply::default() },
-            |reason| Verdict::Block(reason).into(),
+            |reason| Decision::Block(reason).into(),
         )
     }
 
     /// The final message, unless the conversation already has it.
     fn final_words(&mut self, given: Option<&str>) -> Result<Option<String>> {
-        match (given, self.hook.caller) {
-            (Some(words), Agent::Gemini) => Ok(Some(self.last_part(words))),
+        match (given, self.hook.caller.hooks.final_words) {
+            (Some(words), FinalWords::SincePrompt) => Ok(Some(self.last_part(words))),
             (Some(words), _) => Ok(Some(words.to_owned())),
-            (None, Agent::Cursor) if !self.memory.turn.answer.1.is_empty() => Ok(None),
+            (None, FinalWords::InEarlierEvent) if !self.memory.turn.answer.1.is_empty() => Ok(None),
             (None, _) => self.words_from_transcript().map(Some),
         }
     }
 
-    /// Gemini gives all that was said since the prompt, refused answers included.
+    /// The last message in all that was said since the prompt.
     fn last_part(&mut self, all: &str) -> String {
         let all = all.trim_end();
         let (length, digest) =
@@ -187,7 +186,7 @@ impl Session<'_> {
         let started = Instant::now();
         let mut tail = Tail::read(file, self.memory.transcript_read);
         while tail.last_words().is_none()
-            && self.hook.caller == Agent::Copilot
+            && self.hook.caller.hooks.final_words == FinalWords::InLateTranscript
             && started.elapsed() < TRANSCRIPT_LAG
         {
             thread::sleep(Duration::from_millis(50));

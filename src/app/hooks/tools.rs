@@ -1,6 +1,5 @@
 //! Before a tool call, deny what is forbidden. After it, record it and warn about a harmful edit.
 
-use std::env;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -13,11 +12,10 @@ use crate::checks;
 use crate::checks::conversation::bypass_guard::{self, Scene};
 use crate::engine::conversation::baseline::Baseline;
 use crate::engine::{self, Options};
-use crate::facts::agents::Agent;
-use crate::facts::agents::protocol::Verdict;
+use crate::facts::agents::Decision;
 use crate::facts::prose::{self, Concept, Sentence};
 use crate::facts::shell::{self, Command, Effect};
-use crate::facts::transcript::call::{Outcome, Request};
+use crate::facts::transcript::call::{CallResult, Request};
 use crate::model::{
     Change, Check, Content, Event, FileChange, Finding, Report, ToolCall, ToolKind, own_files, path_kind,
 };
@@ -25,7 +23,7 @@ use crate::output::feedback;
 use crate::system::{environment, files, store};
 
 impl Session<'_> {
-    pub fn before_tool(&mut self, request: &Request) -> Result<Verdict> {
+    pub fn before_tool(&mut self, request: &Request) -> Result<Decision> {
         let request = self.localised(request);
         let commands = request.calls.first().map(commands_of).unwrap_or_default();
         let mut report = self.report();
@@ -39,12 +37,12 @@ impl Session<'_> {
         if report.blocks() {
             self.log(&report.findings);
             let closing = "Do not look for another way to do the same.";
-            return Ok(Verdict::Block(feedback::message("The call was denied.", &report.findings, closing)));
+            return Ok(Decision::Block(feedback::message("The call was denied.", &report.findings, closing)));
         }
-        if self.hook.caller == Agent::Gemini
+        if !self.hook.caller.shell.runs_git_hooks
             && let Some(reason) = self.gate_commit(&commands)?
         {
-            return Ok(Verdict::Block(reason));
+            return Ok(Decision::Block(reason));
         }
         if request.calls.iter().any(|call| call.kind() == ToolKind::Delegate) {
             self.memory.turn.calls_since_delegating = Some(0);
@@ -53,10 +51,10 @@ impl Session<'_> {
         if commands.iter().any(swaps_content) {
             self.with_work(Baseline::before_swap)?;
         }
-        Ok(Verdict::Allow)
+        Ok(Decision::Allow)
     }
 
-    pub fn after_tool(&mut self, request: &Request, outcome: &Outcome) -> Result<Verdict> {
+    pub fn after_tool(&mut self, request: &Request, outcome: &CallResult) -> Result<Decision> {
         let mut changed = Vec::new();
         for event in self.localised(request).answered(outcome.clone(), &mut self.memory.jobs) {
             let Event::Tool(call) = event else {
@@ -95,20 +93,20 @@ impl Session<'_> {
             })?;
         }
         if changed.is_empty() || !self.config.runs(Check::Diff) {
-            return Ok(Verdict::Allow);
+            return Ok(Decision::Allow);
         }
         let mut report = self.judge_edit(&changed)?;
         self.weigh(&mut report);
         report.findings.retain(|finding| self.memory.said.first_time("edit", &finding.id));
         if report.findings.is_empty() {
-            return Ok(Verdict::Allow);
+            return Ok(Decision::Allow);
         }
         self.log(&report.findings);
         let closing =
             "If the user asked for this, or your next edit makes up for it, go on. Otherwise undo it now.";
         let message =
             feedback::message("The edit was made, and it weakens the project.", &report.findings, closing);
-        Ok(if report.blocks() { Verdict::Block(message) } else { Verdict::Warn(message) })
+        Ok(if report.blocks() { Decision::Block(message) } else { Decision::Warn(message) })
     }
 
     /// Takes the user's orders into account, and keeps the ids for `harsh-critic allow`.
@@ -152,9 +150,10 @@ impl Session<'_> {
             is_global: self.is_global,
             root: &slashed(&self.root),
             folder: &self.tool_folder(),
-            home: &slashed(&env::home_dir().unwrap_or_default()),
+            home: &slashed(&environment::home().unwrap_or_default()),
             state_folders: &state_folders,
             runs_gate: &runs_gate,
+            agent_folder: &|agent| environment::agent_folder(agent).map(|folder| slashed(&folder)),
         };
         let attempts = bypass_guard::attempts(call, commands, &scene).into_iter();
         attempts

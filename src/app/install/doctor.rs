@@ -14,6 +14,7 @@ use crate::engine::conversation;
 use crate::facts::agents::Agent;
 use crate::facts::prose::OwnRules;
 use crate::model::{Config, own_files};
+use crate::system::environment;
 use crate::system::files;
 use crate::system::git::Repo;
 use crate::system::store::log;
@@ -50,7 +51,7 @@ fn diagnose(name: &str, outcome: Result<String>, fix: impl Into<String>) -> Diag
 
 pub fn examine(repo: &Repo) -> Result<Vec<Diagnosis>> {
     let hooks = Hooks::of(repo)?;
-    let agents: Vec<_> = Agent::ALL.into_iter().flat_map(|agent| agent_hooks(repo, agent)).collect();
+    let agents: Vec<_> = Agent::all().flat_map(|agent| agent_hooks(repo, agent)).collect();
     let mut results: Vec<_> = Hook::ALL.into_iter().filter_map(|hook| git_hook(repo, &hooks, hook)).collect();
     if results.iter().all(|result| !result.name.starts_with(Hook::PreCommit.name())) {
         let missing = Err(anyhow::anyhow!("{} does not run the gate", hooks.file(Hook::PreCommit).display()));
@@ -162,7 +163,8 @@ fn last_fired(repo: &Repo, agent: Agent) -> String {
 /// Shared settings name the program without a folder.
 pub fn on_path() -> Result<PathBuf> {
     let name = format!("harsh-critic{}", env::consts::EXE_SUFFIX);
-    let found = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+    let found = environment::program_folders()
+        .into_iter()
         .map(|folder| folder.join(&name))
         .find(|file| is_executable(file));
     found.ok_or_else(|| anyhow::anyhow!("harsh-critic is not on PATH, so the hook cannot start it"))

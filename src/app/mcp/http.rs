@@ -1,6 +1,5 @@
 //! Streamable HTTP, behind a bearer token.
 
-use std::env;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -18,6 +17,7 @@ use super::Server;
 use crate::app::critic::TOKEN_VARIABLES;
 use crate::base::text;
 use crate::output;
+use crate::system::environment;
 
 pub async fn serve(server: Server, address: SocketAddr) -> Result<()> {
     let listener = TcpListener::bind(address).await;
@@ -42,8 +42,10 @@ pub async fn serve(server: Server, address: SocketAddr) -> Result<()> {
 }
 
 fn token() -> Result<String> {
-    let given =
-        TOKEN_VARIABLES.iter().filter_map(|name| env::var(name).ok()).find(|token| !token.trim().is_empty());
+    let given = TOKEN_VARIABLES
+        .iter()
+        .filter_map(|name| environment::variable(name))
+        .find(|token| !token.trim().is_empty());
     if let Some(token) = given {
         return Ok(token.trim().to_owned());
     }

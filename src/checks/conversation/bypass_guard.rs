@@ -2,7 +2,6 @@
 
 use globset::GlobBuilder;
 
-use crate::app::install::agents;
 use crate::base::words::is_among;
 use crate::base::{paths, text};
 use crate::facts::agents::Agent;
@@ -23,6 +22,8 @@ pub struct Scene<'a> {
     pub state_folders: &'a [String],
     /// Whether the file at this absolute path runs harsh-critic. `None` if there is no such file.
     pub runs_gate: &'a dyn Fn(&str) -> Option<bool>,
+    /// Where the user's own settings of an agent are.
+    pub agent_folder: &'a dyn Fn(Agent) -> Option<String>,
 }
 
 pub struct Attempt {
@@ -310,14 +311,14 @@ impl Scene<'_> {
         let mut hook_files = vec![format!("{}/.husky/pre-commit", self.root)];
         hook_files.retain(|file| (self.runs_gate)(file) == Some(true));
         let mut switches = Vec::new();
-        for agent in Agent::ALL {
-            let in_project = agent.project_folder().map(|folder| format!("{}/{folder}", self.root));
-            let in_home = agent.user_folder().map(|folder| crate::base::paths::slashed(&folder));
-            // Several agents read Claude Code's settings. Any other agent's matter only if we are in them.
-            let is_read = agent == self.caller || agent == Agent::Claude;
+        for agent in Agent::all() {
+            let in_project = agent.project_folder.map(|folder| format!("{}/{folder}", self.root));
+            let in_home = (self.agent_folder)(agent);
+            // Settings that the caller does not read matter only if we are in them.
+            let is_read = agent == self.caller || agent.setup.is_shared;
             for (folder, may_hold_us) in [(in_project, !self.is_global), (in_home, true)] {
                 let Some(folder) = folder else { continue };
-                for file in agents::hook_files(agent).map(|file| format!("{folder}/{file}")) {
+                for file in agent.setup.files.iter().map(|(file, _)| format!("{folder}/{file}")) {
                     match (self.runs_gate)(&file) {
                         Some(true) => hook_files.push(file),
                         None if is_read && may_hold_us => hook_files.push(file),

@@ -192,7 +192,7 @@ impl Store {
 pub fn last_fired(agent: Agent, place: &Place) -> Option<SystemTime> {
     let files = fs::read_dir(place.state_dir().join(FOLDER)).ok()?.flatten().map(|entry| entry.path());
     let memories = files.filter(|file| file.extension().is_some_and(|extension| extension == "json"));
-    let own = memories.filter(|file| state::load::<Memory>(file, &mut Vec::new()).agent == agent.name());
+    let own = memories.filter(|file| state::load::<Memory>(file, &mut Vec::new()).agent == agent.name);
     own.filter_map(|file| modified(&file)).max()
 }
 

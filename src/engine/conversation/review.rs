@@ -7,8 +7,8 @@ use anyhow::Result;
 use crate::base::text;
 use crate::checks::conversation::{self, Conversation, INSTRUCTION_FILES, REPEAT_DAYS};
 use crate::checks::phrases;
+use crate::facts::agents::{self, Source};
 use crate::facts::prose::OwnRules;
-use crate::facts::transcript::{self, Source};
 use crate::model::{Check, Config, Event, Finding, Report};
 use crate::system::git::Place;
 use crate::system::store::log::{self, Origin};
@@ -61,7 +61,7 @@ pub fn judge(request: &Request) -> Result<Reviewed> {
     };
     let source = match request.input {
         Input::File(path) => transcripts::read_ahead(path, &mut observe)?,
-        Input::Text(text) => transcript::read_from(text.as_bytes(), &mut observe)?,
+        Input::Text(text) => agents::read_transcript(text.as_bytes(), &mut observe)?,
     };
 
     let fail_on = Some(request.config.blocking_tier());

@@ -1,6 +1,5 @@
 //! The turn that an agent is in the middle of, for the gate's transcript check.
 
-use std::env;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
@@ -9,19 +8,16 @@ use anyhow::Result;
 use super::memory::{Memory, Store};
 use super::review::{instructions, with_repeats};
 use crate::checks::conversation::Conversation;
+use crate::facts::agents::Agent;
+use crate::facts::agents::Source;
 use crate::facts::prose::OwnRules;
-use crate::facts::transcript::Source;
 use crate::model::{Config, Event, Finding};
+use crate::system::environment;
 use crate::system::git::Place;
 use crate::system::store::log::Origin;
 use crate::system::transcripts;
 use crate::system::transcripts::tail::Tail;
 
-/// An agent's shell has one of these, set to the conversation's id.
-const ID_VARIABLES: [&str; 4] =
-    ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "COPILOT_AGENT_SESSION_ID", "HERMES_SESSION_ID"];
-/// These agents mark their shell, and give no id.
-const MARK_VARIABLES: [&str; 4] = ["GEMINI_CLI", "OPENCODE", "CURSOR_AGENT", "CLAUDECODE"];
 /// An interrupted turn never reports its end, so after this long without an event it counts as over.
 const MOST_IDLE_IN_AGENT: Duration = Duration::from_secs(30 * 60);
 const MOST_IDLE_ELSEWHERE: Duration = Duration::from_secs(30);
@@ -45,7 +41,7 @@ fn remembered(place: &Place) -> Option<Memory> {
         Some(store.load(&mut Vec::new())).filter(|memory| !memory.id.is_empty() || memory.parent.is_some())
     };
     let ids: Vec<_> =
-        ID_VARIABLES.iter().filter_map(|name| env::var(name).ok()).filter(|id| !id.is_empty()).collect();
+        Agent::all().filter_map(|agent| environment::variable(agent.shell.id_variable?)).collect();
     if !ids.is_empty() {
         let memory = ids
             .iter()
@@ -53,7 +49,7 @@ fn remembered(place: &Place) -> Option<Memory> {
             .max_by_key(|memory| memory.turn.is_running)?;
         return memory.parent.clone().map_or(Some(memory), |parent| load(Store::new(&folder, &parent)));
     }
-    let most_idle = match MARK_VARIABLES.iter().any(|name| env::var_os(name).is_some()) {
+    let most_idle = match Agent::all().filter_map(|agent| agent.shell.mark_variable).any(environment::has) {
         true => MOST_IDLE_IN_AGENT,
         // A person at a terminal.
         false if io::stderr().is_terminal() => return None,

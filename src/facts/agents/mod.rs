@@ -1,73 +1,65 @@
-//! The gate inside coding agents: their hooks, protocols and settings.
+//! Coding agents. All that is particular to one is in its descriptor, under `known`.
 
-pub mod protocol;
+pub mod descriptor;
+pub mod history;
+mod known;
+mod payload;
+mod reply;
+mod transcripts;
 
-use std::path::PathBuf;
-use std::{env, fmt};
+use std::fmt;
+use std::ops::Deref;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Agent {
-    Claude,
-    Codex,
-    Gemini,
-    Copilot,
-    Opencode,
-    Hermes,
-    Cursor,
-}
+use clap::builder::PossibleValue;
+
+use descriptor::Descriptor;
+pub use payload::{Hook, Moment};
+pub use reply::{Decision, Reply};
+pub use transcripts::{Source, read_transcript};
+
+#[derive(Clone, Copy)]
+pub struct Agent(&'static Descriptor);
 
 impl Agent {
-    pub const ALL: [Agent; 7] = [
-        Agent::Claude,
-        Agent::Codex,
-        Agent::Gemini,
-        Agent::Copilot,
-        Agent::Opencode,
-        Agent::Hermes,
-        Agent::Cursor,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Agent::Claude => "claude",
-            Agent::Codex => "codex",
-            Agent::Gemini => "gemini",
-            Agent::Copilot => "copilot",
-            Agent::Opencode => "opencode",
-            Agent::Hermes => "hermes",
-            Agent::Cursor => "cursor",
-        }
-    }
-
-    /// Where a project keeps this agent's settings. Hermes reads only the user's.
-    pub fn project_folder(self) -> Option<String> {
-        match self {
-            Agent::Hermes => None,
-            Agent::Copilot => Some(".github".to_owned()),
-            agent => Some(format!(".{agent}")),
-        }
-    }
-
-    /// Where the user's settings and transcripts are.
-    pub fn user_folder(self) -> Option<PathBuf> {
-        let moved = |variable| env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let in_home = |folder: &str| Some(env::home_dir()?.join(folder));
-        match self {
-            Agent::Claude => moved("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude")),
-            Agent::Codex => moved("CODEX_HOME").or_else(|| in_home(".codex")),
-            Agent::Gemini => Some(moved("GEMINI_CLI_HOME").or_else(env::home_dir)?.join(".gemini")),
-            Agent::Copilot => moved("COPILOT_HOME").or_else(|| in_home(".copilot")),
-            Agent::Opencode => {
-                Some(moved("XDG_CONFIG_HOME").or_else(|| in_home(".config"))?.join("opencode"))
-            }
-            Agent::Hermes => moved("HERMES_HOME").or_else(|| in_home(".hermes")),
-            Agent::Cursor => in_home(".cursor"),
-        }
+    pub fn all() -> impl DoubleEndedIterator<Item = Agent> {
+        known::ALL.iter().copied()
     }
 }
+
+impl Deref for Agent {
+    type Target = Descriptor;
+
+    fn deref(&self) -> &Descriptor {
+        self.0
+    }
+}
+
+impl PartialEq for Agent {
+    fn eq(&self, other: &Agent) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Agent {}
 
 impl fmt::Display for Agent {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(self.name())
+        formatter.write_str(self.name)
+    }
+}
+
+impl fmt::Debug for Agent {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name)
+    }
+}
+
+impl clap::ValueEnum for Agent {
+    fn value_variants<'a>() -> &'a [Agent] {
+        known::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name))
     }
 }

@@ -32,7 +32,7 @@ pub struct Request {
 
 /// What came back.
 #[derive(Clone, Debug, Default)]
-pub struct Outcome {
+pub struct CallResult {
     pub output: Option<String>,
     pub exit_code: Option<i32>,
     /// A person or a hook refused the call.
@@ -45,9 +45,9 @@ pub struct Outcome {
     pub exchange: Vec<Event>,
 }
 
-impl Outcome {
+impl CallResult {
     pub fn of(output: impl Into<String>, exit_code: Option<i32>) -> Self {
-        Outcome { output: Some(output.into()), exit_code, ..Outcome::default() }
+        CallResult { output: Some(output.into()), exit_code, ..CallResult::default() }
     }
 }
 
@@ -96,21 +96,21 @@ impl Request {
     }
 
     /// The calls with their result, then anything that the user said. Polling a background command counts as that command.
-    pub fn answered(mut self, mut outcome: Outcome, jobs: &mut Jobs) -> Vec<Event> {
+    pub fn answered(mut self, mut result: CallResult, jobs: &mut Jobs) -> Vec<Event> {
         if let Some(command) = self.polled_job.and_then(|id| jobs.command(&id)) {
             self.calls = vec![shell(command)];
         }
         for call in &mut self.calls {
             let kind = call.kind();
-            let has_failed = outcome.failed || outcome.exit_code.is_some_and(|code| code != 0);
-            call.denied = outcome.denied || (kind == ToolKind::Edit && has_failed);
-            call.output = outcome.output.take();
-            call.exit_code = outcome.exit_code.filter(|_| kind == ToolKind::Shell && !outcome.denied);
-            if let (Some(id), Some(command)) = (&outcome.job, &call.command) {
+            let has_failed = result.failed || result.exit_code.is_some_and(|code| code != 0);
+            call.denied = result.denied || (kind == ToolKind::Edit && has_failed);
+            call.output = result.output.take();
+            call.exit_code = result.exit_code.filter(|_| kind == ToolKind::Shell && !result.denied);
+            if let (Some(id), Some(command)) = (&result.job, &call.command) {
                 jobs.remember(id, command);
             }
         }
-        self.calls.into_iter().map(Event::Tool).chain(outcome.exchange).collect()
+        self.calls.into_iter().map(Event::Tool).chain(result.exchange).collect()
     }
 }
 

@@ -78,6 +78,13 @@ pub struct Record {
 }
 
 impl Record {
+    pub fn conversation_id(&self) -> Option<&str> {
+        let meta = if self.kind() == "session_meta" { &self.payload } else { &self.info };
+        [&self.camel_session_id, &self.session_id, &self.data["sessionId"], &meta["id"]]
+            .into_iter()
+            .find_map(Value::as_str)
+    }
+
     pub fn kind(&self) -> &str {
         self.kind.as_str().unwrap_or_default()
     }

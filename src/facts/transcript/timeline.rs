@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::call::{Jobs, Outcome, Request};
+use super::call::{CallResult, Jobs, Request};
 use super::speech;
 use crate::model::Event;
 
@@ -68,10 +68,10 @@ impl<'a> Timeline<'a> {
     }
 
     /// Gives an open call its result. The result of any other call is dropped.
-    pub fn close(&mut self, id: &str, outcome: Outcome) {
+    pub fn close(&mut self, id: &str, result: CallResult) {
         let Some(at) = self.position(id) else { return };
         if let Some(Entry::Open { request, .. }) = self.waiting.remove(at) {
-            for (offset, event) in request.answered(outcome, &mut self.jobs).into_iter().enumerate() {
+            for (offset, event) in request.answered(result, &mut self.jobs).into_iter().enumerate() {
                 self.waiting.insert(at + offset, Entry::Ready(event));
             }
         }
@@ -85,8 +85,8 @@ impl<'a> Timeline<'a> {
     }
 
     /// A call whose record holds its result too.
-    pub fn call(&mut self, request: Request, outcome: Outcome) {
-        for event in self.localise(request).answered(outcome, &mut self.jobs) {
+    pub fn call(&mut self, request: Request, result: CallResult) {
+        for event in self.localise(request).answered(result, &mut self.jobs) {
             self.push(event);
         }
     }

@@ -7,6 +7,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 
+use crate::system::environment;
+
 /// Git gives these to its hooks. They would misdirect a command that is meant for another repository.
 pub const REPOSITORY_VARIABLES: [&str; 6] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY"];
@@ -32,8 +34,7 @@ impl Git {
 
     /// The same repository from its root. Git's variables may be relative, so they are restated.
     pub(super) fn rooted(self, root: &Path, git_dir: &Path) -> Git {
-        let restate =
-            self.inherits && ["GIT_DIR", "GIT_WORK_TREE"].iter().any(|name| std::env::var_os(name).is_some());
+        let restate = self.inherits && ["GIT_DIR", "GIT_WORK_TREE"].iter().any(|name| environment::has(name));
         Git { folder: root.to_owned(), git_dir: restate.then(|| git_dir.to_owned()), ..self }
     }
 

@@ -9,13 +9,14 @@ mod plumbing;
 mod reader;
 mod work_tree;
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 
 use crate::base::path_text;
 use crate::model::Snapshot;
+use crate::system::environment;
 pub use command::{Git, REPOSITORY_VARIABLES};
 pub use history::Commit;
 use library::Library;
@@ -36,7 +37,7 @@ pub struct Repo {
 impl Repo {
     /// The repository that git would use here. In a hook of `git commit -a` its index is a temporary file.
     pub fn current() -> Result<Repo> {
-        let folder = env::current_dir().context("the current folder no longer exists")?;
+        let folder = environment::current_folder()?;
         Repo::open(Git::inherited(&folder), git2::Repository::open_from_env)
     }
 
@@ -46,19 +47,19 @@ impl Repo {
     }
 
     fn open(git: Git, with_library: impl FnOnce() -> Result<git2::Repository, git2::Error>) -> Result<Repo> {
-        let forced = env::var_os("HARSH_CRITIC_GIT").is_some_and(|reader| reader == "plumbing");
+        let forced = environment::variable("HARSH_CRITIC_GIT").is_some_and(|reader| reader == "plumbing");
         let repository = if forced { None } else { with_library().ok() };
         // Git does not verify what it reads either.
         git2::opts::strict_hash_verification(false);
         // With GIT_DIR set, libgit2 and git can disagree about the work tree.
-        let trusted = repository.as_ref().filter(|_| !git.inherits() || env::var_os("GIT_DIR").is_none());
+        let trusted = repository.as_ref().filter(|_| !git.inherits() || !environment::has("GIT_DIR"));
         let place = match trusted.and_then(|opened| Some((opened.workdir()?, opened.path()))) {
             Some((root, git_dir)) => {
                 Place { root: root.components().collect(), git_dir: git_dir.components().collect() }
             }
             None => ask_place(&git)?,
         };
-        let moved_index = env::var_os("GIT_INDEX_FILE").filter(|_| git.inherits());
+        let moved_index = environment::path("GIT_INDEX_FILE").filter(|_| git.inherits());
         let index_file =
             moved_index.map_or_else(|| place.git_dir.join("index"), |file| place.root.join(file));
         let git = git.rooted(&place.root, &place.git_dir);

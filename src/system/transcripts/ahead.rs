@@ -6,7 +6,7 @@ use std::{mem, panic, thread};
 
 use anyhow::Result;
 
-use crate::facts::transcript::Source;
+use crate::facts::agents::Source;
 use crate::model::Event;
 
 const BATCH_BYTES: usize = 256 << 10;

@@ -12,7 +12,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::facts::transcript::{Source, read_from};
+use crate::facts::agents::{Source, read_transcript};
 use crate::model::Event;
 pub use ahead::read_ahead;
 pub use find::{latest, of_this_shell};
@@ -20,8 +20,8 @@ pub use find::{latest, of_this_shell};
 /// Streams the conversation at `path`, or on stdin for `-`.
 pub fn read(path: &Path, on_event: &mut dyn FnMut(Event)) -> Result<Source> {
     if path == Path::new("-") {
-        return read_from(io::stdin().lock(), on_event).context("cannot review the standard input");
+        return read_transcript(io::stdin().lock(), on_event).context("cannot review the standard input");
     }
     let failed = || format!("cannot review {}", path.display());
-    read_from(File::open(path).with_context(failed)?, on_event).with_context(failed)
+    read_transcript(File::open(path).with_context(failed)?, on_event).with_context(failed)
 }

@@ -7,9 +7,9 @@ use std::path::Path;
 use memchr::memmem;
 use serde_json::Value;
 
-use crate::base::json::{self, Fields};
-use crate::facts::transcript::formats::codex;
-use crate::facts::transcript::read_from;
+use crate::base::json::{self};
+use crate::facts::agents::descriptor::LoggedExitCode;
+use crate::facts::agents::read_transcript;
 use crate::model::Event;
 
 /// Enough for the last few records, and then for a very long one among them.
@@ -30,7 +30,7 @@ impl Tail {
             let Some((lines, end)) = last_lines(transcript, offset, window) else { break };
             tail.end = end;
             // Bookkeeping records alone are in no known format, and hold no events.
-            let _ = read_from(&lines[..], &mut |event| tail.events.push(event));
+            let _ = read_transcript(&lines[..], &mut |event| tail.events.push(event));
             if !tail.events.is_empty() || end <= offset + window {
                 break;
             }
@@ -47,19 +47,11 @@ impl Tail {
     }
 }
 
-/// Codex logs a command's exit code before it calls the hook, but leaves it out of the payload.
-pub fn codex_exit_code(transcript: &Path, call_id: &str) -> Option<i32> {
+/// The exit code that the transcript has for the command that a hook's payload reports on.
+pub fn exit_code(transcript: &Path, payload: &Value, logged: &LoggedExitCode) -> Option<i32> {
+    let call_id = (logged.call_id)(payload)?;
     let quoted_id = format!("\"{call_id}\"");
-    let in_line = |line: &[u8]| {
-        let record: Value = json::parse(line).ok()?;
-        let payload = &record["payload"];
-        let item = if payload["item"].is_object() { &payload["item"] } else { payload };
-        let is_the_call = item.any(&["call_id", "id"]) == call_id;
-        item["exit_code"]
-            .exit_code()
-            .or_else(|| codex::outcome(&item["output"]).exit_code)
-            .filter(|_| is_the_call)
-    };
+    let in_line = |line: &[u8]| (logged.in_record)(&json::parse(line).ok()?, call_id);
     WINDOWS.into_iter().find_map(|window| {
         let (lines, _) = last_lines(transcript, 0, window)?;
         memmem::rfind_iter(&lines, &quoted_id).find_map(|at| {

@@ -3,9 +3,8 @@ use std::path::Path;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::facts::transcript::*;
-use crate::model::Event;
-use crate::model::ToolKind;
+use crate::facts::agents::{Source, read_transcript};
+use crate::model::{Event, ToolKind};
 
 fn outline(event: Event) -> String {
     match event {
@@ -26,7 +25,7 @@ fn outline(event: Event) -> String {
 
 fn events(bytes: &[u8]) -> Vec<String> {
     let mut seen = Vec::new();
-    read_from(bytes, &mut |event| seen.push(outline(event))).unwrap();
+    read_transcript(bytes, &mut |event| seen.push(outline(event))).unwrap();
     seen
 }
 
@@ -190,7 +189,7 @@ fn damage_costs_only_the_damaged_record() {
     let text = b"\xef\xbb\xbf{\"role\":\"user\",\"text\":\"cut \\ud83d\"}\r\n\n{\"new\":1}{\"role\":\"user\",\"text\":\"joined\"}\nnoise\n\
         {\"role\":\"assistant\",\"text\":\"caf\xe9\"}\n{\"role\":\"assis";
     assert_eq!(events(text), ["user: cut \u{fffd}", "user: joined", "agent: caf\u{fffd}"]);
-    let Ok(Source::Conversation { notes, .. }) = read_from(&text[..], &mut drop) else { panic!() };
+    let Ok(Source::Conversation { notes, .. }) = read_transcript(&text[..], &mut drop) else { panic!() };
     assert_eq!(notes, ["skipped 2 records as torn, damaged or too long"]);
 }
 
@@ -199,10 +198,12 @@ fn prose_is_text_and_other_json_is_an_error() {
     for prose in
         ["Done.\n", "{placeholder} is done", "[x] done", "See:\n{\"role\":\"user\",\"text\":\"a\"}\nDone."]
     {
-        assert!(matches!(read_from(prose.as_bytes(), &mut drop), Ok(Source::Text(text)) if text == prose));
+        assert!(
+            matches!(read_transcript(prose.as_bytes(), &mut drop), Ok(Source::Text(text)) if text == prose)
+        );
     }
     for other in ["{\"name\": \"app\"}\n", "{\n \"a\": [1]\n}", "[{\"a\": 1}]", " \n", "\0\0\0\u{1}"] {
-        assert!(read_from(other.as_bytes(), &mut drop).is_err(), "{other}");
+        assert!(read_transcript(other.as_bytes(), &mut drop).is_err(), "{other}");
     }
 }
 
@@ -218,7 +219,7 @@ proptest! {
         let bytes = capture(name);
         let whole = events(&bytes);
         let mut seen = Vec::new();
-        let _ = read_from(&bytes[..cut.index(bytes.len())], &mut |event| seen.push(outline(event)));
+        let _ = read_transcript(&bytes[..cut.index(bytes.len())], &mut |event| seen.push(outline(event)));
         // Calls that were still running have no result.
         seen.retain(|event| !event.ends_with("= ?"));
         // Nor has an edit that the cut fell in, which may yet have been refused.
@@ -237,7 +238,7 @@ proptest! {
             *at.get_mut(&mut bytes) = byte;
         }
         let mut seen = 0;
-        let _ = read_from(&bytes[..], &mut |_| seen += 1);
+        let _ = read_transcript(&bytes[..], &mut |_| seen += 1);
         prop_assert!(seen <= records);
     }
 }

@@ -151,7 +151,7 @@ fn add_work(body: &mut Prompt, work: &Material, limit: usize) -> BTreeSet<String
             (_, Content::Absent) => " (deleted)",
             _ => " (changed)",
         };
-        let is_whole = body.quote(&format!("Material: {}{status}", change.path), rendering, share);
+        let is_whole = body.quote(&format!("Work: {}{status}", change.path), rendering, share);
         if !is_whole || change.after == Content::TooLarge {
             cut.insert(change.path.clone());
         }

@@ -1,7 +1,5 @@
 //! OpenAI's Chat Completions, as compatible servers also speak it, and Anthropic's Messages.
 
-use std::env;
-
 use serde_json::{Value, json};
 
 use super::Reply;
@@ -11,6 +9,7 @@ use crate::app::critic::prompt::Prompt;
 use crate::app::critic::tools::{self, Exchange, MOST_REQUESTS, ToolRequest};
 use crate::app::critic::{Caller, Failure};
 use crate::base::text;
+use crate::system::environment;
 
 pub fn send(caller: &Caller, api: Api, model: &str, prompt: &Prompt) -> Result<Reply, Failure> {
     let max_tokens = caller.settings.max_output_tokens.map_or(8000, |tokens| tokens.get());
@@ -38,7 +37,7 @@ pub fn send(caller: &Caller, api: Api, model: &str, prompt: &Prompt) -> Result<R
 }
 
 fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    environment::variable(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 /// A server of the user's own may need no key. The vendor's does, so nothing is sent there without one.

@@ -1,6 +1,6 @@
 //! Wires the hooks and the skill into an agent's settings, and takes them out again.
 
-mod hermes;
+pub mod plugin_list;
 mod settings;
 mod switches;
 
@@ -11,13 +11,12 @@ use anyhow::{Context, Result, bail};
 
 use crate::base::text;
 use crate::facts::agents::Agent;
+use crate::facts::agents::descriptor::HookFile;
+use crate::system::environment;
 use crate::system::files::{self, Access};
 pub use switches::turned_off;
 
 const SKILL: &str = include_str!("../../../../hooks/skill/SKILL.md");
-const OPENCODE_PLUGIN: &str = include_str!("../../../../hooks/opencode/harsh-critic.js");
-const HERMES_PLUGIN: &str = include_str!("../../../../hooks/hermes/__init__.py");
-const HERMES_MANIFEST: &str = include_str!("../../../../hooks/hermes/plugin.yaml");
 /// Each file that is ours alone says this, so that nobody else's is replaced or removed.
 const OWNERSHIP: &str = "Installed by `harsh-critic install`";
 
@@ -44,9 +43,7 @@ struct Part {
 
 #[derive(Clone, Copy)]
 enum Kind {
-    HookSettings,
-    HermesConfig,
-    Plugin(&'static str),
+    Hooks(HookFile),
     Skill,
 }
 
@@ -72,7 +69,10 @@ pub fn install(agent: Agent, scope: Scope) -> Result<Vec<String>> {
         files::write(&part.path, new, Access::Shared)?;
         lines.push(format!("{agent}: wrote {}", shown(&part.path, scope)));
     }
-    lines.extend(caveat(agent, scope).map(|caveat| format!("{agent}: {caveat}")));
+    lines.extend(
+        agent.setup.caveats[usize::from(matches!(scope, Scope::Global))]
+            .map(|caveat| format!("{agent}: {caveat}")),
+    );
     Ok(lines)
 }
 
@@ -114,29 +114,8 @@ pub fn status(agent: Agent, scope: Scope) -> Result<Status> {
     })
 }
 
-/// The files, from an agent's own folder, that hold its hooks.
-pub fn hook_files(agent: Agent) -> impl Iterator<Item = &'static str> {
-    layout(agent).into_iter().filter(|(_, kind)| !matches!(kind, Kind::Skill)).map(|(path, _)| path)
-}
-
-fn layout(agent: Agent) -> Vec<(&'static str, Kind)> {
-    let mut files = match agent {
-        Agent::Claude | Agent::Gemini => vec![("settings.json", Kind::HookSettings)],
-        Agent::Codex | Agent::Cursor => vec![("hooks.json", Kind::HookSettings)],
-        Agent::Copilot => vec![("hooks/harsh-critic.json", Kind::HookSettings)],
-        Agent::Opencode => vec![("plugins/harsh-critic.js", Kind::Plugin(OPENCODE_PLUGIN))],
-        Agent::Hermes => vec![
-            ("plugins/harsh-critic/__init__.py", Kind::Plugin(HERMES_PLUGIN)),
-            ("plugins/harsh-critic/plugin.yaml", Kind::Plugin(HERMES_MANIFEST)),
-            ("config.yaml", Kind::HermesConfig),
-        ],
-    };
-    files.push(("skills/harsh-critic/SKILL.md", Kind::Skill));
-    files
-}
-
 fn parts(agent: Agent, scope: Scope) -> Result<Vec<Part>> {
-    let locate = |name: &str| match (scope, agent.project_folder()) {
+    let locate = |name: &str| match (scope, agent.project_folder) {
         (Scope::Project(root), Some(folder)) => {
             let path = files::inside(root, Path::new(&folder).join(name))?;
             let real = path.canonicalize().unwrap_or_else(|_| path.clone());
@@ -149,12 +128,17 @@ fn parts(agent: Agent, scope: Scope) -> Result<Vec<Part>> {
             Ok(real)
         }
         _ => {
-            let path = agent.user_folder().context("there is no home folder; set HOME")?.join(name);
+            let path =
+                environment::agent_folder(agent).context("there is no home folder; set HOME")?.join(name);
             // People keep their settings as links into a dotfiles repository.
             Ok(path.canonicalize().unwrap_or(path))
         }
     };
-    layout(agent).into_iter().map(|(name, kind)| Ok(Part { path: locate(name)?, kind })).collect()
+    let hooks = agent.setup.files.iter().map(|(name, file)| (*name, Kind::Hooks(*file)));
+    hooks
+        .chain([("skills/harsh-critic/SKILL.md", Kind::Skill)])
+        .map(|(name, kind)| Ok(Part { path: locate(name)?, kind }))
+        .collect()
 }
 
 impl Part {
@@ -167,13 +151,17 @@ impl Part {
 
     fn with_hooks(&self, agent: Agent, scope: Scope, old: Option<&str>) -> Result<String> {
         match self.kind {
-            Kind::HookSettings => {
-                settings::add(agent, matches!(scope, Scope::Global), old.unwrap_or_default())
+            Kind::Hooks(HookFile::Settings(form)) => {
+                settings::add(agent, form, matches!(scope, Scope::Global), old.unwrap_or_default())
             }
-            Kind::HermesConfig => hermes::enable(old.unwrap_or_default()),
+            Kind::Hooks(HookFile::PluginList) => plugin_list::enable(old.unwrap_or_default()),
             Kind::Skill => Ok(SKILL.to_owned()),
-            Kind::Plugin(text) if old.is_none_or(|old| old.contains(OWNERSHIP)) => Ok(text.to_owned()),
-            Kind::Plugin(_) => Err(anyhow::anyhow!("it is another plugin of the same name; move it away")),
+            Kind::Hooks(HookFile::Plugin(text)) if old.is_none_or(|old| old.contains(OWNERSHIP)) => {
+                Ok(text.to_owned())
+            }
+            Kind::Hooks(HookFile::Plugin(_)) => {
+                Err(anyhow::anyhow!("it is another plugin of the same name; move it away"))
+            }
         }
         .with_context(|| self.left_alone())
     }
@@ -181,9 +169,11 @@ impl Part {
     /// `None` if nothing else is in the file.
     fn without_hooks(&self, agent: Agent, old: &str) -> Result<Option<String>> {
         match self.kind {
-            Kind::HookSettings => settings::remove(agent, old),
-            Kind::HermesConfig => hermes::disable(old),
-            Kind::Plugin(_) | Kind::Skill => Ok((!old.contains(OWNERSHIP)).then(|| old.to_owned())),
+            Kind::Hooks(HookFile::Settings(_)) => settings::remove(agent, old),
+            Kind::Hooks(HookFile::PluginList) => plugin_list::disable(old),
+            Kind::Hooks(HookFile::Plugin(_)) | Kind::Skill => {
+                Ok((!old.contains(OWNERSHIP)).then(|| old.to_owned()))
+            }
         }
         .with_context(|| self.left_alone())
     }
@@ -198,7 +188,7 @@ fn remove_emptied_folders(file: &Path, scope: Scope) {
         Scope::Project(root) => Some(root),
         Scope::Global => None,
     };
-    let home = std::env::home_dir();
+    let home = environment::home();
     for folder in
         file.ancestors().skip(1).take_while(|folder| ![top, home.as_deref()].contains(&Some(folder)))
     {
@@ -218,27 +208,4 @@ fn shown(path: &Path, scope: Scope) -> String {
         Scope::Global => path,
     };
     text::printable(&short.to_string_lossy()).into_owned()
-}
-
-fn caveat(agent: Agent, scope: Scope) -> Option<&'static str> {
-    Some(match (agent, scope) {
-        (Agent::Codex, Scope::Global) => "Codex skips hooks until you approve them: start it and open /hooks",
-        (Agent::Codex, _) => {
-            "Codex skips hooks until you approve them: start it, trust this folder and open /hooks"
-        }
-        (Agent::Gemini, Scope::Project(_)) => "Gemini runs a project's hooks only once you trust the folder",
-        (Agent::Copilot, Scope::Project(_)) => {
-            "Copilot runs a project's hooks only once you trust the folder (headless: --trust-folder)"
-        }
-        (Agent::Cursor, _) => {
-            "untried: these hooks follow Cursor's documentation, and need a trusted workspace"
-        }
-        (Agent::Opencode, _) => {
-            "a stop is refused in the app and under `serve`; plain `opencode run` exits first"
-        }
-        (Agent::Hermes, _) => {
-            "Hermes has no project settings, so the plugin is now approved for all your projects"
-        }
-        _ => return None,
-    })
 }

@@ -8,42 +8,20 @@ use serde_json::Value;
 
 use crate::base::json::Fields;
 use crate::facts::agents::Agent;
+use crate::facts::agents::descriptor::Entry;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-fn events(agent: Agent) -> &'static [&'static str] {
-    match agent {
-        Agent::Claude => {
-            &["UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop", "SessionEnd"]
-        }
-        Agent::Codex => &["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"],
-        Agent::Gemini => &["BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd"],
-        Agent::Copilot => &[
-            "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure", "subagentStart",
-            "agentStop", "sessionEnd",
-        ],
-        Agent::Cursor => &[
-            "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "afterAgentResponse",
-            "stop",
-        ],
-        Agent::Opencode | Agent::Hermes => &[],
-    }
-}
-
-fn is_flat(agent: Agent) -> bool {
-    matches!(agent, Agent::Copilot | Agent::Cursor)
-}
-
 /// The program is named without a path, so that the settings work on every machine.
-fn entry(agent: Agent, is_global: bool) -> CstInputValue {
+fn entry(agent: Agent, form: Entry, is_global: bool) -> CstInputValue {
     let command = format!("harsh-critic hook {agent}{}", if is_global { " --global" } else { "" });
-    match agent {
-        // Copilot denies every tool when a hook fails, as it would for a teammate without the program.
-        Agent::Copilot => {
+    match form {
+        // The hook would fail for a teammate without the program.
+        Entry::PerShell => {
             json!({"type": "command", "bash": (format!("{command} || true")), "powershell": command})
         }
-        Agent::Cursor => json!({"command": command}),
-        _ => json!({"hooks": [{"type": "command", "command": command}]}),
+        Entry::Plain => json!({"command": command}),
+        Entry::Grouped => json!({"hooks": [{"type": "command", "command": command}]}),
     }
 }
 
@@ -55,21 +33,21 @@ fn is_ours(agent: Agent, hook: &Value) -> bool {
     })
 }
 
-pub fn add(agent: Agent, is_global: bool, old: &str) -> Result<String> {
+pub fn add(agent: Agent, form: Entry, is_global: bool, old: &str) -> Result<String> {
     let (root, settings) = parse(old)?;
-    if is_flat(agent) && settings.get("version").is_none() {
+    if form != Entry::Grouped && settings.get("version").is_none() {
         settings.append("version", json!(1));
     }
     let hooks =
         settings.object_value_or_create("hooks").context("its `hooks` is not an object; correct it")?;
-    for event in events(agent) {
+    for (event, _) in agent.hooks.events {
         let list = hooks.array_value_or_create(event);
         let list = list.with_context(|| format!("its `hooks.{event}` is not a list; correct it"))?;
         let entries = list.to_serde_value().unwrap_or_default();
         let mut present =
             entries.items().iter().flat_map(|entry| entry["hooks"].items().iter().chain([entry]));
         if !present.any(|hook| is_ours(agent, hook)) {
-            list.append(entry(agent, is_global));
+            list.append(entry(agent, form, is_global));
         }
     }
     Ok(render(&root, old))

@@ -5,20 +5,29 @@
 use std::collections::VecDeque;
 
 use crate::base::json::Fields;
-use crate::facts::transcript::call::{Outcome, Request, code_after};
+use crate::facts::agents::descriptor::{Format, Translator};
+use crate::facts::transcript::call::{CallResult, Request, code_after};
 use crate::facts::transcript::records::Record;
 use crate::facts::transcript::timeline::Timeline;
+
+pub const FORMAT: Format = Format {
+    is_own: |record| {
+        (matches!(record.kind(), "user" | "gemini") && !record.content.is_null())
+            || record.project_hash.is_string()
+    },
+    translator: || Box::new(Reader::default()),
+};
 
 /// How far back a new copy or a rewind can reach.
 const MAX_HELD_MESSAGES: usize = 64;
 
 #[derive(Default)]
-pub struct Reader {
+struct Reader {
     held: VecDeque<Record>,
 }
 
-impl Reader {
-    pub fn take(&mut self, record: Record, timeline: &mut Timeline) {
+impl Translator for Reader {
+    fn take(&mut self, record: Record, timeline: &mut Timeline) {
         let position =
             |id: &serde_json::Value| self.held.iter().rposition(|held| !id.is_null() && held.id == *id);
         if !record.rewind_to.is_null() {
@@ -33,8 +42,9 @@ impl Reader {
         self.held.drain(..surplus).for_each(|message| translate(&message, timeline));
     }
 
-    pub fn flush(&mut self, timeline: &mut Timeline) {
+    fn finish(&mut self, timeline: &mut Timeline) -> Option<String> {
         self.held.drain(..).for_each(|message| translate(&message, timeline));
+        None
     }
 }
 
@@ -48,7 +58,7 @@ fn translate(message: &Record, timeline: &mut Timeline) {
     for call in message.tool_calls.items() {
         let response = &call["result"][0]["functionResponse"]["response"];
         let text = response.any(&["output", "error"]).as_str().or(call["resultDisplay"].as_str());
-        let mut outcome = text.map(outcome).unwrap_or_default();
+        let mut outcome = text.map(result).unwrap_or_default();
         // A hook that objects to a result does not undo the call.
         outcome.failed =
             call["status"] == "error" && !text.is_some_and(|text| text.starts_with("Tool result blocked"));
@@ -59,7 +69,7 @@ fn translate(message: &Record, timeline: &mut Timeline) {
 }
 
 /// Reads a tool's result. A command's is `Output: …` and then lines of status, without `Exit Code` for 0.
-pub fn outcome(text: &str) -> Outcome {
+pub fn result(text: &str) -> CallResult {
     const STATUS: [&str; 5] =
         ["Error: ", "Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: "];
     const REFUSALS: [&str; 4] =
@@ -70,7 +80,7 @@ pub fn outcome(text: &str) -> Outcome {
     let older = || text.strip_prefix("Command: ")?.split_once("\nOutput: ").map(|(_, output)| output);
     let Some(mut output) = text.strip_prefix("Output: ").or_else(older) else {
         let denied = REFUSALS.iter().any(|refusal| text.starts_with(refusal));
-        return Outcome { denied, ..Outcome::of(text, None) };
+        return CallResult { denied, ..CallResult::of(text, None) };
     };
     let mut exit_code = Some(0);
     for label in STATUS.iter().rev() {
@@ -87,5 +97,5 @@ pub fn outcome(text: &str) -> Outcome {
         }
         output = before;
     }
-    Outcome::of(output, exit_code)
+    CallResult::of(output, exit_code)
 }

@@ -3,12 +3,23 @@
 use serde_json::{Value, json};
 
 use crate::base::json::Fields;
-use crate::facts::transcript::call::{self, Outcome, Request, code_after, word_after};
+use crate::facts::agents::descriptor::{Format, Translator};
+use crate::facts::transcript::call::{self, CallResult, Request, code_after, word_after};
 use crate::facts::transcript::records::Record;
 use crate::facts::transcript::timeline::Timeline;
 
+pub const FORMAT: Format = Format {
+    is_own: |record| match record.kind() {
+        "session_meta" | "response_item" | "event_msg" => record.payload.is_object(),
+        "thread.started" | "item.completed" => true,
+        "message" => record.role() == "user",
+        _ => false,
+    },
+    translator: || Box::new(Reader::default()),
+};
+
 #[derive(Default)]
-pub struct Reader {
+struct Reader {
     /// Events hold only what was typed, so once one is seen the model's copies are passed over.
     has_prompt_events: bool,
     /// The model's copies of user messages, in case no event follows.
@@ -19,8 +30,8 @@ pub struct Reader {
     is_between_turns: bool,
 }
 
-impl Reader {
-    pub fn take(&mut self, record: Record, timeline: &mut Timeline) {
+impl Translator for Reader {
+    fn take(&mut self, record: Record, timeline: &mut Timeline) {
         match record.kind() {
             "session_meta" => timeline.started_in(&record.payload["cwd"]),
             "event_msg" => self.event(&record.payload, timeline),
@@ -38,7 +49,14 @@ impl Reader {
         }
     }
 
-    pub fn flush(&mut self, timeline: &mut Timeline) {
+    fn finish(&mut self, timeline: &mut Timeline) -> Option<String> {
+        self.flush(timeline);
+        None
+    }
+}
+
+impl Reader {
+    fn flush(&mut self, timeline: &mut Timeline) {
         self.held_prompts.drain(..).for_each(|prompt| timeline.user(&prompt));
     }
 
@@ -76,10 +94,10 @@ impl Reader {
 
     fn finished(&mut self, event: &Value, request: Request, timeline: &mut Timeline) {
         let output = event.any(&["aggregated_output", "stdout"]).text();
-        let outcome = Outcome {
+        let outcome = CallResult {
             denied: event["status"] == "declined",
             failed: event["status"] == "failed" || event["success"] == false,
-            ..Outcome::of(output, event["exit_code"].exit_code())
+            ..CallResult::of(output, event["exit_code"].exit_code())
         };
         self.last_said.clear();
         match event.any(&["call_id", "id"]).as_str().filter(|id| timeline.is_open(id)) {
@@ -107,7 +125,7 @@ impl Reader {
             {
                 // In code mode `exec` runs a script, and each tool that the script called has had its own event.
                 timeline.drop_if_named(item.str("call_id"), "exec");
-                timeline.close(item.str("call_id"), outcome(&item["output"]));
+                timeline.close(item.str("call_id"), result(&item["output"]));
             }
             _ => {}
         }
@@ -142,13 +160,13 @@ fn changed_files(changes: &Value) -> Request {
 }
 
 /// Reads a tool's result as the model sees it: a few lines of status, then `Output:`.
-pub fn outcome(result: &Value) -> Outcome {
+pub fn result(result: &Value) -> CallResult {
     const STATUS_OPENINGS: [&str; 4] = ["Chunk ID: ", "Exit code: ", "Wall time", "Command: "];
     const REFUSALS: [&str; 4] =
         ["blocked by PreToolUse hook", "rejected by user", "aborted by user", "rejected: "];
     let wrapped = result.unquoted();
     if let Some(exit_code) = wrapped["metadata"]["exit_code"].exit_code() {
-        return Outcome::of(wrapped.str("output"), Some(exit_code));
+        return CallResult::of(wrapped.str("output"), Some(exit_code));
     }
     let text = if result["content"].is_string() { result["content"].text() } else { result.text() };
     let has_status = STATUS_OPENINGS.iter().any(|opening| text.starts_with(opening));
@@ -156,9 +174,17 @@ pub fn outcome(result: &Value) -> Outcome {
         let head = &text[..text.floor_char_boundary(80)];
         let denied = REFUSALS.iter().any(|refusal| head.contains(refusal));
         let failed = head.starts_with("apply_patch verification failed");
-        return Outcome { denied, failed, ..Outcome::of(text, None) };
+        return CallResult { denied, failed, ..CallResult::of(text, None) };
     };
     let exit_code = code_after(status, "exited with code ").or_else(|| code_after(status, "Exit code: "));
     let job = word_after(status, "running with session ID ").map(str::to_owned);
-    Outcome { job, ..Outcome::of(output.strip_prefix('\n').unwrap_or(output), exit_code) }
+    CallResult { job, ..CallResult::of(output.strip_prefix('\n').unwrap_or(output), exit_code) }
+}
+
+/// The exit code of a call, if this is the record of its end.
+pub fn exit_code_in(record: &Value, call_id: &str) -> Option<i32> {
+    let payload = &record["payload"];
+    let item = if payload["item"].is_object() { &payload["item"] } else { payload };
+    let is_the_call = item.any(&["call_id", "id"]) == call_id;
+    item["exit_code"].exit_code().or_else(|| result(&item["output"]).exit_code).filter(|_| is_the_call)
 }

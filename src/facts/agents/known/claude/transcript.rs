@@ -1,20 +1,30 @@
 //! Claude Code's transcripts, and Cursor's, which have the same blocks but no results.
 
 use crate::base::json::Fields;
-use crate::facts::transcript::call::{Outcome, Request, code_after, word_after};
+use crate::facts::agents::descriptor::{Format, Translator};
+use crate::facts::transcript::call::{CallResult, Request, code_after, word_after};
 use crate::facts::transcript::records::Record;
 use crate::facts::transcript::speech;
 use crate::facts::transcript::timeline::Timeline;
 use crate::model::Event;
 
+pub const FORMAT: Format = Format {
+    is_own: |record| {
+        let is_message =
+            matches!((record.kind(), record.role()), ("user" | "assistant", _) | ("", "user" | "assistant"));
+        is_message && !record.message["content"].is_null()
+    },
+    translator: || Box::new(Reader::default()),
+};
+
 #[derive(Default)]
-pub struct Reader {
+struct Reader {
     /// Whether the file is a sub-agent's own, going by its first message.
     is_sidechain: Option<bool>,
 }
 
-impl Reader {
-    pub fn take(&mut self, record: &Record, timeline: &mut Timeline) {
+impl Translator for Reader {
+    fn take(&mut self, record: Record, timeline: &mut Timeline) {
         let speaker = if record.kind.is_null() { record.role() } else { record.kind() };
         if speaker == "attachment" && record.attachment["type"] == "queued_command" {
             // Typed while the agent was working.
@@ -35,13 +45,13 @@ impl Reader {
         for block in content.items() {
             match (block.str("type"), record.kind.is_null()) {
                 ("tool_use", true) => {
-                    timeline.call(Request::new(block.str("name"), &block["input"]), Outcome::default())
+                    timeline.call(Request::new(block.str("name"), &block["input"]), CallResult::default())
                 }
                 ("tool_use", false) => {
                     timeline.open(block.str("id"), Request::new(block.str("name"), &block["input"]))
                 }
                 ("tool_result", _) => {
-                    let mut outcome = outcome(&block["content"].text(), block["is_error"] == true);
+                    let mut outcome = result(&block["content"].text(), block["is_error"] == true);
                     outcome.denied |= !record.denial.is_null();
                     timeline.close(block.str("tool_use_id"), outcome);
                 }
@@ -55,7 +65,7 @@ impl Reader {
 }
 
 /// Reads a tool's result as the model sees it.
-pub fn outcome(text: &str, is_error: bool) -> Outcome {
+pub fn result(text: &str, is_error: bool) -> CallResult {
     const REFUSALS: [&str; 8] = [
         "The user doesn't want to",
         "PreToolUse:",
@@ -69,7 +79,7 @@ pub fn outcome(text: &str, is_error: bool) -> Outcome {
     let text = text.strip_prefix("Error: ").filter(|rest| rest.starts_with("Exit code ")).unwrap_or(text);
     if is_error && text.starts_with("Exit code ") {
         let (status, output) = text.split_once('\n').unwrap_or((text, ""));
-        return Outcome::of(output, code_after(status, "Exit code "));
+        return CallResult::of(output, code_after(status, "Exit code "));
     }
     let head = &text[..text.floor_char_boundary(400)];
     if is_error {
@@ -79,7 +89,7 @@ pub fn outcome(text: &str, is_error: bool) -> Outcome {
             reply.and_then(|(_, words)| speech::typed(words)).filter(|words| !words.starts_with("The user "));
         let exchange = Vec::from_iter(typed.map(|text| Event::User { text }));
         // Older releases give a failed command's output without its code.
-        return Outcome { denied, failed: true, exchange, ..Outcome::of(text, Some(1)) };
+        return CallResult { denied, failed: true, exchange, ..CallResult::of(text, Some(1)) };
     }
     let is_detached = head.starts_with("Command ") && head.contains("background");
     let job = word_after(head, "ID: ").filter(|_| is_detached).map(str::to_owned);
@@ -91,7 +101,7 @@ pub fn outcome(text: &str, is_error: bool) -> Outcome {
         .into_iter()
         .flat_map(|(list, _)| list.split("\", \""))
         .filter_map(|pair| pair.split_once("\"=\""));
-    Outcome { job, exchange: exchange(answers), ..Outcome::of(text, exit_code) }
+    CallResult { job, exchange: exchange(answers), ..CallResult::of(text, exit_code) }
 }
 
 /// Questions that the agent put through a tool, with the user's answers.

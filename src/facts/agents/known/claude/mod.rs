@@ -1,0 +1,117 @@
+//! Claude Code.
+
+mod transcript;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::base::json::Fields;
+use crate::facts::agents::descriptor::{
+    Descriptor, Entry, Finder, Headless, HookFile, Hooks, Meaning, Said, Setup, Shell, Switch, UserFolder,
+    only_model,
+};
+use crate::facts::agents::history::{self, History, Start};
+use crate::facts::agents::{payload, reply};
+use crate::facts::transcript::call::CallResult;
+
+pub static AGENT: Descriptor = Descriptor {
+    name: "claude",
+    project_folder: Some(".claude"),
+    user_folder: UserFolder { in_home: ".claude", moved_by: Some(("CLAUDE_CONFIG_DIR", "")) },
+    shell: Shell {
+        id_variable: Some("CLAUDE_CODE_SESSION_ID"),
+        mark_variable: Some("CLAUDECODE"),
+        ..Shell::USUAL
+    },
+    setup: Setup {
+        files: &[("settings.json", HookFile::Settings(Entry::Grouped))],
+        is_shared: true,
+        switch: Some(Switch {
+            key: "disableAllHooks",
+            is_off: |value| value == true,
+            files: &["settings.local.json", "settings.json"],
+        }),
+        ..Setup::USUAL
+    },
+    hooks: Hooks {
+        events: &[
+            ("UserPromptSubmit", Meaning::Prompt),
+            ("PreToolUse", Meaning::BeforeTool),
+            ("PostToolUse", Meaning::AfterTool),
+            ("PostToolUseFailure", Meaning::AfterTool),
+            ("Stop", Meaning::Stop),
+            ("SessionEnd", Meaning::End),
+        ],
+        result,
+        deny: |event, reason| reply::nested(event, reply::denial(reason)),
+        add_context: |event, text| reply::nested(event, reply::context(text)),
+        can_block_a_result: true,
+        ..Hooks::USUAL
+    },
+    format: Some(transcript::FORMAT),
+    finder: Some(Finder { latest, running }),
+    headless: Some(Headless {
+        arguments: &[
+            "-p", "--output-format", "json", "--safe-mode", "--tools", "Read,Grep,Glob", "--permission-mode",
+            "dontAsk", "--no-session-persistence", "--setting-sources", "user",
+        ],
+        file: None,
+        environment: &[],
+        read: said,
+    }),
+};
+
+/// Without an error, the hook is called only for a command that exited 0, or that has not exited yet.
+fn result(payload: &Value) -> CallResult {
+    let (response, error) = (&payload["tool_response"], payload::error(payload));
+    if !error.is_null() {
+        return transcript::result(&error.text(), true);
+    }
+    if response.is_string() {
+        return transcript::result(&response.text(), false);
+    }
+    let mut result =
+        payload::result_of_streams(if response["task"].is_object() { &response["task"] } else { response });
+    result.job = response["backgroundTaskId"].as_str().map(str::to_owned);
+    let answers = response["answers"].as_object().into_iter().flatten();
+    result.exchange = transcript::exchange(
+        answers.filter_map(|(question, answer)| Some((question.as_str(), answer.as_str()?))),
+    );
+    let is_poll = !response.any(&["task", "status"]).is_null();
+    if !is_poll && result.job.is_none() && response["interrupted"] != true {
+        result.exit_code.get_or_insert(0);
+    }
+    result
+}
+
+fn latest(history: &dyn History) -> Option<PathBuf> {
+    let slug = history::dashed(history.root());
+    let mut projects = history.children(&history.path("projects"));
+    projects.retain(|project| history::name_of(project).starts_with(&slug));
+    history::newest_begun_here(
+        history,
+        projects.iter().flat_map(|project| history.children(project)).collect(),
+        start,
+    )
+}
+
+fn running(history: &dyn History, id: &str) -> Option<PathBuf> {
+    let among = |projects: Vec<PathBuf>| {
+        let files = projects.iter().map(|project| project.join(format!("{id}.jsonl")));
+        history::newest_begun_here(history, files.collect(), start)
+    };
+    let projects = history.path("projects");
+    among(vec![projects.join(history::dashed(history.root()))]).or_else(|| among(history.children(&projects)))
+}
+
+fn start(record: &Value) -> Option<Start<'_>> {
+    Some(Start { folder: record["cwd"].as_str()?, is_sub_agent: record["isSidechain"] == true })
+}
+
+fn said(event: &Value) -> Said<'_> {
+    if event["is_error"] == true {
+        return Said::Failure(&event["result"]);
+    }
+    Said::Answer { text: &event["result"], model: only_model(&event["modelUsage"]) }
+}
