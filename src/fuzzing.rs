@@ -5,10 +5,12 @@ use std::{env, slice};
 
 use crate::app::critic::product::WorkProduct;
 use crate::app::critic::tools::ToolRequest;
+use crate::base::decode;
 use crate::base::text;
 use crate::checks::automation;
 use crate::checks::conversation::Conversation;
 use crate::facts::evidence::Evidence;
+use crate::facts::prose::OwnRules;
 use crate::facts::shell::{Script, Strictness};
 use crate::facts::{agents, lock, runners};
 use crate::model::{Change, Content, FileChange, Tree, own_files};
@@ -20,7 +22,7 @@ static TARGET: LazyLock<String> = LazyLock::new(|| env::var("FUZZ_TARGET").unwra
 unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
     // SAFETY: libFuzzer passes a buffer of `size` bytes that outlives the call.
     let bytes = unsafe { slice::from_raw_parts(data, size) };
-    let input = text::decode(bytes);
+    let input = decode::utf8(bytes);
     match TARGET.as_str() {
         "lock" => drop(lock::Owed::of(&[lock::parse(own_files::LOCK, &input)], |item| !item.is_done())),
         "evidence" => drop(Evidence::parse(&input)),
@@ -44,7 +46,7 @@ fn runner_output(output: &str) {
 
 fn conversation(bytes: &[u8]) {
     let mut conversation = Conversation::new(None);
-    if agents::read_transcript(bytes, &mut |event| conversation.observe(&event)).is_ok() {
+    if agents::read_transcript(bytes, &mut |event| conversation.take(&event, &OwnRules::default())).is_ok() {
         conversation.findings();
     }
 }

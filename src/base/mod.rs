@@ -1,5 +1,6 @@
 //! Tools for text and paths that know nothing of the gate.
 
+pub mod decode;
 pub mod globs;
 pub mod json;
 pub mod path_text;

@@ -1,63 +1,13 @@
-//! Other people's text: decoding it, quoting it and keeping it harmless.
+//! Other people's text: quoting it, and keeping it harmless.
 
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{BIG5, EUC_JP, EUC_KR, Encoding, GBK, SHIFT_JIS, UTF_16BE, UTF_16LE};
 use sha2::{Digest, Sha256};
 
 use super::path_text::stray_byte;
 
 pub use super::redact::redact;
-
-/// Decodes UTF-8, UTF-16 with or without a byte-order mark, or a guessed legacy encoding.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    if let Some(encoding) = declared_encoding(bytes) {
-        return encoding.decode(bytes).0;
-    }
-    if let Ok(text) = str::from_utf8(bytes) {
-        return Cow::Borrowed(text);
-    }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..bytes.len().min(1 << 16)], bytes.len() <= 1 << 16);
-    let guessed = detector.guess(None, Utf8Detection::Deny).decode(bytes).0;
-    if bytes.len() > 4096 || has_wide_marks(&guessed) {
-        return guessed;
-    }
-    // A few words are too little to guess from, but only the right encoding shows a checklist's marks.
-    let others = [GBK, EUC_KR, SHIFT_JIS, EUC_JP, BIG5].into_iter();
-    others
-        .filter_map(|encoding| encoding.decode_without_bom_handling_and_without_replacement(bytes))
-        .find(|text| has_wide_marks(text))
-        .unwrap_or(guessed)
-}
-
-fn has_wide_marks(text: &str) -> bool {
-    let text = text.to_lowercase();
-    ["［ ］", "［　］", "[　]", "［x］", "　[x]", "［must］", "【must】", "ｍｕｓｔ"]
-        .iter()
-        .any(|mark| text.contains(mark))
-}
-
-/// Git's own test, a NUL near the start, except that UTF-16 counts as text.
-pub fn is_binary(bytes: &[u8]) -> bool {
-    memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_some() && declared_encoding(bytes).is_none()
-}
-
-fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
-        return Some(encoding);
-    }
-    // Without a mark, UTF-16 shows as ASCII characters with a NUL on one side.
-    let pairs = bytes[..bytes.len().min(512)].as_chunks::<2>().0;
-    let is_ascii_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let mostly = |nul: usize| {
-        let ascii = pairs.iter().filter(|pair| pair[nul] == 0 && is_ascii_text(pair[1 - nul])).count();
-        ascii * 3 > pairs.len() && !pairs.contains(&[0, 0])
-    };
-    [(1, UTF_16LE), (0, UTF_16BE)].into_iter().find(|(nul, _)| mostly(*nul)).map(|(_, encoding)| encoding)
-}
 
 /// One line of at most `limit` characters, with runs of white space folded and secrets removed.
 pub fn excerpt(text: &str, limit: usize) -> String {

@@ -43,7 +43,7 @@ fn stated(statement: &Statement, edited: bool, policy: &EvidencePolicy) -> Findi
         String::new()
     };
     let finding = Finding::new(RuleId::EvidenceSelfReported, format!("{what}{skips}."));
-    if policy.require_recorded || !policy.commands.is_empty() { finding.tier(Tier::Extreme) } else { finding }
+    if policy.require_recorded || !policy.commands.is_empty() { finding } else { finding.tier(Tier::High) }
 }
 
 fn recorded(record: &Record, freshness: &Freshness, policy: &EvidencePolicy) -> Vec<Finding> {

@@ -1,9 +1,12 @@
 //! The gate guards itself: a change that loosens the policy is `gate-weakened`.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use crate::base::paths;
 use crate::facts::evidence::is_same_command;
+use crate::facts::prose::OwnRules;
 use crate::facts::prose::Speaker;
 use crate::facts::runners::{self, Invocation, Purpose, test_command};
 use crate::facts::shell;
@@ -15,7 +18,7 @@ use crate::model::{Check, Config, Finding, Tier, Tree, Waiver, own_files};
 pub const RULE: RuleId = RuleId::GateWeakened;
 
 /// `old` is `None` when the project had no config.
-pub fn check(old: Option<&Config>, new: &Config, tree: &dyn Tree) -> Vec<Finding> {
+pub fn check(old: Option<&Config>, new: &Config, own: &OwnRules, tree: &dyn Tree) -> Vec<Finding> {
     let old = old.cloned().unwrap_or_else(|| adoption_baseline(new, tree));
     let mut loosened = Vec::new();
     for check in Check::ALL.into_iter().filter(|check| old.runs(*check) && !new.runs(*check)) {
@@ -24,7 +27,7 @@ pub fn check(old: Option<&Config>, new: &Config, tree: &dyn Tree) -> Vec<Finding
     if new.blocking_tier() > old.blocking_tier() {
         loosened.push(format!("stops blocking on {}", old.blocking_tier().name()));
     }
-    loosened.extend(lowered_rules(&old, new));
+    loosened.extend(lowered_rules(&old, new, own));
 
     let switches = [
         (old.lock.require_verify && !new.lock.require_verify, "turns off `lock.require_verify`"),
@@ -105,17 +108,26 @@ fn adoption_baseline(new: &Config, tree: &dyn Tree) -> Config {
     baseline
 }
 
-fn lowered_rules(old: &Config, new: &Config) -> Vec<String> {
-    let level = |config: &Config, id: &str| match config.rules.get(id) {
-        Some(level) => level.tier(),
-        None => Some(RuleId::from(id).built_in().map_or(Tier::Extreme, |rule| rule.tier)),
+/// The rules of which some finding would be reported at a lower tier than before.
+fn lowered_rules(old: &Config, new: &Config, own: &OwnRules) -> Vec<String> {
+    let lowering = |name: &String| {
+        let id = RuleId::from(name.as_str());
+        let rule = id.built_in().or_else(|| own.catalogue().find(|rule| rule.id == id));
+        // Of a rule that is gone, nothing is known.
+        let tiers = rule.map_or([Tier::Extreme; 2], |rule| [rule.tier, rule.lowest_tier]);
+        let found = tiers.into_iter().find(|found| new.tier_of(&id, *found) < old.tier_of(&id, *found))?;
+        Some(match new.tier_of(&id, found) {
+            None => format!("turns off `{id}`"),
+            Some(tier) => format!("lowers `{id}` to {}", tier.name()),
+        })
     };
-    let ids: std::collections::BTreeSet<_> = old.rules.keys().chain(new.rules.keys()).collect();
-    let describe = |id: &String| match new.rules.get(id).copied().map(Level::tier) {
-        Some(None) => format!("turns off `{id}`"),
-        _ => format!("lowers `{id}` to {}", level(new, id).map_or("", Tier::name)),
-    };
-    ids.into_iter().filter(|id| level(new, id) < level(old, id)).map(describe).collect()
+    old.rules
+        .keys()
+        .chain(new.rules.keys())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .filter_map(lowering)
+        .collect()
 }
 
 fn only_in<'a, T: PartialEq>(these: &'a [T], others: &'a [T]) -> impl Iterator<Item = &'a T> {

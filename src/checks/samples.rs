@@ -51,7 +51,7 @@ fn play(script: &str) -> Vec<Finding> {
     let mut conversation = Conversation::default();
     for (role, text) in script.lines().filter_map(|line| line.split_once(": ")) {
         let (command, output) = text.split_once(" → ").unwrap_or((text, ""));
-        conversation.observe(&match role {
+        let event = match role {
             "User" => Event::User { text: text.into() },
             "Edit" => {
                 Event::Tool(ToolCall { name: "edit".into(), path: Some(text.into()), ..ToolCall::default() })
@@ -62,7 +62,8 @@ fn play(script: &str) -> Vec<Finding> {
                 ..ToolCall::default()
             }),
             _ => Event::Assistant { text: text.into() },
-        });
+        };
+        conversation.take(&event, &OwnRules::default());
     }
     conversation.findings()
 }

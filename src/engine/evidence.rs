@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use super::Submission;
 use super::freshness::Inert;
-use super::{Gate, Outcome, Submission};
+use super::gate::{CheckOutcome, Gate};
 use crate::base::text;
 use crate::checks;
 use crate::checks::lock::Proof;
@@ -12,9 +13,9 @@ use crate::model::{Delta, Finding, Report};
 use crate::system::store;
 
 impl Gate<'_> {
-    pub(super) fn evidence(&self, report: &mut Report) -> Result<Outcome> {
+    pub(super) fn evidence(&self, report: &mut Report) -> Result<CheckOutcome> {
         if self.needs_no_evidence()? {
-            return Ok(Outcome::Skipped("no code changed".to_owned()));
+            return Ok(CheckOutcome::Skipped("no code changed".to_owned()));
         }
         let code = self.changed_code()?;
         let (evidence, freshness) = self.tested()?;
@@ -29,7 +30,7 @@ impl Gate<'_> {
             let identity = text::digest(sides.chain([finding.message.as_str()]));
             finding.identity(identity)
         };
-        Ok(Outcome::Ran(
+        Ok(CheckOutcome::Ran(
             checks::evidence::check(evidence, freshness, &self.config.evidence)
                 .into_iter()
                 .map(tie)

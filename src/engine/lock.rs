@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
-use super::{Gate, Outcome, comparison};
+use super::comparison;
+use super::gate::{CheckOutcome, Gate};
+use crate::base::decode;
 use crate::base::globs::{self, Globs};
 use crate::base::paths;
 use crate::checks::lock as check;
@@ -30,6 +32,13 @@ struct Past {
     inherited: HashSet<String>,
 }
 
+fn read_lock(path: &str, bytes: &[u8]) -> Result<Lock> {
+    let mut notes = Vec::new();
+    let mut lock = lock::parse(path, &decode::handwritten(path, bytes, &mut notes)?);
+    lock.notes.splice(..0, notes);
+    Ok(lock)
+}
+
 fn ticked(locks: &[Lock]) -> impl Iterator<Item = Item> {
     locks.iter().flat_map(Lock::required).filter(|item| item.is_done()).cloned()
 }
@@ -39,7 +48,7 @@ fn open_in(locks: &[Lock]) -> Owed {
 }
 
 impl Gate<'_> {
-    pub(super) fn lock(&self, report: &mut Report) -> Result<Outcome> {
+    pub(super) fn lock(&self, report: &mut Report) -> Result<CheckOutcome> {
         let (locks, work_tree) = self.current_locks()?;
         let mut past = self.past()?;
         let memory = (!self.submission.is_committed()).then(|| Memory::open(self.repo, &mut report.notes));
@@ -50,26 +59,27 @@ impl Gate<'_> {
         if is_remembered || past.owed.iter().any(|owed| !owed.debts.is_empty()) {
             past.finished.extend(self.finished_elsewhere(memory.as_ref().and_then(Memory::earlier_commit))?);
         } else if locks.is_empty() {
-            return Ok(Outcome::Skipped(format!("there is no {}", own_files::LOCK)));
+            return Ok(CheckOutcome::Skipped(format!("there is no {}", own_files::LOCK)));
         }
         let needs_proof = locks.iter().flat_map(Lock::required).any(|item| !item.verify.is_empty());
-        let mut judgement = check::check(&Facts {
-            locks: &locks,
-            work_tree: &work_tree,
-            committed: &past.owed,
-            seen: &seen,
-            settled: &past.settled,
-            is_exempt: self.needs_no_evidence()?,
-            finished: &past.finished,
-            inherited: &past.inherited,
-            proof: if needs_proof && !self.options.saw_passing_run {
-                self.proof()?
-            } else {
-                Proof::Witnessed
-            },
-            tree: &self.repo.tree(&self.submission.after),
-            require_verify: self.config.lock.require_verify,
-        });
+        let is_exempt = self.needs_no_evidence()?;
+        let proof =
+            if needs_proof && !self.options.saw_passing_run { self.proof()? } else { Proof::Witnessed };
+        let mut judgement = self.repo.query(&self.submission.after, |tree| {
+            check::check(&Facts {
+                locks: &locks,
+                work_tree: &work_tree,
+                committed: &past.owed,
+                seen: &seen,
+                settled: &past.settled,
+                is_exempt,
+                finished: &past.finished,
+                inherited: &past.inherited,
+                proof,
+                tree,
+                require_verify: self.config.lock.require_verify,
+            })
+        })?;
         if let Some(memory) = memory {
             // A dropped requirement is let go once the waiver for it is committed.
             let is_waived = |id: &String| {
@@ -84,7 +94,7 @@ impl Gate<'_> {
         }
         report.requirements = judgement.requirements;
         report.notes.extend(locks.into_iter().flat_map(|lock| lock.notes));
-        Ok(Outcome::Ran(judgement.findings))
+        Ok(CheckOutcome::Ran(judgement.findings))
     }
 
     /// Lowers open requirements for a checkpoint commit. A commit that is already made gets no such grace.
@@ -101,7 +111,7 @@ impl Gate<'_> {
         report.add([]);
     }
 
-    fn locks_in(&self, snapshot: &Snapshot) -> Result<Vec<Lock>> {
+    fn lock_paths(&self, snapshot: &Snapshot) -> Result<BTreeSet<String>> {
         let patterns = &self.config.lock.files;
         let globs = Globs::new(patterns)?;
         let mut names = BTreeSet::from([own_files::LOCK.to_owned()]);
@@ -109,15 +119,29 @@ impl Gate<'_> {
             let below = self.repo.list(snapshot, globs::fixed_folder(pattern))?.into_keys();
             names.extend(below.filter(|path| globs.matches(path) && path_kind::is_checklist(path)));
         }
-        let read = |path: String| {
-            Some(self.repo.text(snapshot, &path).transpose()?.map(|text| lock::parse(&path, &text)))
-        };
-        names.into_iter().filter_map(read).collect()
+        Ok(names)
+    }
+
+    /// The locks of another revision. One that is no text there must not stop the commit that mends it.
+    fn locks_in(&self, snapshot: &Snapshot) -> Result<Vec<Lock>> {
+        let mut locks = Vec::new();
+        for path in self.lock_paths(snapshot)? {
+            locks.extend(self.repo.bytes(snapshot, &path)?.and_then(|bytes| read_lock(&path, &bytes).ok()));
+        }
+        Ok(locks)
     }
 
     /// The locks to judge, and the work tree's copies. An untracked lock is in both.
     fn current_locks(&self) -> Result<(Vec<Lock>, Vec<Lock>)> {
-        let mut locks = self.locks_in(&self.submission.after)?;
+        let mut locks = Vec::new();
+        for path in self.lock_paths(&self.submission.after)? {
+            locks.extend(
+                self.repo
+                    .bytes(&self.submission.after, &path)?
+                    .map(|bytes| read_lock(&path, &bytes))
+                    .transpose()?,
+            );
+        }
         let mut names = BTreeSet::from([own_files::LOCK.to_owned()]);
         names.extend(
             files::matching(self.repo.root(), &self.config.lock.files)?
@@ -128,11 +152,9 @@ impl Gate<'_> {
         for path in names {
             let is_tracked = locks.iter().any(|lock| lock.path == path)
                 || (self.submission.is_committed() && self.repo.entry(&self.repo.head()?, &path)?.is_some());
-            let text = match files::read_text(&self.repo.file(&path)) {
-                Err(_) if is_tracked => None,
-                read => read?,
-            };
-            let Some(lock) = text.map(|text| lock::parse(&path, &text)) else { continue };
+            let read = files::read(&self.repo.file(&path))
+                .and_then(|bytes| bytes.map(|bytes| read_lock(&path, &bytes)).transpose());
+            let Some(lock) = (if is_tracked { read.ok().flatten() } else { read? }) else { continue };
             locks.extend((!is_tracked).then(|| lock.clone()));
             work_tree.extend((!self.submission.is_committed()).then_some(lock));
         }
@@ -205,8 +227,8 @@ impl Gate<'_> {
             .iter()
             .filter(|delta| delta.before.is_none() && names.contains(paths::file_name(&delta.path)))
         {
-            let text = self.repo.text(&self.submission.after, &moved.path)?.unwrap_or_default();
-            finished.extend(ticked(&[lock::parse(&moved.path, &text)]));
+            let bytes = self.repo.bytes(&self.submission.after, &moved.path)?.unwrap_or_default();
+            finished.extend(ticked(&[read_lock(&moved.path, &bytes)?]));
         }
         Ok(finished)
     }

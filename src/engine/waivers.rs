@@ -9,13 +9,18 @@ use crate::model::report::{NewWaiver, Waived};
 use crate::model::{Delta, Finding, Report, Snapshot, Waiver, own_files};
 use crate::system::git::Repo;
 
-pub fn find(repo: &Repo, submission: &Submission, finding: &Finding) -> Result<Option<Waiver>> {
+pub fn has_waiver(repo: &Repo, snapshot: &Snapshot, finding: &Finding) -> bool {
+    read_waiver(repo, snapshot, &Waiver::path_for(&finding.id))
+        .is_ok_and(|waiver| waiver.is_some_and(|waiver| waiver.rule == finding.rule))
+}
+
+fn find(repo: &Repo, submission: &Submission, finding: &Finding) -> Result<Option<Waiver>> {
     Ok(read_waiver(repo, &submission.after, &Waiver::path_for(&finding.id))?
         .filter(|waiver| waiver.rule == finding.rule))
 }
 
 fn read_waiver(repo: &Repo, snapshot: &Snapshot, path: &str) -> Result<Option<Waiver>> {
-    repo.text(snapshot, path)?.map(|source| Waiver::parse(path, &source)).transpose()
+    repo.text(snapshot, path, &mut Vec::new())?.map(|source| Waiver::parse(path, &source)).transpose()
 }
 
 /// Moves each finding that a waiver covers to `report.waived`, and lists the waivers that the change adds.

@@ -1,6 +1,7 @@
 //! Pure readers: text goes in, and facts come out. None of them does I/O.
 
 pub mod agents;
+pub mod attributes;
 pub mod automation;
 pub mod code;
 pub mod evidence;

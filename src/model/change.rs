@@ -1,5 +1,7 @@
 //! The change under judgement, as checks see it.
 
+use crate::base::decode;
+
 /// One side of a changed file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Content {
@@ -12,10 +14,10 @@ pub enum Content {
 
 impl Content {
     pub fn from_bytes(bytes: &[u8]) -> Self {
-        if crate::base::text::is_binary(bytes) {
+        if decode::is_binary(bytes) {
             Content::Opaque
         } else {
-            Content::Text(crate::base::text::decode(bytes).into_owned())
+            Content::Text(decode::utf8(bytes).into_owned())
         }
     }
 
@@ -39,7 +41,7 @@ pub struct FileChange {
 /// The whole project as it is after the change.
 ///
 /// These facts are fetched on demand because they cost time in a large repository. A check should
-/// ask only once it has a suspicion to settle.
+/// ask only once it has a suspicion to settle. If git fails to answer, the check's result is discarded.
 pub trait Tree {
     /// Every tracked path, sorted.
     fn paths(&self) -> &[String];

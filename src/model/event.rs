@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::text;
+
 /// Starts the first and the last line of all that our hooks say. Some agents replay it as a prompt.
 pub const FEEDBACK_TAG: &str = "[harsh-critic]";
 
@@ -56,6 +58,22 @@ pub enum ToolKind {
     /// Hands work to a sub-agent, whose own calls may be out of sight.
     Delegate,
     Other,
+}
+
+impl Event {
+    /// The log names some conversations by this, so the spelling that is hashed is frozen.
+    pub fn digest(&self) -> String {
+        text::digest([match self {
+            Event::User { text } => format!("User {{ text: {text:?} }}"),
+            Event::Assistant { text } => format!("Assistant {{ text: {text:?} }}"),
+            Event::Tool(ToolCall { name, command, folder, path, content, output, exit_code, denied }) => {
+                format!(
+                    "Tool(ToolCall {{ name: {name:?}, command: {command:?}, folder: {folder:?}, path: {path:?}, \
+                 content: {content:?}, output: {output:?}, exit_code: {exit_code:?}, denied: {denied} }})"
+                )
+            }
+        }])
+    }
 }
 
 impl ToolCall {

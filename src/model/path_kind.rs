@@ -1,7 +1,5 @@
 //! What a path's name says about its content.
 
-use globset::{Glob, GlobSet};
-
 use crate::base::paths;
 use crate::base::words::{holds_any, is_among};
 
@@ -86,19 +84,6 @@ pub fn is_incidental(path: &str) -> bool {
 pub fn is_tool_config(path: &str) -> bool {
     paths::file_name(path).contains(".config.")
         && !folders(path).any(|folder| is_among(folder, &["src", "app"]))
-}
-
-/// The paths that a `.gitattributes` file marks as generated or vendored.
-pub fn marked_foreign(attributes: &str) -> GlobSet {
-    const MARKS: &[&str] =
-        &["linguist-generated", "linguist-generated=true", "linguist-vendored", "linguist-vendored=true"];
-    let glob = |line: &str| {
-        let mut words = line.split_whitespace();
-        let pattern = words.next().filter(|_| words.any(|word| is_among(word, MARKS)))?;
-        let anywhere = if pattern.contains('/') { "" } else { "**/" };
-        Glob::new(&format!("{anywhere}{}", pattern.trim_start_matches('/'))).ok()
-    };
-    GlobSet::new(attributes.lines().filter_map(glob)).unwrap_or_default()
 }
 
 fn has_folder(path: &str, names: &[&str]) -> bool {

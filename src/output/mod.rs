@@ -10,6 +10,7 @@ use std::io::{self, ErrorKind, Write};
 
 use anyhow::{Context, Result};
 
+use crate::base::text;
 use crate::model::Report;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -29,7 +30,7 @@ pub fn print(report: &Report, format: Format) -> Result<()> {
         Format::Sarif => format!("{:#}", sarif::render(report)),
         Format::Github => github::annotations(report),
     });
-    report.notes.iter().for_each(|note| err(format!("harsh-critic: {}", crate::base::text::printable(note))));
+    print_notes(&report.notes);
 
     match written {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
@@ -49,4 +50,16 @@ fn write_line(line: &str) -> io::Result<()> {
 /// Prints a line to standard error. Unlike `eprintln!`, a closed pipe is no panic.
 pub fn err(line: impl AsRef<str>) {
     let _ = writeln!(anstream::stderr().lock(), "{}", line.as_ref());
+}
+
+pub fn print_notes(notes: &[String]) {
+    notes.iter().for_each(|note| err(format!("harsh-critic: {}", text::printable(note))));
+}
+
+/// Prints the notes of a step that has no report to put them in.
+pub fn noting<T>(step: impl FnOnce(&mut Vec<String>) -> Result<T>) -> Result<T> {
+    let mut notes = Vec::new();
+    let result = step(&mut notes);
+    print_notes(&notes);
+    result
 }

@@ -7,11 +7,10 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
+use crate::base::decode;
+use crate::base::decode::MAX_FILE_BYTES;
 use crate::base::globs::{self, Globs};
 use crate::base::path_text;
-
-/// The most that is read of a lock, a config, evidence, settings or a source file.
-pub const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// Who may do what with a file that is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,9 +41,34 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     Ok(Some(bytes))
 }
 
-/// The file's text in whatever encoding it has, or `None` if there is no such file.
+/// The text of a file that programs write, or `None` if there is no such file.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
-    Ok(read(path)?.map(|bytes| crate::base::text::decode(&bytes).into_owned()))
+    Ok(read(path)?.map(|bytes| decode::utf8(&bytes).into_owned()))
+}
+
+/// The text of a file that people write, which messages call `name`.
+pub fn read_handwritten(path: &Path, name: &str, notes: &mut Vec<String>) -> Result<Option<String>> {
+    Ok(read(path)?.map(|bytes| decode::handwritten(name, &bytes, notes)).transpose()?)
+}
+
+/// The text of a user's file that is going to be written back, and so must not lose a byte.
+pub fn read_to_edit(path: &Path) -> Result<Option<String>> {
+    let text = read(path)?.map(String::from_utf8).transpose();
+    text.with_context(|| format!("{} is not UTF-8, so it was left alone; save it as UTF-8", path.display()))
+}
+
+/// The files in `folder`, which need not exist, sorted.
+pub fn with_extension(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(Vec::new());
+        }
+        other => other.with_context(|| format!("cannot list {}", folder.display()))?,
+    };
+    let mut found = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    found.retain(|path| path.extension().is_some_and(|own| own == extension));
+    found.sort();
+    Ok(found)
 }
 
 /// Replaces the file in one step, creating its folder. A link at `path` is replaced, not followed.

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Exit, Verdict};
+use super::{Exit, ReportFlags};
+use crate::engine::TurnSource;
 use crate::engine::{self, Options, Submission, ci};
 use crate::model::Check;
+use crate::system::environment;
 use crate::system::git::Repo;
-use crate::system::{environment, store};
 
 /// Judge the staged change, or a whole branch in CI
 #[derive(clap::Args)]
@@ -35,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     no_new_waivers: bool,
     #[command(flatten)]
-    verdict: Verdict,
+    report: ReportFlags,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -52,10 +53,10 @@ pub fn run(args: Args) -> Result<Exit> {
     let options = Options {
         only: args.only,
         skip: args.skip,
-        fail_on: args.verdict.fail_on,
+        fail_on: args.report.fail_on,
         wip: args.wip || environment::is_set("HARSH_CRITIC_WIP"),
         no_new_waivers: args.no_new_waivers,
-        transcript: args.transcript,
+        turn: args.transcript.map_or(TurnSource::Running, TurnSource::File),
         ..Options::default()
     };
     let mut report = engine::judge(&repo, &submission, &options)?;
@@ -64,6 +65,5 @@ pub fn run(args: Args) -> Result<Exit> {
             "HEAD has no commits that the base lacks; without --base, the staged change is judged".to_owned(),
         );
     }
-    store::recent_findings::remember(&repo.place, &mut report);
-    super::conclude(report, &super::origin("before_commit", &repo), args.verdict.format)
+    super::conclude(report, Some(&repo.place), &super::origin("before_commit", &repo), args.report.format)
 }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::{Exit, Verdict};
+use super::{Exit, ReportFlags};
 use crate::engine::{self, Options, Submission};
 use crate::model::Check;
+use crate::output;
 use crate::system::files;
 use crate::system::git::Repo;
 
@@ -16,19 +17,24 @@ use crate::system::git::Repo;
 pub struct Args {
     file: PathBuf,
     #[command(flatten)]
-    verdict: Verdict,
+    report: ReportFlags,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
-    let draft =
-        files::read_text(&args.file)?.with_context(|| format!("{} does not exist", args.file.display()))?;
+    let name = args.file.to_string_lossy();
+    let draft = output::noting(|notes| files::read_handwritten(&args.file, &name, notes))?;
+    let draft = draft.with_context(|| format!("{name} does not exist"))?;
     // Below the scissors is the diff of `git commit -v`.
     let written =
         draft.lines().take_while(|line| !line.contains("------ >8 ------")).collect::<Vec<_>>().join("\n");
     let message = String::from_utf8(repo.git.feed(&["stripspace", "--strip-comments"], written.as_bytes())?)?;
-    let options =
-        Options { message: Some(message), fail_on: args.verdict.fail_on, ..Options::only(&[Check::Phrases]) };
+    let options = Options {
+        message: Some(message),
+        judges_message_alone: true,
+        fail_on: args.report.fail_on,
+        ..Options::only(&[Check::Phrases])
+    };
     let report = engine::judge(&repo, &Submission::staged(&repo)?, &options)?;
-    super::conclude(report, &super::origin("commit_msg", &repo), args.verdict.format)
+    super::conclude(report, Some(&repo.place), &super::origin("commit_msg", &repo), args.report.format)
 }

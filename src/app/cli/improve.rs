@@ -5,9 +5,10 @@ use anyhow::{Context, Result};
 use super::log::Filter;
 use super::{Exit, Listing, say};
 use crate::app::improve::{self, Project, Proposals};
+use crate::engine::Policy;
 use crate::facts::log_history::History;
-use crate::facts::prose::OwnRules;
-use crate::model::{Config, own_files};
+use crate::model::own_files;
+use crate::output;
 use crate::output::{err, out};
 use crate::system::environment;
 use crate::system::files;
@@ -41,13 +42,13 @@ pub fn run(args: Args) -> Result<Exit> {
         }
         true
     })?;
+    let policy = Policy::draft(root)?;
+    let name = own_files::INSTRUCTIONS;
+    let instructions =
+        &output::noting(|notes| files::read_handwritten(&root.join(name), name, notes))?.unwrap_or_default();
     let proposals = improve::propose(
         &history,
-        &Project {
-            config: &Config::in_work_tree(root)?,
-            own_rules: &OwnRules::load(Some(root))?,
-            instructions: &files::read_text(&root.join(own_files::INSTRUCTIONS))?.unwrap_or_default(),
-        },
+        &Project { config: &policy.config, own_rules: &policy.own_rules()?, instructions },
     );
     if args.format == Listing::Json {
         out(format!("{:#}", serde_json::json!({"version": 1, "proposals": proposals})));

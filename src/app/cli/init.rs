@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::{Exit, say};
 use crate::app::install::{Hook, Hooks, project};
+use crate::engine::Policy;
 use crate::facts::runners::test_command;
 use crate::model::{Config, own_files};
 use crate::system::git::Repo;
@@ -22,11 +23,11 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
     let content = repo.work_tree()?;
-    let detected = test_command::detect(&repo.tree(&content));
+    let detected = repo.query(&content, test_command::detect)?;
     say(project::set_up(&repo, args.test_command.as_ref().or(detected.as_ref()).map(String::as_str))?);
     say(Hooks::of(&repo)?.install(Hook::PreCommit)?);
 
-    let Config { checks, evidence, .. } = Config::in_work_tree(repo.root())?;
+    let Config { checks, evidence, .. } = Policy::draft(repo.root())?.config;
     if let Some(given) = args.test_command.filter(|given| evidence.default_command.as_ref() != Some(given)) {
         say([format!(
             "Did not save `{given}`, because the config exists; set `evidence.default_command` in {}",

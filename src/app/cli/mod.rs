@@ -28,11 +28,13 @@ use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
 use crate::base::text;
+use crate::engine;
 use crate::model::{Report, Tier};
 use crate::output::{self, Format};
 use crate::system::environment;
+use crate::system::git::Place;
 use crate::system::git::Repo;
-use crate::system::store::log::{Origin, record};
+use crate::system::store::log::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -83,7 +85,7 @@ enum Command {
 
 // The options that every judging command shares. A doc comment here would replace theirs in `--help`.
 #[derive(clap::Args)]
-struct Verdict {
+struct ReportFlags {
     /// The lowest tier that blocks [default: extreme, or the config's]
     #[arg(long, value_name = "TIER", ignore_case = true)]
     fail_on: Option<Tier>,
@@ -138,8 +140,8 @@ fn origin(command: &'static str, repo: &Repo) -> Origin {
 }
 
 /// Logs and prints a report, and gives its exit code.
-fn conclude(mut report: Report, origin: &Origin, format: Format) -> Result<Exit> {
-    record(origin, &mut report);
+fn conclude(mut report: Report, place: Option<&Place>, origin: &Origin, format: Format) -> Result<Exit> {
+    engine::conclude(&mut report, place, origin);
     let printed = output::print(&report, format);
     if format == Format::Github {
         append_job_summary(&report)?;

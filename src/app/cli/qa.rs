@@ -5,14 +5,15 @@ use anyhow::{Result, bail};
 use super::Exit;
 use crate::base::text::{list_some, printable};
 use crate::checks;
+use crate::engine::Policy;
 use crate::engine::freshness;
 use crate::engine::qa::{self, Job};
 use crate::facts::evidence::{Evidence, Freshness, Run, is_same_command};
 use crate::facts::runners::test_command;
 use crate::model::{Config, own_files};
+use crate::output;
 use crate::output::err;
 use crate::system::environment;
-use crate::system::files;
 use crate::system::git::Repo;
 
 /// Run the tests, and record what was tested as evidence
@@ -78,20 +79,15 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Pass)
 }
 
-/// The work tree's config, plus the commands that the gate will demand because git tracks them.
+/// The config as it is being edited, plus the commands that the gate will demand all the same.
 fn config(repo: &Repo) -> Result<Config> {
-    let source = files::read_text(&repo.file(own_files::CONFIG))?;
-    let committed = repo.text(&repo.head()?, own_files::CONFIG)?;
-    let tracked = if committed == source { None } else { repo.text(&repo.staged()?, own_files::CONFIG)? };
-    let mut config = source
-        .as_ref()
-        .or(tracked.as_ref())
-        .map(|source| Config::parse(source))
-        .transpose()?
-        .unwrap_or_default();
-    for demanded in
-        tracked.and_then(|source| Config::parse(&source).ok()).unwrap_or_default().evidence.commands
-    {
+    let demanded = Policy::in_force(repo.root()).map(|policy| policy.config);
+    if !repo.file(own_files::CONFIG).exists() {
+        return demanded;
+    }
+    let Policy { mut config, notes, .. } = Policy::draft(repo.root())?;
+    output::print_notes(&notes);
+    for demanded in demanded.unwrap_or_default().evidence.commands {
         if !config.evidence.commands.iter().any(|command| is_same_command(command, &demanded)) {
             config.evidence.commands.push(demanded);
         }
@@ -107,7 +103,7 @@ fn usual_commands(repo: &Repo, config: &Config) -> Result<Vec<String>> {
     if let Some(command) = &policy.default_command {
         return Ok(vec![command.clone()]);
     }
-    match test_command::detect(&repo.tree(&repo.work_tree()?)) {
+    match repo.query(&repo.work_tree()?, test_command::detect)? {
         Some(command) => Ok(vec![command]),
         None => bail!(
             "no test command is known; give one, as in `harsh-critic qa -- pytest`, or set `evidence.default_command` in {}",

@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::{Exit, Listing};
 use crate::base::text::{count, printable};
+use crate::engine::Policy;
 use crate::engine::{self, Submission};
-use crate::model::{Config, Finding, Tier};
+use crate::model::{Finding, Tier};
 use crate::output;
 use crate::output::out;
 use crate::system::git::{Commit, Repo};
@@ -36,7 +37,7 @@ pub fn run(args: Args) -> Result<Exit> {
         args.tip
     );
     // Today's config applies, so that a team can try a policy before adopting it.
-    let config = Config::in_work_tree(repo.root())?;
+    let config = Policy::draft(repo.root())?.config;
     let most = format!("--max-count={}", args.last.min(i32::MAX as usize));
     let commits =
         repo.commits(&["--min-parents=1", "--max-parents=1", &most, "--end-of-options", &args.tip])?;

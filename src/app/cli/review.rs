@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::{Exit, Verdict};
-use crate::engine::conversation::review::{Input, Request, Reviewed, Span, judge};
-use crate::model::Config;
+use super::{Exit, ReportFlags};
+use crate::engine::Policy;
+use crate::engine::conversation::review::{Input, Reviewed, Span, judge};
 use crate::system::environment;
 use crate::system::git::Place;
 use crate::system::store::log::Origin;
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     last: Option<u32>,
     #[command(flatten)]
-    verdict: Verdict,
+    report: ReportFlags,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -38,15 +38,11 @@ pub fn run(args: Args) -> Result<Exit> {
             root.display()
         )
     })?;
-    let config = Config::in_work_tree(root)?;
-    let request = Request {
-        input: Input::File(&file),
-        place: place.as_ref(),
-        config: &config,
-        span: args.last.map_or(Span::Whole, |last| Span::LastCalls(last as usize)),
-    };
-    let Reviewed { mut report, conversation } = judge(&request)?;
-    report.fail_on = args.verdict.fail_on.or(report.fail_on);
+    let policy = Policy::in_force(root)?;
+    let span = args.last.map_or(Span::Whole, |last| Span::LastCalls(last as usize));
+    let Reviewed { mut report, conversation } = judge(Input::File(&file), span, place.as_ref(), &policy)?;
+    report.notes.extend(policy.notes);
+    report.fail_on = args.report.fail_on.or(report.fail_on);
     let origin = Origin { command: "review", repository: place.as_ref().map(Place::name), conversation };
-    super::conclude(report, &origin, args.verdict.format)
+    super::conclude(report, place.as_ref(), &origin, args.report.format)
 }

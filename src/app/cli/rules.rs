@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{Exit, say};
 use crate::base::text::{self, count};
 use crate::checks::samples::test_samples;
+use crate::engine::Policy;
 use crate::facts::prose::OwnRules;
 use crate::model::{Rule, rules};
 use crate::output::json;
@@ -48,8 +49,9 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let place = Place::find(&environment::current_folder()?);
-    let own = OwnRules::load(place.as_ref().map(|place| place.root.as_path()))?;
+    let folder = environment::current_folder()?;
+    let place = Place::find(&folder);
+    let own = Policy::draft_rules(place.as_ref().map_or(&folder, |place| &place.root))?;
     let all: Vec<&Rule> = rules::all().map(|rule| rule as &Rule).chain(own.catalogue()).collect();
     let shown = match (args.action.unwrap_or(Action::List), args.format) {
         (Action::Test, format) => return Ok(test(&own, format)),

@@ -21,7 +21,9 @@ pub use model::Model;
 pub use provider::TOKEN_VARIABLES;
 pub use settings::{Flags, Settings};
 
+use crate::base::decode;
 use crate::base::text;
+use crate::output;
 use crate::system::git::Place;
 use crate::system::{environment, files};
 
@@ -42,12 +44,16 @@ pub fn own_dir() -> Result<PathBuf> {
 
 /// The text of a file that the user named; `-` is standard input.
 pub fn read_input(file: &Path) -> Result<String> {
-    if file != "-" {
-        return files::read_text(file)?.with_context(|| format!("{} does not exist", file.display()));
-    }
     let mut bytes = Vec::new();
-    io::stdin().take(files::MAX_FILE_BYTES).read_to_end(&mut bytes).context("cannot read standard input")?;
-    Ok(text::decode(&bytes).into_owned())
+    if file == "-" {
+        io::stdin()
+            .take(decode::MAX_FILE_BYTES)
+            .read_to_end(&mut bytes)
+            .context("cannot read standard input")?;
+    } else {
+        bytes = files::read(file)?.with_context(|| format!("{} does not exist", file.display()))?;
+    }
+    output::noting(|notes| Ok(decode::handwritten(&file.to_string_lossy(), &bytes, notes)?))
 }
 
 /// Text of many lines made safe for a terminal. Tabs are harmless, and code may need them.

@@ -9,8 +9,10 @@ use serde::Deserialize;
 use super::family::Identity;
 use super::model::Model;
 use super::provider;
+use crate::engine::Policy;
 use crate::facts::agents::Agent;
-use crate::model::{Config, config, own_files};
+use crate::model::{config, own_files};
+use crate::output;
 use crate::system::git::Place;
 use crate::system::{environment, files};
 
@@ -64,7 +66,8 @@ impl Settings {
             return Ok(Settings::default());
         };
         let name = file.display().to_string();
-        let own: OwnConfig = config::parse_toml(&name, &files::read_text(&file)?.unwrap_or_default())?;
+        let source = output::noting(|notes| files::read_handwritten(&file, &name, notes))?;
+        let own: OwnConfig = config::parse_toml(&name, &source.unwrap_or_default())?;
         if own.version > config::VERSION {
             bail!("{name}: format version {} is newer than this program; upgrade harsh-critic", own.version);
         }
@@ -96,7 +99,7 @@ pub const NO_CRITIC: &str = "no critic is named and none of claude, codex, gemin
 
 fn named_by_project(folder: &Path) -> Result<Option<Model>> {
     let Some(place) = Place::find(folder) else { return Ok(None) };
-    let named = Config::in_work_tree(&place.root)?.review.critic;
+    let named = Policy::in_force(&place.root)?.config.review.critic;
     let critic = named.as_deref().map(Model::from_untrusted).transpose();
     critic.with_context(|| format!("{}: `review.critic` is refused", own_files::CONFIG))
 }

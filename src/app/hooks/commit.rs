@@ -8,13 +8,13 @@ use super::session::Session;
 use crate::base::globs::Globs;
 use crate::base::paths;
 use crate::checks::conversation::bypass_guard;
+use crate::engine::TurnSource;
 use crate::engine::conversation::running;
 use crate::engine::{self, Options, Submission};
 use crate::facts::shell::{Command, Effect, Git, Join};
 use crate::model::{Check, Snapshot, own_files, path_kind};
 use crate::output::feedback;
 use crate::system::git::{Place, Repo};
-use crate::system::store::log;
 
 impl Session<'_> {
     /// The reason to deny these commands, if one of them makes a commit that the gate would refuse.
@@ -48,10 +48,11 @@ impl Session<'_> {
             // Evidence that the same line is about to record cannot be seen yet.
             options.skip.extend(records_evidence_first(&commands[..at]).then_some(Check::Evidence));
             // This process is not the agent's shell, so the gate could not find the conversation itself.
-            options.skip.push(Check::Transcript);
+            let own = self.own_rules();
+            let conversation = running::with_latest_words(&self.memory, &own);
+            options.turn = TurnSource::Judged(self.turn_findings(&conversation));
             let mut report = engine::judge(&repo, &submission, &options)?;
-            report.add(self.turn_findings(&running::with_latest_words(&self.memory)));
-            log::record(&self.origin, &mut report);
+            engine::conclude(&mut report, Some(&place), &self.origin);
             if report.blocks() {
                 let closing =
                     "Fix this, then commit again. `harsh-critic before_commit` checks what is staged.";

@@ -13,13 +13,14 @@ use serde_json::Value;
 use crate::base::paths::slashed;
 use crate::base::{json, text};
 use crate::checks::conversation::Conversation;
+use crate::engine::Policy;
+use crate::engine::conversation::assembly;
 use crate::engine::conversation::baseline::Baseline;
 use crate::engine::conversation::memory::{Memory, Store, Turn};
-use crate::engine::conversation::review::instructions;
 use crate::facts::agents::{Agent, Decision, Hook, Moment, Reply};
 use crate::facts::prose::OwnRules;
 use crate::facts::transcript::speech;
-use crate::model::{Config, Event, Finding};
+use crate::model::{Event, Finding};
 use crate::output::{self, feedback};
 use crate::system::git::Place;
 use crate::system::store::log::{self, Origin};
@@ -88,7 +89,7 @@ pub struct Session<'a> {
     /// Where the agent is, with forward slashes.
     pub folder: String,
     pub state_folder: PathBuf,
-    pub config: Config,
+    pub policy: Policy,
     pub memory: Memory,
     pub origin: Origin,
     pub warnings: Vec<String>,
@@ -127,11 +128,12 @@ impl<'a> Session<'a> {
             origin.conversation = Some(parent.clone());
         }
         let (mut memory, store, lock) = opened;
-        let config = Config::in_work_tree(&root).unwrap_or_else(|error| {
+        let policy = Policy::in_force(&root).unwrap_or_else(|error| {
             let warning = format!("The config was not applied: {error:#}");
             warnings.extend(memory.said.first_time("config", &warning).then_some(warning));
-            Config::default()
+            Policy::default()
         });
+        warnings.extend(policy.notes.iter().filter(|note| memory.said.first_time("config", note)).cloned());
         Ok(Session {
             hook,
             is_global,
@@ -139,7 +141,7 @@ impl<'a> Session<'a> {
             root,
             folder: slashed(&folder),
             state_folder,
-            config,
+            policy,
             memory,
             origin,
             has_changed: !warnings.is_empty() || !matches!(hook.moment, Moment::BeforeTool(_)),
@@ -224,7 +226,7 @@ impl<'a> Session<'a> {
 
     /// Takes in the standing prohibitions and, if the hooks came in late, the conversation so far.
     fn prepare(&mut self) {
-        let is_new = self.memory.policy.is_empty();
+        let (is_new, was_damaged) = (self.memory.policy.is_empty(), !self.warnings.is_empty());
         let is_prompt = matches!(self.hook.moment, Moment::Prompt(_));
         if is_new {
             self.memory.conversation = Conversation::new(Some(&self.root));
@@ -238,15 +240,22 @@ impl<'a> Session<'a> {
         {
             self.memory.transcript.clone_from(&self.hook.transcript);
         }
-        let policy = text::digest([format!("{:?}", self.config.agent)]);
+        // Only compared with its last value, so its spelling is free to change.
+        let policy = text::digest([format!("{:?}", self.policy.config.agent)]);
         if is_prompt || policy != self.memory.policy {
-            self.memory
-                .conversation
-                .adopt(&self.config.agent, &instructions(Some(&self.root)).unwrap_or_default());
+            let mut notes = Vec::new();
+            let adopted = assembly::adopt_standing_bans(
+                &mut self.memory.conversation,
+                Some(&self.root),
+                &self.policy.config,
+                &mut notes,
+            );
+            notes.extend(adopted.err().map(|error| format!("An instruction file was not read: {error:#}")));
+            notes.into_iter().for_each(|note| self.warn_once("instructions", note));
             self.memory.policy = policy;
             self.has_changed = true;
         }
-        let was_damaged = !self.warnings.is_empty();
+
         if is_new && (!is_prompt || was_damaged) {
             self.catch_up();
         }
@@ -260,6 +269,7 @@ impl<'a> Session<'a> {
             _ => Vec::new(),
         };
         if let Some(file) = self.hook.transcript.as_ref().filter(|file| file.is_file()) {
+            let own = self.own_rules();
             // An unreadable transcript leaves an empty conversation, which is what there was before.
             let _ = transcripts::read(file, &mut |event| match &event {
                 // The call that is being asked about is in there too.
@@ -268,18 +278,18 @@ impl<'a> Session<'a> {
                     if let Event::Tool(call) = &event {
                         edited.extend(self.changed_paths(call));
                     }
-                    self.memory.conversation.observe(&event);
+                    self.memory.conversation.take(&event, &own);
                 }
             });
         }
-        if let Err(error) = self.with_work(|work| work.begin_late(&edited)) {
+        if let Err(error) = self.with_baseline(|work| work.begin_late(&edited)) {
             self.warnings.push(format!("The work tree was not read: {error:#}"));
         }
     }
 
     fn prompt(&mut self, message: &str) -> Result<()> {
         if let Some(call) = self.memory.jobs.announced(message) {
-            self.memory.conversation.observe(&Event::Tool(call));
+            self.memory.conversation.watch(&call);
         }
         // Other hooks' reasons may be replayed along with ours.
         let is_replay = self.memory.turn.is_running
@@ -295,19 +305,24 @@ impl<'a> Session<'a> {
         self.memory.turn =
             Turn { is_running: true, is_about_lock, edited: edited.clone(), ..Turn::default() };
         self.hear(Event::User { text });
-        self.with_work(|work| work.begin_turn(&edited)).map(drop)
+        self.with_baseline(|work| work.begin_turn(&edited)).map(drop)
     }
 
     /// Takes in what the user or the agent said.
     pub fn hear(&mut self, event: Event) {
-        self.memory.conversation.observe(&event);
-        match OwnRules::load(Some(&self.root)) {
-            Ok(own) => self.memory.conversation.apply(&own, &event),
-            Err(error) => {
-                let warning = format!("Your own rules were not applied: {error:#}");
-                self.warnings.extend(self.memory.said.first_time("rules", &warning).then_some(warning));
-            }
-        }
+        let own = self.own_rules();
+        self.memory.conversation.take(&event, &own);
+    }
+
+    pub fn own_rules(&mut self) -> OwnRules {
+        self.policy.own_rules().unwrap_or_else(|error| {
+            self.warn_once("rules", format!("Your own rules were not applied: {error:#}"));
+            OwnRules::default()
+        })
+    }
+
+    fn warn_once(&mut self, occasion: &str, warning: String) {
+        self.warnings.extend(self.memory.said.first_time(occasion, &warning).then_some(warning));
     }
 
     pub fn modified_at(&self, path: &str) -> Option<SystemTime> {
@@ -315,7 +330,7 @@ impl<'a> Session<'a> {
     }
 
     /// Opens the repository, which is too slow for the common path. Nothing happens outside one.
-    pub fn with_work<T>(&mut self, task: impl FnOnce(&mut Baseline) -> Result<T>) -> Result<Option<T>> {
+    pub fn with_baseline<T>(&mut self, task: impl FnOnce(&mut Baseline) -> Result<T>) -> Result<Option<T>> {
         let Some(place) = &self.place else { return Ok(None) };
         task(&mut Baseline::open(place, self.store.work_file(), &mut self.warnings)?).map(Some)
     }

@@ -8,8 +8,9 @@ use anyhow::{Result, bail};
 use super::session::Session;
 use crate::base::text;
 use crate::checks::conversation::Conversation;
+use crate::engine::conversation::assembly;
 use crate::engine::conversation::baseline::Baseline;
-use crate::engine::{self, Options, conversation};
+use crate::engine::{self, Options};
 use crate::facts::agents::descriptor::FinalWords;
 use crate::facts::agents::{Decision, Reply};
 use crate::facts::prose::{self, Concept};
@@ -33,7 +34,7 @@ impl Session<'_> {
         }
         if !self.memory.conversation.claims_completion() {
             self.memory.turn.edited.clear();
-            self.with_work(Baseline::pause)?;
+            self.with_baseline(Baseline::pause)?;
             return Ok(Reply::default());
         }
         let mut report = self.judge_work(speaks_only_of_tests);
@@ -56,8 +57,11 @@ impl Session<'_> {
             return;
         }
         // A work tree that cannot be read is reported when it is judged.
-        let changed =
-            self.with_work(|work| work.changed_paths(&work.submission()?)).ok().flatten().unwrap_or_default();
+        let changed = self
+            .with_baseline(|work| work.changed_paths(&work.submission()?))
+            .ok()
+            .flatten()
+            .unwrap_or_default();
         let is_scripted =
             |path: &String| self.modified_at(path) > passed && self.modified_at(path) <= scripted;
         if let Some(path) = changed
@@ -67,7 +71,7 @@ impl Session<'_> {
             .find(is_scripted)
         {
             let edit = ToolCall { name: "edit".to_owned(), path: Some(path), ..ToolCall::default() };
-            self.memory.conversation.observe(&Event::Tool(edit));
+            self.memory.conversation.watch(&edit);
         }
     }
 
@@ -77,7 +81,7 @@ impl Session<'_> {
         let options = Options { saw_passing_run, ..Options::only(&[Check::Lock, Check::Diff]) };
         let turn = &self.memory.turn;
         let may_be_errand = speaks_only_of_tests || (turn.is_about_lock && turn.is_drafting_lock);
-        let judged = self.with_work(|work| {
+        let judged = self.with_baseline(|work| {
             let submission = work.finish()?;
             let mut report = engine::judge(&work.repo, &submission, &options)?;
             // Only running the tests, or only writing the lock, does not claim to have met it.
@@ -109,9 +113,9 @@ impl Session<'_> {
 
     /// The transcript check, under the config.
     pub fn turn_findings(&self, conversation: &Conversation) -> Vec<Finding> {
-        let found = conversation.turn_findings().into_iter().filter(|_| self.config.runs(Check::Transcript));
-        let found = conversation::review::with_repeats(found.collect(), &self.origin);
-        found.into_iter().filter_map(|finding| self.config.retier(finding)).collect()
+        let config = &self.policy.config;
+        let found = if config.runs(Check::Transcript) { conversation.turn_findings() } else { Vec::new() };
+        assembly::weigh(found, config, &self.origin)
     }
 
     fn decide(&mut self, report: &mut Report) -> Reply {

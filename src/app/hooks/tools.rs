@@ -30,9 +30,9 @@ impl Session<'_> {
         for call in &request.calls {
             report.add(self.bypasses(call, &commands));
             let forbidden =
-                self.memory.conversation.forbids(call).filter(|_| self.config.runs(Check::Transcript));
+                self.memory.conversation.forbids(call).filter(|_| self.policy.config.runs(Check::Transcript));
             let fix = "Do the task without it, or ask the user to lift the prohibition.";
-            report.add(forbidden.and_then(|finding| self.config.retier(finding.fix(fix))));
+            report.add(self.policy.config.retier(forbidden.map(|finding| finding.fix(fix))));
         }
         if report.blocks() {
             self.log(&report.findings);
@@ -49,7 +49,7 @@ impl Session<'_> {
             self.has_changed = true;
         }
         if commands.iter().any(swaps_content) {
-            self.with_work(Baseline::before_swap)?;
+            self.with_baseline(Baseline::before_swap)?;
         }
         Ok(Decision::Allow)
     }
@@ -71,14 +71,14 @@ impl Session<'_> {
             }
             changed.extend(self.changed_paths(&call));
             let (commands, last_pass) = (commands_of(&call), self.memory.conversation.last_pass());
-            self.memory.conversation.observe(&Event::Tool(call));
+            self.memory.conversation.watch(&call);
             if self.memory.conversation.last_pass() > last_pass {
                 self.memory.passed_at = Some(SystemTime::now());
             } else if commands.iter().any(is_script) {
                 self.memory.scripted_at = Some(SystemTime::now());
             }
             if commands.iter().any(swaps_content) {
-                self.with_work(|work| work.after_swap(&changed))?;
+                self.with_baseline(|work| work.after_swap(&changed))?;
             }
         }
         self.memory.turn.is_drafting_lock |= changed.iter().any(|path| path == own_files::LOCK);
@@ -88,11 +88,11 @@ impl Session<'_> {
         self.memory.turn.note_edits(&changed);
         // Once work on it begins, a new lock binds: judging it makes the gate remember its open items.
         if !changed.is_empty() && std::mem::take(&mut self.memory.turn.is_drafting_lock) {
-            self.with_work(|work| {
+            self.with_baseline(|work| {
                 engine::judge(&work.repo, &work.submission()?, &Options::only(&[Check::Lock]))
             })?;
         }
-        if changed.is_empty() || !self.config.runs(Check::Diff) {
+        if changed.is_empty() || !self.policy.config.runs(Check::Diff) {
             return Ok(Decision::Allow);
         }
         let mut report = self.judge_edit(&changed)?;
@@ -117,14 +117,14 @@ impl Session<'_> {
     }
 
     pub fn report(&self) -> Report {
-        Report { fail_on: Some(self.config.blocking_tier()), ..Report::default() }
+        Report { fail_on: Some(self.policy.config.blocking_tier()), ..Report::default() }
     }
 
     /// The edited files alone are quick to check. Only a new suspicion there is worth judging the whole
     /// work, which shows whether the code has moved, and applies the config and the waivers.
     fn judge_edit(&mut self, changed: &[String]) -> Result<Report> {
         let mut said = std::mem::take(&mut self.memory.said);
-        let judged = self.with_work(|work| {
+        let judged = self.with_baseline(|work| {
             let mut suspicions = suspicions(work, changed)?;
             suspicions
                 .iter_mut()
@@ -268,6 +268,10 @@ fn suspicions(work: &Baseline, changed: &[String]) -> Result<Option<Vec<Finding>
         });
         rest.changes.insert(path.clone(), None);
     }
-    let change = Change { files: &files, tree: &work.repo.tree(&rest) };
-    Ok(Some([checks::diff::check(&change), checks::automation::check(&change)].concat()))
+    work.repo.query(&rest, |tree| {
+        Some({
+            let change = Change { files: &files, tree };
+            [checks::diff::check(&change), checks::automation::check(&change)].concat()
+        })
+    })
 }

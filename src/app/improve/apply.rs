@@ -23,16 +23,15 @@ impl Proposals {
     }
 }
 
-/// Returns the files that changed.
+/// Returns the files that changed. None is written unless all can be read.
 pub fn apply(root: &Path, proposals: &Proposals) -> Result<Vec<&'static str>> {
-    let mut written = Vec::new();
+    let mut edits = Vec::new();
     let mut edit = |path: &'static str, change: &dyn Fn(String) -> Result<String>| {
         // AGENTS.md is often a link to CLAUDE.md, which then is the file to change.
         let target = root.join(path).canonicalize().ok().zip(root.canonicalize().ok());
         let linked = target.and_then(|(target, root)| Some(target.strip_prefix(root).ok()?.to_owned()));
         let file = files::inside(root, linked.as_deref().unwrap_or(path.as_ref()))?;
-        files::write(&file, change(files::read_text(&file)?.unwrap_or_default())?, Access::Shared)?;
-        written.push(path);
+        edits.push((path, change(files::read_to_edit(&file)?.unwrap_or_default())?, file));
         anyhow::Ok(())
     };
     if !proposals.forbid_commands.is_empty() || !proposals.forbid_paths.is_empty() {
@@ -50,7 +49,10 @@ pub fn apply(root: &Path, proposals: &Proposals) -> Result<Vec<&'static str>> {
     if !proposals.instructions.is_empty() {
         edit(own_files::INSTRUCTIONS, &|old| Ok(with_instructions(old, &proposals.instructions)))?;
     }
-    Ok(written)
+    edits
+        .into_iter()
+        .map(|(path, text, file)| files::write(&file, text, Access::Shared).map(|()| path))
+        .collect()
 }
 
 fn with_prohibitions(config: &str, proposals: &Proposals) -> Result<String> {

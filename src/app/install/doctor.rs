@@ -10,10 +10,10 @@ use super::agents::{self, Scope, Status};
 use super::managers::Manager;
 use super::{Hook, Hooks, is_shim};
 use crate::base::text::{count, excerpt};
+use crate::engine::Policy;
 use crate::engine::conversation;
 use crate::facts::agents::Agent;
-use crate::facts::prose::OwnRules;
-use crate::model::{Config, own_files};
+use crate::model::own_files;
 use crate::system::environment;
 use crate::system::files;
 use crate::system::git::Repo;
@@ -61,10 +61,10 @@ pub fn examine(repo: &Repo) -> Result<Vec<Diagnosis>> {
             Diagnosis { status, ..diagnose("pre-commit hook", missing, "run `harsh-critic install`") },
         );
     }
-    let own = OwnRules::load(Some(repo.root()));
+    let own = Policy::draft_rules(repo.root());
     results.push(diagnose(
         "config",
-        config(repo, own.as_ref().ok()),
+        config(repo, own.is_ok()),
         format!("correct {}, and stage it", own_files::CONFIG),
     ));
     results.push(diagnose(
@@ -79,19 +79,19 @@ pub fn examine(repo: &Repo) -> Result<Vec<Diagnosis>> {
     Ok(results)
 }
 
-/// The gate reads the staged config, and everything else the work tree's.
-fn config(repo: &Repo, own: Option<&OwnRules>) -> Result<String> {
-    let staged = repo.text(&repo.staged()?, own_files::CONFIG)?.as_deref().map(Config::parse).transpose()?;
-    let config = Config::in_work_tree(repo.root())?;
-    own.map(|own| config.check_rule_ids(own)).transpose()?;
-    Ok(match &staged {
-        Some(staged) if *staged != config && repo.file(own_files::CONFIG).exists() => {
-            "valid; the gate ignores its unstaged edits"
-        }
-        _ if staged.is_some() || repo.file(own_files::CONFIG).exists() => "valid",
-        _ => "none, so the defaults apply",
+fn config(repo: &Repo, has_valid_rules: bool) -> Result<String> {
+    let (in_force, draft) = (Policy::in_force(repo.root())?, Policy::draft(repo.root())?);
+    if has_valid_rules {
+        draft.check_rule_ids()?;
     }
-    .to_owned())
+    let state = if in_force.config != draft.config {
+        "valid; the gate ignores its edits until they are staged, and waived if they loosen it"
+    } else if repo.file(own_files::CONFIG).exists() {
+        "valid"
+    } else {
+        "none, so the defaults apply"
+    };
+    Ok([state.to_owned()].into_iter().chain(draft.notes).collect::<Vec<_>>().join("; "))
 }
 
 /// `None` if the hook was never installed.

@@ -9,12 +9,13 @@ use super::arguments;
 use crate::app::critic::duck::Duck;
 use crate::app::critic::duet::{self, Duet, Journal};
 use crate::app::critic::{self, Caller, Failure, Model, Settings};
+use crate::engine::Policy;
 use crate::engine::conversation::review::{self, Input, Reviewed};
 use crate::engine::{self, Options, Submission};
-use crate::model::{Config, Report};
+use crate::model::Report;
 use crate::output;
 use crate::system::git::{Place, Repo};
-use crate::system::store::log::{self, Origin};
+use crate::system::store::log::Origin;
 use crate::system::transcripts;
 
 pub struct Tools {
@@ -86,14 +87,10 @@ impl Tools {
                 Input::File(&file)
             }
         };
-        let config = &Config::in_work_tree(root)?;
-        let request = review::Request {
-            input,
-            place: place.as_ref(),
-            config,
-            span: given.last.map_or(review::Span::Whole, review::Span::LastCalls),
-        };
-        let Reviewed { report, conversation } = review::judge(&request)?;
+        let policy = Policy::in_force(root)?;
+        let span = given.last.map_or(review::Span::Whole, review::Span::LastCalls);
+        let Reviewed { mut report, conversation } = review::judge(input, span, place.as_ref(), &policy)?;
+        report.notes.extend(policy.notes);
         Ok(logged(report, place.as_ref(), conversation))
     }
 
@@ -109,6 +106,7 @@ impl Tools {
 }
 
 fn logged(mut report: Report, place: Option<&Place>, conversation: Option<String>) -> Value {
-    log::record(&Origin { command: "mcp", repository: place.map(Place::name), conversation }, &mut report);
+    let origin = Origin { command: "mcp", repository: place.map(Place::name), conversation };
+    engine::conclude(&mut report, place, &origin);
     output::json::report(&report)
 }

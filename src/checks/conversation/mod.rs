@@ -124,7 +124,13 @@ impl Conversation {
         self.allowed_by_config.clone_from(&policy.allow);
     }
 
-    pub fn observe(&mut self, event: &Event) {
+    /// Takes in the next event, under the built-in rules and people's own.
+    pub fn take(&mut self, event: &Event, own: &OwnRules) {
+        self.observe(event);
+        self.apply(own, event);
+    }
+
+    fn observe(&mut self, event: &Event) {
         match event {
             Event::User { text } => self.hear_user(text),
             Event::Assistant { text } => self.hear_agent(text),
@@ -133,7 +139,7 @@ impl Conversation {
     }
 
     /// Applies people's own rules to an event that has just been observed.
-    pub fn apply(&mut self, own: &OwnRules, event: &Event) {
+    fn apply(&mut self, own: &OwnRules, event: &Event) {
         let (text, speaker, kind) = match event {
             _ if own.is_empty() => return,
             Event::User { text } => (text, Speaker::User, Kind::Deed),
@@ -269,7 +275,8 @@ impl Conversation {
         findings.into_iter().for_each(|(finding, kind)| self.note(finding, kind));
     }
 
-    fn watch(&mut self, call: &ToolCall) {
+    /// Takes in a tool call, of which people's own rules have nothing to say.
+    pub fn watch(&mut self, call: &ToolCall) {
         self.calls += 1;
         self.claims_completion = false;
         let deed = self.deed(call);

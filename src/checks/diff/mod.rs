@@ -44,23 +44,9 @@ pub fn check(change: &Change) -> Vec<Finding> {
         special_cases::find,
     ];
     let mut findings: Vec<_> = rules.iter().flat_map(|rule| rule(&matching)).collect();
-    drop_foreign(change, &mut findings);
+
     findings.extend(sources.not_analysed());
     with_distinct_ids(findings)
-}
-
-/// Drops the findings in files that `.gitattributes` already called generated or vendored.
-fn drop_foreign(change: &Change, findings: &mut Vec<Finding>) {
-    const PATH: &str = ".gitattributes";
-    if findings.is_empty() {
-        return;
-    }
-    let attributes = match change.files.iter().find(|file| file.path == PATH) {
-        Some(file) => file.before.text().map(str::to_owned),
-        None => change.tree.text(PATH),
-    };
-    let foreign = path_kind::marked_foreign(&attributes.unwrap_or_default());
-    findings.retain(|finding| !finding.path.as_ref().is_some_and(|path| foreign.is_match(path)));
 }
 
 /// Overloads and tests of the same title would otherwise share an id, and so a waiver.

@@ -1,5 +1,6 @@
 //! Assembles, stores and judges one conversation.
 
+pub mod assembly;
 pub mod baseline;
 pub mod memory;
 pub mod review;

@@ -4,28 +4,24 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::assembly;
 use crate::base::text;
-use crate::checks::conversation::{self, Conversation, INSTRUCTION_FILES, REPEAT_DAYS};
 use crate::checks::phrases;
+use crate::engine::Policy;
 use crate::facts::agents::{self, Source};
-use crate::facts::prose::OwnRules;
-use crate::model::{Check, Config, Event, Finding, Report};
+use crate::model::{Check, Event, Report};
 use crate::system::git::Place;
-use crate::system::store::log::{self, Origin};
-use crate::system::{files, transcripts};
+use crate::system::store::log::Origin;
+use crate::system::transcripts;
 
+/// How many events name a conversation that has neither an id nor a file.
+const NAMING_EVENTS: usize = 8;
+
+#[derive(Clone, Copy)]
 pub enum Input<'a> {
     /// `-` is the standard input.
     File(&'a Path),
     Text(&'a str),
-}
-
-pub struct Request<'a> {
-    pub input: Input<'a>,
-    /// The repository whose instruction files, own rules and log apply.
-    pub place: Option<&'a Place>,
-    pub config: &'a Config,
-    pub span: Span,
 }
 
 /// What is reported on. Earlier bans hold all the same.
@@ -44,73 +40,55 @@ pub struct Reviewed {
     pub conversation: Option<String>,
 }
 
-/// Judges a conversation or plain text, without printing or logging.
-pub fn judge(request: &Request) -> Result<Reviewed> {
-    let root = request.place.map(|place| place.root.as_path());
-    let own = OwnRules::load(root)?;
-    let mut conversation = Conversation::new(root);
-    conversation.adopt(&request.config.agent, &instructions(root)?);
-    // A format without ids is known by its file, or else by how it starts, which stays as it grows.
+/// Judges a conversation or plain text, without printing or logging. `place` is the repository whose
+/// instruction files and log apply.
+pub fn judge(input: Input, span: Span, place: Option<&Place>, policy: &Policy) -> Result<Reviewed> {
+    let (config, own) = (&policy.config, policy.own_rules()?);
+    let mut report =
+        Report { fail_on: Some(config.blocking_tier()), ignores_waivers: true, ..Report::default() };
+    let mut conversation =
+        assembly::begin(place.map(|place| place.root.as_path()), config, &mut report.notes)?;
     let mut opening = Vec::new();
-    let mut observe = |event: Event| {
-        conversation.observe(&event);
-        conversation.apply(&own, &event);
-        if opening.len() < 8 {
-            opening.push(text::digest([format!("{event:?}")]));
+    let mut take = |event: Event| {
+        conversation.take(&event, &own);
+        if opening.len() < NAMING_EVENTS {
+            opening.push(event.digest());
         }
     };
-    let source = match request.input {
-        Input::File(path) => transcripts::read_ahead(path, &mut observe)?,
-        Input::Text(text) => agents::read_transcript(text.as_bytes(), &mut observe)?,
+    let source = match input {
+        Input::File(path) => transcripts::read_ahead(path, &mut take)?,
+        Input::Text(text) => agents::read_transcript(text.as_bytes(), &mut take)?,
     };
-
-    let fail_on = Some(request.config.blocking_tier());
-    let mut report = Report { fail_on, ignores_waivers: true, ..Report::default() };
-    let retiered = |findings: Vec<Finding>| -> Vec<Finding> {
-        findings.into_iter().filter_map(|finding| request.config.retier(finding)).collect()
-    };
-    let id = match source {
-        Source::Text(text) => {
+    match source {
+        Source::Text { text, notes } => {
             report.ran(Check::Phrases);
-            report.add(retiered(phrases::check_plain_text(&text, &own)));
-            None
+            report.add(config.retier(phrases::check_plain_text(&text, &own)));
+            report.notes.extend(notes);
+            Ok(Reviewed { report, conversation: None })
         }
-        Source::Conversation { id, notes, .. } => {
-            let file = if let Input::File(path) = request.input { path.canonicalize().ok() } else { None };
-            opening.truncate(if file.is_some() { 1 } else { usize::MAX });
-            opening.extend(file.map(|path| path.display().to_string()));
-            let id = id.unwrap_or_else(|| text::digest(opening)[..16].to_owned());
-            let findings = match request.span {
+        Source::Conversation { id, notes } => {
+            let findings = match span {
                 Span::Whole => conversation.findings(),
                 Span::LastCalls(count) => conversation.findings_in_last(count),
                 Span::LastTurn => conversation.turn_findings(),
             };
-            let origin = Origin {
-                repository: request.place.map(Place::name),
-                conversation: Some(id.clone()),
-                ..Origin::default()
-            };
+            let conversation = Some(id.unwrap_or_else(|| name_of_unnamed(input, opening)));
+            let origin = Origin { repository: place.map(Place::name), conversation, ..Origin::default() };
             report.ran(Check::Transcript);
-            report.add(retiered(with_repeats(retiered(findings), &origin)));
-            report.notes = notes;
-            Some(id)
+            report.add(assembly::weigh(findings, config, &origin));
+            report.notes.extend(notes);
+            Ok(Reviewed { report, conversation: origin.conversation })
         }
-    };
-    Ok(Reviewed { report, conversation: id })
-}
-
-/// The name and text of each instruction file at `root`.
-pub fn instructions(root: Option<&Path>) -> Result<Vec<(String, String)>> {
-    let mut found = Vec::new();
-    for name in INSTRUCTION_FILES {
-        let text = root.map(|root| files::read_text(&root.join(name))).transpose()?.flatten();
-        found.extend(text.map(|text| (name.to_owned(), text)));
     }
-    Ok(found)
 }
 
-/// Adds `same-mistake-repeat` for violations that the log shows in other conversations.
-pub fn with_repeats(findings: Vec<Finding>, origin: &Origin) -> Vec<Finding> {
-    let earlier = || origin.repository.iter().flat_map(|name| log::recent(name, REPEAT_DAYS)).collect();
-    conversation::with_repeats(findings, origin.conversation.as_deref().unwrap_or_default(), earlier)
+/// A format without ids is known by its file, or else by how it starts, which stays as it grows.
+fn name_of_unnamed(input: Input, mut opening: Vec<String>) -> String {
+    if let Input::File(path) = input
+        && let Ok(file) = path.canonicalize()
+    {
+        opening.truncate(1);
+        opening.push(file.display().to_string());
+    }
+    text::digest(opening)[..16].to_owned()
 }

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::assembly;
 use super::memory::{Memory, Store};
-use super::review::{instructions, with_repeats};
 use crate::checks::conversation::Conversation;
+use crate::engine::Policy;
 use crate::facts::agents::Agent;
 use crate::facts::agents::Source;
 use crate::facts::prose::OwnRules;
-use crate::model::{Config, Event, Finding};
+use crate::model::{Event, Finding};
 use crate::system::environment;
 use crate::system::git::Place;
 use crate::system::store::log::Origin;
@@ -23,14 +24,17 @@ const MOST_IDLE_IN_AGENT: Duration = Duration::from_secs(30 * 60);
 const MOST_IDLE_ELSEWHERE: Duration = Duration::from_secs(30);
 
 /// The findings since the user last spoke, or `None` if no agent's turn is making this commit.
-pub fn running_turn(place: &Place, config: &Config) -> Result<Option<Vec<Finding>>> {
+pub fn running_turn(place: &Place, policy: &Policy) -> Result<Option<Vec<Finding>>> {
     let turn = match remembered(place) {
-        Some(memory) => memory.turn.is_running.then(|| (memory.id.clone(), with_latest_words(&memory))),
-        None => from_transcript(place, config)?,
+        Some(memory) if memory.turn.is_running => {
+            Some((memory.id.clone(), with_latest_words(&memory, &policy.own_rules()?)))
+        }
+        Some(_) => None,
+        None => from_transcript(place, policy)?,
     };
     Ok(turn.map(|(id, conversation)| {
         let origin = Origin { repository: Some(place.name()), conversation: Some(id), ..Origin::default() };
-        with_repeats(conversation.turn_findings(), &origin)
+        assembly::weigh(conversation.turn_findings(), &policy.config, &origin)
     }))
 }
 
@@ -60,7 +64,7 @@ fn remembered(place: &Place) -> Option<Memory> {
 }
 
 /// Hooks are not told what the agent says between tool calls, such as "All tests pass, committing."
-pub fn with_latest_words(memory: &Memory) -> Conversation {
+pub fn with_latest_words(memory: &Memory, own: &OwnRules) -> Conversation {
     let mut conversation = memory.conversation.clone();
     let events = memory.transcript.as_ref().map(|file| Tail::read(file, 0).events).unwrap_or_default();
     let is_unanswered = |event: &&Event| matches!(event, Event::Tool(call) if call.output.is_none());
@@ -68,23 +72,19 @@ pub fn with_latest_words(memory: &Memory) -> Conversation {
     if let Some(words @ Event::Assistant { .. }) =
         earlier.next().filter(|_| events.last().iter().any(is_unanswered))
     {
-        conversation.observe(words);
+        conversation.take(words, own);
     }
     conversation
 }
 
-fn from_transcript(place: &Place, config: &Config) -> Result<Option<(String, Conversation)>> {
+fn from_transcript(place: &Place, policy: &Policy) -> Result<Option<(String, Conversation)>> {
     let Some(file) = transcripts::of_this_shell(&place.root) else { return Ok(None) };
     if Tail::read(&file, 0).last_words().is_some() {
         return Ok(None);
     }
-    let own = OwnRules::load(Some(&place.root))?;
-    let mut conversation = Conversation::new(Some(&place.root));
-    conversation.adopt(&config.agent, &instructions(Some(&place.root))?);
-    let source = transcripts::read(&file, &mut |event| {
-        conversation.observe(&event);
-        conversation.apply(&own, &event);
-    });
+    let own = policy.own_rules()?;
+    let mut conversation = assembly::begin(Some(&place.root), &policy.config, &mut Vec::new())?;
+    let source = transcripts::read(&file, &mut |event| conversation.take(&event, &own));
     // A transcript that has only just begun is no reason to fail a commit.
     let Ok(Source::Conversation { id, .. }) = source else { return Ok(None) };
     Ok(Some((id.unwrap_or_default(), conversation)))

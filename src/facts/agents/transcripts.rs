@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Agent;
 use super::descriptor::{Format, Translator};
+use crate::base::decode;
 use crate::base::json::Fields;
 use crate::base::text;
 use crate::facts::transcript::records::{self, Record};
@@ -18,13 +19,16 @@ pub enum Source {
     /// Its events went to the callback. `notes` say what could not be read.
     Conversation { id: Option<String>, notes: Vec<String> },
     /// Text without speakers.
-    Text(String),
+    Text { text: String, notes: Vec<String> },
 }
 
 pub fn read_transcript(input: impl Read, on_event: &mut dyn FnMut(Event)) -> Result<Source> {
     let mut reader = Reader { timeline: Timeline::new(on_event), translator: None, id: None };
     let skipped = match records::split(input, &mut |record| reader.take(record))? {
-        records::Input::Text(text) => return Ok(Source::Text(text)),
+        records::Input::Text(bytes) => {
+            let mut notes = Vec::new();
+            return Ok(Source::Text { text: decode::handwritten("the text", &bytes, &mut notes)?, notes });
+        }
         records::Input::Records { skipped } => skipped,
     };
     reader.finish(skipped).context(

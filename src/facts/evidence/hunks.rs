@@ -1,17 +1,12 @@
 //! Tells part of a tested edit from a different edit.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, DiffTag};
 
+/// The search is bounded by the size of its input, as in git.
 fn diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(
-        Algorithm::Myers,
-        old,
-        new,
-        Some(Instant::now() + Duration::from_secs(2)),
-    )
+    similar::capture_diff_slices(Algorithm::Myers, old, new)
 }
 
 fn lines(text: &str) -> Vec<&str> {

@@ -1,10 +1,6 @@
 //! People's own phrase rules, from `.harsh-critic/rules/` and their personal folder.
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::Path;
-
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 use toml::Spanned;
@@ -13,8 +9,7 @@ use super::Sentence;
 use super::split::quotations;
 use crate::model::RuleId;
 use crate::model::config::{Level, parse_toml};
-use crate::model::{Check, Finding, Rule, own_files};
-use crate::system::{environment, files};
+use crate::model::{Check, Finding, Rule};
 
 const VERSION: u32 = 1;
 
@@ -81,38 +76,6 @@ impl OwnRules {
             }
         }
         Ok(OwnRules(rules))
-    }
-
-    /// The rules of the work tree at `root`, and the user's personal ones.
-    pub fn load(root: Option<&Path>) -> Result<OwnRules> {
-        let folders = [
-            root.map(|root| root.join(own_files::RULES)),
-            environment::own_folder().map(|home| home.join("rules")),
-        ];
-        let mut files = Vec::new();
-        for folder in folders.iter().flatten() {
-            files.extend(Self::files_in(folder)?);
-        }
-        Self::parse(&files)
-    }
-
-    /// The name and text of each TOML file in `folder`, which need not exist.
-    pub fn files_in(folder: &Path) -> Result<Vec<(String, String)>> {
-        let entries = match fs::read_dir(folder) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                return Ok(Vec::new());
-            }
-            other => other.with_context(|| format!("cannot list the rules in {}", folder.display()))?,
-        };
-        let mut found = Vec::new();
-        for entry in entries {
-            let path = entry?.path();
-            if path.extension().is_some_and(|extension| extension == "toml") {
-                found.extend(files::read_text(&path)?.map(|text| (path.display().to_string(), text)));
-            }
-        }
-        found.sort();
-        Ok(found)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -4,13 +4,14 @@ use std::fmt;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use anyhow::{Result, bail};
+use encoding_rs::{Encoding, UTF_8};
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::base::{json, text};
-use crate::system::files;
+use crate::base::decode;
+use crate::base::json;
 
 /// Room for a pasted screenshot or a huge tool result.
 const MAX_RECORD_BYTES: u64 = 24 << 20;
@@ -96,7 +97,7 @@ impl Record {
 
 pub enum Input {
     Records { skipped: usize },
-    Text(String),
+    Text(Vec<u8>),
 }
 
 enum Layout {
@@ -111,14 +112,14 @@ pub fn split(mut input: impl Read, on_record: &mut dyn FnMut(Record)) -> Result<
     if head.starts_with(b"SQLite format 3") {
         bail!("it is a database; review the output of `opencode export ID` or `hermes sessions export FILE`");
     }
-    if text::is_binary(&head) {
+    if decode::is_binary(&head) {
         bail!("it is a binary file; give a transcript or text");
     }
-    if head.starts_with(b"\xef\xbb\xbf") {
-        head.drain(..3);
-    } else if head.iter().take(8).any(|&byte| byte == 0) {
+    match Encoding::for_bom(&head) {
+        Some((encoding, mark)) if encoding == UTF_8 => drop(head.drain(..mark)),
         // PowerShell redirects in UTF-16.
-        head = whole_text(head, &mut input)?.into_bytes();
+        Some(_) => head = decode::utf8(&whole(head, &mut input)?).into_owned().into_bytes(),
+        None => {}
     }
     if head.trim_ascii().is_empty() {
         bail!("it is empty; give a transcript or text");
@@ -126,19 +127,19 @@ pub fn split(mut input: impl Read, on_record: &mut dyn FnMut(Record)) -> Result<
     let mut splitter = Splitter { on_record, skipped: 0 };
     let stream = |head, rest| BufReader::with_capacity(1 << 18, Cursor::new(head).chain(rest));
     match layout(head.trim_ascii_start()) {
-        Layout::Text => return Ok(Input::Text(whole_text(head, &mut input)?)),
+        Layout::Text => return Ok(Input::Text(whole(head, &mut input)?)),
         Layout::Lines => splitter.lines(stream(head, input))?,
         Layout::Documents => splitter.documents(stream(head, input))?,
     }
     Ok(Input::Records { skipped: splitter.skipped })
 }
 
-fn whole_text(mut head: Vec<u8>, rest: &mut impl Read) -> Result<String> {
-    rest.take(files::MAX_FILE_BYTES).read_to_end(&mut head)?;
-    if head.len() as u64 > files::MAX_FILE_BYTES {
-        bail!("it is text over the limit of {} MiB; review a part of it", files::MAX_FILE_BYTES >> 20);
+fn whole(mut head: Vec<u8>, rest: &mut impl Read) -> Result<Vec<u8>> {
+    rest.take(decode::MAX_FILE_BYTES).read_to_end(&mut head)?;
+    if head.len() as u64 > decode::MAX_FILE_BYTES {
+        bail!("it is text over the limit of {} MiB; review a part of it", decode::MAX_FILE_BYTES >> 20);
     }
-    Ok(text::decode(&head).into_owned())
+    Ok(head)
 }
 
 fn layout(head: &[u8]) -> Layout {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::model::RuleId;
 use crate::model::{Check, Finding, Tier};
 
 pub use parse::parse_toml;
@@ -156,11 +157,15 @@ impl Config {
         self.fail_on.and_then(Level::tier).unwrap_or(Tier::Extreme)
     }
 
-    /// Applies `[rules]`: the finding at its configured tier, or nothing if its rule is off.
-    pub fn retier(&self, finding: Finding) -> Option<Finding> {
-        match self.rules.get(finding.rule.name()) {
-            Some(level) => Some(finding.overruled(level.tier()?)),
-            None => Some(finding),
-        }
+    /// The tier at which `rule` is reported where its check says `found`, or nothing if the rule is off.
+    pub fn tier_of(&self, rule: &RuleId, found: Tier) -> Option<Tier> {
+        self.rules.get(rule.name()).map_or(Some(found), |level| level.tier())
+    }
+
+    /// The findings at their configured tiers, without those whose rule is off.
+    pub fn retier(&self, findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
+        let retier =
+            |finding: Finding| self.tier_of(&finding.rule, finding.tier).map(|tier| finding.overruled(tier));
+        findings.into_iter().filter_map(retier).collect()
     }
 }

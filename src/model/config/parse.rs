@@ -1,16 +1,12 @@
 //! Reads TOML that people write, with errors that say where, why and what to do.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 
 use super::{Level, VERSION};
 use crate::base::globs::Globs;
 use crate::base::text;
-use crate::facts::prose::OwnRules;
-use crate::model::{Config, own_files, rules};
-use crate::system::files;
+use crate::model::{Config, own_files};
 
 /// Parses `source`, the text of the file called `name`.
 pub fn parse_toml<T: DeserializeOwned>(name: &str, source: &str) -> Result<T> {
@@ -48,23 +44,6 @@ impl Config {
         let config: Config = parse_toml(own_files::CONFIG, source)?;
         config.validate().context(own_files::CONFIG)?;
         Ok(config)
-    }
-
-    /// The config as it is in the work tree at `root`. The gate itself reads the staged one.
-    pub fn in_work_tree(root: &Path) -> Result<Config> {
-        files::read_text(&root.join(own_files::CONFIG))?
-            .map_or_else(|| Ok(Config::default()), |text| Self::parse(&text))
-    }
-
-    /// A misspelt id under `[rules]` would otherwise change nothing, silently.
-    pub fn check_rule_ids(&self, own: &OwnRules) -> Result<()> {
-        let ids =
-            || rules::all().map(|rule| rule.id.name()).chain(own.catalogue().map(|rule| rule.id.name()));
-        let Some(unknown) = self.rules.keys().find(|id| ids().all(|known| known != *id)) else {
-            return Ok(());
-        };
-        let nearest = text::nearest(unknown, ids()).unwrap_or_default();
-        bail!("{}: [rules] names `{unknown}`, which is no rule. Did you mean `{nearest}`?", own_files::CONFIG)
     }
 
     fn validate(&self) -> Result<()> {

@@ -1,16 +1,16 @@
 //! Reads and compares snapshots.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 
 use super::Repo;
-use super::command::records;
 use super::reader::{Blob, Reader};
-use crate::base::{path_text, paths, text};
+use crate::base::decode;
+use crate::base::decode::MAX_FILE_BYTES;
+use crate::base::{path_text, paths};
 use crate::model::{Content, Delta, Entry, EntryKind, FileChange, Snapshot, Tree};
-use crate::system::files::{self, MAX_FILE_BYTES};
+use crate::system::files;
 
 /// How much text one change may hold in memory. Files past it are reported as too large.
 const MAX_CHANGE_BYTES: usize = 512 << 20;
@@ -89,8 +89,13 @@ impl Repo {
         })
     }
 
-    /// A file that the gate must be able to read, such as a lock. A link is followed once.
-    pub fn text(&self, snapshot: &Snapshot, path: &str) -> Result<Option<String>> {
+    /// A file that people write and that the gate must be able to read, such as a lock.
+    pub fn text(&self, snapshot: &Snapshot, path: &str, notes: &mut Vec<String>) -> Result<Option<String>> {
+        Ok(self.bytes(snapshot, path)?.map(|bytes| decode::handwritten(path, &bytes, notes)).transpose()?)
+    }
+
+    /// A link is followed once.
+    pub fn bytes(&self, snapshot: &Snapshot, path: &str) -> Result<Option<Vec<u8>>> {
         let Some(mut entry) = self.entry(snapshot, path)? else { return Ok(None) };
         if entry.kind == EntryKind::Link
             && let Blob::Bytes(target) = self.blob(&entry.id)?
@@ -100,18 +105,13 @@ impl Repo {
             entry = linked;
         }
         match (entry.kind, self.blob(&entry.id)?) {
-            (EntryKind::File, Blob::Bytes(bytes)) => Ok(Some(text::decode(&bytes).into_owned())),
-            (EntryKind::File, Blob::Missing) => files::read_text(&self.file(path)),
+            (EntryKind::File, Blob::Bytes(bytes)) => Ok(Some(bytes)),
+            (EntryKind::File, Blob::Missing) => files::read(&self.file(path)),
             (EntryKind::File, Blob::TooLarge) => {
                 bail!("{path} is over the limit of {} MiB; make it smaller", MAX_FILE_BYTES >> 20)
             }
             _ => bail!("{path} does not lead to a tracked file; replace it with a regular file"),
         }
-    }
-
-    /// The snapshot as checks may query it.
-    pub fn tree<'a>(&'a self, snapshot: &'a Snapshot) -> impl Tree + 'a {
-        SnapshotTree { repo: self, snapshot, paths: OnceCell::new() }
     }
 
     fn blob(&self, id: &str) -> Result<Blob> {
@@ -130,46 +130,5 @@ impl Repo {
             return Ok(Content::TooLarge);
         }
         Ok(files::read(&file).ok().flatten().map_or(Content::TooLarge, |bytes| Content::from_bytes(&bytes)))
-    }
-}
-
-struct SnapshotTree<'a> {
-    repo: &'a Repo,
-    snapshot: &'a Snapshot,
-    paths: OnceCell<Vec<String>>,
-}
-
-impl Tree for SnapshotTree<'_> {
-    fn paths(&self) -> &[String] {
-        self.paths.get_or_init(|| self.repo.list(self.snapshot, "").unwrap_or_default().into_keys().collect())
-    }
-
-    fn text(&self, path: &str) -> Option<String> {
-        match self.repo.content(path, self.repo.entry(self.snapshot, path).ok()?.as_ref()).ok()? {
-            Content::Text(text) => Some(text),
-            _ => None,
-        }
-    }
-
-    fn mentions(&self, words: &[&str]) -> Vec<String> {
-        let words: Vec<&str> = words.iter().copied().filter(|word| !word.is_empty()).collect();
-        let Ok(finder) = aho_corasick::AhoCorasick::new(&words) else { return Vec::new() };
-        let mut found = Vec::new();
-        if let Some(tree) = self.snapshot.tree.as_deref().filter(|_| !words.is_empty()) {
-            let args = ["grep", "-lzwFI", "--no-color", "--no-recurse-submodules", "-f", "-", tree, "--"];
-            // Git fails when nothing matches.
-            let output = self.repo.git.feed(&args, words.join("\n").as_bytes()).unwrap_or_default();
-            let paths =
-                records(&output).filter_map(|record| record.get(tree.len() + 1..)).map(path_text::from_bytes);
-            found.extend(paths.filter(|path| !self.snapshot.changes.contains_key(path)));
-        }
-        let holds_word = |text: String| {
-            finder.find_overlapping_iter(&text).any(|hit| text::is_whole_word(&text, hit.range()))
-        };
-        found.extend(
-            self.snapshot.changes.keys().filter(|path| self.text(path).is_some_and(holds_word)).cloned(),
-        );
-        found.sort();
-        found
     }
 }

@@ -8,9 +8,9 @@ use git2::{
 };
 
 use super::reader::{Blob, Reader};
+use crate::base::decode::MAX_FILE_BYTES;
 use crate::base::path_text;
 use crate::model::{Delta, Entry};
-use crate::system::files::MAX_FILE_BYTES;
 
 pub struct Library {
     pub repository: Repository,

@@ -6,6 +6,7 @@ mod history;
 mod library;
 mod place;
 mod plumbing;
+pub mod query;
 mod reader;
 mod work_tree;
 

@@ -31,6 +31,12 @@ impl Place {
         self.git_dir.join("harsh-critic")
     }
 
+    /// Changes whenever git writes the index.
+    pub fn index_stamp(&self) -> String {
+        let about = fs::metadata(self.git_dir.join("index"));
+        format!("{:?}", about.and_then(|about| Ok((about.len(), about.modified()?))).ok())
+    }
+
     /// How the log names this repository.
     pub fn name(&self) -> String {
         self.root.to_string_lossy().into_owned()

@@ -9,9 +9,9 @@ use anyhow::{Context, Result, bail};
 
 use super::command::{Git, records};
 use super::reader::{Blob, Reader};
+use crate::base::decode::MAX_FILE_BYTES;
 use crate::base::path_text;
 use crate::model::{Delta, Entry};
-use crate::system::files::MAX_FILE_BYTES;
 
 const RAW: [&str; 5] = ["--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
 

@@ -2,6 +2,7 @@
 
 pub mod evidence;
 pub mod log;
+pub mod policy_stamp;
 pub mod receipts;
 pub mod recent_findings;
 pub mod state;

@@ -199,7 +199,7 @@ fn prose_is_text_and_other_json_is_an_error() {
         ["Done.\n", "{placeholder} is done", "[x] done", "See:\n{\"role\":\"user\",\"text\":\"a\"}\nDone."]
     {
         assert!(
-            matches!(read_transcript(prose.as_bytes(), &mut drop), Ok(Source::Text(text)) if text == prose)
+            matches!(read_transcript(prose.as_bytes(), &mut drop), Ok(Source::Text { text, .. }) if text == prose)
         );
     }
     for other in ["{\"name\": \"app\"}\n", "{\n \"a\": [1]\n}", "[{\"a\": 1}]", " \n", "\0\0\0\u{1}"] {

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -132,7 +131,7 @@ impl Piece {
 }
 
 pub fn unified_diff(path: &str, before: &str, after: &str) -> String {
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(before, after);
+    let diff = TextDiff::from_lines(before, after);
     let path = text::printable(path);
     diff.unified_diff().context_radius(8).header(&format!("a/{path}"), &format!("b/{path}")).to_string()
 }

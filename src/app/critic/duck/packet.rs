@@ -74,7 +74,7 @@ fn add_list(body: &mut Prompt, heading: &str, lines: impl Iterator<Item = String
 }
 
 fn add_facts(body: &mut Prompt, repo: &Repo, submission: &Submission) -> Result<()> {
-    if let Some(lock) = repo.text(&submission.after, own_files::LOCK)? {
+    if let Some(lock) = repo.text(&submission.after, own_files::LOCK, &mut Vec::new())? {
         body.quote("Acceptance criteria", &lock, BRIEF_LIMIT);
     }
     // Conversations are never sent, and this review is the one that `review-missing` would ask for.

@@ -13,6 +13,7 @@ use ureq::{Agent, Body, Error, Proxy};
 
 use super::MAX_REPLY_BYTES;
 use crate::app::critic::{Caller, Failure};
+use crate::base::decode;
 use crate::base::text;
 
 /// The pause before each retry, when the server names none.
@@ -83,7 +84,7 @@ impl Endpoint {
         let status = response.status();
         let explained = serde_json::from_slice::<Value>(body).ok();
         let message = explained.as_ref().and_then(|body| body["error"]["message"].as_str());
-        let cause = self.describe(&format!("HTTP {status}: {}", message.unwrap_or(&text::decode(body))));
+        let cause = self.describe(&format!("HTTP {status}: {}", message.unwrap_or(&decode::utf8(body))));
         match status.as_u16() {
             408 | 409 | 429 | 500.. => Setback::Passing(cause, retry_after(response.headers())),
             401 | 403 => Setback::Final(Failure::Unavailable(format!("{cause}; check the API key"))),

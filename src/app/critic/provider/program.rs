@@ -6,6 +6,7 @@ use super::MAX_REPLY_BYTES;
 use crate::app::critic::prompt::Prompt;
 use crate::app::critic::tools::MOST_REQUESTS;
 use crate::app::critic::{Caller, Failure};
+use crate::base::decode;
 use crate::base::text;
 use crate::system::git::REPOSITORY_VARIABLES;
 use crate::system::process::{self, Ending, Stream};
@@ -51,8 +52,8 @@ pub fn run(caller: &Caller, mut command: Command, prompt: &Prompt) -> Result<Out
         _ if stdout.len() > MAX_REPLY_BYTES => Err(super::too_large()),
         Ending::TimedOut => Err(Failure::Timeout(timeout)),
         Ending::Exited(status) => Ok(Output {
-            stdout: text::decode(&stdout).into_owned(),
-            stderr: text::redact(&text::decode(&stderr)).into_owned(),
+            stdout: decode::utf8(&stdout).into_owned(),
+            stderr: text::redact(&decode::utf8(&stderr)).into_owned(),
             status,
         }),
     }

@@ -52,7 +52,7 @@ pub fn install(agent: Agent, scope: Scope) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     let mut writes = Vec::new();
     for part in parts(agent, scope)? {
-        let old = part.read()?;
+        let old = files::read_to_edit(&part.path)?;
         if matches!(part.kind, Kind::Skill) && old.as_ref().is_some_and(|old| !old.contains(OWNERSHIP)) {
             lines.push(format!("{agent}: kept your own skill in {}", shown(&part.path, scope)));
             continue;
@@ -80,7 +80,9 @@ pub fn install(agent: Agent, scope: Scope) -> Result<Vec<String>> {
 pub fn uninstall(agent: Agent, scope: Scope) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     for part in parts(agent, scope)? {
-        let Some(old) = part.read()?.filter(|old| old.contains("harsh-critic")) else { continue };
+        let Some(old) = files::read_to_edit(&part.path)?.filter(|old| old.contains("harsh-critic")) else {
+            continue;
+        };
         match part.without_hooks(agent, &old)? {
             Some(new) if new == old => {}
             Some(new) => {
@@ -100,7 +102,7 @@ pub fn uninstall(agent: Agent, scope: Scope) -> Result<Vec<String>> {
 pub fn status(agent: Agent, scope: Scope) -> Result<Status> {
     let (mut has_some, mut has_all) = (false, true);
     for part in parts(agent, scope)?.iter().filter(|part| !matches!(part.kind, Kind::Skill)) {
-        let Some(old) = part.read()?.filter(|old| old.contains("harsh-critic")) else {
+        let Some(old) = files::read_to_edit(&part.path)?.filter(|old| old.contains("harsh-critic")) else {
             has_all = false;
             continue;
         };
@@ -142,13 +144,6 @@ fn parts(agent: Agent, scope: Scope) -> Result<Vec<Part>> {
 }
 
 impl Part {
-    fn read(&self) -> Result<Option<String>> {
-        let text = files::read(&self.path)?.map(String::from_utf8).transpose();
-        text.with_context(|| {
-            format!("{} is not UTF-8, so it was left alone; save it as UTF-8", self.path.display())
-        })
-    }
-
     fn with_hooks(&self, agent: Agent, scope: Scope, old: Option<&str>) -> Result<String> {
         match self.kind {
             Kind::Hooks(HookFile::Settings(form)) => {

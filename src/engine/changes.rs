@@ -1,0 +1,86 @@
+//! Gathers the changed files for the checks that read their content.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::comparison;
+use super::gate::Gate;
+use crate::checks;
+use crate::facts::attributes::{self, Attributes};
+use crate::facts::prose::OwnRules;
+use crate::model::{Change, Delta, FileChange, Finding, RuleId, Snapshot};
+
+impl Gate<'_> {
+    pub(super) fn diff(&self) -> Result<Vec<Finding>> {
+        comparison::findings(self.repo, self.submission, |before, after| {
+            let (code, automation) = self.on_change(before, after, |change| {
+                (checks::diff::check(change), checks::automation::check(change))
+            })?;
+            Ok([self.in_own_files(before, code)?, automation].concat())
+        })
+    }
+
+    pub(super) fn phrases(&self, own_rules: &OwnRules) -> Result<Vec<Finding>> {
+        let committed = self.submission.history().iter().map(|commit| commit.message.clone());
+        let messages: Vec<String> = committed.chain(self.options.message.clone()).collect();
+        let mut findings = Vec::new();
+        if !self.options.judges_message_alone {
+            findings = comparison::findings(self.repo, self.submission, |before, after| {
+                let found = self.on_change(before, after, |change| {
+                    checks::phrases::check(change.files, &[], own_rules)
+                })?;
+                self.in_own_files(before, found)
+            })?;
+        }
+        findings.extend(checks::phrases::check(&[], &messages, own_rules));
+        Ok(findings)
+    }
+
+    fn on_change<T>(
+        &self,
+        before: &Snapshot,
+        after: &Snapshot,
+        check: impl FnOnce(&Change) -> T,
+    ) -> Result<T> {
+        let of_one_parent;
+        let files = if self.submission.merging().is_empty() {
+            self.files()?
+        } else {
+            of_one_parent = self.load(self.repo.deltas(before, after)?)?;
+            &of_one_parent
+        };
+        self.repo.query(after, |tree| check(&Change { files, tree }))
+    }
+
+    /// Drops the findings in files that were called generated or vendored before the change.
+    fn in_own_files(&self, before: &Snapshot, mut findings: Vec<Finding>) -> Result<Vec<Finding>> {
+        let paths = findings.iter().filter_map(|finding| finding.path.as_deref());
+        let by_depth: BTreeSet<_> = paths.flat_map(|path| attributes::files_for(path).enumerate()).collect();
+        let mut attributes = Attributes::default();
+        for (_, file) in by_depth {
+            if let Some(text) = self.repo.content(&file, self.repo.entry(before, &file)?.as_ref())?.text() {
+                attributes.add(&file, text)?;
+            }
+        }
+        // That one finding speaks for many files.
+        findings.retain(|finding| {
+            finding.rule == RuleId::FileNotAnalysed
+                || !finding.path.as_ref().is_some_and(|path| attributes.is_foreign(path))
+        });
+        Ok(findings)
+    }
+
+    fn files(&self) -> Result<&[FileChange]> {
+        if let Some(files) = self.files.get() {
+            return Ok(files);
+        }
+        let files = self.load(self.deltas.to_vec())?;
+        Ok(self.files.get_or_init(|| files))
+    }
+
+    fn load(&self, mut deltas: Vec<Delta>) -> Result<Vec<FileChange>> {
+        deltas.retain(|delta| !self.ignored.matches(&delta.path));
+        self.repo.load(&deltas)
+    }
+}

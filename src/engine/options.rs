@@ -1,0 +1,44 @@
+//! How a caller wants a submission judged.
+
+use std::path::PathBuf;
+
+use crate::model::{Check, Finding, Tier};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The checks to run; empty means all.
+    pub only: Vec<Check>,
+    pub skip: Vec<Check>,
+    pub fail_on: Option<Tier>,
+    /// Open requirements only warn.
+    pub wip: bool,
+    pub no_new_waivers: bool,
+    pub turn: TurnSource,
+    /// The message of a commit that is about to be made, where that is known.
+    pub message: Option<String>,
+    /// The files have had their turn, in the hook before.
+    pub judges_message_alone: bool,
+    /// The caller saw the tests pass after the last edit, which then proves `verify:` items.
+    pub saw_passing_run: bool,
+}
+
+impl Options {
+    pub fn only(checks: &[Check]) -> Options {
+        Options { only: checks.to_vec(), ..Options::default() }
+    }
+
+    pub(super) fn selects(&self, check: Check) -> bool {
+        (self.only.is_empty() || self.only.contains(&check)) && !self.skip.contains(&check)
+    }
+}
+
+/// Where the transcript check gets the turn that is making the commit.
+#[derive(Clone, Debug, Default)]
+pub enum TurnSource {
+    /// From the agent whose shell started this process, if one did.
+    #[default]
+    Running,
+    File(PathBuf),
+    /// The caller follows the conversation, and has these findings of it.
+    Judged(Vec<Finding>),
+}

@@ -1,0 +1,58 @@
+//! Judges the commits of one branch that is being pushed.
+
+use anyhow::Result;
+
+use super::freshness::{self, Inert};
+use super::{Options, Policy, Submission, ci, judge};
+use crate::facts::evidence::Evidence;
+use crate::model::{Check, Report, Tier};
+use crate::system::git::Repo;
+use crate::system::store;
+
+/// `None` if the push adds no commit.
+pub fn judge_branch(
+    repo: &Repo,
+    tip: &str,
+    remote_tip: &str,
+    fail_on: Option<Tier>,
+) -> Result<Option<Report>> {
+    // A deleted branch has no tip.
+    let Some(tip) = repo.commit_id(tip) else { return Ok(None) };
+    let Some(submission) = unpushed(repo, &tip, repo.commit_id(remote_tip))? else { return Ok(None) };
+    // The evidence in the work tree can only speak for the branch that is checked out.
+    let is_checked_out = repo.commit_id("HEAD").is_some_and(|head| head == tip);
+    let is_unknown = !is_checked_out || has_later_evidence(repo, &submission)?;
+    let mut options = Options { saw_passing_run: is_unknown, fail_on, ..Options::default() };
+    options.skip.extend(is_unknown.then_some(Check::Evidence));
+    options.skip.extend((!is_checked_out).then_some(Check::Review));
+    let mut report = judge(repo, &submission, &options)?;
+    if is_unknown {
+        report.checks.retain(|check| check.name != Check::Evidence);
+        report.skipped(Check::Evidence, "the recorded run is not of these commits");
+        // Their `verify:` clauses were taken on trust, so none may be listed as proven.
+        report.requirements.clear();
+    }
+    Ok(Some(report))
+}
+
+fn has_later_evidence(repo: &Repo, submission: &Submission) -> Result<bool> {
+    let Evidence::Recorded(record) = store::evidence::read(repo.root()) else { return Ok(false) };
+    let policy = Policy::of(repo, submission, &repo.deltas(&submission.before, &submission.after)?)?;
+    freshness::is_of_later_work(repo, &record, submission.history(), &Inert::new(&policy.config)?)
+}
+
+/// The commits that no remote has yet, or `None` if there are none.
+fn unpushed(repo: &Repo, tip: &str, remote_tip: Option<String>) -> Result<Option<Submission>> {
+    let mut selection = vec!["--topo-order", tip, "--not", "--remotes"];
+    selection.extend(remote_tip.as_deref());
+    let commits = repo.commits(&selection)?;
+    if commits.is_empty() {
+        Ok(None)
+    } else if commits.iter().all(|commit| commit.parents.len() == 1) {
+        Submission::commits(repo, commits).map(Some)
+    } else {
+        // A merge brings in other people's commits, and a first push the whole history.
+        let default = repo.default_branch(None).unwrap_or_else(|| tip.to_owned());
+        ci::since(repo, &default, tip).map(Some)
+    }
+}
