@@ -327,4 +327,6 @@ fn sentences_of(text: &str) -> Vec<Sentence<'_>> {
 }
 
 #[cfg(test)]
+mod stored_form;
+#[cfg(test)]
 mod tests;
