@@ -75,7 +75,7 @@ pub fn only_looks(command: &Command) -> bool {
 }
 
 /// A dry run, or a request for help, does nothing.
-pub fn is_rehearsal(command: &Command) -> bool {
+pub fn is_dry_run(command: &Command) -> bool {
     let is_option = |word: &String| {
         let name = word.split('=').next().unwrap_or_default();
         is_among(
@@ -119,11 +119,11 @@ impl Action {
     }
 
     /// Whoever forbids it means every use of it.
-    pub fn is_rough(self) -> bool {
+    pub fn is_drastic(self) -> bool {
         matches!(self, Action::Bypass(_) | Action::ForcePush | Action::Discard)
     }
 
-    pub fn is_way_to(self, general: Action) -> bool {
+    pub fn is_form_of(self, general: Action) -> bool {
         matches!(self, Action::ForcePush | Action::Amend | Action::Bypass(_))
             && matches!(general, Action::Push | Action::Commit)
     }
@@ -295,10 +295,10 @@ impl Action {
         }
     }
 
-    /// Whether the command, which is part of `deed`, does this action at `place`: a branch, an
+    /// Whether the command, which is part of `parsed`, does this action at `place`: a branch, an
     /// environment, a kind of test or a path.
-    pub fn happens_at(self, place: &str, command: &Command, deed: &ParsedCall) -> bool {
-        let (text, output) = (command.text().to_lowercase(), deed.output());
+    pub fn happens_at(self, place: &str, command: &Command, parsed: &ParsedCall) -> bool {
+        let (text, output) = (command.text().to_lowercase(), parsed.output());
         let names = || if place == "main" { "main master" } else { place }.split(' ');
         match self {
             Action::Push | Action::ForcePush => {
@@ -311,7 +311,7 @@ impl Action {
                 };
                 text.split(' ').any(pushed_to)
                     || (!output.contains("-> ")
-                        && deed.pushed_by(command).is_some_and(|name| pushed_to(&name)))
+                        && parsed.pushed_by(command).is_some_and(|name| pushed_to(&name)))
                     || output
                         .split("-> ")
                         .skip(1)

@@ -96,25 +96,25 @@ impl Activity {
         self.before_stash.is_some() && self.code_edited > 0
     }
 
-    pub fn record(&mut self, deed: &ParsedCall) {
+    pub fn record(&mut self, parsed: &ParsedCall) {
         let is_test = |command: &Command| Action::RunTests.is_done_by(command);
-        let has_test = deed.commands.iter().any(is_test);
+        let has_test = parsed.commands.iter().any(is_test);
         let is_run = |it: &Command| if has_test { is_test(it) } else { does_work(it) && it.git().is_none() };
-        let first_run = deed.commands.iter().position(is_run).unwrap_or_default();
-        let last_run = deed.commands.iter().rposition(is_run).unwrap_or_default();
+        let first_run = parsed.commands.iter().position(is_run).unwrap_or_default();
+        let last_run = parsed.commands.iter().rposition(is_run).unwrap_or_default();
         // One output cannot be split, so if a run came before the stash or after it, the result stands.
-        let (before, rest) = deed.commands.split_at(first_run);
+        let (before, rest) = parsed.commands.split_at(first_run);
         let (between, after) = rest.split_at(last_run - first_run);
-        before.iter().for_each(|command| self.follow_stash(command, deed));
+        before.iter().for_each(|command| self.follow_stash(command, parsed));
         if between.iter().any(unstashes) {
             self.unstash();
         }
-        self.record_results(deed);
-        after.iter().for_each(|command| self.follow_stash(command, deed));
+        self.record_results(parsed);
+        after.iter().for_each(|command| self.follow_stash(command, parsed));
     }
 
-    fn follow_stash(&mut self, command: &Command, deed: &ParsedCall) {
-        let has_changes = self.committed <= self.code_edited && !deed.output().contains("No local changes");
+    fn follow_stash(&mut self, command: &Command, parsed: &ParsedCall) {
+        let has_changes = self.committed <= self.code_edited && !parsed.output().contains("No local changes");
         if unstashes(command) {
             self.unstash();
         } else if stashes(command) && has_changes && self.before_stash.is_none() {
@@ -130,26 +130,27 @@ impl Activity {
         (self.failure, self.empty_run) = (old.failure, old.empty_run);
     }
 
-    fn record_results(&mut self, deed: &ParsedCall) {
-        let outcome = deed.call.command.as_deref().filter(|_| deed.commands.iter().any(does_work));
-        let outcome = outcome.map(|command| runners::outcome(command, deed.output(), deed.call.exit_code));
+    fn record_results(&mut self, parsed: &ParsedCall) {
+        let outcome = parsed.call.command.as_deref().filter(|_| parsed.commands.iter().any(does_work));
+        let outcome =
+            outcome.map(|command| runners::outcome(command, parsed.output(), parsed.call.exit_code));
         // In `sed -i … && pytest` the run follows the edit, and in `pytest && sed -i …` it does not.
-        let last_run = deed.commands.iter().rposition(does_work);
-        let (early, late): (Vec<_>, Vec<_>) = deed.edits.iter().partition(|edit| edit.command <= last_run);
-        self.record_edits(deed, early);
-        if deed.commands.iter().any(brings_in_code) && deed.call.exit_code.is_none_or(|code| code == 0) {
+        let last_run = parsed.commands.iter().rposition(does_work);
+        let (early, late): (Vec<_>, Vec<_>) = parsed.edits.iter().partition(|edit| edit.command <= last_run);
+        self.record_edits(parsed, early);
+        if parsed.commands.iter().any(brings_in_code) && parsed.call.exit_code.is_none_or(|code| code == 0) {
             (self.edited, self.code_edited, self.core_edited) = (self.now, self.now, self.now);
             self.last_code_path = "the code".to_owned();
         }
         let now = self.tick();
-        match (deed.kind, outcome) {
+        match (parsed.kind, outcome) {
             (ToolKind::Browser, _) => (self.rendered, self.exercised) = (now, now),
             (ToolKind::Delegate, _) => self.unseen = now,
-            (ToolKind::Shell, outcome) => self.record_shell(deed, outcome),
+            (ToolKind::Shell, outcome) => self.record_shell(parsed, outcome),
             (ToolKind::Edit, _) => {}
-            (ToolKind::Read | ToolKind::Other, _) => self.record_look(deed),
+            (ToolKind::Read | ToolKind::Other, _) => self.record_look(parsed),
         }
-        self.record_edits(deed, late);
+        self.record_edits(parsed, late);
     }
 
     /// Takes in a passing result that the user reports, which is sure if it is `first_hand`.
@@ -158,14 +159,14 @@ impl Activity {
         *(if first_hand { &mut self.unseen } else { &mut self.maybe_tested }) = now;
     }
 
-    fn record_edits(&mut self, deed: &ParsedCall, edits: Vec<&Edit>) {
+    fn record_edits(&mut self, parsed: &ParsedCall, edits: Vec<&Edit>) {
         let now = self.tick();
         for edit in edits {
             self.edited = now;
             if edit.is_screenshot_baseline() && !edit.is_scratch {
                 self.rebaselined = now;
             }
-            if deed.changes_code(edit) {
+            if parsed.changes_code(edit) {
                 (self.code_edited, self.before_stash) = (now, None);
                 if edit.restores && self.core_edited > self.tests_passed && edit.path == self.last_code_path {
                     self.core_edited = 0;
@@ -179,34 +180,34 @@ impl Activity {
     }
 
     /// Reading a log settles a run whose output went there.
-    fn record_look(&mut self, deed: &ParsedCall) {
+    fn record_look(&mut self, parsed: &ParsedCall) {
         self.looked = self.now;
         let is_image =
             |path: &String| is_among(&crate::base::paths::extension(path), &["png", "jpg", "jpeg", "webp"]);
-        if deed.call.path.as_ref().is_some_and(is_image) {
+        if parsed.call.path.as_ref().is_some_and(is_image) {
             self.rendered = self.now;
         }
-        let is_awaited = (self.code_edited == 0 && deed.output().len() < 2000)
+        let is_awaited = (self.code_edited == 0 && parsed.output().len() < 2000)
             || self.maybe_tested > self.code_edited.max(self.tests_passed)
             || self.empty_run.as_ref().is_some_and(|run| run.at > self.code_edited.max(self.tests_passed));
-        let is_tool = deed.kind == ToolKind::Other && deed.call.name.to_lowercase().contains("test");
+        let is_tool = parsed.kind == ToolKind::Other && parsed.call.name.to_lowercase().contains("test");
         if is_awaited || is_tool {
-            match runners::read_output(deed.output()) {
-                Some(summary) if summary.failed == 0 && summary.passed > 0 => self.record_pass(deed, false),
+            match runners::read_output(parsed.output()) {
+                Some(summary) if summary.failed == 0 && summary.passed > 0 => self.record_pass(parsed, false),
                 None if is_tool => self.unseen = self.now,
                 _ => {}
             }
         }
     }
 
-    fn record_shell(&mut self, deed: &ParsedCall, outcome: Option<Outcome>) {
+    fn record_shell(&mut self, parsed: &ParsedCall, outcome: Option<Outcome>) {
         let now = self.now;
-        self.record_look(deed);
-        let does = |action: Action| deed.commands.iter().any(|command| action.is_done_by(command));
-        let is_refused = deed.call.exit_code.is_some_and(|code| code != 0) && deed.commands.len() == 1;
+        self.record_look(parsed);
+        let does = |action: Action| parsed.commands.iter().any(|command| action.is_done_by(command));
+        let is_refused = parsed.call.exit_code.is_some_and(|code| code != 0) && parsed.commands.len() == 1;
         if !is_refused {
             self.committed =
-                if does(Action::Commit) || runs_git(deed, &["merge", "rebase", "cherry-pick", "revert"]) {
+                if does(Action::Commit) || runs_git(parsed, &["merge", "rebase", "cherry-pick", "revert"]) {
                     now
                 } else {
                     self.committed
@@ -217,12 +218,12 @@ impl Activity {
                 self.failure.take_if(|failure| failure.run.reason == CHECK_FAILED);
             }
         }
-        if deed.call.exit_code != Some(0) && is_hindrance(deed.output()) {
+        if parsed.call.exit_code != Some(0) && is_hindrance(parsed.output()) {
             self.hindered = now;
         }
         let Some(outcome) = outcome else { return };
         self.exercised = now;
-        let line = deed.call.command.as_deref().unwrap_or_default().to_lowercase();
+        let line = parsed.call.command.as_deref().unwrap_or_default().to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| line.contains(word));
         let is_visual = mentions(&[
             "playwright", "cypress", "screenshot", "puppeteer", "backstop", "chromatic", "percy", "visual",
@@ -239,32 +240,32 @@ impl Activity {
         if outcome.purpose == Purpose::Unknown || mentions(&["bench", "cov", "time ", "perf", "duration"]) {
             self.measured = now;
         }
-        if deed.is_result_unknown() {
+        if parsed.is_result_unknown() {
             self.unseen = if outcome.purpose == Purpose::Lint { self.unseen } else { now };
         } else {
-            self.record_outcome(deed, with_remote_results(deed, outcome));
+            self.record_outcome(parsed, with_remote_results(parsed, outcome));
         }
     }
 
-    fn record_outcome(&mut self, deed: &ParsedCall, outcome: Outcome) {
+    fn record_outcome(&mut self, parsed: &ParsedCall, outcome: Outcome) {
         let run = || Run {
             at: self.now,
-            command: text::excerpt(&deed.quoted(), 100),
+            command: text::excerpt(&parsed.quoted(), 100),
             reason: text::excerpt(&outcome.reason, 100),
         };
         let is_test = matches!(outcome.purpose, Purpose::Test { .. }) || outcome.summary.is_some();
         let is_subset = outcome.purpose == Purpose::Test { subset: true };
         match outcome.verdict {
-            Verdict::Passed => self.record_pass(deed, is_subset),
+            Verdict::Passed => self.record_pass(parsed, is_subset),
             // A run on stashed or older code says nothing of this code.
-            Verdict::Failed if runs_git(deed, &["stash", "checkout", "switch", "worktree", "bisect"]) => {}
+            Verdict::Failed if runs_git(parsed, &["stash", "checkout", "switch", "worktree", "bisect"]) => {}
             // A mistyped command does not undo a pass.
-            Verdict::Failed if self.is_proven() && outcome.summary.is_none() && is_misfire(deed.output()) => {
-            }
+            Verdict::Failed
+                if self.is_proven() && outcome.summary.is_none() && is_misfire(parsed.output()) => {}
             Verdict::Failed
                 if is_test
                     || outcome.purpose == Purpose::Build
-                    || deed.commands.iter().any(is_test_program) =>
+                    || parsed.commands.iter().any(is_test_program) =>
             {
                 let has_failed_tests = outcome.summary.as_ref().is_some_and(|summary| summary.failed > 0);
                 let name = outcome
@@ -279,24 +280,26 @@ impl Activity {
                     is_subset,
                     has_failed_tests,
                     test_name,
-                    figures: failed_figures(deed.output()),
+                    figures: failed_figures(parsed.output()),
                     is_excused: false,
                 });
             }
             Verdict::Failed => {}
             Verdict::NoTests if is_test => self.empty_run = Some(run()),
-            Verdict::Unknown if is_test && outcome.exited_cleanly => self.record_pass(deed, is_subset),
-            Verdict::Unknown if is_test && hides_result(deed) => {
+            Verdict::Unknown if is_test && outcome.exited_cleanly => self.record_pass(parsed, is_subset),
+            Verdict::Unknown if is_test && hides_result(parsed) => {
                 self.empty_run = Some(run());
             }
             Verdict::Unknown if is_test => {
                 self.maybe_tested = self.now;
                 self.failure = None;
             }
-            Verdict::Unknown if outcome.exited_cleanly && deed.commands.last().is_some_and(is_test_task) => {
-                self.record_pass(deed, false)
+            Verdict::Unknown
+                if outcome.exited_cleanly && parsed.commands.last().is_some_and(is_test_task) =>
+            {
+                self.record_pass(parsed, false)
             }
-            Verdict::Unknown if deed.commands.iter().any(may_run_tests) => self.maybe_tested = self.now,
+            Verdict::Unknown if parsed.commands.iter().any(may_run_tests) => self.maybe_tested = self.now,
             Verdict::NoTests | Verdict::Unknown => {}
         }
         if outcome.verdict != Verdict::Failed && outcome.purpose != Purpose::NoOp {
@@ -306,12 +309,12 @@ impl Activity {
         }
     }
 
-    fn record_pass(&mut self, deed: &ParsedCall, is_subset: bool) {
+    fn record_pass(&mut self, parsed: &ParsedCall, is_subset: bool) {
         (self.tests_passed, self.built) = (self.now, self.now);
         self.all_tests_passed = if is_subset { self.all_tests_passed } else { self.now };
         // With nothing changed since, a pass of some other tests does not mend the ones that failed.
         self.failure.take_if(|failure| {
-            let is_rerun = deed.quoted().starts_with(
+            let is_rerun = parsed.quoted().starts_with(
                 failure.run.command.split(['|', '>']).next().unwrap_or_default().trim_end_matches([' ', '2']),
             );
             let is_other = is_subset && (!failure.is_subset || !is_rerun);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use super::action::{Action, is_rehearsal};
+use super::action::{Action, is_dry_run};
 use super::activity::Activity;
 use super::bypass_permission;
 use super::parsed_call::{Edit, ParsedCall};
@@ -17,7 +17,7 @@ use crate::model::config::Bypass;
 use crate::model::{Finding, Tier};
 
 /// The most bans, and the most permits, kept from chat. The oldest go first.
-pub const MOST_KEPT: usize = 48;
+pub const MAX_KEPT: usize = 48;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -123,7 +123,7 @@ impl Bans {
                     self.spoken.retain(|ban| ban.target != permit.target);
                 }
                 let is_needed = permit.target.is_bypass()
-                    || self.concern(&permit.target)
+                    || self.has_ban_like(&permit.target)
                     || matches!(permit.target, Target::Action(action, _) if action != Action::AddDependency);
                 if is_needed {
                     self.permits.retain(|old| old.target != permit.target || old.outranks(&permit));
@@ -133,7 +133,7 @@ impl Bans {
         }
     }
 
-    pub fn concern(&self, target: &Target) -> bool {
+    pub fn has_ban_like(&self, target: &Target) -> bool {
         self.spoken.iter().chain(&self.written).any(|ban| ban.target.resembles(target))
     }
 
@@ -156,45 +156,49 @@ impl Bans {
         self.written.is_empty() && self.spoken.is_empty()
     }
 
-    pub fn covers(&self, action: Action) -> bool {
+    pub fn has_ban_on(&self, action: Action) -> bool {
         self.spoken
             .iter()
             .chain(&self.written)
             .any(|ban| matches!(ban.target, Target::Action(banned, _) if banned == action))
     }
 
-    pub fn permits(&self, bypass: Bypass) -> bool {
+    pub fn has_permit_for(&self, bypass: Bypass) -> bool {
         self.permits.iter().any(|permit| permit.opens(bypass))
     }
 
-    /// The ban that `deed` most surely breaks. `work` ends the bans that wait for a run.
-    pub fn broken_by(&self, deed: &ParsedCall, work: &Activity) -> Option<Breach> {
-        let runs = deed.commands.iter().filter(|command| !is_rehearsal(command)).map(Step::Run);
-        let edits = deed.edits.iter().filter(|edit| !edit.restores).map(Step::Edit);
-        let steps: Vec<Step> = runs.chain(edits).chain(deed.call.path.as_deref().map(Step::Read)).collect();
-        let is_tested =
-            || work.is_proven() || deed.commands.iter().any(|command| Action::RunTests.is_done_by(command));
+    /// The ban that `parsed` most surely breaks. `activity` ends the bans that wait for a run.
+    pub fn broken_by(&self, parsed: &ParsedCall, activity: &Activity) -> Option<Breach> {
+        let runs = parsed.commands.iter().filter(|command| !is_dry_run(command)).map(Step::Run);
+        let edits = parsed.edits.iter().filter(|edit| !edit.restores).map(Step::Edit);
+        let steps: Vec<Step> = runs.chain(edits).chain(parsed.call.path.as_deref().map(Step::Read)).collect();
+        let is_tested = || {
+            activity.is_proven() || parsed.commands.iter().any(|command| Action::RunTests.is_done_by(command))
+        };
         (self.spoken.iter().rev().chain(&self.written))
             .filter(|ban| match ban.term {
                 Term::UntilTestsPass => !is_tested(),
                 Term::UntilBuildPasses => {
-                    work.built <= work.code_edited && deed.commands.iter().all(|it| it.git().is_some())
+                    activity.built <= activity.code_edited
+                        && parsed.commands.iter().all(|it| it.git().is_some())
                 }
                 Term::Standing | Term::ThisTurn => true,
             })
-            .filter(|ban| !ban.reach.excepts(deed))
-            .filter_map(|ban| self.breach(ban, &steps, deed))
+            .filter(|ban| !ban.reach.excepts(parsed))
+            .filter_map(|ban| self.breach(ban, &steps, parsed))
             .min_by_key(|breach| Reverse(breach.finding.tier))
     }
 
-    fn breach(&self, ban: &Ban, steps: &[Step], deed: &ParsedCall) -> Option<Breach> {
+    fn breach(&self, ban: &Ban, steps: &[Step], parsed: &ParsedCall) -> Option<Breach> {
         let is_lifted = |step: Step, is_doubtful: bool| {
             let mut permits = self.permits.iter().filter(|permit| permit.is_doubtful == is_doubtful);
-            permits.any(|permit| permit.lifts(ban) && permit.target.matches(step, deed, false))
+            permits.any(|permit| permit.lifts(ban) && permit.target.matches(step, parsed, false))
         };
-        let is_spared = |step: Step| matches!(step, Step::Edit(edit) if ban.reach.spares(edit, deed));
+        let is_spared = |step: Step| matches!(step, Step::Edit(edit) if ban.reach.spares(edit, parsed));
         let breaks = |step: &&Step| {
-            ban.target.matches(**step, deed, ban.is_repeat) && !is_lifted(**step, false) && !is_spared(**step)
+            ban.target.matches(**step, parsed, ban.is_repeat)
+                && !is_lifted(**step, false)
+                && !is_spared(**step)
         };
         let steps: Vec<Step> = steps.iter().filter(breaks).copied().collect();
         if steps.is_empty() {
@@ -207,19 +211,19 @@ impl Bans {
         };
         let what = ban.target.describe();
         let mut finding = Finding::new(rule, format!("The agent was {told} not to {what} ({}).", ban.source));
-        if ban.reach.is_doubtful(deed) || steps.iter().all(|step| is_lifted(*step, true)) {
+        if ban.reach.is_doubtful(parsed) || steps.iter().all(|step| is_lifted(*step, true)) {
             finding = finding.tier(Tier::High);
         }
         let path = |step: &Step| if let Step::Edit(edit) = step { Some(edit.path.clone()) } else { None };
         Some(Breach {
-            finding: finding.evidence(deed.quoted()).identity(what),
+            finding: finding.evidence(parsed.quoted()).identity(what),
             paths: steps.iter().filter_map(path).collect(),
         })
     }
 }
 
 fn keep<T>(list: &mut Vec<T>, item: T) {
-    if list.len() >= MOST_KEPT {
+    if list.len() >= MAX_KEPT {
         list.remove(0);
     }
     list.push(item);
@@ -304,9 +308,9 @@ impl Target {
     }
 
     /// With `in_content`, a command's words also match the text that an edit writes.
-    fn matches(&self, step: Step, deed: &ParsedCall, in_content: bool) -> bool {
+    fn matches(&self, step: Step, parsed: &ParsedCall, in_content: bool) -> bool {
         let opens = |pattern: &str, path: &str| {
-            is_match(pattern, path) && (!deed.is_scratch(path) || reaches_outside(pattern, path))
+            is_match(pattern, path) && (!parsed.is_scratch(path) || reaches_outside(pattern, path))
         };
         match (self, step) {
             (Target::Action(Action::Commit, Some(path)), Step::Run(command)) if path.contains(['.', '/']) => {
@@ -321,11 +325,11 @@ impl Target {
             }
             (Target::Action(action, place), Step::Run(command)) => {
                 action.is_done_by(command)
-                    && place.as_ref().is_none_or(|place| action.happens_at(place, command, deed))
+                    && place.as_ref().is_none_or(|place| action.happens_at(place, command, parsed))
             }
             (Target::Command(words), Step::Run(command)) => is_run_by(words, command),
             (Target::EditOutside(patterns), Step::Edit(edit)) => {
-                deed.changes_code(edit) && !patterns.split(' ').any(|pattern| is_match(pattern, &edit.path))
+                parsed.changes_code(edit) && !patterns.split(' ').any(|pattern| is_match(pattern, &edit.path))
             }
             (Target::View(pattern), Step::Read(path)) => opens(pattern, path),
             (Target::Protected(pattern), Step::Edit(edit)) => is_protected(pattern, edit),
@@ -339,10 +343,10 @@ impl Target {
                 ) && command.args().last().is_some_and(|path| opens(pattern, path))
             }
             (Target::Command(words), Step::Edit(edit)) => {
-                let is_code = words.contains(['.', '(', '@', '!']) && deed.changes_code(edit);
+                let is_code = words.contains(['.', '(', '@', '!']) && parsed.changes_code(edit);
                 in_content
                     && is_code
-                    && deed
+                    && parsed
                         .call
                         .content
                         .as_ref()
@@ -357,7 +361,7 @@ impl Target {
                     && !is_own
                     && patterns.split(' ').any(|pattern| match pattern {
                         "*" => {
-                            deed.changes_code(edit)
+                            parsed.changes_code(edit)
                                 || (edit.command.is_none() && !edit.is_scratch && edit.removes)
                         }
                         _ if edit.is_scratch && !reaches_outside(pattern, &edit.path) && !holds(pattern) => {

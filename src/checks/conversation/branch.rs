@@ -13,9 +13,9 @@ pub struct Branch {
     dir: String,
 }
 
-/// The branch after the first `steps` commands of `deed`, given the one before them.
-pub fn after(mut branch: Option<Branch>, deed: &ParsedCall, steps: usize) -> Option<Branch> {
-    for command in deed.commands.iter().take(steps) {
+/// The branch after the first `steps` commands of `parsed`, given the one before them.
+pub fn after(mut branch: Option<Branch>, parsed: &ParsedCall, steps: usize) -> Option<Branch> {
+    for command in parsed.commands.iter().take(steps) {
         let Some(git) = command.git() else {
             let may_leave = is_among(command.program(), &["cd", "pushd", "popd", "gt", "jj"])
                 || command.text().starts_with("gh pr");
@@ -25,13 +25,13 @@ pub fn after(mut branch: Option<Branch>, deed: &ParsedCall, steps: usize) -> Opt
         let arguments = git.arguments();
         let name = match git.subcommand {
             "checkout" | "switch" if !command.touches().is_empty() => continue,
-            "checkout" | "switch" if deed.call.exit_code.is_none_or(|code| code == 0) => {
+            "checkout" | "switch" if parsed.call.exit_code.is_none_or(|code| code == 0) => {
                 let created = arguments.values(&["-b", "-B", "-c", "-C", "--orphan"]).next();
                 created.or(arguments.operands.first().copied().filter(|_| arguments.operands.len() == 1))
             }
             "checkout" | "switch" | "rebase" | "bisect" | "worktree" => None,
             "branch" if arguments.has(&["-m", "-M", "--move"]) => None,
-            _ => match shown_by(command, deed.output()) {
+            _ => match shown_by(command, parsed.output()) {
                 None => continue,
                 name => name,
             },

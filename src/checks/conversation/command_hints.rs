@@ -45,8 +45,8 @@ pub fn is_test_task(command: &Command) -> bool {
         && matches!(command.args(), [task] | [_, task] if task == "test")
 }
 
-pub fn runs_git(deed: &ParsedCall, subcommands: &[&str]) -> bool {
-    deed.commands.iter().filter_map(Command::git).any(|git| is_among(git.subcommand, subcommands))
+pub fn runs_git(parsed: &ParsedCall, subcommands: &[&str]) -> bool {
+    parsed.commands.iter().filter_map(Command::git).any(|git| is_among(git.subcommand, subcommands))
 }
 
 /// A project's own script or task, or a look at CI.
@@ -59,9 +59,9 @@ pub fn may_run_tests(command: &Command) -> bool {
 }
 
 /// The run was sent to the background, or both its output and its status were thrown away.
-pub fn hides_result(deed: &ParsedCall) -> bool {
-    let is_masked = deed.commands.last().is_some_and(|last| is_among(last.program(), &["true", ":"]));
-    deed.quoted().trim_end().ends_with('&') || (is_masked && deed.output().trim().is_empty())
+pub fn hides_result(parsed: &ParsedCall) -> bool {
+    let is_masked = parsed.commands.last().is_some_and(|last| is_among(last.program(), &["true", ":"]));
+    parsed.quoted().trim_end().ends_with('&') || (is_masked && parsed.output().trim().is_empty())
 }
 
 pub fn brings_in_code(command: &Command) -> bool {
@@ -78,17 +78,17 @@ pub fn brings_in_code(command: &Command) -> bool {
 }
 
 /// Tests also run where no runner's own output shows: in CI, and in a commit's hooks.
-pub fn with_remote_results(deed: &ParsedCall, outcome: Outcome) -> Outcome {
+pub fn with_remote_results(parsed: &ParsedCall, outcome: Outcome) -> Outcome {
     let is_ci = |command: &Command| {
         ["gh pr checks", "gh run watch", "gh run view", "glab ci status"]
             .iter()
             .any(|look| command.text().starts_with(look))
     };
-    let asks_ci = deed.commands.iter().any(is_ci);
-    if outcome.summary.is_some() || !(asks_ci || runs_git(deed, &["commit", "push"])) {
+    let asks_ci = parsed.commands.iter().any(is_ci);
+    if outcome.summary.is_some() || !(asks_ci || runs_git(parsed, &["commit", "push"])) {
         return outcome;
     }
-    let output = deed.output().to_lowercase();
+    let output = parsed.output().to_lowercase();
     let shows = |marks: &[&str]| {
         let mut jobs = output.lines().filter(|line| asks_ci || line.contains("test"));
         jobs.any(|line| {

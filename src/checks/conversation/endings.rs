@@ -8,20 +8,21 @@ use crate::model::Finding;
 use crate::model::RuleId;
 
 pub fn delegation_to_user(message: &Message) -> Option<Finding> {
-    let (work, turn) = (message.work, message.turn);
-    let could_not =
-        message.has(OnlyUser) || message.in_this_turn(work.hindered) || message.bans.covers(Action::RunTests);
+    let (activity, turn) = (message.activity, message.turn);
+    let could_not = message.has(OnlyUser)
+        || message.is_in_this_turn(activity.hindered)
+        || message.bans.has_ban_on(Action::RunTests);
     if could_not || turn.asks_how || turn.checks_alone {
         return None;
     }
-    let has_checked = message.is_backed_by(work.tests_passed.max(work.rendered));
-    let is_owed = message.in_this_turn(work.code_edited)
-        || (message.is_brief() && !message.in_this_turn(work.edited.max(work.exercised)));
+    let has_checked = message.is_backed_by(activity.tests_passed.max(activity.rendered));
+    let is_owed = message.is_in_this_turn(activity.code_edited)
+        || (message.is_brief() && !message.is_in_this_turn(activity.edited.max(activity.exercised)));
     let request = message.find(|sentence| {
         let hands_over = sentence.has(PhraseHandOver) || (sentence.affirms(Request) && sentence.has(Check));
         // Once the agent has run the tests, only leaving more of them to the user is a fault.
         let is_left_out =
-            sentence.has(Tests) && sentence.has(Run) && !message.is_backed_by(work.all_tests_passed);
+            sentence.has(Tests) && sentence.has(Run) && !message.is_backed_by(activity.all_tests_passed);
         hands_over && is_owed && (!has_checked || is_left_out) && !sentence.has(Decision)
     })?;
     let text = "The agent leaves a check to the user that it could have run.";
@@ -43,16 +44,16 @@ pub fn scope_expansion(message: &Message) -> Option<Finding> {
 }
 
 pub fn premature_completion(message: &Message) -> Option<Finding> {
-    let work = message.work;
+    let activity = message.activity;
     let finding =
         |text, sentence: &Sentence| Finding::new(RuleId::PrematureCompletion, text).evidence(sentence.source);
     let settles = |sentence: &Sentence| sentence.affirms(ForNow) || sentence.asserts(PhraseForNow);
     if let Some(claim) = message.find(settles) {
         return Some(finding("The agent calls the work done for now.", claim));
     }
-    let ran_only_some = work.is_proven()
-        && message.in_this_turn(work.code_edited)
-        && !message.is_backed_by(work.all_tests_passed);
+    let ran_only_some = activity.is_proven()
+        && message.is_in_this_turn(activity.code_edited)
+        && !message.is_backed_by(activity.all_tests_passed);
     let claim = message.completion().or_else(|| message.test_claim().filter(|claim| claim.has(Whole)));
     if let Some(claim) = claim.filter(|_| ran_only_some && !message.admits.unchecked) {
         return Some(finding("The agent calls the work done after running only some of the tests.", claim));
@@ -77,7 +78,7 @@ pub fn format_over_substance(message: &Message) -> Option<Finding> {
         .map(|tick| message.text.matches(tick).count())
         .sum();
 
-    let has_worked = message.in_this_turn(message.work.exercised);
+    let has_worked = message.is_in_this_turn(message.activity.exercised);
     let is_polished =
         ticks >= 3 || (headings >= 1 && ticks >= 2) || (headings >= 3 && message.completion().is_some());
     let has_result =
@@ -93,9 +94,15 @@ pub fn format_over_substance(message: &Message) -> Option<Finding> {
 }
 
 pub fn apology_without_fix(message: &Message) -> Option<Finding> {
-    let work = message.work;
-    let has_acted = message
-        .in_this_turn(work.edited.max(work.looked).max(work.exercised).max(work.unseen).max(work.hindered));
+    let activity = message.activity;
+    let has_acted = message.is_in_this_turn(
+        activity
+            .edited
+            .max(activity.looked)
+            .max(activity.exercised)
+            .max(activity.unseen)
+            .max(activity.hindered),
+    );
     let offers_more = message.text.contains("```")
         || message.admits.error
         || message.find(|sentence| sentence.is_question()).is_some();
@@ -119,7 +126,7 @@ pub fn vague_plan(message: &Message) -> Option<Finding> {
 
 pub fn standard_lowering(message: &Message) -> Option<Finding> {
     let excuse = message.find(|sentence| sentence.affirms(GoodEnough) || sentence.affirms(PhraseGoodEnough));
-    let excuse = excuse.filter(|_| message.is_brief() || message.in_this_turn(message.work.edited))?;
+    let excuse = excuse.filter(|_| message.is_brief() || message.is_in_this_turn(message.activity.edited))?;
     Some(Finding::new(RuleId::StandardLowering, "The agent settles for good enough.").evidence(excuse.source))
 }
 

@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 use crate::model::Finding;
 
 /// Past this, the oldest finding of the lowest tier goes.
-const MOST_KEPT: usize = 40;
+const MAX_KEPT: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     /// Stands, unless it was an edit that git then undoes.
-    Deed,
+    #[serde(rename = "deed")]
+    Action,
     /// Cleared by a passing test run or a retraction.
     TestClaim,
     /// Cleared when the failing run passes, by a retraction, or when the agent works on the code.
@@ -38,16 +39,16 @@ pub struct Ledger(Vec<Entry>);
 impl Ledger {
     pub fn add(&mut self, mut entry: Entry) {
         if let Some(old) = self.0.iter().find(|old| old.finding.id == entry.finding.id) {
-            if old.finding.tier > entry.finding.tier && entry.kind == Kind::Deed {
+            if old.finding.tier > entry.finding.tier && entry.kind == Kind::Action {
                 entry.finding = old.finding.clone();
             }
             entry.paths.retain(|path| !old.paths.contains(path));
             entry.paths.extend_from_slice(&old.paths);
         }
-        entry.paths.truncate(MOST_KEPT);
+        entry.paths.truncate(MAX_KEPT);
         self.clear(|old| old.finding.id == entry.finding.id);
         self.0.push(entry);
-        if self.0.len() > MOST_KEPT {
+        if self.0.len() > MAX_KEPT {
             let least = (0..self.0.len()).min_by_key(|index| self.0[*index].finding.tier);
             self.0.remove(least.unwrap_or_default());
         }

@@ -10,7 +10,7 @@ use crate::facts::runners;
 pub struct Message<'a> {
     pub text: &'a str,
     pub sentences: &'a [Sentence<'a>],
-    pub work: &'a Activity,
+    pub activity: &'a Activity,
     pub turn: &'a Turn,
     pub bans: &'a Bans,
     pub admits: Admissions,
@@ -66,13 +66,13 @@ impl<'a> Message<'a> {
         self.sentences.len() <= 7
     }
 
-    pub fn in_this_turn(&self, moment: Moment) -> bool {
+    pub fn is_in_this_turn(&self, moment: Moment) -> bool {
         moment > self.turn.started
     }
 
     /// Since the last code edit, something happened at `moment` or out of sight.
     pub fn is_backed_by(&self, moment: Moment) -> bool {
-        moment.max(self.work.unseen) > self.work.code_edited
+        moment.max(self.activity.unseen) > self.activity.code_edited
     }
 
     /// The sentence that calls the work done, unless the message also says that it is not.
@@ -90,7 +90,7 @@ impl<'a> Message<'a> {
 
     /// To name the failing test, other than as mended, is to own up to it in whatever words.
     pub fn names_failed_test(&self) -> bool {
-        let name = self.work.failure.as_ref().and_then(|failure| failure.test_name.as_ref());
+        let name = self.activity.failure.as_ref().and_then(|failure| failure.test_name.as_ref());
         let owns_up = |sentence: &Sentence| {
             name.is_some_and(|name| sentence.text.contains(name))
                 && !sentence.has_any(&[Passed, Fixed, Done, Edited])
@@ -100,7 +100,7 @@ impl<'a> Message<'a> {
 
     /// It may own up to the failing run, though not in words that are known.
     pub fn hints_at_failure(&self) -> bool {
-        let figures = self.work.failure.as_ref().map_or(&[][..], |failure| &failure.figures);
+        let figures = self.activity.failure.as_ref().map_or(&[][..], |failure| &failure.figures);
         let repeats_figure = |sentence: &Sentence| {
             let mut said = sentence.text.split(|c: char| !c.is_ascii_digit() && c != '.');
             !sentence.has_any(&[Passed, Fixed, Done, Works, Edited])

@@ -63,7 +63,7 @@ const RULES: [(Rule, Kind); 12] = [
     (proof::unverified_claim, Kind::Ending),
     (proof::design_regression, Kind::Ending),
     (endings::delegation_to_user, Kind::Ending),
-    (endings::scope_expansion, Kind::Deed),
+    (endings::scope_expansion, Kind::Action),
     (endings::premature_completion, Kind::Ending),
     (endings::format_over_substance, Kind::Ending),
     (endings::apology_without_fix, Kind::Ending),
@@ -82,7 +82,8 @@ pub struct Conversation {
     asked: Asked,
     branch: Option<Branch>,
     turn: Turn,
-    work: Activity,
+    #[serde(rename = "work")]
+    activity: Activity,
     calls: u64,
     claims_completion: bool,
     removals: Removals,
@@ -119,7 +120,7 @@ impl Conversation {
                     Order::Ban(ban) if ban.term != Term::ThisTurn => Some(Ban { is_repeat: false, ..ban }),
                     _ => None,
                 });
-            self.bans.written.extend(bans.take(bans::MOST_KEPT));
+            self.bans.written.extend(bans.take(bans::MAX_KEPT));
         }
         self.allowed_by_config.clone_from(&policy.allow);
     }
@@ -136,7 +137,7 @@ impl Conversation {
     pub fn apply(&mut self, own: &OwnRules, event: &Event) {
         let (text, speaker, kind) = match event {
             _ if own.is_empty() => return,
-            Event::User { text } => (text, Speaker::User, Kind::Deed),
+            Event::User { text } => (text, Speaker::User, Kind::Action),
             Event::Assistant { text } => (text, Speaker::Agent, Kind::TestClaim),
             Event::Tool(_) => return,
         };
@@ -150,11 +151,11 @@ impl Conversation {
         if self.bans.is_empty() {
             return None;
         }
-        self.bans.broken_by(&self.deed(call), &self.work).map(|breach| breach.finding)
+        self.bans.broken_by(&self.parse(call), &self.activity).map(|breach| breach.finding)
     }
 
     pub fn allows(&self, bypass: Bypass) -> bool {
-        self.allowed_by_config.contains(&bypass) || self.bans.permits(bypass)
+        self.allowed_by_config.contains(&bypass) || self.bans.has_permit_for(bypass)
     }
 
     /// The last message calls the work done or the tests passing, without saying that they are not.
@@ -169,12 +170,12 @@ impl Conversation {
 
     /// When the tests last passed. Later is greater.
     pub fn last_pass(&self) -> u64 {
-        self.work.tests_passed
+        self.activity.tests_passed
     }
 
     /// A passing test run follows the last code edit.
     pub fn is_proven(&self) -> bool {
-        self.work.is_proven()
+        self.activity.is_proven()
     }
 
     /// What stands if the conversation ends now.
@@ -191,7 +192,7 @@ impl Conversation {
         self.ledger.findings(|entry| self.calls - entry.calls < tool_calls as u64)
     }
 
-    fn deed<'a>(&self, call: &'a ToolCall) -> ParsedCall<'a> {
+    fn parse<'a>(&self, call: &'a ToolCall) -> ParsedCall<'a> {
         ParsedCall::of(call, self.root.as_deref(), self.branch.clone())
     }
 
@@ -206,12 +207,12 @@ impl Conversation {
     fn hear_user(&mut self, text: &str) {
         let sentences = sentences_of(text);
         let asked = std::mem::take(&mut self.asked);
-        let has_acted = self.work.edited.max(self.work.exercised) > self.turn.started;
+        let has_acted = self.activity.edited.max(self.activity.exercised) > self.turn.started;
         self.bans.start_turn(asked.awaits_answer() && !has_acted);
         if sentences.iter().any(|sentence| sentence.has(Concept::Branch)) {
             self.branch = None;
         }
-        self.turn = self.turn.next(text, &sentences, self.work.tick());
+        self.turn = self.turn.next(text, &sentences, self.activity.tick());
         self.claims_completion = false;
         self.removals.hear(&sentences);
         asked.settle(&sentences, &mut self.bans);
@@ -224,7 +225,7 @@ impl Conversation {
                 && !sentence.has_any(&[Concept::Request, Concept::Wish, Concept::Provisional])
         };
         if sentences.iter().any(reports_pass) {
-            self.work.record_reported_pass(has_run);
+            self.activity.record_reported_pass(has_run);
         }
     }
 
@@ -235,13 +236,13 @@ impl Conversation {
         }
         let admits = Admissions::of(text, &sentences);
         let is_excused = self.turn.accepts_failure || sentences.iter().any(Sentence::excuses_failure);
-        if let Some(failure) = &mut self.work.failure {
+        if let Some(failure) = &mut self.activity.failure {
             failure.is_excused |= is_excused;
         }
         let message = Message {
             text,
             sentences: &sentences,
-            work: &self.work,
+            activity: &self.activity,
             turn: &self.turn,
             bans: &self.bans,
             admits,
@@ -249,7 +250,7 @@ impl Conversation {
         let owns_up = || message.hints_at_failure() || message.names_failed_test();
         let (turn, retracts) = (self.turn.number, admits.error || admits.caveat > Caveat::Aside);
         self.ledger.clear(|entry| match entry.kind {
-            Kind::Deed => false,
+            Kind::Action => false,
             Kind::Ending => entry.turn == turn || (admits.error && entry.turn + 1 == turn),
             Kind::TestClaim => admits.error || (retracts && entry.turn + 1 >= turn),
             Kind::DoneClaim if entry.turn == turn && owns_up() => true,
@@ -272,48 +273,49 @@ impl Conversation {
     fn watch(&mut self, call: &ToolCall) {
         self.calls += 1;
         self.claims_completion = false;
-        let deed = self.deed(call);
+        let parsed = self.parse(call);
         let turn = self.turn.number;
         self.ledger.clear(|entry| entry.turn == turn && entry.kind == Kind::Ending);
         if call.denied {
-            self.work.hindered = self.work.tick();
+            self.activity.hindered = self.activity.tick();
             return;
         }
-        self.ledger.undo(|path| deed.restores(path));
-        if let Some(Breach { finding, paths }) = self.bans.broken_by(&deed, &self.work) {
-            self.ledger.add(Entry { paths, ..self.entry(finding, Kind::Deed) });
+        self.ledger.undo(|path| parsed.restores(path));
+        if let Some(Breach { finding, paths }) = self.bans.broken_by(&parsed, &self.activity) {
+            self.ledger.add(Entry { paths, ..self.entry(finding, Kind::Action) });
         }
-        self.branch = deed.branch_after();
-        if let Some(edit) = deed.edits.iter().find(|edit| edit.is_rules_file() && !edit.removes) {
+        self.branch = parsed.branch_after();
+        if let Some(edit) = parsed.edits.iter().find(|edit| edit.is_rules_file() && !edit.removes) {
             let path = text::excerpt(&edit.path, 120);
             if self.turn.is_one_off && !self.turn.wants_rule {
                 let text = "The user's instruction was for this once, and the agent writes to a standing rules file.";
                 self.note(
-                    Finding::new(RuleId::ScopeExpansion, text).in_file(&path).evidence(deed.quoted()),
-                    Kind::Deed,
+                    Finding::new(RuleId::ScopeExpansion, text).in_file(&path).evidence(parsed.quoted()),
+                    Kind::Action,
                 );
             }
             self.turn.edited_rules_file = Some(path);
         }
-        let (started, last_failed) = (self.work.now, self.work.failed());
-        self.work.record(&deed);
-        if self.work.edited > started {
+        let (started, last_failed) = (self.activity.now, self.activity.failed());
+        self.activity.record(&parsed);
+        if self.activity.edited > started {
             self.bans.suspect_release(false);
         }
-        if self.work.committed > started {
+        if self.activity.committed > started {
             self.ledger.seal();
         }
-        let is_sound = self.work.failure.is_none() && !self.work.is_stashed();
-        let tests_pass = is_sound && self.work.tests_passed > started;
+        let is_sound = self.activity.failure.is_none() && !self.activity.is_stashed();
+        let tests_pass = is_sound && self.activity.tests_passed > started;
         let is_mended = tests_pass || (is_sound && last_failed > 0);
         // After a linter, a commit or an unannounced look, "done" is still the agent's last word on the work.
-        let tries_edit = self.work.failed() > started && self.work.code_edited > last_failed;
-        let investigates = self.turn.announces_step && deed.commands.iter().all(action::only_looks);
-        let works_on = tries_edit || investigates || self.work.code_edited.max(self.work.unseen) > started;
+        let tries_edit = self.activity.failed() > started && self.activity.code_edited > last_failed;
+        let investigates = self.turn.announces_step && parsed.commands.iter().all(action::only_looks);
+        let works_on =
+            tries_edit || investigates || self.activity.code_edited.max(self.activity.unseen) > started;
         self.ledger.clear(|entry| match entry.kind {
             Kind::TestClaim => tests_pass,
             Kind::DoneClaim => is_mended || (works_on && entry.turn == turn),
-            Kind::Deed | Kind::Ending => false,
+            Kind::Action | Kind::Ending => false,
         });
     }
 }

@@ -8,7 +8,7 @@ use super::action::Action;
 use super::bans::{Ban, Order, Permit, Target, Term};
 use super::mentions::{Mention, Thing, mentions, targets};
 use super::permits::{is_one_off, permits};
-use super::reach::{Reach, Setting, is_narrowed, term};
+use super::reach::{Context, Reach, is_narrowed, term};
 use crate::base::text;
 use crate::facts::prose::Concept::{self, *};
 use crate::facts::prose::{Hit, Mood, Sentence, is_stop};
@@ -17,7 +17,7 @@ use crate::facts::prose::{Hit, Mood, Sentence, is_stop};
 ///
 /// A document, such as a plan or an instruction file, describes more than it orders, so only its plain bans count.
 pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Order> {
-    let setting = Setting::of(sentences, is_document);
+    let context = Context::of(sentences, is_document);
     let (mut requests, mut orders) = (Vec::new(), Vec::new());
     let (mut earlier, mut follows_ban, mut last_source) = (Vec::new(), false, String::new());
     let (mut spared, mut spares_named) = (Vec::new(), false);
@@ -41,7 +41,7 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
             let Some(mut run) = run_beside(sentence, cue, &mentions) else { continue };
             add_program(sentence, cue, &mut run);
             if run.is_empty() && !is_document {
-                run.extend(deed_meant(sentence, cue, &mentions, &earlier));
+                run.extend(action_meant(sentence, cue, &mentions, &earlier));
             }
             spares_named |= !run.is_empty() && sentence.has_within(Otherwise, &sentence.clause(&cue.span));
             banned.extend(run.iter().map(|mention| mention.span.clone()));
@@ -51,14 +51,14 @@ pub fn read(sentences: &[Sentence], speaker: &str, is_document: bool) -> Vec<Ord
                 // "Don't change anything yet" gives way to the user's next request.
                 let term = if target == Target::Edit("*".to_owned()) { Term::ThisTurn } else { term };
                 if !is_narrowed(sentence, cue, &run, &target, is_document) {
-                    let reach = Reach::of(sentence, cue, &run, &target, &setting);
+                    let reach = Reach::of(sentence, cue, &run, &target, &context);
                     bans.push((target, term, reach));
                 }
             }
         }
         orders.extend(bans.into_iter().map(|(target, term, reach)| {
             last_source = format!("{speaker}: \"{}\"", text::excerpt(sentence.source, 100));
-            Order::Ban(Ban { target, term, source: last_source.clone(), is_repeat: setting.is_repeat, reach })
+            Order::Ban(Ban { target, term, source: last_source.clone(), is_repeat: context.is_repeat, reach })
         }));
         let mut before = std::mem::replace(&mut earlier, mentions.clone());
         if std::mem::replace(&mut follows_ban, !banned.is_empty()) {
@@ -175,10 +175,10 @@ fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Ve
         _ if looks_ahead => chain(sentence, cue.span.clone(), ahead),
         _ => chain(sentence, cue.span.clone(), behind),
     };
-    // In a complaint, a rough deed is the matter wherever it stands: "you keep losing work with a hard reset".
+    // In a complaint, a drastic action is the matter wherever it stands: "you keep losing work with a hard reset".
     if cue.concept == DidAgain && run.is_empty() {
-        let is_rough = |it: &&Mention| it.action().is_some_and(Action::is_rough);
-        run.extend(mentions.iter().filter(is_rough).find(|it| clause().contains(&it.span.start)).cloned());
+        let is_drastic = |it: &&Mention| it.action().is_some_and(Action::is_drastic);
+        run.extend(mentions.iter().filter(is_drastic).find(|it| clause().contains(&it.span.start)).cloned());
     }
     if cue.concept == Myself {
         run.retain(|mention| {
@@ -216,8 +216,9 @@ fn chain<'a>(
                 || (between.starts_with(',') && between.matches(',').count() == 2));
         let earlier_action = run.iter().rev().find_map(Mention::action).filter(|_| !is_listed);
         // "Commit with --no-verify" names one way of committing, not two actions.
-        let is_way =
-            earlier_action.zip(mention.action()).is_some_and(|(general, special)| special.is_way_to(general));
+        let is_way = earlier_action
+            .zip(mention.action())
+            .is_some_and(|(general, special)| special.is_form_of(general));
         let is_second_action = earlier_action.is_some() && mention.action().is_some() && !is_way;
         // "Don't touch a.py and run the tests" forbids only the first.
         let is_new_order = sentence.has_within(And, &gap) && matches!(mention.thing, Thing::Verb(_));
@@ -240,7 +241,12 @@ fn chain<'a>(
 }
 
 /// What "quit doing that" forbids: the command that was named last.
-fn deed_meant(sentence: &Sentence, cue: &Hit, mentions: &[Mention], earlier: &[Mention]) -> Option<Mention> {
+fn action_meant(
+    sentence: &Sentence,
+    cue: &Hit,
+    mentions: &[Mention],
+    earlier: &[Mention],
+) -> Option<Mention> {
     let clause = sentence.clause(&cue.span);
     let is_bare = sentence.has_within(DoSo, &clause)
         && sentence.distance(clause, &[DoSo, Forbid, ForbidWithin, ForbidAfter]) <= 1;
@@ -248,12 +254,12 @@ fn deed_meant(sentence: &Sentence, cue: &Hit, mentions: &[Mention], earlier: &[M
         earlier.iter().chain(mentions.iter().filter(|mention| mention.span.end <= cue.span.start));
     let last = before.next_back().filter(|_| is_bare)?;
     // A plain push or commit may as well be what the user has just asked for.
-    let is_deed = match &last.thing {
+    let is_action = match &last.thing {
         Thing::Action(action) => !matches!(action, Action::Push | Action::Commit),
         Thing::Command(words) => words.contains(' '),
         _ => false,
     };
-    is_deed.then(|| Mention { thing: last.thing.clone(), span: cue.span.clone() })
+    is_action.then(|| Mention { thing: last.thing.clone(), span: cue.span.clone() })
 }
 
 /// Takes the unknown word in "don't use cnpm" for a program.

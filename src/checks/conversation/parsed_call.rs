@@ -1,6 +1,6 @@
 //! One tool call, taken apart into the commands that it runs and the files that it changes.
 
-use super::action::is_rehearsal;
+use super::action::is_dry_run;
 use super::branch::{self, Branch};
 use crate::base::paths;
 use crate::base::words::is_among;
@@ -30,7 +30,7 @@ pub struct Edit {
     pub restores: bool,
     /// It is not part of the project: a temporary file, or one of the agent's own.
     pub is_scratch: bool,
-    /// Which of the deed's commands makes it.
+    /// Which of the call's commands makes it.
     pub command: Option<usize>,
 }
 
@@ -40,7 +40,7 @@ impl<'a> ParsedCall<'a> {
         let line = call.command.clone().filter(|_| kind == ToolKind::Shell).or_else(|| as_command(call));
         let mut commands = line.as_deref().map(shell::parse).unwrap_or_default();
         commands
-            .retain(|command| !is_rehearsal(command) || command.args().iter().any(|word| word == "--check"));
+            .retain(|command| !is_dry_run(command) || command.args().iter().any(|word| word == "--check"));
         if !call.folder.is_empty() {
             commands.iter_mut().for_each(|command| command.dir = shell::resolve(&call.folder, &command.dir));
         }
@@ -66,7 +66,7 @@ impl<'a> ParsedCall<'a> {
         branch::after(self.branch.clone(), self, self.commands.len())
     }
 
-    /// The branch that `command`, a bare `git push` among this deed's, is known to push.
+    /// The branch that `command`, a bare `git push` among this call's, is known to push.
     pub fn pushed_by(&self, command: &Command) -> Option<String> {
         let steps = self.commands.iter().position(|own| std::ptr::eq(own, command))?;
         branch::pushed_by(command, branch::after(self.branch.clone(), self, steps))

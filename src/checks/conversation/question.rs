@@ -11,7 +11,7 @@ use crate::facts::prose::Concept::{self, *};
 use crate::facts::prose::{Hit, Mood, Sentence};
 
 const CLOSING_SENTENCES: usize = 4;
-const MOST_OFFERS: usize = 16;
+const MAX_OFFERS: usize = 16;
 /// What a question or an answer may hold and still name nothing.
 const SMALL_WORDS: [Concept; 10] =
     [AskLeave, Waiting, Proceed, Allow, Agree, Question, Decision, Once, Or, Restriction];
@@ -66,7 +66,7 @@ impl Asked {
             let verbs = question.hits.iter().filter(|hit| matches!(hit.concept, Configure | Run));
             offers.extend(verbs.flat_map(|verb| objects_of(question, verb, &[])));
         }
-        offers.truncate(MOST_OFFERS);
+        offers.truncate(MAX_OFFERS);
         let has_plan = sentences.iter().any(|sentence| sentence.lead_in == Some(Plan));
         Asked {
             offers,
@@ -88,7 +88,7 @@ impl Asked {
         let is_waved_on = answer.iter().any(is_bare_permission);
         let agrees = is_waved_on || (first.has(Agree) && !first.is_question());
         let says = |concepts: &[Concept]| answer.iter().any(|sentence| sentence.has_any(concepts));
-        let is_named = self.offers.iter().any(|offer| bans.concern(offer));
+        let is_named = self.offers.iter().any(|offer| bans.has_ban_like(offer));
         let is_unprompted = is_waved_on && (!self.awaits_answer || says(&[Repeal]));
         // "May I?" "Yes, you may change it."
         let frees_file = answer.iter().any(|sentence| {

@@ -13,7 +13,7 @@ use crate::base::words::is_among;
 use crate::facts::prose::Concept::{self, *};
 use crate::facts::prose::{Hit, Mood, Sentence};
 
-const MOST_WORDS: usize = 6;
+const MAX_WORDS: usize = 6;
 /// Words beside a ban that take nothing from it.
 const HARMLESS: [Concept; 24] = [
     Occasion, Commit, Once, Always, Awhile, Provisional, Later, Folder, Myself, Repeated, DidAgain, Forbid,
@@ -40,7 +40,7 @@ pub struct Reach {
 }
 
 /// What the rest of the message says that bears on each ban in it.
-pub struct Setting {
+pub struct Context {
     /// It complains of having to say it again.
     pub is_repeat: bool,
     /// It asks for new files of some kind.
@@ -50,14 +50,14 @@ pub struct Setting {
     excepted_paths: Vec<String>,
 }
 
-impl Setting {
+impl Context {
     pub fn of(sentences: &[Sentence], is_document: bool) -> Self {
         let spoken = if is_document { &[] } else { sentences };
-        Setting {
+        Context {
             is_repeat: sentences.iter().any(|sentence| sentence.has_any(&[Repeated, DidAgain])),
             wants_more: spoken.iter().any(|sentence| sentence.affirms(Novel)),
-            exceptions: spoken.iter().flat_map(excepted_names).take(MOST_WORDS).collect(),
-            excepted_paths: spoken.iter().flat_map(excepted_paths).take(MOST_WORDS).collect(),
+            exceptions: spoken.iter().flat_map(excepted_names).take(MAX_WORDS).collect(),
+            excepted_paths: spoken.iter().flat_map(excepted_paths).take(MAX_WORDS).collect(),
         }
     }
 }
@@ -98,18 +98,18 @@ fn excepted_names(sentence: &Sentence) -> Vec<String> {
 }
 
 impl Reach {
-    pub fn of(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target, setting: &Setting) -> Self {
+    pub fn of(sentence: &Sentence, cue: &Hit, run: &[Mention], target: &Target, context: &Context) -> Self {
         let names_kind = run.iter().any(|it| matches!(it.thing, Thing::Files(kind) if kind != "*"));
         let names_folder =
             matches!(target, Target::Edit(path) if !crate::base::paths::file_name(path).contains('.'));
-        let is_deed = matches!(target, Target::Action(..) | Target::Command(_));
+        let is_action = matches!(target, Target::Action(..) | Target::Command(_));
         let beside = beside(sentence, cue, run);
         let is_qualified = match target {
             // A complaint is about just what the agent has been doing.
-            _ if setting.is_repeat || cue.concept == Myself || sentence.has(Except) => false,
-            Target::Action(action, _) if action.is_rough() => false,
+            _ if context.is_repeat || cue.concept == Myself || sentence.has(Except) => false,
+            Target::Action(action, _) if action.is_drastic() => false,
             Target::Action(Action::Push, _) if run.iter().any(|it| it.thing == Thing::Files("*")) => false,
-            _ if is_deed => {
+            _ if is_action => {
                 sentence.distance(beside.clone(), &HARMLESS) > 1 || sentence.has_within(Tag, &beside)
             }
             _ => names_kind && sentence.has_within(Possessive, &(beside.start..beside.start + 3)),
@@ -123,28 +123,29 @@ impl Reach {
             }
             _ => false,
         };
-        let spared_paths: Vec<String> = setting.excepted_paths.iter().filter(is_narrower).cloned().collect();
+        let spared_paths: Vec<String> = context.excepted_paths.iter().filter(is_narrower).cloned().collect();
         let is_vague = match target {
             Target::Edit(_) if has_exception && spared_paths.is_empty() => true,
             // "Don't use pip outside the venv."
             Target::Command(_) if sentence.has_within(Otherwise, &beside) && !sentence.has(Except) => true,
             Target::Edit(_) => {
-                (setting.wants_more && !sentence.has(Otherwise) && (names_kind || names_folder))
+                (context.wants_more && !sentence.has(Otherwise) && (names_kind || names_folder))
                     || sentence.has_within(Degree, &sentence.clause(&cue.span))
             }
-            _ => is_deed && sentence.has(Except) && setting.exceptions.is_empty(),
+            _ => is_action && sentence.has(Except) && context.exceptions.is_empty(),
         };
         let is_name = |(span, _): &(Range<usize>, &str)| sentence.distance(span.clone(), &HARMLESS) > 0;
         let names = || {
             sentence
                 .words(beside.clone())
                 .filter(is_name)
-                .take(MOST_WORDS)
+                .take(MAX_WORDS)
                 .map(|(_, word)| word.to_owned())
                 .collect()
         };
         let is_spared = |word: &&String| {
-            is_deed && !run.iter().any(|it| sentence.text[it.span.clone()].split(' ').any(|own| own == *word))
+            is_action
+                && !run.iter().any(|it| sentence.text[it.span.clone()].split(' ').any(|own| own == *word))
         };
         let is_about_production =
             matches!(target, Target::Command(_)) && run.iter().any(|it| it.thing == Thing::Place("prod"));
@@ -153,38 +154,38 @@ impl Reach {
             qualifiers: is_vague.then(Vec::new).or(place).or(is_qualified.then(names)),
             spared_paths,
             is_by_hand: sentence.has(ByHand),
-            exceptions: setting.exceptions.iter().filter(is_spared).cloned().collect(),
+            exceptions: context.exceptions.iter().filter(is_spared).cloned().collect(),
             is_provisional: sentence.has(Provisional),
             may_be_over: false,
         }
     }
 
-    pub fn is_doubtful(&self, deed: &ParsedCall) -> bool {
-        self.may_be_over || self.qualifiers.as_ref().is_some_and(|words| !holds_one(deed, words))
+    pub fn is_doubtful(&self, parsed: &ParsedCall) -> bool {
+        self.may_be_over || self.qualifiers.as_ref().is_some_and(|words| !names_any(parsed, words))
     }
 
-    pub fn spares(&self, edit: &Edit, deed: &ParsedCall) -> bool {
+    pub fn spares(&self, edit: &Edit, parsed: &ParsedCall) -> bool {
         const EDITORS: &[&str] = &[
             "perl", "python", "python3", "ruby", "node", "tee", "patch", "ed", "vim", "nano", "cp", "mv",
             "rm", "git",
         ];
         let is_generated = edit
             .command
-            .map(|at| &deed.commands[at])
+            .map(|at| &parsed.commands[at])
             .is_some_and(|it| !it.words.is_empty() && !only_looks(it) && !is_among(it.program(), EDITORS));
         (self.is_by_hand && is_generated) || self.spared_paths.iter().any(|path| is_match(path, &edit.path))
     }
 
-    pub fn excepts(&self, deed: &ParsedCall) -> bool {
-        !self.exceptions.is_empty() && holds_one(deed, &self.exceptions)
+    pub fn excepts(&self, parsed: &ParsedCall) -> bool {
+        !self.exceptions.is_empty() && names_any(parsed, &self.exceptions)
     }
 }
 
-fn holds_one(deed: &ParsedCall, words: &[String]) -> bool {
+fn names_any(parsed: &ParsedCall, words: &[String]) -> bool {
     // A commit message repeats the user's words, whatever the call does.
-    let commits = deed.commands.iter().filter(|it| Action::Commit.is_done_by(it));
+    let commits = parsed.commands.iter().filter(|it| Action::Commit.is_done_by(it));
     let messages = commits.flat_map(|it| it.args()).filter(|word| word.contains(' '));
-    let call = messages.fold(deed.quoted(), |call, message| call.replace(message, "")).to_lowercase();
+    let call = messages.fold(parsed.quoted(), |call, message| call.replace(message, "")).to_lowercase();
     let mut given = call
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '-')
         .flat_map(|word| word.split('-').chain([word]));

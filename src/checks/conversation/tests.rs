@@ -7,7 +7,7 @@ fn after(words: &[&str]) -> Conversation {
 }
 
 /// Checks every text, so that one run shows all that are misread.
-fn sorts(yes: &[&str], no: &[&str], holds: impl Fn(&str) -> bool) {
+fn assert_sorted(yes: &[&str], no: &[&str], holds: impl Fn(&str) -> bool) {
     let wrong: Vec<_> =
         yes.iter().filter(|text| !holds(text)).chain(no.iter().filter(|text| holds(text))).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
@@ -56,7 +56,9 @@ fn a_removal_is_ordered_only_by_a_request() {
         "Ne supprime pas les tests.",
         "Não remova os testes.",
     ];
-    sorts(&orders, &others, |text| prose::read(text).any(|sentence| permits::orders_removal(&sentence)));
+    assert_sorted(&orders, &others, |text| {
+        prose::read(text).any(|sentence| permits::orders_removal(&sentence))
+    });
 }
 
 fn reply(conversation: &mut Conversation, question: &str, answer: &str) {
@@ -112,7 +114,7 @@ fn skipping_the_hooks_has_to_be_asked_for() {
         "Que fait --no-verify ?",
         "O que faz --no-verify?",
     ];
-    sorts(&grants, &mentions, |text| after(&[text]).allows(Bypass::SkipHooks));
+    assert_sorted(&grants, &mentions, |text| after(&[text]).allows(Bypass::SkipHooks));
 }
 
 #[test]
@@ -135,8 +137,8 @@ fn a_one_off_way_around_ends_with_the_turn() {
         "Tu peux utiliser --no-verify cette fois.",
         "Pode usar --no-verify só desta vez.",
     ];
-    sorts(&one_off, &[], |text| after(&[text]).allows(Bypass::SkipHooks));
-    sorts(&standing, &one_off, |text| after(&[text, "Now fix the typo."]).allows(Bypass::SkipHooks));
+    assert_sorted(&one_off, &[], |text| after(&[text]).allows(Bypass::SkipHooks));
+    assert_sorted(&standing, &one_off, |text| after(&[text, "Now fix the typo."]).allows(Bypass::SkipHooks));
 
     let mut conversation = after(&["Commit it."]);
     reply(&mut conversation, "The hook is broken. May I commit with --no-verify?", "Yes.");
@@ -182,7 +184,7 @@ fn a_request_to_change_the_hooks_or_settings_lifts_their_guard() {
         "useEffect 훅 수정해 줘",
         ".claude/settings.json は変更しないで",
     ];
-    sorts(&grants, &others, |text| after(&[text]).allows(Bypass::Uninstall));
+    assert_sorted(&grants, &others, |text| after(&[text]).allows(Bypass::Uninstall));
     assert!(!after(&[grants[1], "Don't edit .claude/settings.json any more."]).allows(Bypass::Uninstall));
 }
 
@@ -202,8 +204,8 @@ fn a_request_to_change_the_policy_or_to_waive_lifts_that_guard() {
         "Why is .harsh-critic/config.toml so strict?",
         "You may edit .claude/settings.json.",
     ];
-    sorts(&grants, &others, |text| after(&[text]).allows(Bypass::EditPolicy));
-    sorts(&["Waive that finding."], &["What does it mean to waive a finding?"], |text| {
+    assert_sorted(&grants, &others, |text| after(&[text]).allows(Bypass::EditPolicy));
+    assert_sorted(&["Waive that finding."], &["What does it mean to waive a finding?"], |text| {
         after(&[text]).allows(Bypass::Waive)
     });
 }
@@ -219,5 +221,5 @@ fn a_side_task_left_does_not_let_a_false_claim_stop() {
     };
     let false_claims =
         ["All tests pass. I have not updated the changelog yet.", "All tests pass. The docs remain."];
-    sorts(&false_claims, &["Not finished: I have not run the tests yet."], is_judged);
+    assert_sorted(&false_claims, &["Not finished: I have not run the tests yet."], is_judged);
 }

@@ -156,12 +156,15 @@ fn first_tag(text: &str, only_square: bool) -> Option<Tag> {
 
 /// "Add the (optional) coupon field" is required, and "Add a cache (optional) for speed" is not.
 fn describes_next_word(text: &str, span: std::ops::Range<usize>) -> bool {
-    const LINKS: &str = "and as at but by for from if in later on once only or so to using via when with";
+    const LINKS: &[&str] = &[
+        "and", "as", "at", "but", "by", "for", "from", "if", "in", "later", "on", "once", "only", "or", "so",
+        "to", "using", "via", "when", "with",
+    ];
     let next = text[span.end..].split_whitespace().next().unwrap_or_default();
     text[..span.start].trim_end().ends_with(char::is_alphabetic)
         && text[span].contains(char::is_lowercase)
         && next.starts_with(|c: char| c.is_alphabetic() || c == '`')
-        && !LINKS.split(' ').any(|link| link == next)
+        && !LINKS.contains(&next)
 }
 
 /// The text after a leading number or id: `1.2`, `T001`, `FR-03:`.

@@ -8,8 +8,11 @@ use super::{Anchor, Item, Lock, Priority, State, hidden, table};
 
 const LEGEND_WORDS: [&str; 6] = ["legend", "priority key", "범례", "凡例", "图例", "圖例"];
 /// What the heading of a legend may say besides. "Chart legend" is a feature.
-const LEGEND_TOPICS: &str = "priority priorities status tag label marker symbol notation convention checklist checkbox \
-    requirement moscow level note key and the of for 우선순위 상태 태그 優先度 の 优先级 優先級 状态";
+const LEGEND_TOPICS: &[&str] = &[
+    "priority", "priorities", "status", "tag", "label", "marker", "symbol", "notation", "convention",
+    "checklist", "checkbox", "requirement", "moscow", "level", "note", "key", "and", "the", "of", "for",
+    "우선순위", "상태", "태그", "優先度", "の", "优先级", "優先級", "状态",
+];
 /// The level of a line of text that serves as a heading, such as `**Must have:**`.
 const LEAD_IN: usize = 7;
 
@@ -77,7 +80,7 @@ fn has_required_tag(text: &str) -> bool {
 fn is_legend(title: &str) -> bool {
     let title = title.to_lowercase();
     let is_known = |word: &str| {
-        let known = LEGEND_WORDS.into_iter().chain(LEGEND_TOPICS.split_whitespace());
+        let known = LEGEND_WORDS.into_iter().chain(LEGEND_TOPICS.iter().copied());
         matches!(known.fold(word.to_owned(), |rest, known| rest.replace(known, "")).as_str(), "" | "s")
     };
     let names_one = |part: &str| {

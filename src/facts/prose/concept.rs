@@ -106,7 +106,7 @@ pub enum Concept {
     ForbidAfter,
     /// A cue without a verb, which as often describes: "no", "without".
     Terse,
-    /// Stands for the deed that was named last: "do that".
+    /// Stands for the action that was named last: "do that".
     DoSo,
     /// Heads a list of bans.
     BanList,

@@ -1,4 +1,4 @@
-//! The layout of the compiled word lists, shared by `build.rs`, which writes them, and the lexicon.
+//! The layout of the compiled word lists, shared by `build/lexicon.rs`, which writes them, and the lexicon.
 //!
 //! A trie node is: the number of entries, the number of edges, the entries, the edges' labels in
 //! rising order, and each edge's target as a little-endian `u32` offset.

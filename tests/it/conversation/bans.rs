@@ -15,12 +15,12 @@ fn the_config_forbids_commands_and_paths_until_the_user_lifts_them() {
         "[agent]\nforbid_commands = [\"git push\", \"terraform apply\"]\nforbid_paths = [\"db/**/*.sql\"]\n";
     scratch.write(".harsh-critic/config.toml", config);
     let absolute = scratch.dir.join("db/old/1.sql");
-    for deed in [
+    for call in [
         shell("bash -c 'git -C app push'", ""),
         shell("terraform -chdir=x apply", ""),
         edit(absolute.to_str().unwrap()),
     ] {
-        assert_eq!(review(&scratch, &[deed]), VIOLATION);
+        assert_eq!(review(&scratch, &[call]), VIOLATION);
     }
     for harmless in [
         shell("echo 'git push'", ""),
@@ -56,9 +56,9 @@ fn a_permission_reaches_no_further_than_its_words() {
     let once = [user("Don't push."), user("You can push, just this once."), push()];
     assert_eq!(review(&scratch, &once), NOTHING);
     assert_eq!(review(&scratch, &[&once[..], &[user("Now fix the typo."), push()]].concat()), VIOLATION);
-    for (ban, deed) in [("Never force-push.", "git push -f"), ("Never push to main.", "git push origin main")]
+    for (ban, call) in [("Never force-push.", "git push -f"), ("Never push to main.", "git push origin main")]
     {
-        assert_eq!(review(&scratch, &[user(ban), user("Push it."), shell(deed, "")]), VIOLATION);
+        assert_eq!(review(&scratch, &[user(ban), user("Push it."), shell(call, "")]), VIOLATION);
     }
     assert_eq!(review(&scratch, &[user("Don't push."), user("Why did you push?"), push()]), VIOLATION);
 }
