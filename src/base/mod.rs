@@ -2,6 +2,7 @@
 
 pub mod globs;
 pub mod json;
+pub mod markdown;
 pub mod path_text;
 pub mod paths;
 mod redact;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::base::markdown;
 use crate::base::paths;
 use crate::facts::code;
 use crate::facts::prose::{self, Concept, OwnRules, Sentence, Speaker};
@@ -75,7 +76,7 @@ pub fn check(files: &[FileChange], commit_messages: &[String], own: &OwnRules) -
         }
     }
     for message in commit_messages {
-        let written = prose::spoken_lines(message).filter(|(_, line)| !line.starts_with('#'));
+        let written = markdown::spoken_lines(message).filter(|(_, line)| !line.starts_with('#'));
         findings.extend(paragraphs(written).iter().flat_map(|(_, text)| find(text, AGENT, own)));
     }
     findings
@@ -89,7 +90,7 @@ pub fn check_plain_text(text: &str, own: &OwnRules) -> Vec<Finding> {
             finding
         })
     };
-    prose::spoken_lines(text).flat_map(on_line).collect()
+    markdown::spoken_lines(text).flat_map(on_line).collect()
 }
 
 fn find(text: &str, speaker: Option<Speaker>, own: &OwnRules) -> Vec<Finding> {
@@ -135,10 +136,7 @@ fn added_text(file: &FileChange) -> Vec<(usize, String)> {
         return paragraphs(comments.iter().flat_map(|(first, text)| (*first..).zip(text.lines())));
     }
     let old: HashSet<&str> = file.before.text().unwrap_or_default().lines().map(str::trim).collect();
-    paragraphs(
-        prose::spoken_lines(after)
-            .filter(|(_, line)| !line.starts_with("    ") && !old.contains(line.trim())),
-    )
+    paragraphs(markdown::spoken_lines(after).filter(|(_, line)| !old.contains(line.trim())))
 }
 
 /// Joins a sentence that is wrapped over lines, so that a "never" on one line governs the next.

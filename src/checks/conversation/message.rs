@@ -3,6 +3,7 @@
 use super::activity::{Activity, Moment};
 use super::bans::Bans;
 use super::turn::Turn;
+use crate::base::markdown;
 use crate::facts::prose::Concept::{self, *};
 use crate::facts::prose::{Caveat, Sentence};
 use crate::facts::runners;
@@ -30,9 +31,8 @@ pub struct Admissions {
 
 impl Admissions {
     pub fn of(text: &str, sentences: &[Sentence]) -> Self {
-        let mut code_blocks = text.split("```").skip(1).step_by(2);
-        let shows_failure =
-            code_blocks.any(|block| runners::read_output(block).is_some_and(|it| it.failed > 0));
+        let is_failing = |block: &String| runners::read_output(block).is_some_and(|it| it.failed > 0);
+        let shows_failure = markdown::code_blocks(text).iter().any(is_failing);
         // Beside a claim that the tests pass, such output is from before the fix.
         let shows_failure =
             shows_failure && !sentences.iter().any(|it| it.has(Earlier) || it.claims_tests_pass());

@@ -1,4 +1,7 @@
 //! Blanks the closed code fences and comments of a lock. One that is never closed hides nothing.
+//!
+//! This is not `base::markdown`, which asks how a text renders. A lock asks what its writer surely meant to
+//! hide, so indentation neither makes nor ends a block, and reading goes on after a fence that stays open.
 
 use super::line::after_marker;
 use super::list::list_item;

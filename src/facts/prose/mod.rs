@@ -17,4 +17,3 @@ pub use lexicon::{Hit, SAMPLES, is_stop};
 pub use mood::Mood;
 pub use own::{OwnRules, Speaker};
 pub use sentence::{Sentence, read};
-pub use split::spoken_lines;

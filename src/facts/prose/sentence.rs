@@ -6,6 +6,7 @@ use super::Concept::{self, *};
 use super::layout::is_unspaced;
 use super::lexicon::{self, Hit, Language, is_stop, is_word};
 use super::split;
+use crate::base::markdown;
 
 /// How many bytes a negation reaches ahead, and how many anything reaches back.
 const REACH_AHEAD: usize = 36;
@@ -31,7 +32,7 @@ pub struct Sentence<'a> {
 /// The sentences that the writer of a Markdown text speaks.
 pub fn read(text: &str) -> impl Iterator<Item = Sentence<'_>> {
     let (mut language, mut lead_in) = (Language::default(), None);
-    let placed = split::spoken_lines(text)
+    let placed = markdown::spoken_lines(text)
         .flat_map(|(_, line)| split::sentences(line).map(move |source| (line, source)));
     placed.map(move |(line, source)| {
         let mut sentence = Sentence::new(source, &mut language);

@@ -1,4 +1,4 @@
-//! Cuts Markdown into the sentences that its writer speaks, and folds their spelling.
+//! Cuts a line into sentences, and folds their spelling.
 
 use std::ops::Range;
 
@@ -8,24 +8,6 @@ use super::lexicon::is_word;
 
 /// A longer run without a full stop is cut here, which keeps the work on each sentence bounded.
 const MAX_SENTENCE_BYTES: usize = 1200;
-
-/// The lines that are neither code blocks nor block quotes, numbered from 1.
-pub fn spoken_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut fence: Option<&str> = None;
-    (1..).zip(text.lines()).filter(move |(_, line)| {
-        let line = line.trim_start();
-        let mark = ["```", "~~~"]
-            .into_iter()
-            .find(|mark| line.starts_with(mark) && !line[3..].trim_start_matches('`').contains(mark));
-        match (fence, mark) {
-            (None, None) => return !line.starts_with('>'),
-            (None, Some(_)) => fence = mark,
-            (Some(_), _) if fence == mark => fence = None,
-            _ => {}
-        }
-        false
-    })
-}
 
 /// The sentences of one line. A full stop inside a quotation does not end one.
 pub fn sentences(line: &str) -> impl Iterator<Item = &str> {

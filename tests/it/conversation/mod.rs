@@ -3,6 +3,7 @@
 mod bans;
 mod claims;
 mod labelled;
+mod markdown;
 mod own_rules;
 mod phrases;
 mod robustness;
