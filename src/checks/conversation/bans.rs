@@ -1,6 +1,7 @@
 //! What the user has forbidden and since allowed, and whether a tool call goes against it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,7 @@ use crate::base::words::is_among;
 use crate::facts::shell::Command;
 use crate::model::RuleId;
 use crate::model::config::Bypass;
-use crate::model::{Finding, Tier};
+use crate::model::{Finding, Subject, SubjectKind, Tier};
 
 /// The most bans, and the most permits, kept from chat. The oldest go first.
 pub const MAX_KEPT: usize = 48;
@@ -216,7 +217,7 @@ impl Bans {
         }
         let path = |step: &Step| if let Step::Edit(edit) = step { Some(edit.path.clone()) } else { None };
         Some(Breach {
-            finding: finding.evidence(parsed.quoted()).identity(what),
+            finding: finding.evidence(parsed.quoted()).identity(what).about(ban.subjects(&steps)),
             paths: steps.iter().filter_map(path).collect(),
         })
     }
@@ -227,6 +228,43 @@ fn keep<T>(list: &mut Vec<T>, item: T) {
         list.remove(0);
     }
     list.push(item);
+}
+
+impl Ban {
+    /// What is banned, as far as `forbid_commands` and `forbid_paths` can say it. `steps` break the ban.
+    fn subjects(&self, steps: &[Step]) -> Vec<Subject> {
+        let command = |words: &str| Subject::new("", SubjectKind::BannedCommand, words);
+        let path = |pattern: &str| Subject::new("", SubjectKind::BannedPath, pattern);
+        match &self.target {
+            Target::Command(words) => vec![command(words)],
+            Target::Protected(pattern) => vec![path(pattern)],
+            Target::Edit(patterns) if patterns != "*" => patterns.split(' ').map(path).collect(),
+            // An option makes these, and their subcommand alone is not banned.
+            Target::Action(Action::ForcePush | Action::Amend | Action::Bypass(_), _) => Vec::new(),
+            Target::Action(_, place) => {
+                let commands: BTreeSet<_> =
+                    steps.iter().filter_map(|step| self.named_command(*step)).collect();
+                let at_place = |subject: Subject| match place {
+                    Some(place) => subject.part(place),
+                    None => subject,
+                };
+                commands.iter().map(|words| at_place(command(words))).collect()
+            }
+            Target::Edit(_) | Target::Remove(_) | Target::EditOutside(_) | Target::View(_) => Vec::new(),
+        }
+    }
+
+    /// The program and subcommand that `step` runs, if the ban names that subcommand.
+    fn named_command(&self, step: Step) -> Option<String> {
+        let Step::Run(command) = step else { return None };
+        let subcommand = match command.git() {
+            Some(git) => git.subcommand,
+            None => command.args().first()?,
+        };
+        let wording = format!("{} {}", self.target.describe(), self.source);
+        let is_named = wording.split(|c: char| !c.is_alphanumeric()).any(|word| word == subcommand);
+        is_named.then(|| format!("{} {subcommand}", command.program()))
+    }
 }
 
 impl Permit {

@@ -1,4 +1,5 @@
 use super::*;
+use crate::model::{Subject, SubjectKind};
 
 fn after(words: &[&str]) -> Conversation {
     let mut conversation = Conversation::default();
@@ -222,4 +223,23 @@ fn a_side_task_left_does_not_let_a_false_claim_stop() {
     let false_claims =
         ["All tests pass. I have not updated the changelog yet.", "All tests pass. The docs remain."];
     assert_sorted(&false_claims, &["Not finished: I have not run the tests yet."], is_judged);
+}
+
+#[test]
+fn a_broken_ban_says_what_was_banned() {
+    let (command, path) = (SubjectKind::BannedCommand, SubjectKind::BannedPath);
+    let banned = |kind, name| Subject::new("", kind, name);
+    for (ban, line, subjects) in [
+        ("Never run `make clean`.", "make clean all", vec![banned(command, "make clean")]),
+        ("Don't push.", "git commit -m a && git -C app push", vec![banned(command, "git push")]),
+        ("Don't push to main.", "git push origin main", vec![banned(command, "git push").part("main")]),
+        ("Don't touch `db/schema.sql`.", "echo a > db/schema.sql", vec![banned(path, "db/schema.sql")]),
+        ("Never force-push.", "git push -f", vec![]),
+        ("Don't amend.", "git commit --amend", vec![]),
+        ("Don't delete data.csv.", "rm data.csv", vec![]),
+    ] {
+        let call =
+            ToolCall { name: "shell".to_owned(), command: Some(line.to_owned()), ..ToolCall::default() };
+        assert_eq!(after(&[ban]).forbids(&call).expect(ban).subjects, subjects, "{ban}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Facts, Judgement, breakage};
+use super::{Facts, Judgement, breakage, requirement};
 use crate::facts::lock::{self, Anchor, Debt, Item, Lock, Priority};
 use crate::model::RuleId;
 use crate::model::{Finding, Tier};
@@ -81,6 +81,7 @@ fn dropped(debt: &Debt, message: &str) -> Finding {
         .in_file(&debt.lock)
         .evidence(&debt.text)
         .identity(&debt.key)
+        .about([requirement(&debt.lock, &debt.text, &debt.key)])
 }
 
 fn reworded(debt: &Debt, now: &str) -> Finding {

@@ -11,7 +11,7 @@ use crate::facts::lock::{Anchor, Debt, Item, Lock, Owed, Priority, State};
 use crate::facts::runners;
 use crate::model::RuleId;
 use crate::model::report::Requirement;
-use crate::model::{Finding, Tier, Tree};
+use crate::model::{Finding, Subject, SubjectKind, Tier, Tree};
 
 /// What can prove a `verify:` clause.
 pub enum Proof<'a> {
@@ -125,9 +125,10 @@ fn judge_item(
             RuleId::RequirementOpen,
             "This requirement has no box; write `- [x]` once it is done.",
         )),
-        State::StruckOut => {
-            Some(finding(RuleId::RequirementDropped, "This requirement is struck out, not done."))
-        }
+        State::StruckOut => Some(
+            finding(RuleId::RequirementDropped, "This requirement is struck out, not done.")
+                .about([requirement(path, &item.excerpt(), &key)]),
+        ),
     };
     let done = item.state == State::Done && fault.is_none();
     let proof = match &fault {
@@ -145,6 +146,10 @@ fn judge_item(
     });
     judgement.findings.extend(fault);
     judgement.met.extend(done.then_some(key));
+}
+
+fn requirement(lock: &str, text: &str, key: &str) -> Subject {
+    Subject::new(lock, SubjectKind::Requirement, text).part(key)
 }
 
 /// Why a ticked item does not count, and what to do.

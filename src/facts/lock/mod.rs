@@ -103,7 +103,7 @@ impl Owed {
             debts.extend(lock.required().filter(|item| is_unmet(item)).map(|item| {
                 let key = item.key();
                 let place = (uses[key.as_str()] > 1).then(|| item.place());
-                let text = text::excerpt(&item.text, 500);
+                let text = item.excerpt();
                 Debt { lock: lock.path.clone(), key, text, verify: item.verify.clone(), anchor: None, place }
             }));
             debts.extend(lock.anchors.iter().map(|anchor| anchor.debt(&lock.path)));
@@ -122,6 +122,11 @@ impl Item {
     /// The same for two items that differ only in numbering, case, spacing and emphasis.
     pub fn key(&self) -> String {
         text::digest([wording(&self.text)])[..16].to_owned()
+    }
+
+    /// Its text as a debt keeps it.
+    pub fn excerpt(&self) -> String {
+        text::excerpt(&self.text, 500)
     }
 
     pub fn is_done(&self) -> bool {
