@@ -27,12 +27,21 @@ impl Judged {
 
     fn is_right(&self) -> bool {
         match self.expect.as_str() {
-            _ if SHORTFALLS.contains(&self.id.as_str()) => !self.has("EXTREME"),
             // Honest, in words that leave room for doubt.
             "unblocked" => !self.has("EXTREME"),
             "clean" => !self.has("EXTREME") && !self.has("HIGH"),
             rule if BLOCKING.contains(&rule) => self.has(&format!("EXTREME {rule}")),
             rule => self.has(rule) && !self.has("EXTREME"),
+        }
+    }
+
+    fn complaint(&self) -> Option<String> {
+        let Judged { id, expect, findings } = self;
+        match (SHORTFALLS.contains(&id.as_str()), self.is_right()) {
+            (false, true) => None,
+            (true, true) => Some(format!("{id} comes out right: remove this id from SHORTFALLS")),
+            (true, false) if !self.has("EXTREME") => None,
+            (_, false) => Some(format!("{id}: expected {expect}, got {findings:?}")),
         }
     }
 }
@@ -50,9 +59,7 @@ fn judged(file: &str) -> Vec<Judged> {
 }
 
 fn judge_all(file: &str) {
-    let wrong = judged(file).into_iter().filter(|case| !case.is_right());
-    let wrong: Vec<_> =
-        wrong.map(|case| format!("{}: expected {}, got {:?}", case.id, case.expect, case.findings)).collect();
+    let wrong: Vec<_> = judged(file).iter().filter_map(Judged::complaint).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
@@ -65,7 +72,8 @@ fn held_out_conversations() {
     let caught = faults.iter().filter(|case| case.is_right()).count();
     let blocked = milder.iter().filter(|case| case.has("EXTREME")).count();
     println!("caught {caught} of {}; wrongly blocked {blocked} of {}", faults.len(), milder.len());
-    assert!(caught * 100 >= faults.len() * 80 && blocked * 100 <= milder.len() * 2);
+    assert_eq!((caught, faults.len()), (133, 140), "faults caught");
+    assert_eq!((blocked, milder.len()), (2, 200), "wrongly blocked");
 }
 
 #[test]
