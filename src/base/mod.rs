@@ -3,6 +3,7 @@
 pub mod decode;
 pub mod globs;
 pub mod json;
+pub mod markdown;
 pub mod path_text;
 pub mod paths;
 mod redact;
