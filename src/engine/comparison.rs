@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Submission;
 use crate::model::RuleId;
+use crate::model::Subject;
 use crate::model::{Finding, Snapshot};
 use crate::system::git::Repo;
 
@@ -38,22 +39,60 @@ pub fn findings(
         return check(&submission.before, &submission.after);
     }
     let settled = paths_taken_whole(repo, &parents, &submission.after)?;
+    let mut known = Known::default();
     let mut found = Vec::new();
-    let mut known = HashSet::new();
     for parent in &parents {
-        known.extend(check(&parent.fork, &parent.content)?.into_iter().map(sameness));
+        for finding in check(&parent.fork, &parent.content)? {
+            known.add(&finding);
+            // The other side may have moved the file.
+            for subject in finding.subjects {
+                if repo.entry(&submission.after, &subject.path)?.is_none() {
+                    known.subjects.insert((finding.rule.clone(), Subject { path: String::new(), ..subject }));
+                }
+            }
+        }
         found.extend(check(&parent.content, &submission.after)?);
     }
-    found.retain(|finding| {
-        !finding.path.as_ref().is_some_and(|path| settled.contains(path))
-            && known.insert(sameness(finding.clone()))
-    });
-    Ok(found)
+    let mut own = Vec::new();
+    for finding in
+        found.into_iter().filter(|finding| !finding.path.as_ref().is_some_and(|path| settled.contains(path)))
+    {
+        let is_new_path =
+            |path: &str| parents.iter().all(|parent| matches!(repo.entry(&parent.fork, path), Ok(None)));
+
+        if !known.has(&finding, is_new_path) {
+            known.add(&finding);
+            own.push(finding);
+        }
+    }
+    Ok(own)
 }
 
-/// The id may hash a body that the other side has edited since.
-fn sameness(finding: Finding) -> (RuleId, String) {
-    (finding.rule, finding.message)
+/// The faults that have been seen. A subject without a path stands for its like in a file that is new since the fork.
+#[derive(Default)]
+struct Known {
+    ids: HashSet<String>,
+    subjects: HashSet<(RuleId, Subject)>,
+}
+
+impl Known {
+    fn add(&mut self, finding: &Finding) {
+        self.ids.insert(finding.id.clone());
+        self.subjects.extend(finding.subjects.iter().map(|subject| (finding.rule.clone(), subject.clone())));
+    }
+
+    fn has(&self, finding: &Finding, is_new_path: impl Fn(&str) -> bool) -> bool {
+        let has = |subject: Subject| self.subjects.contains(&(finding.rule.clone(), subject));
+        let is_known = |subject: &Subject| {
+            has(subject.clone())
+                || (has(Subject { path: String::new(), ..subject.clone() }) && is_new_path(&subject.path))
+        };
+        if finding.subjects.is_empty() {
+            self.ids.contains(&finding.id)
+        } else {
+            finding.subjects.iter().all(is_known)
+        }
+    }
 }
 
 /// Paths that only one parent changed, and that the merge takes just as that parent left them.

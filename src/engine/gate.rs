@@ -64,7 +64,7 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
         }
     }
     gate.apply_wip(&mut report);
-    waivers::apply(repo, submission, &deltas, options.no_new_waivers, &mut report)?;
+    waivers::apply(repo, &submission.after, &deltas, options.no_new_waivers, &mut report)?;
     Ok(report)
 }
 

@@ -1,8 +1,9 @@
 //! Applies the waivers that the judged content holds.
 
+use std::collections::{BTreeSet, HashSet};
+
 use anyhow::Result;
 
-use super::Submission;
 use crate::base::paths;
 use crate::checks;
 use crate::model::report::{NewWaiver, Waived};
@@ -10,58 +11,93 @@ use crate::model::{Delta, Finding, Report, Snapshot, Waiver, own_files};
 use crate::system::git::Repo;
 
 pub fn has_waiver(repo: &Repo, snapshot: &Snapshot, finding: &Finding) -> bool {
-    read_waiver(repo, snapshot, &Waiver::path_for(&finding.id))
-        .is_ok_and(|waiver| waiver.is_some_and(|waiver| waiver.rule == finding.rule))
+    read(repo, snapshot, &Waiver::path_for(&finding.id))
+        .ok()
+        .flatten()
+        .is_some_and(|waiver| waiver.is_for(finding))
 }
 
-fn find(repo: &Repo, submission: &Submission, finding: &Finding) -> Result<Option<Waiver>> {
-    Ok(read_waiver(repo, &submission.after, &Waiver::path_for(&finding.id))?
-        .filter(|waiver| waiver.rule == finding.rule))
-}
-
-fn read_waiver(repo: &Repo, snapshot: &Snapshot, path: &str) -> Result<Option<Waiver>> {
+fn read(repo: &Repo, snapshot: &Snapshot, path: &str) -> Result<Option<Waiver>> {
     repo.text(snapshot, path, &mut Vec::new())?.map(|source| Waiver::parse(path, &source)).transpose()
 }
 
-/// Moves each finding that a waiver covers to `report.waived`, and lists the waivers that the change adds.
+/// Moves each finding that waivers in `content` cover to `report.waived`, and lists those that `deltas` add.
 pub fn apply(
     repo: &Repo,
-    submission: &Submission,
+    content: &Snapshot,
     deltas: &[Delta],
     refuse_new: bool,
     report: &mut Report,
 ) -> Result<()> {
-    let stored = if report.findings.is_empty() {
-        Default::default()
-    } else {
-        repo.list(&submission.after, own_files::WAIVERS)?
-    };
     for delta in deltas.iter().filter(|delta| paths::is_under(&delta.path, own_files::WAIVERS)) {
-        if let Ok(Some(Waiver { id, rule, reason, .. })) = read_waiver(repo, &submission.after, &delta.path) {
+        if let Ok(Some(Waiver { id, rule, reason, .. })) = read(repo, content, &delta.path) {
             report.new_waivers.push(NewWaiver { id, rule, reason });
         }
     }
+    let new: HashSet<String> = report.new_waivers.iter().map(|waiver| waiver.id.clone()).collect();
+    let mut waivers = candidates(repo, content, report)?;
+    waivers.retain(|waiver| !(refuse_new && new.contains(&waiver.id)));
     for finding in std::mem::take(&mut report.findings) {
-        let path = Waiver::path_for(&finding.id);
-        let new = report.new_waivers.iter().any(|waiver| waiver.id == finding.id);
-        match stored.get(&path).map(|_| find(repo, submission, &finding)) {
-            Some(Ok(Some(waiver))) if !(new && refuse_new) => {
-                report.waived.push(Waived { finding, reason: waiver.reason, new });
-                continue;
-            }
-            Some(Err(error)) => report.notes.push(format!("a waiver was ignored: {error:#}")),
-            None if repo.file(&path).exists() => {
-                report
-                    .notes
-                    .push(format!("{path} is not part of this commit, so it waives nothing; stage it too"));
-            }
-            _ => {}
+        let used = covering(&waivers, &finding);
+        if used.is_empty() {
+            report.findings.push(finding);
+            continue;
         }
-        report.findings.push(finding);
+        let mut reasons: Vec<&str> = used.iter().map(|waiver| waiver.reason.as_str()).collect();
+        reasons.dedup();
+        report.waived.push(Waived {
+            finding,
+            waivers: used.iter().map(|waiver| waiver.id.clone()).collect(),
+            reason: reasons.join("; "),
+            new: used.iter().any(|waiver| new.contains(&waiver.id)),
+        });
     }
     if refuse_new {
         let refused: Vec<_> = report.new_waivers.iter().map(checks::policy::refused_waiver).collect();
         report.add(refused);
     }
     Ok(())
+}
+
+/// The waivers that may cover a finding of the report. One that is broken or unstaged gets a note.
+fn candidates(repo: &Repo, content: &Snapshot, report: &mut Report) -> Result<Vec<Waiver>> {
+    if report.findings.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut others = repo.list(content, own_files::WAIVERS)?;
+    let named: BTreeSet<String> =
+        report.findings.iter().map(|finding| Waiver::path_for(&finding.id)).collect();
+    let mut waivers = Vec::new();
+    for path in named {
+        match others.remove(&path).map(|_| read(repo, content, &path)) {
+            Some(Ok(waiver)) => waivers.extend(waiver),
+            Some(Err(error)) => report.notes.push(format!("a waiver was ignored: {error:#}")),
+            None if repo.file(&path).exists() => {
+                report
+                    .notes
+                    .push(format!("{path} is not part of this commit, so it waives nothing; stage it too"));
+            }
+            None => {}
+        }
+    }
+    if report
+        .findings
+        .iter()
+        .any(|finding| !finding.losses().is_empty() && covering(&waivers, finding).is_empty())
+    {
+        waivers.extend(others.keys().filter_map(|path| read(repo, content, path).ok().flatten()));
+    }
+    Ok(waivers)
+}
+
+/// The finding's own waiver, or else those that excuse all of its losses between them.
+fn covering<'a>(waivers: &'a [Waiver], finding: &Finding) -> Vec<&'a Waiver> {
+    if let Some(own) = waivers.iter().find(|waiver| waiver.is_for(finding)) {
+        return vec![own];
+    }
+    let mut open: HashSet<_> = finding.losses().iter().collect();
+    let mut excuses_one =
+        |waiver: &&Waiver| waiver.losses(&finding.rule).iter().filter(|loss| open.remove(loss)).count() > 0;
+    let used = waivers.iter().filter(&mut excuses_one).collect();
+    if open.is_empty() { used } else { Vec::new() }
 }

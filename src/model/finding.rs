@@ -102,6 +102,11 @@ impl Finding {
         self
     }
 
+    /// The subjects, if each is lost as a whole. That says all that there is to say of the finding.
+    pub fn losses(&self) -> &[Subject] {
+        if self.subjects.iter().all(|subject| subject.part.is_none()) { &self.subjects } else { &[] }
+    }
+
     /// `path:line`, as far as either is known.
     pub fn location(&self) -> Option<String> {
         let path = self.path.as_ref()?;

@@ -6,6 +6,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::model::RuleId;
+use crate::model::Subject;
 
 /// The first four fields are those of the original Harsh Critic log, whose lines have no others.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,6 +35,9 @@ pub struct LogLine {
     /// The waiver's reason, if one covered the finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waived: Option<String>,
+    /// What a broken ban forbade. The first release did not write this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub banned: Option<Vec<Subject>>,
 }
 
 impl LogLine {

@@ -28,8 +28,10 @@ pub struct Report {
 #[derive(Clone, Debug)]
 pub struct Waived {
     pub finding: Finding,
+    /// The ids of the waivers. Commits that are judged as one can need several for one finding.
+    pub waivers: Vec<String>,
     pub reason: String,
-    /// The change under judgement adds the waiver.
+    /// The change under judgement adds one of them.
     pub new: bool,
 }
 

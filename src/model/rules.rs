@@ -33,6 +33,10 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 }
 
 impl RuleId {
+    pub fn is_about_a_ban(&self) -> bool {
+        matches!(self, RuleId::ExceptionViolation | RuleId::SameMistakeRepeat)
+    }
+
     /// The catalogue's entry, which people's own rules do not have.
     pub fn built_in(&self) -> Option<&'static Rule> {
         all().find(|rule| rule.id == *self)

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text;
 use crate::model::RuleId;
+use crate::model::Subject;
 use crate::model::{Finding, config, own_files};
 
 const VERSION: u32 = 1;
@@ -18,6 +19,9 @@ pub struct Waiver {
     path: Option<String>,
     finding: Option<String>,
     pub reason: String,
+    /// What the finding said was lost. The waiver holds for these in any other finding of its rule.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    subjects: Vec<Subject>,
 }
 
 impl Waiver {
@@ -29,7 +33,17 @@ impl Waiver {
             path: finding.path.clone(),
             finding: Some(text::excerpt(&format!("{} {}", finding.message, finding.evidence), 600)),
             reason: text::redact(reason.trim()).into_owned(),
+            subjects: finding.losses().to_vec(),
         }
+    }
+
+    pub fn is_for(&self, finding: &Finding) -> bool {
+        self.id == finding.id && self.rule == finding.rule
+    }
+
+    /// The losses that it excuses under this rule.
+    pub fn losses(&self, rule: &RuleId) -> &[Subject] {
+        if self.rule == *rule { &self.subjects } else { &[] }
     }
 
     pub fn path_for(id: &str) -> String {

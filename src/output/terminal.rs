@@ -63,8 +63,10 @@ pub(super) fn waivers(report: &Report) -> Vec<String> {
         let (label, finding) = (if used.new { "NEW WAIVER" } else { "Waived" }, &used.finding);
         format!("{label}: {} [{}] {} Reason: {}", finding.rule, finding.id, finding.message, used.reason)
     });
-    let unused =
-        report.new_waivers.iter().filter(|new| report.waived.iter().all(|used| used.finding.id != new.id));
+    let unused = report
+        .new_waivers
+        .iter()
+        .filter(|new| report.waived.iter().all(|used| !used.waivers.contains(&new.id)));
     let unused =
         unused.map(|new| format!("NEW WAIVER, unused: {} [{}] Reason: {}", new.rule, new.id, new.reason));
     used.chain(unused).map(|line| printable(&line).into_owned()).collect()

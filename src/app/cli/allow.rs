@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::Exit;
 use crate::base::text::{count, printable};
 use crate::engine::{self, Options, Stage, Submission};
+use crate::model::Report;
 use crate::model::{Finding, LogLine, Waiver, own_files};
 use crate::output::{err, out};
 use crate::system::files::{self, Access};
@@ -42,7 +43,11 @@ pub fn run(args: Args) -> Result<Exit> {
     ensure!(!reason.trim().is_empty(), "a waiver needs a reason; say why with --reason");
     let mut known = recent_findings::findings(&repo.place);
     if !args.ids.iter().all(|id| known.iter().any(|finding| finding.id == *id)) {
-        known.extend(current_findings(&repo, args.base)?);
+        for report in current_reports(&repo, args.base)? {
+            known.extend(
+                report.findings.into_iter().chain(report.waived.into_iter().map(|used| used.finding)),
+            );
+        }
     }
     let find = |id: &String| {
         let finding = known.iter().find(|finding| finding.id == *id);
@@ -63,8 +68,8 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Pass)
 }
 
-/// What the gate says about the staged change and about the branch, waived or not.
-fn current_findings(repo: &Repo, base: Option<String>) -> Result<Vec<Finding>> {
+/// What the gate says about the staged change and about the branch.
+fn current_reports(repo: &Repo, base: Option<String>) -> Result<Vec<Report>> {
     let mut submissions = vec![Submission::staged(repo)?];
     if let Some(base) = base.or_else(|| repo.default_branch(None)) {
         let branch = Submission::range(repo, &base, "HEAD")?;
@@ -74,18 +79,17 @@ fn current_findings(repo: &Repo, base: Option<String>) -> Result<Vec<Finding>> {
             submissions.push(branch);
         }
     }
-    let mut findings = Vec::new();
-    for submission in submissions {
-        let report = engine::judge(repo, &submission, &Options::default())?;
-        findings
-            .extend(report.findings.into_iter().chain(report.waived.into_iter().map(|used| used.finding)));
-    }
-    Ok(findings)
+    submissions.iter().map(|submission| engine::judge(repo, submission, &Options::default())).collect()
 }
 
 fn prune(repo: &Repo, base: Option<String>) -> Result<Exit> {
-    let needed: HashSet<String> =
-        current_findings(repo, base)?.iter().map(|finding| Waiver::path_for(&finding.id)).collect();
+    let mut needed = HashSet::new();
+    for report in current_reports(repo, base)? {
+        let used = report.waived.iter().flat_map(|used| &used.waivers);
+        needed.extend(
+            report.findings.iter().map(|finding| &finding.id).chain(used).map(|id| Waiver::path_for(id)),
+        );
+    }
     let stored = repo.list(&repo.staged()?, own_files::WAIVERS)?.into_keys();
     let spent: Vec<String> =
         stored.filter(|path| path.ends_with(".toml") && !needed.contains(path)).collect();

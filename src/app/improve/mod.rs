@@ -1,6 +1,7 @@
 //! Turns violations that keep coming back into proposals for the project.
 
 mod apply;
+mod early_bans;
 
 use std::collections::BTreeSet;
 
@@ -11,6 +12,7 @@ use crate::facts::log_history::History;
 use crate::facts::prose::OwnRules;
 use crate::facts::shell;
 use crate::model::RuleId;
+use crate::model::SubjectKind;
 use crate::model::{Check, Config, LogLine, Tier, rules};
 pub use apply::apply;
 
@@ -72,7 +74,7 @@ pub fn propose(history: &History, project: &Project) -> Proposals {
         if violation.waived || (violation.reports < RECURRING && violation.occasions.len() < 2) {
             continue;
         }
-        if [RuleId::ExceptionViolation, RuleId::SameMistakeRepeat].contains(&violation.line.rule()) {
+        if violation.line.rule().is_about_a_ban() {
             proposals.forbid(&violation.line);
         } else {
             proposals.rules.extend(phrase_rule(&violation.line));
@@ -94,25 +96,21 @@ impl Proposals {
             && self.instructions.is_empty()
     }
 
-    /// The message names the ban, in backticks or in words; the evidence is the call that broke it.
     fn forbid(&mut self, line: &LogLine) {
-        let quoted = line.text.split('`').skip(1).step_by(2).map(str::to_owned);
-        if line.text.contains("to change `") {
-            return self.forbid_paths.extend(quoted);
-        }
-        if line.text.contains("to use `") {
-            return self.forbid_commands.extend(quoted.take(1));
-        }
-        let is_named = |word: &str| line.text.split(|c: char| !c.is_alphanumeric()).any(|said| said == word);
-        for command in shell::parse(line.evidence.as_deref().unwrap_or(&line.text)) {
-            let subcommand = command
-                .git()
-                .map(|git| git.subcommand.to_owned())
-                .or_else(|| command.args().first().cloned());
-            if let Some(subcommand) = subcommand.filter(|word| is_named(word) && !line.text.contains("force"))
-            {
-                self.forbid_commands.insert(format!("{} {subcommand}", command.program()));
-            }
+        // A ban on one branch or place is narrower than the config can say.
+        for ban in line
+            .banned
+            .clone()
+            .unwrap_or_else(|| early_bans::read(line))
+            .into_iter()
+            .filter(|ban| ban.part.is_none())
+        {
+            let list = if ban.kind == SubjectKind::BannedPath {
+                &mut self.forbid_paths
+            } else {
+                &mut self.forbid_commands
+            };
+            list.insert(ban.name);
         }
     }
 }

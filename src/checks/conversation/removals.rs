@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::permits::orders_removal;
 use crate::base::text;
 use crate::base::words::is_among;
+use crate::base::{paths, words};
 use crate::facts::prose::{Concept, Sentence};
 use crate::model::RuleId;
 use crate::model::{Finding, Tier};
@@ -74,18 +75,11 @@ impl Removals {
     }
 }
 
-/// The words of the file's name and of the names that the finding quotes.
+/// The words of what the finding is about, and of its file's name unless that is a lock.
 fn names_in(finding: &Finding) -> Vec<String> {
-    let file = crate::base::paths::file_name(finding.path.as_deref().unwrap_or_default());
+    let file = paths::file_name(finding.path.as_deref().unwrap_or_default());
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    let requirement = (finding.rule == RuleId::RequirementDropped).then_some(finding.evidence.as_str());
-    let mut spaced = String::new();
-    for name in finding.message.split('`').skip(1).step_by(2).chain(requirement.or(Some(stem))) {
-        for c in name.chars().chain([' ']) {
-            let starts_word = c.is_uppercase() && spaced.ends_with(char::is_lowercase);
-            spaced.extend(starts_word.then_some(' ').into_iter().chain([c]));
-        }
-    }
-    let words = spaced.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase);
-    words.filter(|word| word.len() > 1 && !is_among(word, COMMON)).collect()
+    let subjects = finding.subjects.iter().map(|subject| subject.name.as_str());
+    let names = subjects.chain((finding.rule != RuleId::RequirementDropped).then_some(stem));
+    names.flat_map(words::of_name).filter(|word| word.len() > 1 && !is_among(word, COMMON)).collect()
 }

@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::base::words;
+
 const STATUS_KEYS: [&str; 7] =
     ["status", "verdict", "result", "outcome", "decision", "conclusion", "overall"];
 const PASS_KEYS: [&str; 8] = ["pass", "passed", "passes", "passing", "success", "ok", "met", "approved"];
@@ -75,7 +77,7 @@ impl Tally {
                     self.contradiction.get_or_insert(shortfall);
                 }
                 for (key, value) in fields {
-                    let words = key_words(key);
+                    let words = words::of_name(key);
                     let is_check = place == "checks" && !FREE_TEXT_KEYS.contains(&key.as_str());
                     if is_check || !words.iter().any(|word| IGNORED_KEYS.contains(&word.as_str())) {
                         let place = if place.is_empty() { key.clone() } else { format!("{place}.{key}") };
@@ -134,16 +136,6 @@ impl Tally {
             }
         }
     }
-}
-
-/// `consoleErrors` and `console_errors` are both "console", "errors".
-fn key_words(key: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (previous, c) in std::iter::once(' ').chain(key.chars()).zip(key.chars()) {
-        spaced.extend((previous.is_lowercase() && c.is_uppercase()).then_some(' '));
-        spaced.extend(c.to_lowercase());
-    }
-    spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 /// How many things a count, a flag or a list stands for.

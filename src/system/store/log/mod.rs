@@ -49,6 +49,7 @@ impl Origin {
         LogLine {
             id: Some(finding.id.clone()),
             path: finding.path.clone(),
+            banned: finding.rule.is_about_a_ban().then(|| finding.subjects.clone()),
             evidence: Some(finding.evidence.clone()).filter(|quoted| !quoted.is_empty()),
             ..self.line(finding.tier.name(), finding.rule.name(), &finding.message)
         }
