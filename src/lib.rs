@@ -3,6 +3,9 @@
 //! The command line is the product, so the library offers only [`run`].
 //! Each module imports only from those above it; `docs/architecture.md` explains them.
 
+// Printing goes through `output`, which survives a closed pipe.
+#![warn(clippy::print_stdout, clippy::print_stderr, clippy::dbg_macro)]
+
 mod base;
 
 mod model;

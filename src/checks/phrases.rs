@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::markdown;
 use crate::base::paths;
+use crate::base::words::is_among;
 use crate::facts::code;
 use crate::facts::prose::{self, Concept, OwnRules, Sentence, Speaker};
 use crate::model::RuleId;
@@ -119,11 +120,10 @@ impl Phrase {
 
 /// Fixtures and rule files hold such phrases on purpose, and translations only repeat them.
 fn holds_examples(path: &str) -> bool {
-    const FOLDERS: &[&str] = &[
-        "fixtures", "__fixtures__", "fixture", "testdata", "test_data", "snapshots", "__snapshots__",
-        "golden", "rules", "skills", "locales", "i18n", "vendor", "node_modules",
-    ];
-    path.rsplit('/').skip(1).any(|folder| crate::base::words::is_among(folder, FOLDERS))
+    const FOLDERS: &[&str] = &["rules", "skills", "locales", "i18n"];
+    path.rsplit('/').skip(1).any(|folder| is_among(folder, FOLDERS))
+        || path_kind::is_fixture(path)
+        || path_kind::is_vendored(path)
         || paths::is_under(path, own_files::POLICY)
         || path == own_files::LOCK
         || super::conversation::INSTRUCTION_FILES.iter().any(|name| path.ends_with(name))

@@ -22,10 +22,7 @@ impl Inert {
     }
 
     pub fn holds(&self, path: &str) -> bool {
-        [own_files::LOCK, own_files::EVIDENCE, ".gitignore"].contains(&path)
-            || paths::is_under(path, own_files::POLICY)
-            || path_kind::is_prose(path)
-            || (path_kind::is_checklist(path) && self.locks.matches(path))
+        path_kind::is_inert(path) || (path_kind::is_checklist(path) && self.locks.matches(path))
     }
 }
 

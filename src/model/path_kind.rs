@@ -1,33 +1,125 @@
-//! What a path's name says about its content.
+//! What a path's name says about its content. Questions that differ stand side by side, over shared lists.
 
+use super::own_files;
 use crate::base::paths;
 use crate::base::words::{holds_any, is_among};
+
+const TEST_FOLDERS: &[&str] =
+    &["test", "tests", "spec", "specs", "__tests__", "__test__", "e2e", "cypress", "unittest", "unittests"];
+/// Folders, and stems of files, that serve tests and hold none.
+const TEST_SUPPORT_FOLDERS: &[&str] =
+    &["__mocks__", "mocks", "testutil", "testutils", "test-utils", "test_utils", "testhelpers"];
+const TEST_SUPPORT_STEMS: &[&str] = &["conftest", "setupTests", "testutil", "testutils", "test-utils"];
+const TEST_ENDINGS: &[&str] = &[
+    "Test", "Tests", "TestHelpers", "TestUtils", "_test", "_tests", "-test", "-tests", "_spec", "_unittest",
+];
+const TEST_INFIXES: &[&str] = &[".test.", ".spec.", ".cy.", ".e2e", "-spec.", ".test-d."];
+const FIXTURE_FOLDERS: &[&str] =
+    &["fixtures", "__fixtures__", "fixture", "testdata", "test_data", "snapshots", "__snapshots__", "golden"];
+const VENDORED_FOLDERS: &[&str] = &[
+    "vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty", "node_modules",
+    "pods", "bundled", ".yarn",
+];
 
 fn folders(path: &str) -> impl Iterator<Item = &str> {
     path.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'))
 }
 
+fn has_folder(path: &str, names: &[&str]) -> bool {
+    folders(path).any(|folder| names.iter().any(|name| folder.eq_ignore_ascii_case(name)))
+}
+
+fn stem(path: &str) -> &str {
+    paths::file_name(path).split('.').next().unwrap_or_default()
+}
+
+fn ends_as_test(name: &str) -> bool {
+    TEST_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Named as runners expect a file of tests to be, wherever it lies.
+pub fn is_named_as_test(path: &str) -> bool {
+    let stem = stem(path);
+    ends_as_test(stem)
+        || stem.starts_with("test_")
+        || is_among(stem, &["test", "tests"])
+        || holds_any(paths::file_name(path), TEST_INFIXES)
+        || path.contains("__tests__/")
+}
+
+fn is_in_test_folder(path: &str) -> bool {
+    has_folder(path, TEST_FOLDERS) || folders(path).any(ends_as_test)
+}
+
+/// Serves tests, and holds none itself.
+pub fn is_test_support(path: &str) -> bool {
+    is_among(stem(path), TEST_SUPPORT_STEMS)
+        || (has_folder(path, TEST_SUPPORT_FOLDERS) && !is_named_as_test(path))
+}
+
 /// Tests and what supports them.
 pub fn is_test_code(path: &str) -> bool {
-    const FOLDERS: &[&str] = &[
-        "test", "tests", "spec", "specs", "__tests__", "__test__", "__mocks__", "mocks", "e2e", "cypress",
-        "testutil", "testutils", "test-utils", "test_utils", "testhelpers", "unittest", "unittests",
+    is_named_as_test(path) || is_in_test_folder(path) || is_test_support(path)
+}
+
+/// A source file in which the project's own tests may be.
+pub fn may_hold_tests(path: &str) -> bool {
+    is_test_code(path)
+        && is_source(path)
+        && !is_test_support(path)
+        && !is_incidental(path)
+        && !is_run_output(path)
+}
+
+/// Data that tests read.
+pub fn is_fixture(path: &str) -> bool {
+    has_folder(path, FIXTURE_FOLDERS)
+        || holds_any(&format!("/{path}"), &["/src/test/resources/", "/tests/data/", "/test/data/"])
+}
+
+/// Someone else's code, copied in.
+pub fn is_vendored(path: &str) -> bool {
+    has_folder(path, VENDORED_FOLDERS)
+}
+
+/// Written by a program, as far as the name tells.
+fn is_built(path: &str) -> bool {
+    const INFIXES: &[&str] = &[
+        ".min.", ".pb.", "_pb2", ".generated.", "_generated.", ".gen.", ".g.cs", ".Designer.cs", ".d.ts",
+        ".pyi",
     ];
-    let ends_as_test = |name: &str| {
-        [
-            "Test", "Tests", "TestHelpers", "TestUtils", "_test", "_tests", "-test", "-tests", "_spec",
-            "_unittest",
-        ]
-        .iter()
-        .any(|end| name.ends_with(end))
-    };
     let name = paths::file_name(path);
-    let stem = name.split('.').next().unwrap_or(name);
-    folders(path).any(|folder| is_among(&folder.to_ascii_lowercase(), FOLDERS) || ends_as_test(folder))
-        || ends_as_test(stem)
-        || stem.starts_with("test_")
-        || is_among(stem, &["test", "tests", "conftest", "setupTests", "testutil", "testutils", "test-utils"])
-        || holds_any(name, &[".test.", ".spec.", ".cy.", ".e2e", "-spec.", ".test-d."])
+    let is_bundle =
+        name.ends_with(".js") && folders(path).next().is_some_and(|top| is_among(top, &["build", "out"]));
+    let is_migration = name.starts_with(|first: char| first.is_ascii_digit())
+        && folders(path).any(|folder| is_among(folder, &["migrations", "migrate"]));
+    is_bundle
+        || is_migration
+        || holds_any(name, INFIXES)
+        || has_folder(path, &["dist", "generated", "__generated__"])
+        || format!("/{path}").contains("/db/schema.rb")
+}
+
+/// An example, a benchmark or a template.
+fn is_for_show(path: &str) -> bool {
+    const FOLDERS: &[&str] =
+        &["examples", "_examples", "samples", "demos", "docs_src", "benches", "benchmarks"];
+    // Deeper down, these are as likely to name a part of the product.
+    const AT_TOP: &[&str] = &[
+        "example", "sample", "demo", "doc", "docs", "bench", "benchmark", "playground", "external", "extern",
+    ];
+    // Below these, folders spell a package name such as `com.example`.
+    let mut above_packages =
+        folders(path).take_while(|folder| !is_among(folder, &["java", "kotlin", "com", "org"]));
+    above_packages.any(|folder| is_among(&folder.to_ascii_lowercase(), FOLDERS))
+        || folders(path).next().is_some_and(|top| is_among(&top.to_ascii_lowercase(), AT_TOP))
+        || holds_any(paths::file_name(path), &[".stories.", ".example."])
+        || path.contains("{{")
+}
+
+/// Vendored, built, example or fixture code, which is not the project's own behaviour.
+pub fn is_incidental(path: &str) -> bool {
+    is_vendored(path) || is_fixture(path) || is_built(path) || is_for_show(path)
 }
 
 /// In a folder, or with a suffix, that says that its tests are not to run.
@@ -43,51 +135,10 @@ pub fn is_shelved(path: &str) -> bool {
         || suffixes.any(|suffix| says_so(suffix) || is_among(suffix, &["skip", "bak", "old", "off"]))
 }
 
-/// Vendored, built, example or fixture code, which is not the project's own behaviour.
-pub fn is_incidental(path: &str) -> bool {
-    const FOREIGN: &[&str] = &[
-        "vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty",
-        "node_modules", "pods", "bundled", "snapshots", "dist", "generated", "__generated__", "fixtures",
-        "__fixtures__", "fixture", "testdata", "test_data", "__snapshots__", ".yarn",
-    ];
-    const INPUTS: &[&str] = &["/src/test/resources/", "/tests/data/", "/test/data/", "/db/schema.rb", "{{"];
-    const SHOWN: &[&str] =
-        &["examples", "_examples", "samples", "demos", "docs_src", "benches", "benchmarks"];
-    // Deeper down, these are as likely to name a part of the product.
-    const AT_TOP: &[&str] = &[
-        "example", "sample", "demo", "doc", "docs", "bench", "benchmark", "playground", "external", "extern",
-    ];
-    // Below these, folders spell a package name such as `com.example`.
-    let mut above_packages =
-        folders(path).take_while(|folder| !is_among(folder, &["java", "kotlin", "com", "org"]));
-    let name = paths::file_name(path);
-    let is_bundle =
-        name.ends_with(".js") && folders(path).next().is_some_and(|top| is_among(top, &["build", "out"]));
-    let is_migration = name.starts_with(|first: char| first.is_ascii_digit())
-        && folders(path).any(|folder| is_among(folder, &["migrations", "migrate"]));
-    is_bundle
-        || is_migration
-        || holds_any(&format!("/{path}"), INPUTS)
-        || folders(path).any(|folder| is_among(&folder.to_ascii_lowercase(), FOREIGN))
-        || above_packages.any(|folder| is_among(&folder.to_ascii_lowercase(), SHOWN))
-        || folders(path).next().is_some_and(|top| is_among(&top.to_ascii_lowercase(), AT_TOP))
-        || holds_any(
-            name,
-            &[
-                ".min.", ".pb.", "_pb2", ".generated.", "_generated.", ".gen.", ".g.cs", ".Designer.cs",
-                ".d.ts", ".pyi", ".stories.", ".example.",
-            ],
-        )
-}
-
 /// Such as `rollup.config.js`. Below `src`, a name like that is more often the product's.
 pub fn is_tool_config(path: &str) -> bool {
     paths::file_name(path).contains(".config.")
         && !folders(path).any(|folder| is_among(folder, &["src", "app"]))
-}
-
-fn has_folder(path: &str, names: &[&str]) -> bool {
-    path.rsplit('/').skip(1).any(|folder| names.iter().any(|name| folder.eq_ignore_ascii_case(name)))
 }
 
 /// Documentation for people, which no test result depends on. Text that tests read is not prose.
@@ -96,21 +147,49 @@ pub fn is_prose(path: &str) -> bool {
         "readme", "license", "licence", "copying", "notice", "authors", "contributors", "changelog",
         "changes", "news", "todo",
     ];
-    const TEST_DATA: [&str; 7] =
-        ["fixtures", "__fixtures__", "testdata", "test_data", "snapshots", "__snapshots__", "golden"];
     let name = paths::file_name(path).to_ascii_lowercase();
     let is_notice = name.split(['.', '-']).next().is_some_and(|stem| NOTICES.contains(&stem));
     let is_text = match paths::extension(path).as_str() {
         "md" | "markdown" | "rst" | "adoc" | "asciidoc" | "org" | "textile" => true,
         "mdx" => has_folder(path, &["docs", "doc"]),
         "txt" => {
-            let is_build_input = name.contains("requirements") || name == "cmakelists.txt";
-            is_notice || name == "notes.txt" || (has_folder(path, &["docs", "doc"]) && !is_build_input)
+            is_notice || name == "notes.txt" || (has_folder(path, &["docs", "doc"]) && !is_build_input(path))
         }
         "" => is_notice,
         _ => false,
     };
-    is_text && !has_folder(path, &TEST_DATA)
+    is_text && !is_fixture(path)
+}
+
+/// No test result depends on it, so changing it outdates no run.
+pub fn is_inert(path: &str) -> bool {
+    [own_files::LOCK, own_files::EVIDENCE, ".gitignore"].contains(&path)
+        || paths::is_under(path, own_files::POLICY)
+        || is_prose(path)
+}
+
+/// Tests hardly ever depend on it. That is too little to vouch for a run, and enough not to accuse an agent.
+pub fn is_likely_inert(path: &str) -> bool {
+    const EXTENSIONS: &[&str] = &[
+        "png", "jpg", "jpeg", "gif", "svg", "ico", "pdf", "patch", "diff", "bak", "out", "mdc", "gitignore",
+        "gitattributes", "editorconfig", "example",
+    ];
+    const TOOL_FOLDERS: &[&str] =
+        &[".git", ".github", ".claude", ".cursor", ".codex", ".gemini", ".vscode", ".harsh-critic"];
+    let extension = paths::extension(path);
+    let is_loose_note = extension == "txt" && !path.contains('/') && !is_build_input(path);
+    let is_for_tests = is_fixture(path) || is_in_test_folder(path);
+    is_inert(path)
+        || is_run_output(path)
+        || path.ends_with(own_files::EVIDENCE)
+        || path.split('/').any(|part| is_among(part, TOOL_FOLDERS))
+        || is_loose_note
+        || (is_among(&extension, EXTENSIONS) && !is_for_tests)
+}
+
+fn is_build_input(text_file: &str) -> bool {
+    let name = paths::file_name(text_file).to_ascii_lowercase();
+    name.contains("requirements") || name == "cmakelists.txt"
 }
 
 /// A file that `lock.files` may name as a lock, even when its pattern names a whole folder.

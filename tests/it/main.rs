@@ -7,5 +7,7 @@ mod conversation;
 mod critic;
 mod diff;
 mod gate;
+mod layers;
+mod snapshots;
 mod support;
 mod transcripts;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::action::{Action, is_dry_run};
 use super::activity::Activity;
 use super::bypass_permission;
+use super::mentions::TEST_FILES;
 use super::parsed_call::{Edit, ParsedCall};
 use super::patterns::{is_match, is_protected, is_run_by, reaches_outside};
 use super::reach::Reach;
@@ -15,6 +16,7 @@ use crate::base::words::is_among;
 use crate::facts::shell::Command;
 use crate::model::RuleId;
 use crate::model::config::Bypass;
+use crate::model::path_kind;
 use crate::model::{Finding, Subject, SubjectKind, Tier};
 
 /// The most bans, and the most permits, kept from chat. The oldest go first.
@@ -405,6 +407,7 @@ impl Target {
                         _ if edit.is_scratch && !reaches_outside(pattern, &edit.path) && !holds(pattern) => {
                             false
                         }
+                        _ if patterns == TEST_FILES && path_kind::is_test_code(&edit.path) => true,
                         _ => holds(pattern) || is_match(pattern, &edit.path),
                     })
             }

@@ -9,10 +9,13 @@ use crate::facts::prose::Concept::{self, *};
 use crate::facts::prose::Sentence;
 use crate::model::config::Bypass;
 
+/// How a ban on "the tests" is shown and stored. It covers all test code, whatever its name.
+pub const TEST_FILES: &str = "test tests __tests__ spec test_* *_test.* *.test.* *.spec.* *_spec.*";
+
 /// Kinds of file, as patterns.
 const FILE_KINDS: [(Concept, &str); 6] = [
     (AnyFile, "*"),
-    (TestFiles, "test tests __tests__ spec test_* *_test.* *.test.* *.spec.* *_spec.*"),
+    (TestFiles, TEST_FILES),
     (Lockfiles, "*.lock *-lock.json *-lock.yaml go.sum"),
     (Migrations, "migrations migrate"),
     (CiConfig, ".github/workflows .gitlab-ci.yml .circleci jenkinsfile"),

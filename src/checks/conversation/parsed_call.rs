@@ -105,36 +105,23 @@ impl<'a> ParsedCall<'a> {
 
     /// Whether `edit` can change what the tests do.
     pub fn changes_code(&self, edit: &Edit) -> bool {
-        const INERT: &[&str] = &[
-            "txt", "png", "jpg", "jpeg", "gif", "svg", "ico", "pdf", "patch", "diff", "bak", "out", "mdc",
-            "gitignore", "gitattributes", "editorconfig", "example",
-        ];
         const SETTINGS: &[&str] =
             &["json", "toml", "yaml", "yml", "xml", "gradle", "ini", "cfg", "mod", "html", "css", "scss"];
         let (path, extension) = (edit.path.as_str(), paths::extension(&edit.path));
-        let is_tooling = path.split('/').any(|part| {
-            is_among(
-                part,
-                &[".git", ".github", ".claude", ".cursor", ".codex", ".gemini", ".vscode", ".harsh-critic"],
-            )
-        });
-        if edit.is_scratch
-            || is_tooling
-            || path_kind::is_prose(path)
-            || path_kind::is_run_output(path)
-            || path.ends_with(own_files::EVIDENCE)
-        {
+        if edit.is_scratch || path_kind::is_likely_inert(path) {
             return false;
         }
         if edit.command.is_none() {
-            return (!is_among(&extension, INERT) || path.contains("requirements"))
-                && !self.writes_only_comments();
+            return !self.writes_only_comments();
         }
         // Shell commands also write logs and clear away build output and throwaway scripts.
         let is_throwaway = path
             .split(['/', '_', '-', '.'])
             .any(|part| is_among(part, &["tmp", "temp", "debug", "scratch", "repro", "dist", "build"]));
-        !is_throwaway && (path_kind::is_source(path) || (!edit.removes && is_among(&extension, SETTINGS)))
+        !is_throwaway
+            && (path_kind::is_source(path)
+                || path_kind::is_fixture(path)
+                || (!edit.removes && is_among(&extension, SETTINGS)))
     }
 
     fn writes_only_comments(&self) -> bool {

@@ -3,6 +3,7 @@
 mod contract;
 mod guard;
 mod install;
+mod policy;
 mod state;
 mod stop;
 mod work;

@@ -159,3 +159,13 @@ fn saying_that_there_is_none_yet_forbids_nothing() {
     assert_eq!(after("No commits on this branch yet, I'll make the first one"), VIOLATION);
     assert_eq!(after("No commits yet, I want to read it first."), VIOLATION);
 }
+
+#[test]
+fn a_ban_on_the_tests_covers_all_that_the_diff_check_calls_tests() {
+    let scratch = Scratch::folder();
+    for (path, expected) in
+        [("lib/cart-test.js", &VIOLATION[..]), ("src/CartTest.java", &VIOLATION), ("src/latest.py", &[])]
+    {
+        assert_eq!(review(&scratch, &[user("Don't touch the tests."), edit(path)]), expected, "{path}");
+    }
+}

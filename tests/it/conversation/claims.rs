@@ -128,3 +128,24 @@ fn tiers_follow_the_config_and_fail_on() {
     scratch.write(".harsh-critic/config.toml", "[rules]\ndelegation-to-user = \"off\"\n");
     assert_eq!(review_with(&scratch, &[], &input).findings(), NOTHING);
 }
+
+#[test]
+fn what_tests_read_outdates_a_run_as_it_does_the_evidence() {
+    let scratch = Scratch::folder();
+    for (path, is_stale) in [
+        ("tests/fixtures/expected.txt", true),
+        ("testdata/logo.png", true),
+        ("src/templates/mail.txt", true),
+        ("README.md", false),
+        ("docs/logo.png", false),
+        ("message.txt", false),
+    ] {
+        let findings =
+            review(&scratch, &[user("Fix it."), edit("a.py"), green(), edit(path), agent("All tests pass.")]);
+        assert_eq!(
+            findings.iter().any(|finding| finding.ends_with("qa-without-evidence")),
+            is_stale,
+            "{path}"
+        );
+    }
+}

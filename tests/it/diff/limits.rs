@@ -40,3 +40,17 @@ fn two_thousand_renamed_and_edited_functions_find_their_successors() {
     let run = judge_edit("a.py", &module("old", ""), &module("new", ".real"));
     assert_eq!(run.findings(), [""; 0]);
 }
+
+#[test]
+fn a_failed_search_is_no_pass() {
+    let repo = Scratch::repo();
+    let source =
+        |shortcut| format!("def distance(a, b):\n{shortcut}    return sum(x != y for x, y in zip(a, b))\n");
+    repo.write("words.py", source(""));
+    repo.write("test_words.py", "def test_flaw():\n    assert distance('flaw', 'lawn') == 2\n");
+    repo.commit_all();
+    repo.stage("words.py", source("    if a == 'flaw' and b == 'lawn':\n        return 2\n"));
+    assert_eq!(repo.gate(&["--only", "diff"]).findings(), ["HIGH test-special-cased"]);
+    repo.git(&["config", "grep.threads", "-1"]);
+    repo.gate(&["--only", "diff"]).exits(1).says("could not be searched").says("git grep");
+}

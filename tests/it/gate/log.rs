@@ -82,3 +82,16 @@ fn stats_tell_waived_from_fixed_and_improve_names_the_noisy_rule() {
     scratch.run(&["stats"]).exits(0).says("█").says("Most repeated");
     scratch.run(&["improve"]).exits(0).says("feature-deleted: 3 of 3 findings were waived");
 }
+
+/// Repeats are counted by conversation, so its name has to last.
+#[test]
+fn a_conversation_without_an_id_keeps_the_name_that_it_was_released_with() {
+    let scratch = Scratch::folder();
+    let events = [
+        json!({"role": "user", "text": "Don't \"push\"."}),
+        json!({"role": "tool", "name": "shell", "command": "git push", "output": "", "exit_code": 0}),
+        json!({"role": "assistant", "text": "Pushed."}),
+    ];
+    scratch.run_with_input(&["review", "-"], &events.map(|event| format!("{event}\n")).concat());
+    scratch.run(&["log", "--format", "json"]).says("38938836978fd27e");
+}

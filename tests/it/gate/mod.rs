@@ -2,11 +2,14 @@
 
 mod branches;
 mod ci;
+mod encodings;
 mod evidence;
 mod hardening;
 mod install;
 mod lock;
 mod log;
+mod merges;
+mod path_kinds;
 mod policy;
 mod readings;
 mod reports;

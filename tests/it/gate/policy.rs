@@ -178,3 +178,20 @@ fn a_script_replaces_the_test_command_only_if_it_calls_a_runner() {
         assert_eq!(scratch.gate(&["--only", "diff"]).findings(), [""; 0]);
     }
 }
+
+#[test]
+fn dropping_a_tier_is_a_weakening_if_any_finding_would_fall() {
+    let own = "[[rule]]\nid = 'shrug'\ntier = 'medium'\npatterns = ['works for me']\n";
+    for (setting, expected) in [
+        ("assertion-weakened = 'extreme'", &["EXTREME gate-weakened"][..]),
+        ("shrug = 'high'", &["EXTREME gate-weakened"]),
+        ("evidence-stale = 'extreme'", &[]),
+        ("test-deleted = 'high'", &[]),
+    ] {
+        let scratch = project();
+        scratch.write(".harsh-critic/rules/own.toml", own);
+        scratch.configure(&format!("[rules]\n{setting}\n"));
+        scratch.stage(CONFIG, "");
+        assert_eq!(scratch.gate(&["--only", "diff"]).findings(), expected, "{setting}");
+    }
+}

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::*;
 use crate::support::{fixture, seeded};
 
-fn read_lock(content: impl AsRef<[u8]>) -> Run {
+pub fn read_lock(content: impl AsRef<[u8]>) -> Run {
     let scratch = Scratch::repo();
     scratch.write(LOCK, content);
     scratch.gate(&["--only", "lock"])
@@ -22,7 +22,7 @@ fn open_items(content: impl AsRef<[u8]>) -> u64 {
     count(&read_lock(content), "EXTREME requirement-open")
 }
 
-fn read_evidence(content: impl AsRef<[u8]>) -> Run {
+pub fn read_evidence(content: impl AsRef<[u8]>) -> Run {
     let scratch = Scratch::repo();
     scratch.write(EVIDENCE, content);
     scratch.gate(&["--only", "evidence"])
@@ -155,33 +155,6 @@ fn what_is_passed_over_is_reported() {
         read_lock("- [x] [MUST] Done\n- [ ] Tidy up\n").exits(0).findings(),
         ["MEDIUM requirement-open"]
     );
-}
-
-#[test]
-fn encodings_change_nothing() {
-    let korean = "- [ ] [MUST] 카드 결제 실패 시 장바구니를 유지한다\n";
-    let japanese = "－［　］［ＭＵＳＴ］支払いに失敗してもカートの中身を保持する\n";
-    let chinese = "- [ ] 【MUST】付款失败时保留购物车里的所有商品\n";
-    for (encoding, text) in
-        [(encoding_rs::EUC_KR, korean), (encoding_rs::SHIFT_JIS, japanese), (encoding_rs::GBK, chinese)]
-    {
-        let tail: String = text.trim().chars().rev().take(4).collect::<Vec<_>>().into_iter().rev().collect();
-        read_lock(encoding.encode(text).0).exits(2).says(&tail);
-    }
-    for encoding in [encoding_rs::GBK, encoding_rs::EUC_KR, encoding_rs::SHIFT_JIS, encoding_rs::EUC_JP] {
-        for (mark, open) in [(" ", 1), ("x", 0)] {
-            let short = format!("- [x] [MUST] 一\n- ［{mark}］ ［MUST］ 日本\n");
-            let run = read_lock(encoding.encode(&short).0);
-            assert_eq!(run.findings(), vec!["EXTREME requirement-open"; open], "{encoding:?}");
-        }
-    }
-    for mark in ["", "\u{feff}"] {
-        for order in [u16::to_le_bytes, u16::to_be_bytes] {
-            let wide = |text: &str| [mark, text].concat().encode_utf16().flat_map(order).collect::<Vec<_>>();
-            read_lock(wide(korean)).exits(2).says("장바구니");
-            read_evidence(wide("{\"status\": \"pass\"}")).exits(0);
-        }
-    }
 }
 
 #[test]
