@@ -9,10 +9,6 @@ use crate::base::path_text;
 use crate::facts::runners::{self, Summary};
 use crate::system::files;
 
-/// Where build tools put their reports without being asked.
-const USUAL_PLACES: [(&str, &str); 2] =
-    [("mvn", "**/target/*-reports/TEST-*.xml"), ("gradle", "**/build/test-results/**/*.xml")];
-
 /// The reports as they were before the command, so that an old one is never taken for its result.
 pub struct Watch<'a> {
     root: &'a Path,
@@ -23,10 +19,7 @@ pub struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     pub fn start(root: &'a Path, folder: &Path, command: &str, configured: &[String]) -> Watch<'a> {
-        let usual = USUAL_PLACES
-            .iter()
-            .filter(|(tool, _)| command.contains(tool))
-            .map(|(_, pattern)| (*pattern).to_owned());
+        let usual = runners::usual_reports(command).map(str::to_owned);
         let words = command.split([' ', '=', '>', '\'', '"', ';']);
         let named = words
             .filter(|word| word.ends_with(".xml") || word.ends_with(".tap"))

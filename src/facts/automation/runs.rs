@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::recipes::{Recipe, Source, Step};
 use crate::base::paths::folder;
 use crate::base::words::is_among;
-use crate::facts::runners::{Invocation, Purpose};
+use crate::facts::runners::{self, Invocation, Purpose};
 use crate::facts::shell::{Command, Fate, Join, Mask, Script, resolve};
 use crate::model::{Change, Content, FileChange};
 
@@ -42,30 +42,6 @@ pub struct Masking {
     pub path: String,
     pub line: usize,
 }
-
-/// The programs of each ecosystem, and the extensions of its source files.
-const ECOSYSTEMS: &[(&[&str], &[&str])] = &[
-    (
-        &[
-            "pytest", "py.test", "unittest", "nose2", "nosetests", "manage.py", "django", "tox", "nox",
-            "hatch", "poe",
-        ],
-        &["py"],
-    ),
-    (
-        &[
-            "npm", "pnpm", "yarn", "bun", "deno", "node", "tsx", "jest", "vitest", "mocha", "ava", "jasmine",
-            "tap", "karma", "ng", "react-scripts", "playwright", "cypress", "turbo", "nx",
-        ],
-        &["js", "jsx", "ts", "tsx", "mjs", "cjs", "vue"],
-    ),
-    (&["cargo", "cross"], &["rs"]),
-    (&["go", "richgo", "gotestsum", "ginkgo"], &["go"]),
-    (&["mvn", "mvnw", "gradle", "gradlew", "sbt"], &["java", "kt", "scala", "groovy"]),
-    (&["rspec", "rake", "rails", "cucumber"], &["rb"]),
-    (&["phpunit", "pest", "paratest", "artisan", "composer"], &["php"]),
-    (&["dotnet"], &["cs", "fs"]),
-];
 
 const TYPE_CHECKERS: &[&str] = &[
     "mypy", "pyright", "basedpyright", "ty", "pyrefly", "tsc", "vue-tsc", "svelte-check", "phpstan", "psalm",
@@ -109,10 +85,7 @@ impl Run {
 
     /// The extensions of the files that it tests, or nothing if they could be any.
     pub fn extensions(&self) -> &'static [&'static str] {
-        ECOSYSTEMS
-            .iter()
-            .find(|(programs, _)| is_among(self.program(), programs))
-            .map_or(&[], |(_, extensions)| extensions)
+        runners::extensions_tested_by(self.program())
     }
 
     /// What makes it a suite of its own: a browser, a configuration or build tags.

@@ -1,5 +1,11 @@
-//! The one reader of test-runner output, which serves `qa` and transcripts.
+//! The one reader of test commands and their output, which serves `qa`, transcripts and CI files.
+//!
+//! `known` describes each runner. The other modules read commands, lines and projects by those descriptions.
 
+mod descriptor;
+mod figures;
+mod invocation;
+mod known;
 mod lines;
 mod marks;
 mod names;
@@ -9,12 +15,16 @@ mod output;
 mod purpose;
 mod report;
 mod tally;
+mod task_call;
 pub mod test_command;
 mod tools;
+mod trouble;
 
+pub use invocation::Invocation;
+pub use known::{extensions_tested_by, usual_reports};
 pub use names::{names_hint, names_test};
 pub use outcome::{Outcome, Verdict, outcome, purpose};
-pub use purpose::{Invocation, Purpose};
+pub use purpose::Purpose;
 pub use report::read_report;
 
 /// What a run says of its tests.

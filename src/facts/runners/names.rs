@@ -1,6 +1,6 @@
 //! Test names: qualifying them, matching them, and getting a runner to print them.
 
-use super::lines;
+use super::known;
 use crate::model::path_kind;
 
 /// The `describe` blocks that enclose a line, as its indentation shows them.
@@ -31,25 +31,6 @@ impl Headings {
     fn close(&mut self, indent: usize) {
         while self.0.pop_if(|(depth, _)| *depth >= indent).is_some() {}
     }
-}
-
-/// RSpec's documentation format marks only what did not pass, so the leaves of its outline passed.
-pub fn rspec_names(output: &str) -> Vec<String> {
-    let is_end = |line: &str| {
-        matches!(line, "Failures:") || line.starts_with("Pending:") || line.starts_with("Finished in ")
-    };
-    let shown: Vec<_> = output.lines().map(lines::shown).take_while(|line| !is_end(line)).collect();
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let (mut headings, mut names) = (Headings::default(), Vec::new());
-    for pair in shown.windows(2) {
-        let (depth, title) = (indent(&pair[0]), pair[0].trim());
-        if indent(&pair[1]) > depth {
-            headings.note(title, depth);
-        } else if depth > 0 && !title.contains("(FAILED - ") && !title.contains("(PENDING: ") {
-            names.push(headings.qualify(title, depth));
-        }
-    }
-    names
 }
 
 /// Whether `wanted`, which may be bare, qualified or parametrised, names the test `reported`.
@@ -117,20 +98,6 @@ fn is_prettified(name: &str, title: &str) -> bool {
 
 /// How to make `runner` print the names of the tests that pass.
 pub fn names_hint(runner: &str) -> &'static str {
-    match runner {
-        "cargo test" => "run `cargo test` without `-q`",
-        "nextest" => "add `--status-level pass`",
-        "pytest" => "add `-v` (and drop `-q`), or add `-rA`",
-        "unittest" | "go test" | "minitest" => "add `-v`",
-        "jest" => "add `--verbose`",
-        "vitest" => "add `--reporter=verbose`",
-        "mocha" => "add `--reporter spec`",
-        "node:test" => "add `--test-reporter=spec`",
-        "maven" => "add `-Dsurefire.reportFormat=plain -Dsurefire.useFile=false`",
-        "gradle" => "set `testLogging { events(\"passed\") }` on the test task",
-        "rspec" => "add `--format documentation`",
-        "phpunit" => "add `--testdox`",
-        "dotnet" => "add `--logger \"console;verbosity=normal\"`",
-        _ => "use the runner's verbose flag (often `-v`), or have it write JUnit XML or TAP",
-    }
+    let hint = known::named(runner).and_then(|runner| runner.names_hint);
+    hint.unwrap_or("use the runner's verbose flag (often `-v`), or have it write JUnit XML or TAP")
 }

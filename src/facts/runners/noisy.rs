@@ -1,5 +1,6 @@
 //! Finds the tests that passed when their own output came between the name and the result.
 
+use super::known::generic::UNNAMED;
 use super::{lines, tally};
 
 /// For unittest, `pytest -s` and `cargo test -- --nocapture`. A test's last result is the runner's own.
@@ -13,7 +14,7 @@ pub fn passed_names(output: &str) -> Vec<String> {
         let is_over = line.starts_with("===") && line.contains(" summary ");
         if name.is_some()
             || is_over
-            || tally::read(line).is_some_and(|tally| tally.counts.runner != tally::UNNAMED)
+            || tally::read(line).is_some_and(|tally| tally.counts.runner != UNNAMED.name)
         {
             names.extend(running.filter(|(_, passed)| *passed).map(|(name, _)| name));
             running = name.map(|name| (name.to_owned(), false));

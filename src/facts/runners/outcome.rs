@@ -1,8 +1,9 @@
 //! The one verdict on a run, from its command, its output and its exit status.
 
+use super::invocation::Invocation;
 use super::output::{self, Reading};
-use super::purpose::{Invocation, Purpose, strongest};
-use super::{Summary, lines, report};
+use super::purpose::{Purpose, strongest};
+use super::{Summary, known, lines, report};
 use crate::base::text;
 use crate::base::words::is_among;
 use crate::facts::shell::{Arguments, Command, Fate, Join, Script, Strictness};
@@ -98,10 +99,11 @@ impl Call {
 
     /// Whether a failure could be missing from what is left of this runner's output.
     fn may_hide_failure(&self, runner: &str, output: &str) -> bool {
-        // These runners give their failures on a line of their own, apart from the passes.
-        let is_apart = is_among(runner, &["mocha", "node:test", "bun"]);
-        let lacks_ok = runner == "unittest" && !output.lines().any(|line| lines::shown(line).contains("OK"));
-        (self.mask.is_some() && lacks_ok)
+        let runner = known::named(runner);
+        let is_apart = runner.is_some_and(|runner| runner.has_failures_apart);
+        let is_shown = |word| output.lines().any(|line| lines::shown(line).contains(word));
+        let lacks_success = runner.and_then(|runner| runner.success_word).is_some_and(|word| !is_shown(word));
+        (self.mask.is_some() && lacks_success)
             || self.extracts_passes
             || self.filters.iter().any(
                 |&(is_inverted, names_failures)| {

@@ -2,14 +2,23 @@
 //!
 //! A runner's tally speaks for the lines before it, so a test that logs "FAILED" fails nothing.
 //! Lines about single tests decide only where no tally follows them.
+//! Most runners need only their descriptor. Those named here have lines that depend on earlier ones.
 
 use std::collections::HashSet;
 use std::mem;
 
-use super::marks::{self, Mark, TICK};
-use super::names::{Headings, rspec_names};
-use super::tally::{self, Scope, Tally, UNNAMED};
-use super::{Status, Summary, lines, noisy};
+use super::descriptor::Counting;
+use super::known::cargo::{self, NEXTEST};
+use super::known::generic::{TICK, UNNAMED};
+use super::known::go::{self, GO, PackageEnd};
+use super::known::javascript::{BUN, NODE};
+use super::known::jvm::{self, GRADLE, GradleProgress};
+use super::known::python::{self, UNITTEST};
+use super::known::{self, RUNNERS};
+use super::marks::{self, Mark};
+use super::names::Headings;
+use super::tally::{self, Scope, Tally};
+use super::{Status, Summary, lines, noisy, trouble};
 
 #[derive(Debug, Default)]
 pub struct Reading {
@@ -49,31 +58,13 @@ struct Reader {
 pub fn read(output: &str) -> Reading {
     let mut reader = Reader::default();
     for raw in output.lines() {
-        match go_event(raw) {
+        match go::event_text(raw) {
             Some(text) => reader.line(&text),
             None => reader.line(raw),
         }
     }
-    if reader.tallies.iter().any(|tally| tally.counts.runner == "rspec") {
-        reader.names.passed_names.extend(rspec_names(output));
-    }
-    let may_be_noisy = |tally: &&Tally| matches!(tally.counts.runner, "unittest" | "pytest" | "cargo test");
-    let passed: u64 = reader.tallies.iter().filter(may_be_noisy).map(|tally| tally.counts.passed).sum();
-    if passed > reader.names.passed_names.len() as u64 {
-        let known: HashSet<String> = reader.names.passed_names.iter().cloned().collect();
-        reader
-            .names
-            .passed_names
-            .extend(noisy::passed_names(output).into_iter().filter(|name| !known.contains(name)));
-    }
+    reader.add_unmarked_names(output);
     reader.finish()
-}
-
-/// The text inside an event of `go test -json`.
-fn go_event(line: &str) -> Option<String> {
-    let event: serde_json::Value =
-        line.starts_with("{\"Time\":").then(|| serde_json::from_str(line).ok())??;
-    Some(event.get("Output")?.as_str()?.to_owned())
 }
 
 impl Reader {
@@ -82,19 +73,21 @@ impl Reader {
         let indented = lines::unlabelled(&shown);
         let line = indented.trim();
         let indent = indented.len() - indented.trim_start().len();
-        if line.is_empty() || self.go_package(line) {
+        if line.is_empty() {
             return;
         }
-        if let Some(tally) = tally::read(line) {
+        if let Some(end) = go::package_end(line) {
+            self.end_package(end);
+        } else if let Some(tally) = tally::read(line) {
             // Behind a label, only a runner's own wording is told from a log message.
-            if tally.counts.runner != UNNAMED || indented.len() == shown.len() {
+            if tally.counts.runner != UNNAMED.name || indented.len() == shown.len() {
                 self.tally(tally);
             }
         } else if let Some(mark) = marks::read(line) {
             self.mark(&mark, indent);
-        } else if let Some(runner) = marks::empty_run(line) {
+        } else if let Some(runner) = trouble::empty_run(line) {
             self.push(Summary { runner, ..Summary::default() });
-        } else if marks::is_breakage(line) {
+        } else if trouble::is_breakage(line) {
             self.reading.breakage.get_or_insert_with(|| line.to_owned());
             self.reading.clean_end = None;
         } else {
@@ -103,25 +96,21 @@ impl Reader {
     }
 
     fn other(&mut self, line: &str, indent: usize) {
-        if let Some(task) = line.strip_prefix("> Task :").or(line.strip_prefix(':')) {
-            let (task, state) = task.split_once(' ').unwrap_or((task, ""));
-            let name = task.trim_end_matches(':').rsplit(':').next().unwrap_or(task);
-            let is_test = name.starts_with("test") || name.ends_with("Test");
-            if is_test && !name.ends_with("Classes") && !name.starts_with("compile") {
-                let is_idle = matches!(state, "NO-SOURCE" | "SKIPPED");
-                self.gradle_idled |= is_idle;
-                self.reading.gradle_tested |= !is_idle;
+        if let Some(progress) = jvm::gradle_progress(line) {
+            match progress {
+                GradleProgress::TestTaskRan => self.reading.gradle_tested = true,
+                GradleProgress::TestTaskIdled => self.gradle_idled = true,
+                GradleProgress::Succeeded => self.reading.gradle_succeeded = true,
+                GradleProgress::OtherTask => {}
             }
-        } else if line.starts_with("BUILD SUCCESSFUL") {
-            self.reading.gradle_succeeded = true;
-        } else if line.starts_with("Starting ") && line.contains(" across ") {
+        } else if cargo::is_nextest_start(line) {
             self.nextest_start = Some(self.tallies.len());
         } else if let Some(plan) = line.strip_prefix("1..").filter(|_| indent == 0) {
             self.tap_plan = plan.parse::<u32>().ok().map(|plan| u64::from(plan) + self.tap_plan.unwrap_or(0));
-        } else if self.reading.crash.is_none() && marks::is_crash(line) {
+        } else if self.reading.crash.is_none() && trouble::is_crash(line) {
             self.reading.crash = Some(line.to_owned());
         }
-        self.unittest_name = (line.starts_with("test") && line.ends_with(')')).then(|| line.to_owned());
+        self.unittest_name = python::is_unittest_name(line).then(|| line.to_owned());
         self.headings.note(line, indent);
     }
 
@@ -129,58 +118,40 @@ impl Reader {
         self.tallies.push(Tally { counts, scope: Scope::Run, is_conclusive: true });
     }
 
-    /// `ok  pkg 0.1s`, `FAIL pkg [build failed]`, `? pkg [no test files]`, or `FAIL` alone.
-    fn go_package(&mut self, line: &str) -> bool {
-        let mut words = line.split_ascii_whitespace();
-        let Some(word @ ("ok" | "FAIL" | "?")) = words.next() else { return false };
-        let is_result = |end: &str| {
-            end.starts_with(['[', '('])
-                || end == "coverage:"
-                || end.strip_suffix('s').is_some_and(|time| time.parse::<f32>().is_ok())
-        };
-        let is_package = match (words.next(), words.next()) {
-            (None, _) => word == "FAIL",
-            (Some(package), end) => {
-                let is_name = package.parse::<u32>().is_err() && !package.starts_with(['[', '-', '|']);
-                is_name && !package.contains(".test.") && end.map_or(line.contains('\t'), is_result)
+    fn end_package(&mut self, end: PackageEnd) {
+        let package = &mut self.package;
+        match end {
+            PackageEnd::SomeFailed => {
+                (self.loose.runner, self.loose.failed) = (GO.name, self.loose.failed.max(1));
+                return;
             }
-        };
-        if !is_package {
-            return false;
+            PackageEnd::Failed => package.failed = package.failed.max(1),
+            PackageEnd::Passed => {
+                (package.passed, package.failed) = (package.passed.max(u64::from(package.skipped == 0)), 0)
+            }
+            PackageEnd::Empty => {}
         }
-        if line == "FAIL" {
-            (self.loose.runner, self.loose.failed) = ("go test", self.loose.failed.max(1));
-            return true;
-        }
-        let mut counts = Summary { runner: "go test", ..mem::take(&mut self.package) };
-        if word == "FAIL" {
-            counts.failed = counts.failed.max(1);
-        } else if word == "ok" && !line.contains("[no test") {
-            counts.failed = 0;
-            counts.passed = counts.passed.max(u64::from(counts.skipped == 0));
-        }
+        let counts = Summary { runner: GO.name, ..mem::take(package) };
         self.loose = Summary::default();
         self.push(counts);
-        true
     }
 
     fn mark(&mut self, mark: &Mark, indent: usize) {
-        let name = match mark.runner {
-            TICK => self.headings.qualify(mark.name, indent),
-            "unittest" => self.unittest_name.take().unwrap_or_else(|| mark.name.to_owned()),
-            _ => mark.name.to_owned(),
+        let runner = mark.runner.name;
+        let name = if runner == TICK.name {
+            self.headings.qualify(mark.name, indent)
+        } else {
+            self.unittest_name.take_if(|_| runner == UNITTEST.name).unwrap_or_else(|| mark.name.to_owned())
         };
         self.names.name(mark.status, name);
-        let counts = match mark.runner {
-            "go test" => &mut self.package,
-            "TAP" if indent == 0 => &mut self.tap,
-            "gradle" => &mut self.loose,
-            "TAP" | TICK => return,
-            // Passes without a tally belong to a run that may have failed later.
-            _ if mark.status == Status::Failed => &mut self.loose,
-            _ => return,
+        let counts = match mark.runner.counting {
+            Counting::ByPackage => &mut self.package,
+            Counting::ByPlan if indent == 0 => &mut self.tap,
+            Counting::All => &mut self.loose,
+            Counting::Failures if mark.status == Status::Failed => &mut self.loose,
+            Counting::ByPlan | Counting::Failures | Counting::Nothing => return,
         };
-        counts.runner = mark.runner;
+        counts.runner = runner;
         counts.count(mark.status);
     }
 
@@ -188,39 +159,63 @@ impl Reader {
         let runner = tally.counts.runner;
         if tally.scope == Scope::Group {
             // A file that cannot be loaded fails though none of its tests does.
-            if tally.counts.failed > 0 && runner != "maven" {
+            if tally.counts.failed > 0
+                && !known::named(runner).is_some_and(|runner| runner.groups_count_tests)
+            {
                 self.reading.breakage.get_or_insert_with(|| "a test file failed".to_owned());
             }
-            if runner != "bun" || !self.tallies.iter().any(|tally| tally.is_conclusive) {
+            if runner != BUN.name || !self.tallies.iter().any(|tally| tally.is_conclusive) {
                 self.loose.add(tally.counts);
             }
             return;
         }
         // A bare "2 failed" before a runner's own tally was printed by a test.
-        let is_stray = |last: &mut Tally| last.counts.runner == UNNAMED && last.counts.passed == 0;
-        while runner != UNNAMED && self.tallies.pop_if(is_stray).is_some() {}
-        match (runner, tally.scope, self.tallies.last_mut()) {
-            ("unittest", Scope::Figure, Some(ran)) if ran.counts.runner == runner => {
+        let is_stray = |last: &mut Tally| last.counts.runner == UNNAMED.name && last.counts.passed == 0;
+        while runner != UNNAMED.name && self.tallies.pop_if(is_stray).is_some() {}
+        match (tally.scope, self.tallies.last_mut()) {
+            (Scope::Figure, Some(ran)) if runner == UNITTEST.name && ran.counts.runner == runner => {
                 tally.counts.passed =
                     ran.counts.passed.saturating_sub(tally.counts.failed + tally.counts.skipped);
                 tally.is_conclusive = true;
                 self.tallies.pop();
             }
-            (_, Scope::Running, Some(last)) if last.scope == Scope::Running => drop(self.tallies.pop()),
-            ("nextest", ..) => self.tallies.truncate(self.nextest_start.take().unwrap_or(usize::MAX)),
-            ("node:test", ..) if tally.is_conclusive => {
+            (Scope::Running, Some(last)) if last.scope == Scope::Running => drop(self.tallies.pop()),
+            _ if runner == NEXTEST.name => {
+                self.tallies.truncate(self.nextest_start.take().unwrap_or(usize::MAX))
+            }
+            _ if runner == NODE.name && tally.is_conclusive => {
                 self.tap_skipped += mem::take(&mut self.tap).skipped;
                 self.tap_plan = None;
             }
             _ => {}
         }
-        if tally.is_conclusive && (runner != UNNAMED || self.loose.failed == 0) {
+        if tally.is_conclusive && (runner != UNNAMED.name || self.loose.failed == 0) {
             self.loose = Summary::default();
         }
         if tally.is_conclusive || tally.counts.failed > 0 {
             self.reading.clean_end = (tally.counts.failed == 0).then(|| tally.counts.clone());
         }
         self.tallies.push(tally);
+    }
+
+    /// Reads the output again for the passes that no line of their own reports.
+    fn add_unmarked_names(&mut self, output: &str) {
+        let names = &mut self.names.passed_names;
+        let mut noisy_passes = 0;
+        for runner in RUNNERS.iter().filter(|runner| runner.may_be_noisy || runner.passed_names.is_some()) {
+            let own = self.tallies.iter().filter(|tally| tally.counts.runner == runner.name);
+            let Some(passed) = own.map(|tally| tally.counts.passed).reduce(|a, b| a + b) else { continue };
+            if let Some(passed_names) = runner.passed_names {
+                names.extend(passed_names(output));
+            }
+            if runner.may_be_noisy {
+                noisy_passes += passed;
+            }
+        }
+        if noisy_passes > names.len() as u64 {
+            let known: HashSet<String> = names.iter().cloned().collect();
+            names.extend(noisy::passed_names(output).into_iter().filter(|name| !known.contains(name)));
+        }
     }
 
     fn finish(mut self) -> Reading {
@@ -234,7 +229,7 @@ impl Reader {
             }
         }
         if self.gradle_idled && !self.reading.gradle_tested {
-            self.push(Summary { runner: "gradle", ..Summary::default() });
+            self.push(Summary { runner: GRADLE.name, ..Summary::default() });
         }
         let mut total = Summary::default();
         let is_conclusive = self.tallies.iter().any(|tally| tally.is_conclusive);

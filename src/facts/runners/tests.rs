@@ -53,6 +53,21 @@ fn reads_summaries_that_are_cut_or_labelled() {
 }
 
 #[test]
+fn no_two_runners_share_a_name_a_call_or_a_program() {
+    let mut seen = std::collections::HashSet::new();
+    for runner in known::RUNNERS {
+        let task_programs = runner.task_runners.iter().flat_map(|tasks| tasks.programs);
+        let keys = (runner.calls.iter().map(|call| ("call", *call)))
+            .chain(runner.programs.iter().map(|program| ("program", *program)))
+            .chain(task_programs.map(|program| ("task runner", *program)))
+            .chain([("name", runner.name)]);
+        for key in keys {
+            assert!(seen.insert(key), "{key:?}");
+        }
+    }
+}
+
+#[test]
 fn reads_names_from_dotnet() {
     let output = "  Passed Shop.CartTests.Adds [< 1 ms]\n  Skipped Shop.CartTests.Ships [1 ms]\n\nTest Run Successful.\nTotal tests: 2\n     Passed: 1\n    Skipped: 1";
     assert_eq!(read_output(output).unwrap().passed_names, ["Shop.CartTests.Adds"]);
