@@ -54,18 +54,16 @@ fn is_chore(command: &Command) -> bool {
         "unzip", "corepack", "gem", "rustup", "codecov", "coveralls", "coverage", "twine", "gh", "aws",
         "test", "[", "ln", "local", "source", ".", "trap", "venv",
     ];
+    const PACKAGE_MANAGERS: &[&str] = &[
+        "uv", "pipx", "poetry", "pdm", "pipenv", "conda", "npm", "pnpm", "yarn", "bun", "bundle", "composer",
+        "cargo", "go", "dotnet",
+    ];
     const VERBS: &[&str] = &[
         "install", "i", "ci", "add", "sync", "update", "lock", "fetch", "restore", "mod", "get", "generate",
         "config", "cache", "version", "list", "publish", "pack", "upload", "login", "audit",
     ];
     let first = command.args().first().map_or("", String::as_str);
-    let is_manager = is_among(
-        command.program(),
-        &[
-            "uv", "pipx", "poetry", "pdm", "pipenv", "conda", "npm", "pnpm", "yarn", "bun", "bundle",
-            "composer", "cargo", "go", "dotnet",
-        ],
-    );
+    let is_manager = is_among(command.program(), PACKAGE_MANAGERS);
     let is_inline = is_among(command.program(), &["python", "python3", "node"])
         && is_among(first, &["-c", "-e"])
         && !command.text().contains("test");
@@ -114,7 +112,24 @@ pub struct Project<'a> {
     followed: RefCell<HashMap<[String; 3], Vec<Run>>>,
 }
 
-const MOST_CALLS_DEEP: usize = 8;
+const MAX_CALL_DEPTH: usize = 8;
+
+/// Task runners, and the files in which they look for their tasks.
+const TASK_FILES: &[(&[&str], &[&str])] = &[
+    (&["npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"], &["package.json"]),
+    (&["composer"], &["composer.json"]),
+    (&["deno"], &["deno.json"]),
+    (&["make"], &["Makefile", "makefile", "GNUmakefile"]),
+    (&["just"], &["justfile", "Justfile"]),
+    (&["task"], &["Taskfile.yml", "Taskfile.yaml"]),
+    (&["poe"], &["pyproject.toml"]),
+];
+
+/// Words that send a task runner to other files than those.
+const ELSEWHERE: &[&str] = &[
+    "-w", "-F", "-r", "-f", "--workspace", "--workspaces", "--filter", "--recursive", "workspace",
+    "workspaces",
+];
 
 impl<'a> Project<'a> {
     pub fn new(change: &'a Change<'a>, side: fn(&FileChange) -> &Content) -> Self {
@@ -228,7 +243,7 @@ impl<'a> Project<'a> {
         dir: &str,
         depth: usize,
     ) -> Option<Vec<Run>> {
-        if depth >= MOST_CALLS_DEEP {
+        if depth >= MAX_CALL_DEPTH {
             return None;
         }
         if let Some(script) = &invocation.script {
@@ -241,30 +256,16 @@ impl<'a> Project<'a> {
                 depth + 1,
             ));
         }
-        let has_option =
-            |names| command.args().iter().any(|word| is_among(word.split('=').next().unwrap_or(word), names));
-        let names = match command.program() {
-            _ if has_option(&[
-                "-w", "-F", "-r", "-f", "--workspace", "--workspaces", "--filter", "--recursive",
-                "workspace", "workspaces",
-            ]) =>
-            {
-                return None;
-            }
-            "npm" | "pnpm" | "yarn" | "bun" | "run-s" | "run-p" | "npm-run-all" => "package.json",
-            "composer" => "composer.json",
-            "deno" => "deno.json",
-            "make" => "Makefile makefile GNUmakefile",
-            "just" => "justfile Justfile",
-            "task" => "Taskfile.yml Taskfile.yaml",
-            "poe" => "pyproject.toml",
-            _ => return None,
-        };
+        let is_elsewhere = |word: &String| is_among(word.split('=').next().unwrap_or(word), ELSEWHERE);
+        if command.args().iter().any(is_elsewhere) {
+            return None;
+        }
+        let (_, names) = TASK_FILES.iter().find(|(programs, _)| is_among(command.program(), programs))?;
         let moved =
             command.args().windows(2).find(|pair| is_among(&pair[0], &["-C", "--prefix", "--dir", "--cwd"]));
         let dir = moved.map_or(dir.to_owned(), |pair| resolve(dir, &pair[1]));
         let (path, recipes) = names
-            .split(' ')
+            .iter()
             .map(|name| resolve(&dir, name))
             .map(|path| (path.clone(), self.recipes(&path)))
             .find(|(_, recipes)| !recipes.is_empty())?;
@@ -278,7 +279,7 @@ impl<'a> Project<'a> {
                 Some(start) => recipe.name.starts_with(start),
                 None => {
                     recipe.name == *task
-                        || (names == "package.json" && recipe.name.strip_prefix("pre") == Some(task))
+                        || (names == &["package.json"] && recipe.name.strip_prefix("pre") == Some(task))
                 }
             };
             recipes.iter().find(is_called)?;

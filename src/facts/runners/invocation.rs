@@ -116,12 +116,14 @@ pub(super) fn options(arguments: &Arguments, names: &[&str]) -> Vec<String> {
         .collect()
 }
 
+const WHOLE_SUITES: &[&str] = &[".", "...", "//...", "test", "tests", "spec", "src", "t"];
+
 fn is_whole_suite(operand: &str) -> bool {
     let path = operand.trim_start_matches("./").trim_end_matches('/');
     path.is_empty()
         || path.contains(['*', '$', '{'])
         || path.ends_with(".sln")
-        || is_among(path, &[".", "...", "//...", "test", "tests", "spec", "src", "t"])
+        || is_among(path, WHOLE_SUITES)
 }
 
 pub(super) fn of_runner(known: &Options, args: &[String]) -> Invocation {
@@ -149,14 +151,13 @@ pub(super) fn of_runner(known: &Options, args: &[String]) -> Invocation {
     Invocation { selection, exclusions, ..Invocation::new(Purpose::Unknown) }.testing()
 }
 
+const INTERPRETERS: &[&str] = &[
+    "sh", "bash", "zsh", "dash", "source", ".", "python", "python3", "node", "ruby", "php", "perl", "pwsh",
+    "tsx",
+];
+
 fn of_script(first: &str, args: &[String]) -> Invocation {
-    let is_interpreter = is_among(
-        program_name(first),
-        &[
-            "sh", "bash", "zsh", "dash", "source", ".", "python", "python3", "node", "ruby", "php", "perl",
-            "pwsh", "tsx",
-        ],
-    );
+    let is_interpreter = is_among(program_name(first), INTERPRETERS);
     let script = match args.iter().find(|word| !word.starts_with('-')) {
         Some(_)
             if is_interpreter && args.iter().any(|word| is_among(word, &["-c", "-e", "-p", "--eval"])) =>

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 /// No runner's result line is longer.
-const LONGEST: usize = 2000;
+const MAX_LINE_BYTES: usize = 2000;
 
 /// The line as a terminal would show it.
 pub fn shown(raw: &str) -> Cow<'_, str> {
     let line = raw.trim_end();
     let line = memchr::memrchr(b'\r', line.as_bytes()).map_or(line, |at| &line[at + 1..]);
-    let line = &line[..line.floor_char_boundary(LONGEST)];
+    let line = &line[..line.floor_char_boundary(MAX_LINE_BYTES)];
     if line.contains('\x1b') { anstream::adapter::strip_str(line).to_string().into() } else { line.into() }
 }
 

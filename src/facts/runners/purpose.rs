@@ -18,6 +18,22 @@ pub(super) fn strongest(purposes: impl Iterator<Item = Purpose>) -> Purpose {
         .unwrap_or(Purpose::NoOp)
 }
 
+const LINT_WORDS: &[&str] = &[
+    "lint", "typecheck", "types", "typing", "tsc", "mypy", "clippy", "vet", "fmt", "format", "style",
+    "flake", "eslint", "ruff", "checkstyle", "ktlint", "detekt", "spotless",
+];
+
+const CHORE_WORDS: &[&str] = &["clean", "install", "setup", "seed", "generate", "gen", "deps"];
+
+const BUILD_WORDS: &[&str] = &["build", "compile", "assemble", "bundle", "dist", "jar", "classes"];
+
+const TEST_WORDS: &[&str] = &[
+    "test", "tests", "runtests", "unittest", "unittests", "spec", "specs", "pytest", "jest", "vitest",
+    "unit", "integration",
+];
+
+const SUBSET_WORDS: &[&str] = &["unit", "integration", "smoke", "fast", "quick"];
+
 /// What a task's or a script's name says: `test:unit`, `run_tests.sh`, `assembleDebug`.
 pub(super) fn of_name(name: &str) -> Purpose {
     let mut spaced = String::new();
@@ -26,23 +42,14 @@ pub(super) fn of_name(name: &str) -> Purpose {
         spaced.extend(c.to_lowercase().filter(|c| c.is_alphabetic()));
     }
     let says = |names| spaced.split(' ').any(|word| is_among(word, names));
-    if says(&[
-        "lint", "typecheck", "types", "typing", "tsc", "mypy", "clippy", "vet", "fmt", "format", "style",
-        "flake", "eslint", "ruff", "checkstyle", "ktlint", "detekt", "spotless",
-    ]) {
+    if says(LINT_WORDS) {
         Purpose::Lint
-    } else if says(&["clean", "install", "setup", "seed", "generate", "gen", "deps"]) {
+    } else if says(CHORE_WORDS) {
         Purpose::Unknown
-    } else if says(&["build", "compile", "assemble", "bundle", "dist", "jar", "classes"]) {
+    } else if says(BUILD_WORDS) {
         Purpose::Build
-    } else if says(&[
-        "test", "tests", "runtests", "unittest", "unittests", "spec", "specs", "pytest", "jest", "vitest",
-        "unit", "integration",
-    ]) || name.contains("e2e")
-    {
-        Purpose::Test {
-            subset: says(&["unit", "integration", "smoke", "fast", "quick"]) || name.contains("e2e"),
-        }
+    } else if says(TEST_WORDS) || name.contains("e2e") {
+        Purpose::Test { subset: says(SUBSET_WORDS) || name.contains("e2e") }
     } else {
         Purpose::Unknown
     }

@@ -160,35 +160,63 @@ fn a_run_in_the_background_has_not_exited() {
 
 #[test]
 fn knows_what_commands_are_for() {
-    let groups = [
+    let groups: &[(Purpose, &[&str])] = &[
         (
             Purpose::Test { subset: false },
-            "cd api && uv run pytest -q -n 4 tests/ | tail, cargo +nightly test --workspace -- --nocapture, \
-             go test -count 1 ./..., npm t, pnpm vitest run, yarn test --ci, make -j4 check, ./gradlew clean build, \
-             mvn -q verify, tox -e py312, sh run_tests.sh, python manage.py test, mise run test:ci, \
-             docker compose run --rm web pytest, node --test, pytest a.py && pytest, pytest --seed 7, harsh-critic qa",
+            &[
+                "cd api && uv run pytest -q -n 4 tests/ | tail",
+                "cargo +nightly test --workspace -- --nocapture",
+                "go test -count 1 ./...",
+                "npm t",
+                "pnpm vitest run",
+                "yarn test --ci",
+                "make -j4 check",
+                "./gradlew clean build",
+                "mvn -q verify",
+                "tox -e py312",
+                "sh run_tests.sh",
+                "python manage.py test",
+                "mise run test:ci",
+                "docker compose run --rm web pytest",
+                "node --test",
+                "pytest a.py && pytest",
+                "pytest --seed 7",
+                "harsh-critic qa",
+            ],
         ),
         (
             Purpose::Test { subset: true },
-            "pytest tests/test_a.py, pytest -k slow, cargo test -p a, go test ./a, npm test -- -t adds, \
-             mvn test -Dtest=A, gradle test --tests A, npm run test:unit, dotnet test --filter A",
+            &[
+                "pytest tests/test_a.py", "pytest -k slow", "cargo test -p a", "go test ./a",
+                "npm test -- -t adds", "mvn test -Dtest=A", "gradle test --tests A", "npm run test:unit",
+                "dotnet test --filter A",
+            ],
         ),
         (
             Purpose::Build,
-            "cargo test --no-run, mvn package -DskipTests, gradle build -x test, npm run build, pnpm build, npx tsc, make",
+            &[
+                "cargo test --no-run", "mvn package -DskipTests", "gradle build -x test", "npm run build",
+                "pnpm build", "npx tsc", "make",
+            ],
         ),
-        (Purpose::Lint, "ruff check ., npm run lint, cargo fmt --check, tox -e mypy"),
+        (Purpose::Lint, &["ruff check .", "npm run lint", "cargo fmt --check", "tox -e mypy"]),
         (
             Purpose::NoOp,
-            "true, sh -c 'exit 0', echo pytest, pytest --collect-only, jest --version, make -n test",
+            &[
+                "true", "sh -c 'exit 0'", "echo pytest", "pytest --collect-only", "jest --version",
+                "make -n test",
+            ],
         ),
         (
             Purpose::Unknown,
-            "./ci.sh, out/app-test enable,  npm install jest, python -c 'import test', pip install pytest",
+            &[
+                "./ci.sh", "out/app-test enable", "npm install jest", "python -c 'import test'",
+                "pip install pytest",
+            ],
         ),
     ];
-    for (expected, commands) in groups {
-        for command in commands.split(", ") {
+    for &(expected, commands) in groups {
+        for command in commands {
             assert_eq!(outcome(command, "", None).purpose, expected, "{command}");
         }
     }

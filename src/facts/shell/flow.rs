@@ -98,6 +98,10 @@ struct State {
 
 type States = BTreeSet<State>;
 
+/// Programs whose exit status is an answer, which may be either.
+const QUESTIONS: &[&str] =
+    &["test", "[", "grep", "rg", "command", "which", "type", "hash", "diff", "cmp", "read"];
+
 /// Steps before the play is given up, with the benefit of the doubt.
 const FUEL: usize = 100_000;
 
@@ -248,13 +252,7 @@ impl Play<'_> {
             {
                 vec![state.failing(false)]
             }
-            name if is_among(
-                name,
-                &["test", "[", "grep", "rg", "command", "which", "type", "hash", "diff", "cmp", "read"],
-            ) =>
-            {
-                either(state)
-            }
+            name if is_among(name, QUESTIONS) => either(state),
             _ => vec![state.failing(false)],
         }
     }

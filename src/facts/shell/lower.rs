@@ -12,11 +12,11 @@ use super::words::{self, Variables, children};
 use super::{Command, Join, Script, resolve, wrappers};
 use crate::base::words::is_among;
 
-const MOST_BYTES: usize = 1 << 20;
-const MOST_DEPTH: usize = 100;
-const MOST_COMMANDS: usize = 20_000;
-const MOST_EXPORTS: usize = 64;
-const MOST_TIME: Duration = Duration::from_secs(1);
+const MAX_BYTES: usize = 1 << 20;
+const MAX_DEPTH: usize = 100;
+const MAX_COMMANDS: usize = 20_000;
+const MAX_EXPORTS: usize = 64;
+const MAX_TIME: Duration = Duration::from_secs(1);
 
 pub fn script(text: &str) -> Script {
     let mut lowering = Lowering {
@@ -27,7 +27,7 @@ pub fn script(text: &str) -> Script {
         functions: Vec::new(),
         depth: 0,
         outer_line: None,
-        deadline: Instant::now() + MOST_TIME,
+        deadline: Instant::now() + MAX_TIME,
     };
     let flow = lowering.script(text);
     Script { commands: lowering.commands, is_complete: lowering.is_complete, flow }
@@ -122,8 +122,8 @@ fn one_or(mut flows: Vec<Flow>, many: fn(Vec<Flow>) -> Flow) -> Flow {
 
 impl Lowering {
     fn script(&mut self, text: &str) -> Flow {
-        self.is_complete &= text.len() <= MOST_BYTES;
-        let text = &text[..text.floor_char_boundary(MOST_BYTES)];
+        self.is_complete &= text.len() <= MAX_BYTES;
+        let text = &text[..text.floor_char_boundary(MAX_BYTES)];
         if is_plain(text) {
             let words = text.split_ascii_whitespace().map(str::to_owned).collect();
             return self.deeper(|this| this.finish(Command { words, ..this.blank_command(1) }));
@@ -137,8 +137,7 @@ impl Lowering {
     }
 
     fn deeper(&mut self, lower: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        if self.depth >= MOST_DEPTH || self.commands.len() >= MOST_COMMANDS || Instant::now() > self.deadline
-        {
+        if self.depth >= MAX_DEPTH || self.commands.len() >= MAX_COMMANDS || Instant::now() > self.deadline {
             self.is_complete = false;
             return Flow::Unknown;
         }
@@ -404,7 +403,7 @@ impl Lowering {
             Some(function) => Flow::Sequence(vec![run, call(function)]),
             // A name that is computed may be that of any function.
             None if name.contains('$') => {
-                Flow::AnyOf(self.functions.iter().take(MOST_DEPTH).map(call).chain([run]).collect())
+                Flow::AnyOf(self.functions.iter().take(MAX_DEPTH).map(call).chain([run]).collect())
             }
             None => run,
         };
@@ -450,7 +449,7 @@ impl Lowering {
             ("export", _) => {
                 for (name, value) in command.args().iter().filter_map(|word| wrappers::assignment(word)) {
                     self.variables.insert(name.to_owned(), value.to_owned());
-                    if scope.exports.len() < MOST_EXPORTS {
+                    if scope.exports.len() < MAX_EXPORTS {
                         scope.exports.push((name.to_owned(), value.to_owned()));
                     }
                 }

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 pub type Variables = HashMap<String, String>;
 
 /// Longer values are not filled in, so that `a=$a$a` cannot grow without end.
-const LONGEST_VALUE: usize = 1024;
+const MAX_VALUE_BYTES: usize = 1024;
 
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.children(&mut node.walk()).collect()
@@ -27,7 +27,7 @@ pub fn value(node: Node, source: &str, variables: &Variables) -> String {
         }
         "simple_expansion" | "expansion" => {
             let name = written.trim_start().trim_start_matches(['$', '{']).trim_end_matches('}');
-            let known = variables.get(name).filter(|value| value.len() <= LONGEST_VALUE);
+            let known = variables.get(name).filter(|value| value.len() <= MAX_VALUE_BYTES);
             // Inside quotes, the grammar counts leading blanks as part of the expansion.
             let blanks = &written[..written.len() - written.trim_start().len()];
             known.map_or_else(|| written.to_owned(), |value| format!("{blanks}{value}"))

@@ -3,7 +3,7 @@
 //! Each literal is listed under the names that lead to it, so `test { exclude 'a' }`,
 //! `test.exclude("a")` and `"test": { "exclude": ["a"] }` all read the same. Nothing is evaluated.
 
-use super::{Entry, MOST_DEPTH};
+use super::{Entry, MAX_DEPTH};
 use crate::base::words::is_among;
 
 enum Token {
@@ -87,7 +87,7 @@ pub fn entries(text: &str) -> Vec<Entry> {
             }
             Token::Name(_) if frame.is_assigned => {}
             Token::Name(name) => {
-                if !matches!(previous, '.' | '<') || frame.head.len() >= MOST_DEPTH {
+                if !matches!(previous, '.' | '<') || frame.head.len() >= MAX_DEPTH {
                     frame.head.clear();
                 }
                 if !is_among(name, &["append", "extend", "add", "set", "push"]) {
@@ -106,14 +106,14 @@ pub fn entries(text: &str) -> Vec<Entry> {
                 }
             }
             Token::Mark('=') => frame.is_assigned = true,
-            Token::Mark('(' | '[' | '{') if outer.len() == MOST_DEPTH => break,
+            Token::Mark('(' | '[' | '{') if outer.len() == MAX_DEPTH => break,
             Token::Mark(open @ ('(' | '[' | '{')) => {
                 outer
                     .push(std::mem::replace(&mut frame, Frame { is_list: *open != '{', ..Frame::default() }));
             }
             Token::Mark(')' | ']' | '}') => {
                 let inner = std::mem::replace(&mut frame, outer.pop().unwrap_or_default());
-                if next == '{' && !frame.is_assigned && frame.head.len() < MOST_DEPTH {
+                if next == '{' && !frame.is_assigned && frame.head.len() < MAX_DEPTH {
                     frame.head.extend(inner.head);
                 }
             }

@@ -18,7 +18,7 @@ pub struct Entry {
 }
 
 /// Deeper keys are not read. No tool nests its settings so far.
-const MOST_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {

@@ -3,7 +3,7 @@
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-use super::{Entry, MOST_DEPTH};
+use super::{Entry, MAX_DEPTH};
 
 pub fn entries(text: &str) -> Option<Vec<Entry>> {
     let mut reader = Reader::from_str(text);
@@ -16,7 +16,7 @@ pub fn entries(text: &str) -> Option<Vec<Entry>> {
         line += memchr::memchr_iter(b'\n', text.as_bytes().get(counted..position)?).count();
         counted = position;
         match event {
-            Event::Start(_) if keys.len() == MOST_DEPTH => return None,
+            Event::Start(_) if keys.len() == MAX_DEPTH => return None,
             Event::Start(element) => {
                 keys.push(element.local_name().as_ref().to_owned());
                 for attribute in element.attributes().flatten() {

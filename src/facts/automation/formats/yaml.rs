@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use yaml_rust2::parser::{Event, Parser};
 
-use super::{Entry, MOST_DEPTH};
+use super::{Entry, MAX_DEPTH};
 
-const MOST_NODES: usize = 200_000;
+const MAX_NODES: usize = 200_000;
 
 #[derive(Clone, Debug)]
 pub enum Node {
@@ -23,7 +23,7 @@ pub fn parse(text: &str) -> Option<Node> {
     // Each open collection: its anchor, the count of nodes at its start, and its items.
     let mut open = vec![(0, 0, Vec::new())];
     let mut count = 0;
-    while open.len() <= MOST_DEPTH && count <= MOST_NODES {
+    while open.len() <= MAX_DEPTH && count <= MAX_NODES {
         let (event, marker) = parser.next_token().ok()?;
         let (anchor, start, node) = match event {
             Event::StreamEnd => return Some(Node::List(open.pop()?.2.into())),
@@ -82,15 +82,12 @@ impl Node {
         pairs.iter().map(|(key, value)| (&**key, value))
     }
 
-    /// The value under keys separated by slashes.
-    pub fn get(&self, keys: &str) -> Option<&Node> {
-        keys.split('/').try_fold(self, |node, wanted| {
-            node.pairs().find(|(key, _)| *key == wanted).map(|(_, value)| value)
-        })
+    pub fn get(&self, wanted: &str) -> Option<&Node> {
+        self.pairs().find(|(key, _)| *key == wanted).map(|(_, value)| value)
     }
 
-    pub fn text_at(&self, keys: &str) -> &str {
-        self.get(keys).map_or("", Node::text)
+    pub fn text_at(&self, key: &str) -> &str {
+        self.get(key).map_or("", Node::text)
     }
 
     /// This map, with the keys of `parent` that it lacks.

@@ -1,7 +1,7 @@
 //! Pipelines in YAML. The services differ in layout but share their words, so one walk reads them all.
 
 use super::{ERREXIT, Recipe, Step, UNKNOWN, fill_in};
-use crate::base::words::is_among;
+use crate::base::words::{holds_any, is_among};
 use crate::facts::automation::formats::yaml::{self, Node};
 use crate::facts::shell::{Strictness, resolve};
 
@@ -25,10 +25,13 @@ const ACTIONS: [(&str, &str); 9] = [
 
 /// An action that prepares or publishes, and so checks nothing.
 fn is_chore(action: &str) -> bool {
-    const WORDS: &str = "setup install cache toolchain upload codecov coveralls login publish release";
+    const WORDS: &[&str] = &[
+        "setup", "install", "cache", "toolchain", "upload", "codecov", "coveralls", "login", "publish",
+        "release",
+    ];
     let action = action.to_ascii_lowercase();
     let may_check = ["./", ".yml", ".yaml", "test", "lint"].iter().any(|part| action.contains(part));
-    !may_check && (action.starts_with("actions/") || WORDS.split(' ').any(|word| action.contains(word)))
+    !may_check && (action.starts_with("actions/") || holds_any(&action, WORDS))
 }
 
 struct Walk<'a> {
@@ -165,7 +168,9 @@ impl Walk<'_> {
         }
         let mut context =
             Step { off: context.off.clone().or_else(|| self.switched_off(node)), ..context.clone() };
-        for holder in [node.get("defaults/run"), Some(node)].into_iter().flatten() {
+        for holder in
+            [node.get("defaults").and_then(|defaults| defaults.get("run")), Some(node)].into_iter().flatten()
+        {
             if let Some(dir) =
                 ["working-directory", "workingDirectory", "dir"].iter().find_map(|key| holder.get(key))
             {

@@ -6,7 +6,7 @@ use super::{Recipe, Source, Step, UNKNOWN, fill_in};
 use crate::facts::shell::Strictness;
 
 /// Variables are filled in only up to this size, since each may hold others.
-const LONGEST_TEXT: usize = 4096;
+const MAX_VALUE_BYTES: usize = 4096;
 
 struct Variables<'a> {
     values: HashMap<&'a str, String>,
@@ -15,7 +15,7 @@ struct Variables<'a> {
 
 impl Variables<'_> {
     fn expand(&self, text: &str) -> String {
-        let value = |name: &str| self.values.get(name).filter(|value| value.len() < LONGEST_TEXT).cloned();
+        let value = |name: &str| self.values.get(name).filter(|value| value.len() < MAX_VALUE_BYTES).cloned();
         if self.source == Source::Just {
             return fill_in(text, "{{", "}}", |name| {
                 value(name).map_or(UNKNOWN.to_owned(), |value| value.replace(['"', '\''], ""))

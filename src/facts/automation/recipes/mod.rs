@@ -59,12 +59,14 @@ impl Source {
             "gitlab-ci", "travis", "azure-pipelines", "bitbucket-pipelines", "appveyor", "drone",
             "woodpecker", "cirrus", "buildspec", "cloudbuild", "codemagic",
         ];
-        const CI_FOLDERS: &str = ".github/workflows .github/actions .gitea/workflows .forgejo/workflows .circleci \
-            .buildkite .gitlab .woodpecker .azure .semaphore .ci ci";
+        const CI_FOLDERS: &[&str] = &[
+            ".github/workflows", ".github/actions", ".gitea/workflows", ".forgejo/workflows", ".circleci",
+            ".buildkite", ".gitlab", ".woodpecker", ".azure", ".semaphore", ".ci", "ci",
+        ];
+        const SCRIPT_FOLDERS: &[&str] = &["script", "scripts", "bin", "ci", ".ci", ".husky", ".githooks"];
         let name = paths::file_name(path).trim_start_matches('.').to_ascii_lowercase();
         let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
-        let is_in =
-            |folders: &str| folders.split_ascii_whitespace().any(|folder| paths::is_under(path, folder));
+        let is_in = |folders: &[&str]| folders.iter().any(|folder| paths::is_under(path, folder));
         Some(match (stem, extension) {
             ("makefile" | "gnumakefile", "") | (_, "mk") => Source::Make,
             ("justfile", "") => Source::Just,
@@ -82,7 +84,7 @@ impl Source {
                 Source::Pipeline
             }
             (_, "sh" | "bash") => Source::Shell,
-            (_, "") if is_in("script scripts bin ci .ci .husky .githooks") => Source::Shell,
+            (_, "") if is_in(SCRIPT_FOLDERS) => Source::Shell,
             _ => return None,
         })
     }
