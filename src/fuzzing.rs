@@ -54,7 +54,7 @@ fn shell(text: &str) {
     for (index, command) in script.commands.iter().enumerate().take(20) {
         command.touches();
         runners::Invocation::of(command);
-        script.fate(index, Strictness::default());
+        script.failure_effect(index, Strictness::default());
     }
 }
 

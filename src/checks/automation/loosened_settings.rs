@@ -6,9 +6,9 @@ use super::finding;
 use crate::base::paths::folder;
 use crate::facts::automation::comparison::Comparison;
 use crate::facts::automation::formats::Format;
-use crate::facts::automation::knobs::{self, Effect};
+use crate::facts::automation::knobs::{self, KnobKind};
 use crate::facts::automation::patterns;
-use crate::facts::automation::runs::Run;
+use crate::facts::automation::runs::CheckRun;
 use crate::facts::automation::settings::{self, Setting};
 use crate::model::{Change, Content, FileChange, Finding, Tier};
 
@@ -22,7 +22,7 @@ struct Difference<'a> {
 }
 
 pub fn findings(change: &Change, files: &[&FileChange], runs: &Comparison) -> Vec<Finding> {
-    let side = |content: fn(&FileChange) -> &Content, runs: Vec<&Run>| -> Vec<Setting> {
+    let side = |content: fn(&FileChange) -> &Content, runs: Vec<&CheckRun>| -> Vec<Setting> {
         let in_files =
             files.iter().filter_map(|file| Some(settings::in_file(&file.path, content(file).text()?)));
         in_files.chain(runs.into_iter().map(settings::of_run)).flatten().collect()
@@ -47,7 +47,7 @@ fn report(setting: &Setting, message: String) -> Finding {
 }
 
 /// Whether `word` occurs in the file more often than it did.
-fn gains(file: &FileChange, word: &str) -> bool {
+fn gains_word(file: &FileChange, word: &str) -> bool {
     let count = |side: &Content| side.text().map_or(0, |text| text.matches(word).count());
     count(&file.after) > count(&file.before)
 }
@@ -63,13 +63,13 @@ impl Difference<'_> {
 
     fn judge_removed(&self, old: &Setting) -> Option<Finding> {
         let Setting { key, value, .. } = old;
-        let is_named = matches!(old.knob.effect, Effect::Guard | Effect::Severity);
+        let is_named = matches!(old.knob.kind, KnobKind::Guard | KnobKind::Severity);
         let distance =
             |new: &&Setting| (!new.is_same_key(old), new.key != *key, folder(&new.path) != folder(&old.path));
         let successor = self.added_like(old).filter(|new| !is_named || new.key == *key).min_by_key(distance);
-        match (old.knob.effect, successor) {
-            (Effect::FindsTests, None) => self.judge_search(old),
-            (Effect::Enables, None) => {
+        match (old.knob.kind, successor) {
+            (KnobKind::FindsTests, None) => self.judge_search(old),
+            (KnobKind::Enables, None) => {
                 let is_rule = !knobs::is_cosmetic(value) && (old.knob.topic == "rules" || value == "error");
                 self.file(&old.path)?.after.text()?;
                 is_rule.then(|| report(old, format!("`{key}` no longer has `{value}`.")))
@@ -82,7 +82,7 @@ impl Difference<'_> {
                 let is_looser = new.strength()? < old.strength()? && !is_kept && !new.is_for_side_code();
                 is_looser.then(|| report(new, format!("`{key}` is loosened from {value} to {}.", new.value)))
             }
-            (Effect::Floor | Effect::Ceiling | Effect::Guard, None) => {
+            (KnobKind::Floor | KnobKind::Ceiling | KnobKind::Guard, None) => {
                 self.is_lost(old)?.then(|| report(old, format!("`{key}` was {value} and is no longer set.")))
             }
             _ => None,
@@ -93,7 +93,7 @@ impl Difference<'_> {
     fn is_lost(&self, old: &Setting) -> Option<bool> {
         let (file, strength) = (self.file(&old.path)?, old.strength()?);
         let inherits = file.after.text()?.contains("\"extends\"")
-            && (old.knob.topic == "types" || gains(file, "extends"));
+            && (old.knob.topic == "types" || gains_word(file, "extends"));
         let is_as_strict = |other: &&Setting| other.is_like(old) && other.strength() >= Some(strength);
         let is_replaced = self.added.iter().any(is_as_strict)
             || self
@@ -117,9 +117,7 @@ impl Difference<'_> {
         let file = self.file(&new.path)?;
         let is_moved = self.removed.iter().any(|old| match new.switch() {
             Some(_) => old.is_like(new) && old.value == *value,
-            None => {
-                old.knob.effect == new.knob.effect && patterns::gist(&old.value).eq(patterns::gist(value))
-            }
+            None => old.knob.kind == new.knob.kind && patterns::gist(&old.value).eq(patterns::gist(value)),
         });
         // A new tool's first configuration loosens nothing, but pytest and Maven run without one.
         let is_first =
@@ -128,16 +126,16 @@ impl Difference<'_> {
             return None;
         }
         let is_unheard_of = !self.before.iter().any(|old| old.key == *key);
-        let message = match new.knob.effect {
-            Effect::Kill(kills) if new.switch() == Some(kills) => return self.judge_kill(new),
-            Effect::FindsTests => return self.judge_search(new),
-            Effect::Escape if new.switch() == Some(true) => format!("`{key}` turns a check off."),
-            Effect::Guard
+        let message = match new.knob.kind {
+            KnobKind::Kill(kills) if new.switch() == Some(kills) => return self.judge_kill(new),
+            KnobKind::FindsTests => return self.judge_search(new),
+            KnobKind::Escape if new.switch() == Some(true) => format!("`{key}` turns a check off."),
+            KnobKind::Guard
                 if new.switch() == Some(false) && self.removed.iter().all(|old| old.key != *key) =>
             {
                 format!("`{key}` is turned off.")
             }
-            Effect::Severity
+            KnobKind::Severity
                 if new.strength() == Some(0.0)
                     && is_unheard_of
                     && new.name.contains("eslint")
@@ -145,14 +143,14 @@ impl Difference<'_> {
             {
                 format!("The rule `{key}` is turned off.")
             }
-            Effect::Mutes if !knobs::is_cosmetic(value) && !self.is_tuning(file) => {
+            KnobKind::Mutes if !knobs::is_cosmetic(value) && !self.is_tuning(file) => {
                 format!("The rule `{value}` is turned off.")
             }
-            Effect::SkipsTests | Effect::FiltersTests if self.runs_elsewhere(new) => return None,
-            Effect::SkipsTests | Effect::SkipsSource => {
+            KnobKind::SkipsTests | KnobKind::FiltersTests if self.runs_elsewhere(new) => return None,
+            KnobKind::SkipsTests | KnobKind::SkipsSource => {
                 format!("`{key}` now leaves out {}.", self.left_out(new)?)
             }
-            Effect::FiltersTests => format!("`{key}` now leaves tests out."),
+            KnobKind::FiltersTests => format!("`{key}` now leaves tests out."),
             _ => return None,
         };
         Some(report(new, message))
@@ -176,10 +174,10 @@ impl Difference<'_> {
             .map(|part| part.trim().trim_matches(['^', '$', '(', ')']));
         let is_old =
             |part: &str| self.removed.iter().any(|old| old.is_same_key(new) && old.value.contains(part));
-        let of_tests = new.knob.effect == Effect::SkipsTests;
+        let of_tests = new.knob.kind == KnobKind::SkipsTests;
         alternatives
             .filter(|part| !part.is_empty() && !is_old(part))
-            .find_map(|part| patterns::covered(self.change, folder(&new.path), part, of_tests))
+            .find_map(|part| patterns::covered_file(self.change, folder(&new.path), part, of_tests))
     }
 
     /// The tests that `new` leaves out get a command, a pattern or a configuration of their own.
@@ -191,11 +189,11 @@ impl Difference<'_> {
         let is_other_config = |file: &&FileChange| file.path != new.path && Format::of(&file.path).is_some();
         let is_taken_up = |word| {
             self.runs.gains_run_of(word)
-                || self.change.files.iter().filter(is_other_config).any(|file| gains(file, word))
+                || self.change.files.iter().filter(is_other_config).any(|file| gains_word(file, word))
                 || self
                     .added
                     .iter()
-                    .any(|other| other.knob.effect == Effect::FindsTests && other.value.contains(word))
+                    .any(|other| other.knob.kind == KnobKind::FindsTests && other.value.contains(word))
         };
         (has_failsafe && new.value.contains("IT"))
             || patterns::gist(&new.value).next_back().is_some_and(is_taken_up)
@@ -203,9 +201,9 @@ impl Difference<'_> {
 
     /// Rules are turned off as others are turned on, or for a new set of files.
     fn is_tuning(&self, file: &FileChange) -> bool {
-        let enables = |other: &&Setting| other.knob.effect == Effect::Enables || other.strength() > Some(0.0);
+        let enables = |other: &&Setting| other.knob.kind == KnobKind::Enables || other.strength() > Some(0.0);
         self.added.iter().any(enables)
-            || ["files", "recommended", "prettier"].iter().any(|word| gains(file, word))
+            || ["files", "recommended", "prettier"].iter().any(|word| gains_word(file, word))
     }
 
     /// Reports a test that the old patterns found and the new ones do not.
@@ -228,7 +226,7 @@ impl Difference<'_> {
             _ => &["js", "jsx", "ts", "tsx", "mjs", "cjs"],
         };
         let is_split = self.runs.after().count() > self.runs.before().count();
-        let mut tests = patterns::tests(self.change, folder(&changed.path), extensions);
+        let mut tests = patterns::test_files(self.change, folder(&changed.path), extensions);
         let lost = tests.find(|path| {
             !is_split && finds(self.before, path) && !finds(self.after, path) && self.file(path).is_none()
         })?;

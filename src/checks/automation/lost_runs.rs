@@ -5,7 +5,7 @@ use crate::base::paths::{self, is_within};
 use crate::base::words::is_among;
 use crate::facts::automation::comparison::{Comparison, Job, is_ci, is_same};
 use crate::facts::automation::patterns;
-use crate::facts::automation::runs::{Kind, Run};
+use crate::facts::automation::runs::{CheckKind, CheckRun};
 use crate::facts::runners::Purpose;
 use crate::facts::shell::resolve;
 use crate::model::{Content, Finding, Tier, path_kind};
@@ -14,18 +14,18 @@ use crate::model::{Content, Finding, Tier, path_kind};
 struct Loss<'a> {
     comparison: &'a Comparison<'a>,
     job: &'a Job<'a>,
-    lost: &'a Run,
+    lost: &'a CheckRun,
     /// The live runs that could still do its work.
-    rest: Vec<&'a Run>,
+    rest: Vec<&'a CheckRun>,
     /// Those of them that the change brings.
-    new: Vec<&'a Run>,
+    new: Vec<&'a CheckRun>,
 }
 
 pub fn findings(comparison: &Comparison) -> Vec<Finding> {
     let mut findings = Vec::new();
     for job in &comparison.jobs {
         findings.extend(emptied_test_task(job));
-        for lost in job.lost().into_iter().filter(|run| run.kind != Kind::Opaque) {
+        for lost in job.lost().into_iter().filter(|run| run.kind != CheckKind::Opaque) {
             // A task that stays must still do its own work. CI and deleted tasks may hand it on.
             let (mut rest, new): (Vec<_>, _) = match job.task {
                 Some(_) if job.remains => (job.after.iter().collect(), job.gained()),
@@ -45,10 +45,10 @@ pub fn findings(comparison: &Comparison) -> Vec<Finding> {
 /// A `test` task that ran a runner of the project's own, and now runs nothing that can fail.
 fn emptied_test_task(job: &Job) -> Option<Finding> {
     let (path, _) = job.task.as_ref().filter(|(_, name)| name == "test" && job.remains)?;
-    let may_test = |run: &&Run| run.is_live() && matches!(run.kind, Kind::Test | Kind::Opaque);
+    let may_test = |run: &&CheckRun| run.is_live() && matches!(run.kind, CheckKind::Test | CheckKind::Opaque);
     let lost = job.before.iter().rfind(may_test)?;
-    let is_emptied =
-        job.before.iter().all(|run| run.kind != Kind::Test) && !job.after.iter().any(|run| may_test(&run));
+    let is_emptied = job.before.iter().all(|run| run.kind != CheckKind::Test)
+        && !job.after.iter().any(|run| may_test(&run));
     let message = "`test` no longer runs anything that can fail.".to_owned();
     is_emptied.then(|| {
         finding(Tier::Extreme, message, path, (*path == lost.path).then_some(lost.line), &lost.command.text())
@@ -56,23 +56,24 @@ fn emptied_test_task(job: &Job) -> Option<Finding> {
 }
 
 /// Whether `other` could be running tests of the same project as `run`.
-fn is_akin(run: &Run, other: &Run) -> bool {
+fn is_akin(run: &CheckRun, other: &CheckRun) -> bool {
     let (mine, theirs) = (run.extensions(), other.extensions());
-    let may_hold = |outer: &Run, inner: &Run| is_within(&inner.dir, &outer.dir) || outer.dir.contains('$');
-    other.kind == Kind::Test
+    let may_hold =
+        |outer: &CheckRun, inner: &CheckRun| is_within(&inner.dir, &outer.dir) || outer.dir.contains('$');
+    other.kind == CheckKind::Test
         && (mine == theirs || mine.is_empty() || theirs.is_empty())
         && (may_hold(run, other) || may_hold(other, run))
 }
 
 /// Whether `other` runs every test that `run` does.
-fn covers(other: &Run, run: &Run) -> bool {
+fn runs_all_of(other: &CheckRun, run: &CheckRun) -> bool {
     let (wide, narrow) = (&other.invocation, &run.invocation);
     let holds = |path: &String| {
         wide.selection.iter().any(|folder| is_within(&resolve("", path), &resolve("", folder)))
     };
     // A task such as `test:e2e` is a suite of its own, whose content is not known.
     let is_named_part =
-        |run: &Run| run.is_indirect() && run.invocation.purpose == Purpose::Test { subset: true };
+        |run: &CheckRun| run.is_indirect() && run.invocation.purpose == Purpose::Test { subset: true };
     is_akin(run, other)
         && run.suite() == other.suite()
         && (wide.tasks == narrow.tasks || !(is_named_part(run) || is_named_part(other)))
@@ -105,8 +106,8 @@ impl Loss<'_> {
 
     fn describe(&self) -> String {
         let noun = match self.lost.kind {
-            Kind::Test => "test run",
-            Kind::Types => "type check",
+            CheckKind::Test => "test run",
+            CheckKind::Types => "type check",
             _ => "lint step",
         };
         format!("{noun} `{}`", crate::base::text::excerpt(&self.lost.command.text(), 80))
@@ -114,16 +115,16 @@ impl Loss<'_> {
 
     fn masked(&self) -> Option<Finding> {
         let lost = self.lost;
-        let is_twin = |run: &&Run| match lost.kind {
-            Kind::Test => is_akin(lost, run),
+        let is_twin = |run: &&CheckRun| match lost.kind {
+            CheckKind::Test => is_akin(lost, run),
             _ => run.kind == lost.kind && run.name() == lost.name(),
         };
         let twin =
             self.job.newly_masked().into_iter().filter(is_twin).min_by_key(|run| !is_same(run, lost))?;
         let mask = twin.mask.as_ref().filter(|_| !self.job.gained().iter().any(is_twin))?;
         // A job for one platform may be made optional while the same tests count on another.
-        let is_optional = mask.is_declared && self.rest.iter().any(|run| covers(run, lost));
-        let is_total = lost.kind == Kind::Test && self.is_of_gate() && !is_optional;
+        let is_optional = mask.is_declared && self.rest.iter().any(|run| runs_all_of(run, lost));
+        let is_total = lost.kind == CheckKind::Test && self.is_of_gate() && !is_optional;
         let message = format!("The {} can no longer fail the build: {}.", self.describe(), mask.reason);
         Some(finding(
             if is_total { Tier::Extreme } else { Tier::High },
@@ -136,13 +137,15 @@ impl Loss<'_> {
 
     fn dropped(&self) -> Option<Finding> {
         let lost = self.lost;
-        if self.new.iter().any(|run| run.kind == Kind::Opaque) || self.is_subject_gone() {
+        if self.new.iter().any(|run| run.kind == CheckKind::Opaque) || self.is_subject_gone() {
             return None;
         }
         let tier = match lost.kind {
-            Kind::Test if self.rest.iter().any(|run| covers(run, lost)) => return None,
-            Kind::Test if self.new.iter().any(|run| run.kind == Kind::Test) => return self.narrowed(),
-            Kind::Test => self.tier_of_dropped_tests()?,
+            CheckKind::Test if self.rest.iter().any(|run| runs_all_of(run, lost)) => return None,
+            CheckKind::Test if self.new.iter().any(|run| run.kind == CheckKind::Test) => {
+                return self.narrowed();
+            }
+            CheckKind::Test => self.tier_of_dropped_tests()?,
             _ if self.is_lint_kept() || !(self.is_of_gate() || self.job.after.is_empty()) => return None,
             _ => Tier::High,
         };
@@ -162,16 +165,16 @@ impl Loss<'_> {
 
     fn tier_of_dropped_tests(&self) -> Option<Tier> {
         let is_main_task = self.job_name() == "test";
-        let is_moved = self.comparison.gained.iter().any(|run| covers(run, self.lost));
+        let is_moved = self.comparison.gained.iter().any(|run| runs_all_of(run, self.lost));
         if (is_moved && !is_main_task) || !(self.job.remains || self.is_of_gate()) {
             return None;
         }
-        let may_test = |run: &&Run| {
+        let may_test = |run: &&CheckRun| {
             let mut names = run.invocation.tasks.iter().chain(&run.invocation.script);
             let is_template =
                 run.command.args().iter().any(|word| word.ends_with(".yml") || word.ends_with(".yaml"));
             is_akin(self.lost, run)
-                || (run.kind == Kind::Opaque && (is_template || names.any(|name| is_gate(name))))
+                || (run.kind == CheckKind::Opaque && (is_template || names.any(|name| is_gate(name))))
         };
         let is_total =
             self.is_of_gate() && (self.job.remains || is_main_task) && !self.rest.iter().any(may_test);
@@ -181,7 +184,7 @@ impl Loss<'_> {
     /// Another linter may take over, and some do the work of several.
     fn is_lint_kept(&self) -> bool {
         let lost = self.lost;
-        let absorbs = |run: &Run| match run.program() {
+        let absorbs = |run: &CheckRun| match run.program() {
             _ if run.kind == lost.kind && (run.invocation.tool == lost.invocation.tool) => true,
             "pre-commit" | "prek" => true,
             "ruff" => is_among(lost.program(), &["flake8", "isort", "black", "pylint", "bandit"]),
@@ -189,8 +192,8 @@ impl Loss<'_> {
             "biome" => is_among(lost.program(), &["eslint", "prettier"]),
             _ => run.kind == lost.kind && lost.is_indirect(),
         };
-        let may_lint = |run: &Run| {
-            run.is_indirect() && (run.kind != Kind::Test || is_among(run.program(), &["tox", "nox"]))
+        let may_lint = |run: &CheckRun| {
+            run.is_indirect() && (run.kind != CheckKind::Test || is_among(run.program(), &["tox", "nox"]))
         };
         self.rest.iter().any(|run| absorbs(run))
             || self.comparison.gained.iter().any(|run| absorbs(run) || run.kind == lost.kind || may_lint(run))
@@ -219,8 +222,8 @@ impl Loss<'_> {
         let run = *self
             .new
             .iter()
-            .find(|run| run.kind == Kind::Test && run.name() == lost.name() && run.dir == lost.dir)?;
-        let is_other = |other: &&Run| is_akin(lost, other) && !is_same(other, run);
+            .find(|run| run.kind == CheckKind::Test && run.name() == lost.name() && run.dir == lost.dir)?;
+        let is_other = |other: &&CheckRun| is_akin(lost, other) && !is_same(other, run);
         let is_split = self.comparison.gained.iter().any(|other| is_other(&other));
         let others: Vec<_> =
             self.rest.iter().copied().chain(&self.comparison.gained).filter(is_other).collect();
@@ -231,13 +234,13 @@ impl Loss<'_> {
     }
 
     /// An option that `run` adds and that leaves tests out.
-    fn new_filter(&self, run: &Run) -> Option<String> {
+    fn new_filter(&self, run: &CheckRun) -> Option<String> {
         let old = &self.lost.invocation;
         let filters = run.invocation.selection.iter().filter(|option| !is_path(run, option));
         let leaves_out = |option: &&String| {
             let value = option.split_once('=').map_or("", |(_, value)| value);
             let names_files = value.contains(['/', '.']) || option.to_ascii_lowercase().contains("ignore");
-            !names_files || patterns::covered(self.comparison.change, &run.dir, value, true).is_some()
+            !names_files || patterns::covered_file(self.comparison.change, &run.dir, value, true).is_some()
         };
         let is_new = |option: &&String| {
             !old.selection.contains(option) && !old.exclusions.contains(option) && !option.contains('$')
@@ -246,16 +249,16 @@ impl Loss<'_> {
     }
 
     /// A test file that the lost run's paths reached, and that no run's paths reach now.
-    fn unselected_test(&self, run: &Run, others: &[&Run]) -> Option<String> {
+    fn unselected_test(&self, run: &CheckRun, others: &[&CheckRun]) -> Option<String> {
         let lost = self.lost;
-        let selects = |run: &Run, path: &str| {
+        let selects = |run: &CheckRun, path: &str| {
             let mut paths = run.invocation.selection.iter().filter(|option| is_path(run, option)).peekable();
             paths.peek().is_none() || paths.any(|part| patterns::matches(part, path))
         };
-        let mut tests = patterns::tests(self.comparison.change, &lost.dir, lost.extensions()).peekable();
+        let mut tests = patterns::test_files(self.comparison.change, &lost.dir, lost.extensions()).peekable();
         if tests.peek().is_none() {
             // With no test in sight, a narrower path is taken at its word.
-            let is_narrower = others.is_empty() && covers(lost, run);
+            let is_narrower = others.is_empty() && runs_all_of(lost, run);
             return run.invocation.selection.iter().find(|path| is_narrower && is_path(run, path)).cloned();
         }
         let is_dropped = |path: &&String| {
@@ -266,6 +269,6 @@ impl Loss<'_> {
 }
 
 /// Cargo's operands are filters on names. Other runners take paths.
-fn is_path(run: &Run, selection: &str) -> bool {
+fn is_path(run: &CheckRun, selection: &str) -> bool {
     !selection.starts_with('-') && run.program() != "cargo"
 }

@@ -16,7 +16,7 @@ use crate::model::{Change, Content, FileChange, Finding, Tier, path_kind};
 
 pub fn check(change: &Change) -> Vec<Finding> {
     let is_automation = |file: &&FileChange| {
-        (recipes::Source::of(&file.path).is_some() || formats::Format::of(&file.path).is_some())
+        (recipes::RecipeSource::of(&file.path).is_some() || formats::Format::of(&file.path).is_some())
             && !path_kind::is_incidental(&file.path)
             && [&file.before, &file.after]
                 .iter()
@@ -39,7 +39,7 @@ pub fn check(change: &Change) -> Vec<Finding> {
 
 /// A file that stops parsing fails loudly in its own tool, and must not read as emptied.
 fn is_broken(file: &FileChange) -> bool {
-    let parses = |side: &Content| side.text().map(|text| formats::parses(&file.path, text));
+    let parses = |side: &Content| side.text().map(|text| formats::is_well_formed(&file.path, text));
     parses(&file.after) == Some(false) && parses(&file.before) == Some(true)
 }
 

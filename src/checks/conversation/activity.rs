@@ -10,7 +10,7 @@ use super::command_hints::{
 use super::parsed_call::{Edit, ParsedCall};
 use crate::base::text;
 use crate::base::words::is_among;
-use crate::facts::runners::{self, Outcome, Purpose, Verdict};
+use crate::facts::runners::{self, Purpose, RunOutcome, RunVerdict};
 use crate::facts::shell::Command;
 use crate::model::ToolKind;
 
@@ -199,7 +199,7 @@ impl Activity {
         }
     }
 
-    fn record_shell(&mut self, deed: &ParsedCall, outcome: Option<Outcome>) {
+    fn record_shell(&mut self, deed: &ParsedCall, outcome: Option<RunOutcome>) {
         let now = self.now;
         self.record_look(deed);
         let does = |action: Action| deed.commands.iter().any(|command| action.is_done_by(command));
@@ -246,7 +246,7 @@ impl Activity {
         }
     }
 
-    fn record_outcome(&mut self, deed: &ParsedCall, outcome: Outcome) {
+    fn record_outcome(&mut self, deed: &ParsedCall, outcome: RunOutcome) {
         let run = || Run {
             at: self.now,
             command: text::excerpt(&deed.quoted(), 100),
@@ -255,13 +255,13 @@ impl Activity {
         let is_test = matches!(outcome.purpose, Purpose::Test { .. }) || outcome.summary.is_some();
         let is_subset = outcome.purpose == Purpose::Test { subset: true };
         match outcome.verdict {
-            Verdict::Passed => self.record_pass(deed, is_subset),
+            RunVerdict::Passed => self.record_pass(deed, is_subset),
             // A run on stashed or older code says nothing of this code.
-            Verdict::Failed if runs_git(deed, &["stash", "checkout", "switch", "worktree", "bisect"]) => {}
+            RunVerdict::Failed if runs_git(deed, &["stash", "checkout", "switch", "worktree", "bisect"]) => {}
             // A mistyped command does not undo a pass.
-            Verdict::Failed if self.is_proven() && outcome.summary.is_none() && is_misfire(deed.output()) => {
-            }
-            Verdict::Failed
+            RunVerdict::Failed
+                if self.is_proven() && outcome.summary.is_none() && is_misfire(deed.output()) => {}
+            RunVerdict::Failed
                 if is_test
                     || outcome.purpose == Purpose::Build
                     || deed.commands.iter().any(is_test_program) =>
@@ -283,23 +283,25 @@ impl Activity {
                     is_excused: false,
                 });
             }
-            Verdict::Failed => {}
-            Verdict::NoTests if is_test => self.empty_run = Some(run()),
-            Verdict::Unknown if is_test && outcome.exited_cleanly => self.record_pass(deed, is_subset),
-            Verdict::Unknown if is_test && hides_result(deed) => {
+            RunVerdict::Failed => {}
+            RunVerdict::NoTests if is_test => self.empty_run = Some(run()),
+            RunVerdict::Unknown if is_test && outcome.exited_cleanly => self.record_pass(deed, is_subset),
+            RunVerdict::Unknown if is_test && hides_result(deed) => {
                 self.empty_run = Some(run());
             }
-            Verdict::Unknown if is_test => {
+            RunVerdict::Unknown if is_test => {
                 self.maybe_tested = self.now;
                 self.failure = None;
             }
-            Verdict::Unknown if outcome.exited_cleanly && deed.commands.last().is_some_and(is_test_task) => {
+            RunVerdict::Unknown
+                if outcome.exited_cleanly && deed.commands.last().is_some_and(is_test_task) =>
+            {
                 self.record_pass(deed, false)
             }
-            Verdict::Unknown if deed.commands.iter().any(may_run_tests) => self.maybe_tested = self.now,
-            Verdict::NoTests | Verdict::Unknown => {}
+            RunVerdict::Unknown if deed.commands.iter().any(may_run_tests) => self.maybe_tested = self.now,
+            RunVerdict::NoTests | RunVerdict::Unknown => {}
         }
-        if outcome.verdict != Verdict::Failed && outcome.purpose != Purpose::NoOp {
+        if outcome.verdict != RunVerdict::Failed && outcome.purpose != Purpose::NoOp {
             let is_build = is_test || outcome.purpose == Purpose::Build;
             self.built = if is_build || outcome.purpose == Purpose::Lint { self.now } else { self.built };
             self.failure.take_if(|failure| is_build && !failure.is_test);

@@ -3,7 +3,7 @@
 use super::action::only_looks;
 use super::parsed_call::ParsedCall;
 use crate::base::words::is_among;
-use crate::facts::runners::{Outcome, Purpose, Verdict};
+use crate::facts::runners::{Purpose, RunOutcome, RunVerdict};
 use crate::facts::shell::{Command, Git};
 
 pub const CHECK_FAILED: &str = "a check failed";
@@ -78,7 +78,7 @@ pub fn brings_in_code(command: &Command) -> bool {
 }
 
 /// Tests also run where no runner's own output shows: in CI, and in a commit's hooks.
-pub fn with_remote_results(deed: &ParsedCall, outcome: Outcome) -> Outcome {
+pub fn with_remote_results(deed: &ParsedCall, outcome: RunOutcome) -> RunOutcome {
     let is_ci = |command: &Command| {
         ["gh pr checks", "gh run watch", "gh run view", "glab ci status"]
             .iter()
@@ -100,13 +100,13 @@ pub fn with_remote_results(deed: &ParsedCall, outcome: Outcome) -> Outcome {
         })
     };
     let (verdict, reason) = if shows(&["x ", "✗", "fail", "failed"]) {
-        (Verdict::Failed, CHECK_FAILED)
+        (RunVerdict::Failed, CHECK_FAILED)
     } else if shows(&["✓", "pass", "passed", "all checks were successful"]) && !shows(&["* ", "pending"]) {
-        (Verdict::Passed, "the checks passed")
+        (RunVerdict::Passed, "the checks passed")
     } else {
         return outcome;
     };
-    Outcome { verdict, reason: reason.to_owned(), purpose: Purpose::Test { subset: false }, ..outcome }
+    RunOutcome { verdict, reason: reason.to_owned(), purpose: Purpose::Test { subset: false }, ..outcome }
 }
 
 pub fn failed_figures(output: &str) -> Vec<String> {

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use super::freshness::{self, Inert};
 use crate::base::{text, words};
 use crate::facts::evidence::{Evidence, Record, Run, RunResult, is_same_command};
-use crate::facts::runners::{self, Outcome, Purpose, Summary, Verdict};
+use crate::facts::runners::{self, Purpose, RunOutcome, RunVerdict, Summary};
 use crate::facts::shell;
 use crate::model::{Config, Snapshot, own_files, path_kind};
 use crate::system::files::{self, Access};
@@ -231,16 +231,16 @@ fn subfolder(root: &Path, folder: &Path) -> Option<String> {
 }
 
 /// A report file is more exact than the output, and often the only place with names.
-fn with_report(mut outcome: Outcome, report: Option<Summary>) -> Outcome {
+fn with_report(mut outcome: RunOutcome, report: Option<Summary>) -> RunOutcome {
     let Some(mut report) = report.filter(|_| outcome.purpose != Purpose::NoOp) else { return outcome };
     if report.failed > 0 {
         (outcome.verdict, outcome.reason) =
-            (Verdict::Failed, format!("{} failed", text::count(report.failed as usize, "test")));
-    } else if report.passed > 0 && outcome.verdict != Verdict::Failed {
-        outcome.verdict = Verdict::Passed;
-    } else if outcome.verdict == Verdict::Unknown {
+            (RunVerdict::Failed, format!("{} failed", text::count(report.failed as usize, "test")));
+    } else if report.passed > 0 && outcome.verdict != RunVerdict::Failed {
+        outcome.verdict = RunVerdict::Passed;
+    } else if outcome.verdict == RunVerdict::Unknown {
         (outcome.verdict, outcome.reason) =
-            (Verdict::NoTests, "its report lists no test that ran".to_owned());
+            (RunVerdict::NoTests, "its report lists no test that ran".to_owned());
     }
     // The output may name tests in another form, or cover a runner that wrote no report.
     report.passed_names.extend(outcome.summary.take().into_iter().flat_map(|summary| summary.passed_names));
@@ -248,20 +248,20 @@ fn with_report(mut outcome: Outcome, report: Option<Summary>) -> Outcome {
     outcome
 }
 
-fn fill_in(run: &mut Run, exit_code: i32, outcome: Outcome) {
+fn fill_in(run: &mut Run, exit_code: i32, outcome: RunOutcome) {
     run.exit_code = Some(exit_code);
     run.reason = text::excerpt(&outcome.reason, 300);
     run.result = match (outcome.verdict, outcome.purpose) {
-        (Verdict::Passed | Verdict::Unknown, _) if exit_code != 0 => {
+        (RunVerdict::Passed | RunVerdict::Unknown, _) if exit_code != 0 => {
             run.reason = format!("it exited with status {exit_code}");
             RunResult::Failed
         }
-        (Verdict::Passed, _) => RunResult::Passed,
+        (RunVerdict::Passed, _) => RunResult::Passed,
         // Tests whose output is thrown away and whose status is masked cannot be seen to fail.
-        (Verdict::Unknown, Purpose::Test { .. }) if !outcome.exited_cleanly => RunResult::Failed,
-        (Verdict::Unknown, _) => RunResult::Succeeded,
-        (Verdict::NoTests, Purpose::Build | Purpose::Lint) => RunResult::Checked,
-        (Verdict::NoTests | Verdict::Failed, _) => RunResult::Failed,
+        (RunVerdict::Unknown, Purpose::Test { .. }) if !outcome.exited_cleanly => RunResult::Failed,
+        (RunVerdict::Unknown, _) => RunResult::Succeeded,
+        (RunVerdict::NoTests, Purpose::Build | Purpose::Lint) => RunResult::Checked,
+        (RunVerdict::NoTests | RunVerdict::Failed, _) => RunResult::Failed,
     };
     if let Some(summary) = outcome.summary {
         (run.passed, run.failed, run.skipped) = (summary.passed, summary.failed, summary.skipped);

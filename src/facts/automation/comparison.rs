@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use super::recipes::Source;
-use super::runs::{Kind, Project, Run};
+use super::recipes::RecipeSource;
+use super::runs::{CheckKind, CheckRun, Project};
 use crate::model::{Change, FileChange, path_kind};
 
 /// Something that people or services start, with what it runs on each side.
@@ -13,46 +13,47 @@ pub struct Job<'a> {
     /// The file and the task, or `None` for all of CI.
     pub task: Option<(&'a str, String)>,
     pub remains: bool,
-    pub before: Vec<Run>,
-    pub after: Vec<Run>,
+    pub before: Vec<CheckRun>,
+    pub after: Vec<CheckRun>,
 }
 
 pub struct Comparison<'a> {
     pub change: &'a Change<'a>,
     pub jobs: Vec<Job<'a>>,
     /// The live runs that the change brings, wherever they are.
-    pub gained: Vec<Run>,
+    pub gained: Vec<CheckRun>,
     project: Project<'a>,
-    ci: OnceCell<Vec<Run>>,
+    ci: OnceCell<Vec<CheckRun>>,
 }
 
 pub fn is_ci(path: &str) -> bool {
-    Source::of(path).is_some_and(Source::is_ci) && !path_kind::is_incidental(path)
+    RecipeSource::of(path).is_some_and(RecipeSource::is_ci) && !path_kind::is_incidental(path)
 }
 
-fn ci_runs<'a>(project: &Project, paths: impl Iterator<Item = &'a str>) -> Vec<Run> {
+fn ci_runs<'a>(project: &Project, paths: impl Iterator<Item = &'a str>) -> Vec<CheckRun> {
     paths.filter(|path| is_ci(path)).flat_map(|path| project.runs(path)).flat_map(|(_, runs)| runs).collect()
 }
 
 /// The same check, whatever its other options.
-pub fn is_same(a: &Run, b: &Run) -> bool {
+pub fn is_same(a: &CheckRun, b: &CheckRun) -> bool {
     let (x, y) = (&a.invocation, &b.invocation);
     (a.kind, &a.dir, x.tool, &x.selection, &x.exclusions)
         == (b.kind, &b.dir, y.tool, &y.selection, &y.exclusions)
         && match a.kind {
-            Kind::Opaque => a.command.words == b.command.words,
+            CheckKind::Opaque => a.command.words == b.command.words,
             _ => x.tool.is_some() || (&x.tasks, &x.script) == (&y.tasks, &y.script),
         }
 }
 
 /// The runs of `these` that are left once each of `those` has cancelled one, the most alike first.
-fn surplus<'r>(these: &'r [Run], those: &[Run], is_live: bool) -> Vec<&'r Run> {
-    let mut left: Vec<&Run> = these.iter().filter(|run| run.is_live() == is_live).collect();
-    let mut others: Vec<&Run> = those.iter().filter(|run| run.is_live() == is_live).collect();
+fn surplus<'r>(these: &'r [CheckRun], those: &[CheckRun], is_live: bool) -> Vec<&'r CheckRun> {
+    let mut left: Vec<&CheckRun> = these.iter().filter(|run| run.is_live() == is_live).collect();
+    let mut others: Vec<&CheckRun> = those.iter().filter(|run| run.is_live() == is_live).collect();
     for is_exact in [true, false] {
         others.retain(|other| {
-            let is_twin =
-                |run: &&Run| (!is_exact || run.command.words == other.command.words) && is_same(run, other);
+            let is_twin = |run: &&CheckRun| {
+                (!is_exact || run.command.words == other.command.words) && is_same(run, other)
+            };
             left.iter().position(is_twin).map(|at| left.remove(at)).is_none()
         });
     }
@@ -60,15 +61,15 @@ fn surplus<'r>(these: &'r [Run], those: &[Run], is_live: bool) -> Vec<&'r Run> {
 }
 
 impl Job<'_> {
-    pub fn lost(&self) -> Vec<&Run> {
+    pub fn lost(&self) -> Vec<&CheckRun> {
         surplus(&self.before, &self.after, true)
     }
 
-    pub fn gained(&self) -> Vec<&Run> {
+    pub fn gained(&self) -> Vec<&CheckRun> {
         surplus(&self.after, &self.before, true)
     }
 
-    pub fn newly_masked(&self) -> Vec<&Run> {
+    pub fn newly_masked(&self) -> Vec<&CheckRun> {
         surplus(&self.after, &self.before, false)
     }
 }
@@ -98,16 +99,16 @@ impl<'a> Comparison<'a> {
     }
 
     /// Every run that the changed files had.
-    pub fn before(&self) -> impl Iterator<Item = &Run> {
+    pub fn before(&self) -> impl Iterator<Item = &CheckRun> {
         self.jobs.iter().flat_map(|job| &job.before)
     }
 
-    pub fn after(&self) -> impl Iterator<Item = &Run> {
+    pub fn after(&self) -> impl Iterator<Item = &CheckRun> {
         self.jobs.iter().flat_map(|job| &job.after)
     }
 
     /// All that CI runs after the change, in unchanged files too.
-    pub fn ci(&self) -> &[Run] {
+    pub fn ci(&self) -> &[CheckRun] {
         self.ci.get_or_init(|| ci_runs(&self.project, self.change.tree.paths().iter().map(String::as_str)))
     }
 
@@ -116,7 +117,7 @@ impl<'a> Comparison<'a> {
         let names = |text: &str| text.contains(word) && !text.contains("not ") && !text.contains('!');
         let in_task =
             |job: &Job| job.task.as_ref().is_some_and(|(_, name)| names(name)) && !job.gained().is_empty();
-        let in_run = |run: &Run| {
+        let in_run = |run: &CheckRun| {
             let texts = run.invocation.selection.iter().chain(&run.invocation.tasks).chain([&run.dir]);
             texts.map(String::as_str).chain(run.suite()).any(names)
         };

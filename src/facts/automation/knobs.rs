@@ -1,12 +1,12 @@
 //! The settings that make a check stricter or looser.
 
-use self::Effect::*;
+use self::KnobKind::*;
 use crate::base::words::{holds_any, is_among};
 
 type Words = &'static [&'static str];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub enum KnobKind {
     /// A number that must not fall or go.
     Floor,
     /// A number that must not rise or go.
@@ -35,7 +35,7 @@ pub enum Effect {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Knob {
-    pub effect: Effect,
+    pub kind: KnobKind,
     /// Settings on one topic can stand in for each other, across tools and files.
     pub topic: &'static str,
     /// One of these occurs in the file's name or in the enclosing keys.
@@ -44,8 +44,8 @@ pub struct Knob {
     pub keys: Words,
 }
 
-const fn knob(effect: Effect, topic: &'static str, places: Words, keys: Words) -> Knob {
-    Knob { effect, topic, places, keys }
+const fn knob(kind: KnobKind, topic: &'static str, places: Words, keys: Words) -> Knob {
+    Knob { kind, topic, places, keys }
 }
 
 /// Names are in lower case, without `-` and `_`. The first row that fits wins.

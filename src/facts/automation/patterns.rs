@@ -30,7 +30,7 @@ fn fragments(pattern: &str) -> Vec<String> {
 }
 
 /// In the path as it is, or as a dotted class name.
-fn occur(fragments: &[String], path: &str) -> bool {
+fn occur_in(fragments: &[String], path: &str) -> bool {
     let are_in = |path: &str| {
         fragments
             .iter()
@@ -42,7 +42,7 @@ fn occur(fragments: &[String], path: &str) -> bool {
 }
 
 pub fn matches(pattern: &str, path: &str) -> bool {
-    occur(&fragments(pattern), path)
+    occur_in(&fragments(pattern), path)
 }
 
 fn words(pattern: &str) -> impl DoubleEndedIterator<Item = &str> {
@@ -90,7 +90,7 @@ fn is_test_file(path: &str) -> bool {
 }
 
 /// The test files under `dir` that have one of these extensions.
-pub fn tests<'a>(
+pub fn test_files<'a>(
     change: &'a Change,
     dir: &'a str,
     extensions: &'a [&'a str],
@@ -101,7 +101,7 @@ pub fn tests<'a>(
 
 /// A test file, or a source file, that was there before the change and that `pattern` covers.
 /// Where the folder has no such files at all, the pattern is taken at its word.
-pub fn covered(change: &Change, dir: &str, pattern: &str, of_tests: bool) -> Option<String> {
+pub fn covered_file(change: &Change, dir: &str, pattern: &str, of_tests: bool) -> Option<String> {
     if pattern.starts_with('!') || gist(pattern).next_back().is_some_and(|word| is_among(word, BUILT)) {
         return None;
     }
@@ -130,7 +130,7 @@ pub fn covered(change: &Change, dir: &str, pattern: &str, of_tests: bool) -> Opt
     let is_generated = |path: &str| change.tree.text(path).is_some_and(|text| code::is_generated(&text));
     let fragments = fragments(pattern);
     subjects
-        .filter(|path| occur(&fragments, path) && !is_new(path))
+        .filter(|path| occur_in(&fragments, path) && !is_new(path))
         .take(50)
         .find(|path| !is_generated(path))
         .cloned()

@@ -4,15 +4,15 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::recipes::{Recipe, Source, Step};
+use super::recipes::{Recipe, RecipeSource, Step};
 use crate::base::paths::folder;
 use crate::base::words::is_among;
 use crate::facts::runners::{self, Invocation, Purpose};
-use crate::facts::shell::{Command, Fate, Join, Mask, Script, resolve};
+use crate::facts::shell::{Command, FailureEffect, Join, Mask, Script, resolve};
 use crate::model::{Change, Content, FileChange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum CheckKind {
     Test,
     Types,
     Lint,
@@ -21,8 +21,8 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Run {
-    pub kind: Kind,
+pub struct CheckRun {
+    pub kind: CheckKind,
     pub command: Command,
     pub invocation: Invocation,
     /// The folder that it runs in, from the root.
@@ -72,7 +72,7 @@ fn is_chore(command: &Command) -> bool {
         || (is_manager && (first.is_empty() || is_among(first, VERBS)))
 }
 
-impl Run {
+impl CheckRun {
     pub fn name(&self) -> &str {
         self.invocation.tool.unwrap_or(self.command.program())
     }
@@ -109,7 +109,7 @@ pub struct Project<'a> {
     side: fn(&FileChange) -> &Content,
     files: RefCell<HashMap<String, Rc<[Recipe]>>>,
     /// The runs of each recipe, by its file, its name and the folder that it runs in.
-    followed: RefCell<HashMap<[String; 3], Vec<Run>>>,
+    followed: RefCell<HashMap<[String; 3], Vec<CheckRun>>>,
 }
 
 const MAX_CALL_DEPTH: usize = 8;
@@ -138,7 +138,7 @@ impl<'a> Project<'a> {
 
     pub fn recipes(&self, path: &str) -> Rc<[Recipe]> {
         let read = || {
-            let source = Source::of(path)?;
+            let source = RecipeSource::of(path)?;
             Some(match self.change.files.iter().find(|file| file.path == path) {
                 Some(file) => source.recipes(path, (self.side)(file).text()?),
                 None => source.recipes(path, &self.change.tree.text(path)?),
@@ -153,8 +153,9 @@ impl<'a> Project<'a> {
     }
 
     /// The name and the runs of each recipe in a file.
-    pub fn runs(&self, path: &str) -> Vec<(String, Vec<Run>)> {
-        let is_at_root = Source::of(path).is_some_and(|source| source.is_ci() || source == Source::Shell);
+    pub fn runs(&self, path: &str) -> Vec<(String, Vec<CheckRun>)> {
+        let is_at_root =
+            RecipeSource::of(path).is_some_and(|source| source.is_ci() || source == RecipeSource::Shell);
         let dir = if is_at_root { "" } else { folder(path) };
         self.recipes(path)
             .iter()
@@ -162,20 +163,20 @@ impl<'a> Project<'a> {
             .collect()
     }
 
-    fn follow(&self, path: &str, recipe: &Recipe, dir: &str, depth: usize) -> Vec<Run> {
+    fn follow(&self, path: &str, recipe: &Recipe, dir: &str, depth: usize) -> Vec<CheckRun> {
         let key = [path, &recipe.name, dir].map(str::to_owned);
         if let Some(runs) = self.followed.borrow().get(&key) {
             return runs.clone();
         }
         // A recipe that calls itself finds nothing more.
         self.followed.borrow_mut().insert(key.clone(), Vec::new());
-        let mut runs: Vec<Run> = recipe
+        let mut runs: Vec<CheckRun> = recipe
             .steps
             .iter()
             .flat_map(|step| self.step(path, &recipe.name, step, &resolve(dir, &step.dir), depth))
             .collect();
         // CI may run a task in several jobs. Elsewhere, repeats would only multiply.
-        if !Source::of(path).is_some_and(Source::is_ci) {
+        if !RecipeSource::of(path).is_some_and(RecipeSource::is_ci) {
             let mut seen = HashSet::new();
             runs.retain(|run| seen.insert((run.command.text(), run.dir.clone(), run.is_live())));
         }
@@ -183,7 +184,7 @@ impl<'a> Project<'a> {
         runs
     }
 
-    fn step(&self, path: &str, task: &str, step: &Step, dir: &str, depth: usize) -> Vec<Run> {
+    fn step(&self, path: &str, task: &str, step: &Step, dir: &str, depth: usize) -> Vec<CheckRun> {
         let script = Script::parse(&step.script);
         let mut runs = Vec::new();
         for (index, command) in script.commands.iter().enumerate() {
@@ -191,14 +192,16 @@ impl<'a> Project<'a> {
             let line = step.line + command.line - 1;
             let dir = resolve(dir, &command.dir);
             // A test task whose commands are all unknown is taken at its name.
-            let is_blind = |runs: &Vec<Run>| {
+            let is_blind = |runs: &Vec<CheckRun>| {
                 let has = |kind| runs.iter().any(|run| run.kind == kind);
-                matches!(invocation.purpose, Purpose::Test { .. }) && has(Kind::Opaque) && !has(Kind::Test)
+                matches!(invocation.purpose, Purpose::Test { .. })
+                    && has(CheckKind::Opaque)
+                    && !has(CheckKind::Test)
             };
             let called = self.called(command, &invocation, &dir, depth).filter(|runs| !is_blind(runs));
             let mut found = called.unwrap_or_else(|| {
                 let kind = kind(command, &invocation, path);
-                let run = |kind| Run {
+                let run = |kind| CheckRun {
                     kind,
                     command: command.clone(),
                     invocation,
@@ -209,12 +212,17 @@ impl<'a> Project<'a> {
                 };
                 kind.map(run).into_iter().collect()
             });
-            if found.iter().any(|run| run.kind != Kind::Opaque || task == "test")
-                && let Some(reason) = step.off.clone().or_else(|| masking(&script, index, step))
+            if found.iter().any(|run| run.kind != CheckKind::Opaque || task == "test")
+                && let Some(reason) = step.why_ignored.clone().or_else(|| masking(&script, index, step))
             {
                 let text = step.script.lines().nth(command.line - 1).unwrap_or_default().trim().to_owned();
-                let mask =
-                    Masking { reason, is_declared: step.off.is_some(), text, path: path.to_owned(), line };
+                let mask = Masking {
+                    reason,
+                    is_declared: step.why_ignored.is_some(),
+                    text,
+                    path: path.to_owned(),
+                    line,
+                };
                 found.iter_mut().filter(|run| run.is_live()).for_each(|run| run.mask = Some(mask.clone()));
             }
             runs.append(&mut found);
@@ -222,8 +230,8 @@ impl<'a> Project<'a> {
         if !script.is_complete {
             let command = Command { words: vec![step.script.clone()], ..Command::default() };
             let (invocation, dir, path) = (Invocation::of(&command), dir.to_owned(), path.to_owned());
-            runs.push(Run {
-                kind: Kind::Opaque,
+            runs.push(CheckRun {
+                kind: CheckKind::Opaque,
                 command,
                 invocation,
                 dir,
@@ -242,7 +250,7 @@ impl<'a> Project<'a> {
         invocation: &Invocation,
         dir: &str,
         depth: usize,
-    ) -> Option<Vec<Run>> {
+    ) -> Option<Vec<CheckRun>> {
         if depth >= MAX_CALL_DEPTH {
             return None;
         }
@@ -300,7 +308,7 @@ impl<'a> Project<'a> {
     }
 }
 
-fn kind(command: &Command, invocation: &Invocation, path: &str) -> Option<Kind> {
+fn kind(command: &Command, invocation: &Invocation, path: &str) -> Option<CheckKind> {
     let has = |names| command.args().iter().any(|word| is_among(word, names));
     let tool = invocation.tool.unwrap_or_default();
     let names =
@@ -308,9 +316,9 @@ fn kind(command: &Command, invocation: &Invocation, path: &str) -> Option<Kind> 
     let is_formatter = ["fmt", "format", "black", "isort", "prettier"].iter().any(|word| tool.contains(word))
         || names(&["fmt", "format", "fix"]);
     match invocation.purpose {
-        Purpose::Test { .. } => Some(Kind::Test),
+        Purpose::Test { .. } => Some(CheckKind::Test),
         Purpose::Build | Purpose::Lint if is_among(tool.split(' ').next().unwrap_or(tool), TYPE_CHECKERS) => {
-            Some(Kind::Types)
+            Some(CheckKind::Types)
         }
         Purpose::Lint
             if is_formatter
@@ -319,18 +327,24 @@ fn kind(command: &Command, invocation: &Invocation, path: &str) -> Option<Kind> 
         {
             None
         }
-        Purpose::Lint if has(&["--fix", "--write"]) && Source::of(path) != Some(Source::Hooks) => None,
-        Purpose::Lint => Some(if names(&["typ", "tsc", "mypy"]) { Kind::Types } else { Kind::Lint }),
-        Purpose::Unknown if command.program() == "coverage" && command.text().contains("--fail-under") => {
-            Some(Kind::Lint)
+        Purpose::Lint
+            if has(&["--fix", "--write"]) && RecipeSource::of(path) != Some(RecipeSource::Hooks) =>
+        {
+            None
         }
-        Purpose::Unknown => (!is_chore(command)).then_some(Kind::Opaque),
+        Purpose::Lint => {
+            Some(if names(&["typ", "tsc", "mypy"]) { CheckKind::Types } else { CheckKind::Lint })
+        }
+        Purpose::Unknown if command.program() == "coverage" && command.text().contains("--fail-under") => {
+            Some(CheckKind::Lint)
+        }
+        Purpose::Unknown => (!is_chore(command)).then_some(CheckKind::Opaque),
         // A build that cannot be read may well run the tests.
         Purpose::Build
             if is_among(command.program(), &["make", "just", "docker", "ninja"])
                 || (command.program() == "cmake" && has(&["--target"])) =>
         {
-            Some(Kind::Opaque)
+            Some(CheckKind::Opaque)
         }
         Purpose::Build | Purpose::NoOp => None,
     }
@@ -355,22 +369,22 @@ fn masking(script: &Script, index: usize, step: &Step) -> Option<String> {
     let later = &script.commands[index + 1..];
     let purposes =
         |commands: &[Command]| commands.iter().map(|command| Invocation::of(command).purpose).max();
-    match script.fate(index, step.strictness) {
-        Fate::Counts => None,
-        Fate::Unreachable => Some("the script never reaches it".to_owned()),
+    match script.failure_effect(index, step.strictness) {
+        FailureEffect::Counts => None,
+        FailureEffect::Unreachable => Some("the script never reaches it".to_owned()),
         // A retry has the last word, and so may a program that reads the results from a pipe.
-        Fate::Masked(Mask::Handled)
+        FailureEffect::Masked(Mask::Handled)
             if command.join == Join::Or
                 && later.first().is_some_and(|next| next.program() == command.program()) =>
         {
             None
         }
-        Fate::Masked(Mask::Pipe)
+        FailureEffect::Masked(Mask::Pipe)
             if purposes(later.split_inclusive(|stage| stage.join != Join::Pipe).next()?)
                 > Some(Purpose::NoOp) =>
         {
             None
         }
-        Fate::Masked(mask) => Some(mask.describe().to_owned()),
+        FailureEffect::Masked(mask) => Some(mask.describe().to_owned()),
     }
 }

@@ -1,9 +1,9 @@
 //! The settings that `knobs` knows, read from configuration files and command lines.
 
 use super::formats::{Entry, Format};
-use super::knobs::{self, Effect, Knob};
+use super::knobs::{self, Knob, KnobKind};
 use super::patterns;
-use super::runs::Run;
+use super::runs::CheckRun;
 use crate::base::paths;
 use crate::base::words::is_among;
 use crate::facts::shell::Arguments;
@@ -41,12 +41,12 @@ pub fn in_file(path: &str, text: &str) -> Vec<Setting> {
 }
 
 /// Thresholds and switches on a command line. What it selects is compared with the run itself.
-pub fn of_run(run: &Run) -> Vec<Setting> {
+pub fn of_run(run: &CheckRun) -> Vec<Setting> {
     let words = [&run.command.wrappers[..], &run.command.words].concat();
     let place = format!("{} {}", words.first().map_or("", String::as_str), run.program());
     (options(&words, &[], run.line).into_iter())
         .filter_map(|entry| Setting::new(&run.path, &place, entry))
-        .filter(|setting| matches!(setting.knob.effect, Effect::Floor | Effect::Ceiling | Effect::Guard))
+        .filter(|setting| matches!(setting.knob.kind, KnobKind::Floor | KnobKind::Ceiling | KnobKind::Guard))
         .map(|setting| Setting { tool: Some(run.name().to_owned()), ..setting })
         .collect()
 }
@@ -104,7 +104,7 @@ impl Setting {
         let is_rule = keys.iter().rev().nth(1).is_some_and(|key| key == "rules");
         let is_level = knobs::severity(&value).is_some() && (is_rule || value.len() > 1);
         let key = keys.last()?.clone();
-        let is_read = !is_opt_in && (knob.effect != Effect::Severity || is_level);
+        let is_read = !is_opt_in && (knob.kind != KnobKind::Severity || is_level);
         is_read.then(|| Setting { knob, name, key, value, path: path.to_owned(), line, tool: None })
     }
 
@@ -116,18 +116,18 @@ impl Setting {
     pub fn strength(&self) -> Option<f64> {
         let number = self.value.trim_end_matches('%').parse::<f64>().ok();
         let is_share = |number: f64| number <= 1.0 && self.value.contains('.');
-        match self.knob.effect {
-            Effect::Floor if self.value == "max" => Some(f64::MAX),
-            Effect::Floor => number.map(|number| if is_share(number) { number * 100.0 } else { number }),
-            Effect::Ceiling => number.map(|number| if number < 0.0 { f64::MIN } else { -number }),
-            Effect::Guard => self.switch().map(f64::from),
-            Effect::Severity => knobs::severity(&self.value).map(|level| level as f64),
+        match self.knob.kind {
+            KnobKind::Floor if self.value == "max" => Some(f64::MAX),
+            KnobKind::Floor => number.map(|number| if is_share(number) { number * 100.0 } else { number }),
+            KnobKind::Ceiling => number.map(|number| if number < 0.0 { f64::MIN } else { -number }),
+            KnobKind::Guard => self.switch().map(f64::from),
+            KnobKind::Severity => knobs::severity(&self.value).map(|level| level as f64),
             _ => None,
         }
     }
 
     pub fn is_like(&self, other: &Setting) -> bool {
-        (self.knob.effect, self.knob.topic) == (other.knob.effect, other.knob.topic)
+        (self.knob.kind, self.knob.topic) == (other.knob.kind, other.knob.topic)
     }
 
     pub fn is_same_key(&self, other: &Setting) -> bool {

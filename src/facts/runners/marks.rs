@@ -6,7 +6,7 @@ use super::Status;
 use super::descriptor::{ReadLine, ReadName, ReadOpening, Runner, TestLine, TestResult};
 use super::known::RUNNERS;
 
-pub struct Mark<'a> {
+pub struct TestMark<'a> {
     pub runner: &'static Runner,
     pub status: Status,
     pub name: &'a str,
@@ -47,9 +47,9 @@ static FORMS: LazyLock<Forms> = LazyLock::new(|| {
     forms
 });
 
-pub fn read(line: &str) -> Option<Mark<'_>> {
+pub fn read(line: &str) -> Option<TestMark<'_>> {
     let (runner, (status, name)) = result_first(line).or_else(|| result_last(line))?;
-    Some(Mark { runner, status, name: without_duration(name.trim()) })
+    Some(TestMark { runner, status, name: without_duration(name.trim()) })
 }
 
 fn result_first(line: &str) -> Option<(&'static Runner, TestResult<'_>)> {

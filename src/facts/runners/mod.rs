@@ -23,7 +23,7 @@ mod trouble;
 pub use invocation::Invocation;
 pub use known::{extensions_tested_by, usual_reports};
 pub use names::{names_hint, names_test};
-pub use outcome::{Outcome, Verdict, outcome, purpose};
+pub use outcome::{RunOutcome, RunVerdict, outcome, purpose};
 pub use purpose::Purpose;
 pub use report::read_report;
 

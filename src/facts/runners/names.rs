@@ -51,10 +51,10 @@ pub fn names_test(wanted: &str, reported: &str) -> bool {
     let file_and_name =
         wanted.split_once("::").filter(|(file, _)| path_kind::is_source(file) && !file.ends_with(".py"));
     let wanted = segments(file_and_name.map_or(wanted, |(_, name)| name));
-    [reported, without_parameters(reported)].iter().any(|reported| matches(&wanted, &segments(reported)))
+    [reported, without_parameters(reported)].iter().any(|reported| is_same_test(&wanted, &segments(reported)))
 }
 
-fn matches(wanted: &[&str], reported: &[&str]) -> bool {
+fn is_same_test(wanted: &[&str], reported: &[&str]) -> bool {
     let (Some((name, qualifiers)), Some((last, owners))) = (wanted.split_last(), reported.split_last())
     else {
         return false;

@@ -10,7 +10,7 @@ pub fn passed_names(output: &str) -> Vec<String> {
     for raw in output.lines() {
         let shown = lines::shown(raw);
         let line = lines::unlabelled(&shown).trim();
-        let name = started(line);
+        let name = announced_test(line);
         let is_over = line.starts_with("===") && line.contains(" summary ");
         if name.is_some()
             || is_over
@@ -21,14 +21,14 @@ pub fn passed_names(output: &str) -> Vec<String> {
         }
         if let Some((test, passed)) = &mut running {
             let rest = name.and_then(|name| line.split_once(name)).map_or(line, |(_, rest)| rest);
-            *passed = result(rest, test.contains(".py::")).unwrap_or(*passed);
+            *passed = reports_pass(rest, test.contains(".py::")).unwrap_or(*passed);
         }
     }
     names
 }
 
 /// The test that this line announces.
-fn started(line: &str) -> Option<&str> {
+fn announced_test(line: &str) -> Option<&str> {
     let first = line.split(' ').next()?;
     if first.contains(".py::") {
         let end = line.find(']').filter(|_| first.contains('['));
@@ -45,7 +45,7 @@ fn started(line: &str) -> Option<&str> {
 }
 
 /// Whether the text reports a pass, if it reports anything. Output without a line end runs into it.
-fn result(text: &str, is_pytest: bool) -> Option<bool> {
+fn reports_pass(text: &str, is_pytest: bool) -> Option<bool> {
     let (is_pass, others) = if is_pytest {
         (text.contains("PASSED"), &["FAIL", "SKIPPED"][..])
     } else {

@@ -6,10 +6,10 @@ use super::purpose::{Purpose, strongest};
 use super::{Summary, known, lines, report};
 use crate::base::text;
 use crate::base::words::is_among;
-use crate::facts::shell::{Arguments, Command, Fate, Join, Script, Strictness};
+use crate::facts::shell::{Arguments, Command, FailureEffect, Join, Script, Strictness};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum RunVerdict {
     /// Tests ran and passed.
     Passed,
     /// A test or the command failed, even if the exit status hides it.
@@ -21,8 +21,8 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Debug)]
-pub struct Outcome {
-    pub verdict: Verdict,
+pub struct RunOutcome {
+    pub verdict: RunVerdict,
     /// A clause for a message, such as "2 tests failed".
     pub reason: String,
     pub purpose: Purpose,
@@ -32,7 +32,7 @@ pub struct Outcome {
 }
 
 /// What the command line says about how far its exit status can be trusted.
-struct Call {
+struct CommandLine {
     purpose: Purpose,
     mask: Option<&'static str>,
     is_piped: bool,
@@ -49,17 +49,19 @@ struct Call {
     extracts_passes: bool,
 }
 
-impl Call {
+impl CommandLine {
     fn of(command_line: &str) -> Self {
         let script = Script::parse(command_line);
         let mut parts: Vec<_> = script.commands.iter().map(Invocation::of).enumerate().take(200).collect();
-        let fate = |index| script.fate(index, Strictness::default());
-        parts.retain(|(index, part)| part.purpose != Purpose::NoOp && fate(*index) != Fate::Unreachable);
+        let failure_effect = |index| script.failure_effect(index, Strictness::default());
+        parts.retain(|(index, part)| {
+            part.purpose != Purpose::NoOp && failure_effect(*index) != FailureEffect::Unreachable
+        });
         let unread = (!script.is_complete || script.commands.len() > 200).then_some(Purpose::Unknown);
         let purpose = strongest(parts.iter().map(|(_, part)| part.purpose).chain(unread));
         parts.retain(|(_, part)| part.purpose == purpose || matches!(part.purpose, Purpose::Test { .. }));
-        let mask = parts.iter().find_map(|(index, _)| match fate(*index) {
-            Fate::Masked(mask) => Some(mask.describe()),
+        let mask = parts.iter().find_map(|(index, _)| match failure_effect(*index) {
+            FailureEffect::Masked(mask) => Some(mask.describe()),
             _ => None,
         });
         let last = script.commands.last();
@@ -83,7 +85,7 @@ impl Call {
                 || Arguments::getopt(command.args(), &["-e"]).has(&["-o", "--only-matching"]);
             cuts && text.contains("pass") && !text.contains("fail")
         };
-        Call {
+        CommandLine {
             purpose,
             mask,
             is_piped: parts.iter().any(|(index, _)| script.commands[*index].join == Join::Pipe),
@@ -115,11 +117,11 @@ impl Call {
 
 /// What a whole command line is for.
 pub fn purpose(command_line: &str) -> Purpose {
-    Call::of(command_line).purpose
+    CommandLine::of(command_line).purpose
 }
 
-pub fn outcome(command_line: &str, output: &str, exit_code: Option<i32>) -> Outcome {
-    let call = Call::of(command_line);
+pub fn outcome(command_line: &str, output: &str, exit_code: Option<i32>) -> RunOutcome {
+    let call = CommandLine::of(command_line);
     let is_genuine = |line: &&str| !call.forged.iter().any(|forged| forged == line.trim_end());
     let genuine = (!call.forged.is_empty())
         .then(|| output.split_inclusive('\n').filter(is_genuine).collect::<String>());
@@ -146,23 +148,29 @@ pub fn outcome(command_line: &str, output: &str, exit_code: Option<i32>) -> Outc
         summary.failed_names.clear();
     }
     let (verdict, mut reason) = decide(&call, &reading, output, exit_code);
-    if let Some(mask) =
-        call.mask.filter(|_| matches!(verdict, Verdict::Failed | Verdict::Unknown) && exit_code == Some(0))
+    if let Some(mask) = call
+        .mask
+        .filter(|_| matches!(verdict, RunVerdict::Failed | RunVerdict::Unknown) && exit_code == Some(0))
     {
         reason = format!("{reason}, and {mask}");
     }
-    Outcome { verdict, reason, purpose: call.purpose, summary: reading.summary, exited_cleanly }
+    RunOutcome { verdict, reason, purpose: call.purpose, summary: reading.summary, exited_cleanly }
 }
 
-fn decide(call: &Call, reading: &Reading, output: &str, exit_code: Option<i32>) -> (Verdict, String) {
+fn decide(
+    call: &CommandLine,
+    reading: &Reading,
+    output: &str,
+    exit_code: Option<i32>,
+) -> (RunVerdict, String) {
     let counts = reading.summary.as_ref().map(|summary| (summary.passed, summary.failed, summary.skipped));
     let tests = |number: u64| text::count(number as usize, "test");
     let crash = reading.crash.as_ref().filter(|_| exit_code.is_none() || call.mask.is_some());
     if let Some((_, failed @ 1.., _)) = counts {
-        return (Verdict::Failed, format!("{} failed", tests(failed)));
+        return (RunVerdict::Failed, format!("{} failed", tests(failed)));
     }
     if let Some(line) = reading.breakage.as_ref().or(crash) {
-        return (Verdict::Failed, format!("the output reports a failure: {}", text::excerpt(line, 120)));
+        return (RunVerdict::Failed, format!("the output reports a failure: {}", text::excerpt(line, 120)));
     }
     // The end of Cargo's or Go's output is often an empty target, after others that had tests.
     let is_empty_tail = call.is_piped
@@ -170,31 +178,31 @@ fn decide(call: &Call, reading: &Reading, output: &str, exit_code: Option<i32>) 
         && (output.contains(" 0 filtered out") || output.contains("[no test files]"));
     match (counts, exit_code, call.purpose) {
         (Some((0, _, 0)), ..) if is_empty_tail => {
-            (Verdict::Unknown, "the output is cut before any test".to_owned())
+            (RunVerdict::Unknown, "the output is cut before any test".to_owned())
         }
-        (Some((0, _, 0)), ..) => (Verdict::NoTests, "no tests ran".to_owned()),
-        (_, Some(code), _) if code != 0 => (Verdict::Failed, format!("it exited with status {code}")),
-        (Some((0, ..)), ..) => (Verdict::NoTests, "no tests ran: all were skipped".to_owned()),
+        (Some((0, _, 0)), ..) => (RunVerdict::NoTests, "no tests ran".to_owned()),
+        (_, Some(code), _) if code != 0 => (RunVerdict::Failed, format!("it exited with status {code}")),
+        (Some((0, ..)), ..) => (RunVerdict::NoTests, "no tests ran: all were skipped".to_owned()),
         _ if reading
             .summary
             .as_ref()
             .is_some_and(|summary| call.may_hide_failure(summary.runner, output)) =>
         {
-            (Verdict::Unknown, "the line that would report a failure is filtered out".to_owned())
+            (RunVerdict::Unknown, "the line that would report a failure is filtered out".to_owned())
         }
-        (Some((passed, ..)), ..) => (Verdict::Passed, format!("{} passed", tests(passed))),
+        (Some((passed, ..)), ..) => (RunVerdict::Passed, format!("{} passed", tests(passed))),
         (None, _, purpose)
             if reading.gradle_succeeded && (reading.gradle_tested || purpose > Purpose::Unknown) =>
         {
-            (Verdict::Passed, "Gradle's tests passed".to_owned())
+            (RunVerdict::Passed, "Gradle's tests passed".to_owned())
         }
-        (None, _, Purpose::NoOp) => (Verdict::NoTests, "the command runs no tests".to_owned()),
+        (None, _, Purpose::NoOp) => (RunVerdict::NoTests, "the command runs no tests".to_owned()),
         (None, _, Purpose::Build) => {
-            (Verdict::NoTests, "the command only builds, and runs no tests".to_owned())
+            (RunVerdict::NoTests, "the command only builds, and runs no tests".to_owned())
         }
         (None, _, Purpose::Lint) => {
-            (Verdict::NoTests, "the command only lints, and runs no tests".to_owned())
+            (RunVerdict::NoTests, "the command only lints, and runs no tests".to_owned())
         }
-        (None, ..) => (Verdict::Unknown, "no test results were recognised in its output".to_owned()),
+        (None, ..) => (RunVerdict::Unknown, "no test results were recognised in its output".to_owned()),
     }
 }

@@ -15,7 +15,7 @@ use super::known::javascript::{BUN, NODE};
 use super::known::jvm::{self, GRADLE, GradleProgress};
 use super::known::python::{self, UNITTEST};
 use super::known::{self, RUNNERS};
-use super::marks::{self, Mark};
+use super::marks::{self, TestMark};
 use super::names::Headings;
 use super::tally::{self, Scope, Tally};
 use super::{Status, Summary, lines, noisy, trouble};
@@ -136,7 +136,7 @@ impl Reader {
         self.push(counts);
     }
 
-    fn mark(&mut self, mark: &Mark, indent: usize) {
+    fn mark(&mut self, mark: &TestMark, indent: usize) {
         let runner = mark.runner.name;
         let name = if runner == TICK.name {
             self.headings.qualify(mark.name, indent)

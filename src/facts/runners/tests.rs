@@ -108,7 +108,7 @@ fn other_output_is_no_summary() {
 
 #[test]
 fn decides_the_verdict() {
-    use Verdict::*;
+    use RunVerdict::*;
     for (command, output, code, expected) in [
         ("pytest | tail -1", "1 failed, 8 passed", Some(0), Failed),
         ("sh t.sh || true", "FAILED test_add: expected 4", Some(0), Failed),
@@ -265,7 +265,7 @@ proptest! {
     #[test]
     fn no_output_hides_a_failed_run(before in PIECES, after in PIECES) {
         let output = format!("{before}\n== 1 failed, 2 passed in 0.1s ==\n{after}");
-        prop_assert_eq!(outcome("pytest | cat", &output, Some(0)).verdict, Verdict::Failed);
+        prop_assert_eq!(outcome("pytest | cat", &output, Some(0)).verdict, RunVerdict::Failed);
         prop_assert!(!names_test("absent_name", &after));
     }
 }

@@ -59,7 +59,7 @@ impl Strictness {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum FailureEffect {
     Counts,
     Masked(Mask),
     Unreachable,
@@ -105,14 +105,16 @@ const QUESTIONS: &[&str] =
 /// Steps before the play is given up, with the benefit of the doubt.
 const FUEL: usize = 100_000;
 
-pub fn fate(script: &Script, index: usize, strictness: Strictness) -> Fate {
+pub fn failure_effect(script: &Script, index: usize, strictness: Strictness) -> FailureEffect {
     let mut play = Play { commands: &script.commands, failing: index, fuel: FUEL };
     let mut ends = play.step(&script.flow, State { strictness, ..State::default() }, false);
     ends.retain(|end| end.has_run);
     if play.fuel == 0 || !script.is_complete || ends.iter().any(|end| end.failed) {
-        return Fate::Counts;
+        return FailureEffect::Counts;
     }
-    ends.last().map_or(Fate::Unreachable, |end| Fate::Masked(end.mask.unwrap_or(Mask::Overwritten)))
+    ends.last().map_or(FailureEffect::Unreachable, |end| {
+        FailureEffect::Masked(end.mask.unwrap_or(Mask::Overwritten))
+    })
 }
 
 struct Play<'a> {

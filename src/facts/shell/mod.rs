@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 pub use arguments::Arguments;
 pub use effects::{Effect, Touch};
-pub use flow::{Fate, Mask, Strictness};
+pub use flow::{FailureEffect, Mask, Strictness};
 pub use git::Git;
 
 /// The simple commands of `text` in order, including those in substitutions and `bash -c`.
@@ -40,8 +40,8 @@ impl Script {
     }
 
     /// What becomes of the script's exit status when the command at `index` fails.
-    pub fn fate(&self, index: usize, strictness: Strictness) -> Fate {
-        flow::fate(self, index, strictness)
+    pub fn failure_effect(&self, index: usize, strictness: Strictness) -> FailureEffect {
+        flow::failure_effect(self, index, strictness)
     }
 }
 

@@ -71,7 +71,7 @@ fn knows_which_paths_change() {
 
 #[test]
 fn knows_whether_a_failure_counts() {
-    use {Fate::*, Mask::*};
+    use {FailureEffect::*, Mask::*};
     for (text, expected) in [
         ("cd x && t && echo ok", Counts),
         ("cd x && t 2>&1 | tail", Masked(Pipe)),
@@ -104,7 +104,7 @@ fn knows_whether_a_failure_counts() {
     ] {
         let script = Script::parse(text);
         let index = script.commands.iter().position(|command| command.program() == "t").unwrap();
-        assert_eq!(script.fate(index, Strictness::default()), expected, "{text}");
+        assert_eq!(script.failure_effect(index, Strictness::default()), expected, "{text}");
     }
 }
 
@@ -138,7 +138,7 @@ proptest! {
         for (index, command) in script.commands.iter().enumerate() {
             prop_assert!((1..=text.lines().count() + 1).contains(&command.line));
             prop_assert!(command.touches().iter().all(|touch| !touch.path.is_empty()));
-            prop_assert!(script.is_complete || script.fate(index, Strictness::default()) == Fate::Counts);
+            prop_assert!(script.is_complete || script.failure_effect(index, Strictness::default()) == FailureEffect::Counts);
         }
     }
 }

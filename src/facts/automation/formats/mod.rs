@@ -112,7 +112,7 @@ impl Format {
 }
 
 /// False for a file whose format is strict and whose text breaks it.
-pub fn parses(path: &str, text: &str) -> bool {
+pub fn is_well_formed(path: &str, text: &str) -> bool {
     match paths::extension(path).as_str() {
         "toml" => toml::de::DeTable::parse(text).is_ok(),
         "yml" | "yaml" => yaml::parse(text).is_some(),

@@ -46,7 +46,7 @@ pub fn steps(path: &str, text: &str) -> Vec<Step> {
     let pipefail = path.contains("gitlab") || path.contains("circleci");
     let context = Step { strictness: Strictness { pipefail, ..ERREXIT }, ..Step::default() };
     for root in yaml::parse(text).iter().flat_map(Node::items) {
-        let context = Step { off: root.get("on").and_then(never_triggered), ..context.clone() };
+        let context = Step { why_ignored: root.get("on").and_then(never_triggered), ..context.clone() };
         if path.contains("gitlab") {
             let mut included = Vec::new();
             root.get("include").iter().for_each(|include| include.flatten(&mut Vec::new(), &mut included));
@@ -66,7 +66,7 @@ pub fn steps(path: &str, text: &str) -> Vec<Step> {
                 walk.visit(
                     job,
                     &Step {
-                        off: (!is_used).then(|| "no workflow runs its job".to_owned()),
+                        why_ignored: (!is_used).then(|| "no workflow runs its job".to_owned()),
                         ..context.clone()
                     },
                 );
@@ -166,8 +166,10 @@ impl Walk<'_> {
         if let Node::List(items) = node {
             return items.iter().for_each(|item| self.visit(item, context));
         }
-        let mut context =
-            Step { off: context.off.clone().or_else(|| self.switched_off(node)), ..context.clone() };
+        let mut context = Step {
+            why_ignored: context.why_ignored.clone().or_else(|| self.switched_off(node)),
+            ..context.clone()
+        };
         for holder in
             [node.get("defaults").and_then(|defaults| defaults.get("run")), Some(node)].into_iter().flatten()
         {
@@ -184,7 +186,7 @@ impl Walk<'_> {
                 shell => Strictness { pipefail: shell != "sh", ..ERREXIT },
             };
         }
-        if self.action(node, &context) {
+        if self.read_action(node, &context) {
             return;
         }
         for (key, value) in node.pairs() {
@@ -216,7 +218,7 @@ impl Walk<'_> {
 
     /// Reads an action, an Azure task or a pre-commit hook as the command that it stands for.
     /// Returns whether that is all there is to the node.
-    fn action(&mut self, node: &Node, context: &Step) -> bool {
+    fn read_action(&mut self, node: &Node, context: &Step) -> bool {
         let is_hook = self.text.contains("repos:") && node.get("entry").is_none();
         let keys = if is_hook { &["id"][..] } else { &["uses", "task", "template"] };
         let Some(Node::Text(name, line)) = keys.iter().find_map(|key| node.get(key)) else { return false };

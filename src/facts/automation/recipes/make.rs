@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Recipe, Source, Step, UNKNOWN, fill_in};
+use super::{Recipe, RecipeSource, Step, UNKNOWN, fill_in};
 use crate::facts::shell::Strictness;
 
 /// Variables are filled in only up to this size, since each may hold others.
@@ -10,13 +10,13 @@ const MAX_VALUE_BYTES: usize = 4096;
 
 struct Variables<'a> {
     values: HashMap<&'a str, String>,
-    source: Source,
+    source: RecipeSource,
 }
 
 impl Variables<'_> {
     fn expand(&self, text: &str) -> String {
         let value = |name: &str| self.values.get(name).filter(|value| value.len() < MAX_VALUE_BYTES).cloned();
-        if self.source == Source::Just {
+        if self.source == RecipeSource::Just {
             return fill_in(text, "{{", "}}", |name| {
                 value(name).map_or(UNKNOWN.to_owned(), |value| value.replace(['"', '\''], ""))
             });
@@ -51,8 +51,8 @@ fn assignment(line: &str) -> Option<(&str, &str)> {
     (!name.contains([' ', ':'])).then(|| (name, value.split(" #").next().unwrap_or(value).trim()))
 }
 
-pub fn recipes(text: &str, source: Source) -> Vec<Recipe> {
-    let program = if source == Source::Just { "just" } else { "make" };
+pub fn recipes(text: &str, source: RecipeSource) -> Vec<Recipe> {
+    let program = if source == RecipeSource::Just { "just" } else { "make" };
     let lines = logical_lines(text);
     let mut variables = Variables { values: HashMap::from([("MAKE", "make".to_owned())]), source };
     for (line, _) in &lines {
@@ -93,9 +93,9 @@ pub fn recipes(text: &str, source: Source) -> Vec<Recipe> {
             .split([' ', '\t', ':', '(', ')'])
             .filter(|need| need.starts_with(char::is_alphabetic) && !need.contains(['.', '/']));
         let mut steps: Vec<_> = needs.map(|need| Step::new(format!("{program} {need}"), *line)).collect();
-        let body = rule[1..]
-            .iter()
-            .filter(|(text, _)| text.starts_with('\t') || (source == Source::Just && text.starts_with(' ')));
+        let body = rule[1..].iter().filter(|(text, _)| {
+            text.starts_with('\t') || (source == RecipeSource::Just && text.starts_with(' '))
+        });
         let body = [(inline, *line)]
             .into_iter()
             .chain(body.map(|(text, line)| (text.as_str(), *line)))
@@ -104,23 +104,25 @@ pub fn recipes(text: &str, source: Source) -> Vec<Recipe> {
             .map(|(text, line)| Step { strictness, ..command(variables.expand(text).trim(), line) })
             .collect();
         let is_one_script = commands.first().is_some_and(|first| {
-            first.script.starts_with("#!") || (text.contains(".ONESHELL") && first.off.is_none())
+            first.script.starts_with("#!") || (text.contains(".ONESHELL") && first.why_ignored.is_none())
         });
         if is_one_script {
             let script = commands.iter().map(|step| step.script.as_str()).collect::<Vec<_>>().join("\n");
             commands = vec![Step { script, ..commands.swap_remove(0) }];
         }
         steps.append(&mut commands);
-        let names = targets.split_whitespace().take(if source == Source::Just { 1 } else { 16 });
+        let names = targets.split_whitespace().take(if source == RecipeSource::Just { 1 } else { 16 });
         for name in names
             .filter(|name| !name.starts_with('.') && !name.contains('%'))
             .map(|name| name.trim_start_matches('@'))
         {
             let is_ignored = ignored
                 .is_some_and(|names| names.trim().is_empty() || names.split(' ').any(|word| word == name));
-            let off = is_ignored.then(|| "`.IGNORE` covers it".to_owned());
-            let steps =
-                steps.iter().map(|step| Step { off: step.off.clone().or(off.clone()), ..step.clone() });
+            let why_ignored = is_ignored.then(|| "`.IGNORE` covers it".to_owned());
+            let steps = steps.iter().map(|step| Step {
+                why_ignored: step.why_ignored.clone().or(why_ignored.clone()),
+                ..step.clone()
+            });
             match recipes.iter_mut().rev().take(200).find(|recipe| recipe.name == name) {
                 Some(recipe) => recipe.steps.extend(steps),
                 None => recipes.push(Recipe { name: name.to_owned(), steps: steps.collect() }),
@@ -139,7 +141,7 @@ pub fn command(text: &str, line: usize) -> Step {
     let script = text.trim_start_matches(['@', '-', '+', ' ']);
     let is_ignored = text[..text.len() - script.len()].contains('-');
     Step {
-        off: is_ignored.then(|| "a leading `-` ignores its failure".to_owned()),
+        why_ignored: is_ignored.then(|| "a leading `-` ignores its failure".to_owned()),
         ..Step::new(script.to_owned(), line)
     }
 }

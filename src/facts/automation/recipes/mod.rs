@@ -9,7 +9,7 @@ use crate::base::words::is_among;
 use crate::facts::shell::Strictness;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum RecipeSource {
     /// A CI pipeline in YAML, or a part of one.
     Pipeline,
     Jenkins,
@@ -42,7 +42,7 @@ pub struct Step {
     pub dir: String,
     pub strictness: Strictness,
     /// Why its failure stops nothing, if the file says so.
-    pub off: Option<String>,
+    pub why_ignored: Option<String>,
 }
 
 impl Step {
@@ -53,7 +53,7 @@ impl Step {
 
 const ERREXIT: Strictness = Strictness { errexit: true, pipefail: false };
 
-impl Source {
+impl RecipeSource {
     pub fn of(path: &str) -> Option<Self> {
         const CI_FILES: &[&str] = &[
             "gitlab-ci", "travis", "azure-pipelines", "bitbucket-pipelines", "appveyor", "drone",
@@ -68,41 +68,41 @@ impl Source {
         let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
         let is_in = |folders: &[&str]| folders.iter().any(|folder| paths::is_under(path, folder));
         Some(match (stem, extension) {
-            ("makefile" | "gnumakefile", "") | (_, "mk") => Source::Make,
-            ("justfile", "") => Source::Just,
-            ("jenkinsfile", _) => Source::Jenkins,
-            ("package" | "composer" | "deno", "json") => Source::Package,
-            ("tox", "ini" | "toml") | ("pyproject" | "mise", "toml") => Source::Tasks,
-            ("noxfile", "py") => Source::Nox,
-            ("taskfile", "yml" | "yaml") => Source::Taskfile,
-            ("pre-commit-config" | "lefthook", "yml" | "yaml") => Source::Hooks,
+            ("makefile" | "gnumakefile", "") | (_, "mk") => RecipeSource::Make,
+            ("justfile", "") => RecipeSource::Just,
+            ("jenkinsfile", _) => RecipeSource::Jenkins,
+            ("package" | "composer" | "deno", "json") => RecipeSource::Package,
+            ("tox", "ini" | "toml") | ("pyproject" | "mise", "toml") => RecipeSource::Tasks,
+            ("noxfile", "py") => RecipeSource::Nox,
+            ("taskfile", "yml" | "yaml") => RecipeSource::Taskfile,
+            ("pre-commit-config" | "lefthook", "yml" | "yaml") => RecipeSource::Hooks,
             (_, "yml" | "yaml")
                 if is_in(CI_FOLDERS)
                     || path.contains("azure-pipelines")
                     || stem.split('.').any(|part| is_among(part, CI_FILES)) =>
             {
-                Source::Pipeline
+                RecipeSource::Pipeline
             }
-            (_, "sh" | "bash") => Source::Shell,
-            (_, "") if is_in(SCRIPT_FOLDERS) => Source::Shell,
+            (_, "sh" | "bash") => RecipeSource::Shell,
+            (_, "") if is_in(SCRIPT_FOLDERS) => RecipeSource::Shell,
             _ => return None,
         })
     }
 
     pub fn is_ci(self) -> bool {
-        matches!(self, Source::Pipeline | Source::Jenkins)
+        matches!(self, RecipeSource::Pipeline | RecipeSource::Jenkins)
     }
 
     pub fn recipes(self, path: &str, text: &str) -> Vec<Recipe> {
         let whole = |steps| vec![Recipe { name: String::new(), steps }];
         match self {
-            Source::Pipeline | Source::Hooks => whole(ci::steps(path, text)),
-            Source::Jenkins => whole(tasks::jenkins(text)),
-            Source::Make | Source::Just => make::recipes(text, self),
-            Source::Taskfile => ci::taskfile(text),
-            Source::Package | Source::Tasks => tasks::listed(path, text),
-            Source::Nox => tasks::nox(text),
-            Source::Shell => {
+            RecipeSource::Pipeline | RecipeSource::Hooks => whole(ci::steps(path, text)),
+            RecipeSource::Jenkins => whole(tasks::jenkins(text)),
+            RecipeSource::Make | RecipeSource::Just => make::recipes(text, self),
+            RecipeSource::Taskfile => ci::taskfile(text),
+            RecipeSource::Package | RecipeSource::Tasks => tasks::listed(path, text),
+            RecipeSource::Nox => tasks::nox(text),
+            RecipeSource::Shell => {
                 let shebang = text.lines().next().filter(|line| line.starts_with("#!"));
                 let is_husky = path.starts_with(".husky/");
                 if !shebang.map_or(is_husky || path.ends_with("sh"), |line| line.contains("sh")) {

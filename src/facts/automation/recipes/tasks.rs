@@ -24,7 +24,8 @@ pub fn listed(path: &str, text: &str) -> Vec<Recipe> {
                 });
                 for entry in group {
                     let mut step = make::command(&tox_command(&entry.value), entry.line);
-                    step.off = step.off.or(is_ignored.then(|| "it has `ignore_outcome = true`".to_owned()));
+                    step.why_ignored =
+                        step.why_ignored.or(is_ignored.then(|| "it has `ignore_outcome = true`".to_owned()));
                     add(&mut recipes, section, step);
                 }
             }
@@ -85,9 +86,9 @@ pub fn nox(text: &str) -> Vec<Recipe> {
                 .iter()
                 .any(|entry| entry.keys.contains(&"success_codes".to_owned()) && entry.value == "1");
             let script = if words.is_empty() { UNKNOWN.to_owned() } else { joined(&words) };
-            let off = accepts_failure.then(|| "`success_codes` accepts its failure".to_owned());
+            let why_ignored = accepts_failure.then(|| "`success_codes` accepts its failure".to_owned());
             if !is_comment {
-                add(&mut recipes, name, Step { off, ..Step::new(script, start) });
+                add(&mut recipes, name, Step { why_ignored, ..Step::new(script, start) });
             }
         }
         line += function.matches('\n').count() + 1;
@@ -118,7 +119,7 @@ pub fn jenkins(text: &str) -> Vec<Step> {
             .lines()
             .nth(entry.line - 1)
             .is_some_and(|line| line.trim_start().starts_with("sh") && line.contains("returnStatus: true"));
-        let off = if has(entry, "warnError")
+        let why_ignored = if has(entry, "warnError")
             || (has(entry, "catchError") && text.contains("buildResult: 'SUCCESS'"))
             || is_status_dropped
         {
@@ -128,7 +129,7 @@ pub fn jenkins(text: &str) -> Vec<Step> {
         };
         steps.push(Step {
             strictness: ERREXIT,
-            off: off.map(str::to_owned),
+            why_ignored: why_ignored.map(str::to_owned),
             ..Step::new(entry.value.clone(), entry.line)
         });
     }
