@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::finding;
 use crate::base::paths::folder;
+use crate::facts::automation::check_run::CheckRun;
 use crate::facts::automation::comparison::Comparison;
 use crate::facts::automation::formats::Format;
 use crate::facts::automation::knobs::{self, KnobKind};
 use crate::facts::automation::patterns;
-use crate::facts::automation::runs::CheckRun;
 use crate::facts::automation::settings::{self, Setting};
 use crate::model::{Change, Content, FileChange, Finding, Tier};
 

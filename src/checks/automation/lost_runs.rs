@@ -3,9 +3,9 @@
 use super::finding;
 use crate::base::paths::{self, is_within};
 use crate::base::words::is_among;
+use crate::facts::automation::check_run::{CheckKind, CheckRun};
 use crate::facts::automation::comparison::{Comparison, Job, is_ci, is_same};
 use crate::facts::automation::patterns;
-use crate::facts::automation::runs::{CheckKind, CheckRun};
 use crate::facts::runners::Purpose;
 use crate::facts::shell::resolve;
 use crate::model::{Content, Finding, Tier, path_kind};

@@ -1,18 +1,16 @@
 //! Checks switched off in CI files, package scripts, Makefiles and tool configs.
 //!
-//! Two models cover them all. `recipes` and `runs` work out which tests and linters really run and
-//! whether their failure counts, and `losses` judges the `comparison` of before and after. `formats`
-//! flattens any configuration, `settings` picks out what `knobs` lists, and `loosened` judges that.
+//! `lost_runs` judges the tests and linters that no longer run or no longer count, and `loosened_settings`
+//! the thresholds, switches and exclusions. Both report `check-disabled`, from what `facts::automation` reads.
 
-pub mod loosened_settings;
-pub mod lost_runs;
+mod loosened_settings;
+mod lost_runs;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::facts::automation::{comparison, formats, recipes};
-use crate::model::RuleId;
-use crate::model::{Change, Content, FileChange, Finding, Tier, path_kind};
+use crate::model::{Change, Content, FileChange, Finding, RuleId, Tier, path_kind};
 
 pub fn check(change: &Change) -> Vec<Finding> {
     let is_automation = |file: &&FileChange| {

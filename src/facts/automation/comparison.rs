@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
+use super::check_run::{CheckKind, CheckRun};
+use super::project::Project;
 use super::recipes::RecipeSource;
-use super::runs::{CheckKind, CheckRun, Project};
 use crate::model::{Change, FileChange, path_kind};
 
 /// Something that people or services start, with what it runs on each side.

@@ -1,9 +1,9 @@
 //! The settings that `knobs` knows, read from configuration files and command lines.
 
+use super::check_run::CheckRun;
 use super::formats::{Entry, Format};
 use super::knobs::{self, Knob, KnobKind};
 use super::patterns;
-use super::runs::CheckRun;
 use crate::base::paths;
 use crate::base::words::is_among;
 use crate::facts::shell::Arguments;

@@ -1,10 +1,11 @@
 //! The one shell parser, which serves CI files, transcripts and the pre-tool guard.
 
 mod arguments;
+mod builder;
 mod effects;
 mod flow;
 mod git;
-mod lower;
+mod syntax;
 mod words;
 mod wrappers;
 
@@ -35,7 +36,7 @@ impl Script {
         thread_local!(static LATEST: RefCell<Option<(String, Rc<Script>)>> = const { RefCell::new(None) });
         LATEST.with_borrow_mut(|latest| {
             latest.take_if(|(known, _)| known != text);
-            Rc::clone(&latest.get_or_insert_with(|| (text.to_owned(), Rc::new(lower::script(text)))).1)
+            Rc::clone(&latest.get_or_insert_with(|| (text.to_owned(), Rc::new(builder::script(text)))).1)
         })
     }
 

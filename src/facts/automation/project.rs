@@ -4,104 +4,14 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::check_run::{CheckKind, CheckRun, check_kind};
+use super::masking::{self, Masking};
 use super::recipes::{Recipe, RecipeSource, Step};
 use crate::base::paths::folder;
 use crate::base::words::is_among;
-use crate::facts::runners::{self, Invocation, Purpose};
-use crate::facts::shell::{Command, FailureEffect, Join, Mask, Script, resolve};
+use crate::facts::runners::{Invocation, Purpose};
+use crate::facts::shell::{Command, Script, resolve};
 use crate::model::{Change, Content, FileChange};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CheckKind {
-    Test,
-    Types,
-    Lint,
-    /// It cannot be seen into, so it may run anything.
-    Opaque,
-}
-
-#[derive(Clone, Debug)]
-pub struct CheckRun {
-    pub kind: CheckKind,
-    pub command: Command,
-    pub invocation: Invocation,
-    /// The folder that it runs in, from the root.
-    pub dir: String,
-    pub path: String,
-    pub line: usize,
-    pub mask: Option<Masking>,
-}
-
-/// Why a failure stops nothing, and the command on which that is written.
-#[derive(Clone, Debug)]
-pub struct Masking {
-    pub reason: String,
-    /// By a setting of the job or the step, not by the shell.
-    pub is_declared: bool,
-    pub text: String,
-    pub path: String,
-    pub line: usize,
-}
-
-const TYPE_CHECKERS: &[&str] = &[
-    "mypy", "pyright", "basedpyright", "ty", "pyrefly", "tsc", "vue-tsc", "svelte-check", "phpstan", "psalm",
-];
-
-/// Whether a command only prepares, publishes or reports, and so cannot take the place of a check.
-fn is_chore(command: &Command) -> bool {
-    const PROGRAMS: &[&str] = &[
-        "pip", "pip3", "apt", "apt-get", "apk", "brew", "yum", "dnf", "choco", "curl", "wget", "tar",
-        "unzip", "corepack", "gem", "rustup", "codecov", "coveralls", "coverage", "twine", "gh", "aws",
-        "test", "[", "ln", "local", "source", ".", "trap", "venv",
-    ];
-    const PACKAGE_MANAGERS: &[&str] = &[
-        "uv", "pipx", "poetry", "pdm", "pipenv", "conda", "npm", "pnpm", "yarn", "bun", "bundle", "composer",
-        "cargo", "go", "dotnet",
-    ];
-    const VERBS: &[&str] = &[
-        "install", "i", "ci", "add", "sync", "update", "lock", "fetch", "restore", "mod", "get", "generate",
-        "config", "cache", "version", "list", "publish", "pack", "upload", "login", "audit",
-    ];
-    let first = command.args().first().map_or("", String::as_str);
-    let is_manager = is_among(command.program(), PACKAGE_MANAGERS);
-    let is_inline = is_among(command.program(), &["python", "python3", "node"])
-        && is_among(first, &["-c", "-e"])
-        && !command.text().contains("test");
-    is_among(command.program(), PROGRAMS)
-        || is_inline
-        || (is_manager && (first.is_empty() || is_among(first, VERBS)))
-}
-
-impl CheckRun {
-    pub fn name(&self) -> &str {
-        self.invocation.tool.unwrap_or(self.command.program())
-    }
-
-    pub fn program(&self) -> &str {
-        self.name().split(' ').next().unwrap_or_default()
-    }
-
-    /// The extensions of the files that it tests, or nothing if they could be any.
-    pub fn extensions(&self) -> &'static [&'static str] {
-        runners::extensions_tested_by(self.program())
-    }
-
-    /// What makes it a suite of its own: a browser, a configuration or build tags.
-    pub fn suite(&self) -> Option<&str> {
-        let mut words = self.command.args().iter().flat_map(|word| word.splitn(2, '='));
-        let chosen = words.find(|word| is_among(word, &["--config", "-tags"])).and_then(|_| words.next());
-        chosen.or(Some(self.program()).filter(|program| is_among(program, &["playwright", "cypress"])))
-    }
-
-    /// Whether a task runner or a script hides what it runs.
-    pub fn is_indirect(&self) -> bool {
-        self.invocation.tool.is_none()
-    }
-
-    pub fn is_live(&self) -> bool {
-        self.mask.is_none()
-    }
-}
 
 /// The project's automation on one side of the change. Unchanged files are read on demand.
 pub struct Project<'a> {
@@ -200,7 +110,7 @@ impl<'a> Project<'a> {
             };
             let called = self.called(command, &invocation, &dir, depth).filter(|runs| !is_blind(runs));
             let mut found = called.unwrap_or_else(|| {
-                let kind = kind(command, &invocation, path);
+                let kind = check_kind(command, &invocation, path);
                 let run = |kind| CheckRun {
                     kind,
                     command: command.clone(),
@@ -213,7 +123,8 @@ impl<'a> Project<'a> {
                 kind.map(run).into_iter().collect()
             });
             if found.iter().any(|run| run.kind != CheckKind::Opaque || task == "test")
-                && let Some(reason) = step.why_ignored.clone().or_else(|| masking(&script, index, step))
+                && let Some(reason) =
+                    step.why_ignored.clone().or_else(|| masking::reason(&script, index, step))
             {
                 let text = step.script.lines().nth(command.line - 1).unwrap_or_default().trim().to_owned();
                 let mask = Masking {
@@ -305,86 +216,5 @@ impl<'a> Project<'a> {
             runs.pop_if(|last| last.invocation.purpose == Purpose::NoOp);
         }
         Some(runs)
-    }
-}
-
-fn kind(command: &Command, invocation: &Invocation, path: &str) -> Option<CheckKind> {
-    let has = |names| command.args().iter().any(|word| is_among(word, names));
-    let tool = invocation.tool.unwrap_or_default();
-    let names =
-        |words: &[&str]| invocation.tasks.iter().any(|task| words.iter().any(|word| task.contains(word)));
-    let is_formatter = ["fmt", "format", "black", "isort", "prettier"].iter().any(|word| tool.contains(word))
-        || names(&["fmt", "format", "fix"]);
-    match invocation.purpose {
-        Purpose::Test { .. } => Some(CheckKind::Test),
-        Purpose::Build | Purpose::Lint if is_among(tool.split(' ').next().unwrap_or(tool), TYPE_CHECKERS) => {
-            Some(CheckKind::Types)
-        }
-        Purpose::Lint
-            if is_formatter
-                && !has(&["--check", "--check-only", "--diff", "-l", "--verify-no-changes"])
-                && !names(&["check"]) =>
-        {
-            None
-        }
-        Purpose::Lint
-            if has(&["--fix", "--write"]) && RecipeSource::of(path) != Some(RecipeSource::Hooks) =>
-        {
-            None
-        }
-        Purpose::Lint => {
-            Some(if names(&["typ", "tsc", "mypy"]) { CheckKind::Types } else { CheckKind::Lint })
-        }
-        Purpose::Unknown if command.program() == "coverage" && command.text().contains("--fail-under") => {
-            Some(CheckKind::Lint)
-        }
-        Purpose::Unknown => (!is_chore(command)).then_some(CheckKind::Opaque),
-        // A build that cannot be read may well run the tests.
-        Purpose::Build
-            if is_among(command.program(), &["make", "just", "docker", "ninja"])
-                || (command.program() == "cmake" && has(&["--target"])) =>
-        {
-            Some(CheckKind::Opaque)
-        }
-        Purpose::Build | Purpose::NoOp => None,
-    }
-}
-
-fn masking(script: &Script, index: usize, step: &Step) -> Option<String> {
-    const EXCUSES: &[&str] = &[
-        "--exit-zero",
-        "--issues-exit-code=0",
-        "-Dmaven.test.failure.ignore",
-        "-Dmaven.test.failure.ignore=true",
-        "-DtestFailureIgnore=true",
-        "--fail-never",
-        "-fn",
-        "--ignore-run-fail",
-        "--ignore-errors",
-    ];
-    let command = &script.commands[index];
-    if let Some(excuse) = command.args().iter().find(|word| is_among(word, EXCUSES)) {
-        return Some(format!("`{excuse}` ignores its failure"));
-    }
-    let later = &script.commands[index + 1..];
-    let purposes =
-        |commands: &[Command]| commands.iter().map(|command| Invocation::of(command).purpose).max();
-    match script.failure_effect(index, step.strictness) {
-        FailureEffect::Counts => None,
-        FailureEffect::Unreachable => Some("the script never reaches it".to_owned()),
-        // A retry has the last word, and so may a program that reads the results from a pipe.
-        FailureEffect::Masked(Mask::Handled)
-            if command.join == Join::Or
-                && later.first().is_some_and(|next| next.program() == command.program()) =>
-        {
-            None
-        }
-        FailureEffect::Masked(Mask::Pipe)
-            if purposes(later.split_inclusive(|stage| stage.join != Join::Pipe).next()?)
-                > Some(Purpose::NoOp) =>
-        {
-            None
-        }
-        FailureEffect::Masked(mask) => Some(mask.describe().to_owned()),
     }
 }
