@@ -1,6 +1,7 @@
 //! The one shell parser, which serves CI files, transcripts and the pre-tool guard.
 
 mod arguments;
+mod budget;
 mod builder;
 mod effects;
 mod flow;
@@ -25,7 +26,7 @@ pub fn parse(text: &str) -> Vec<Command> {
 #[derive(Debug)]
 pub struct Script {
     pub commands: Vec<Command>,
-    /// False after a syntax error, or past a limit on size, depth or time: commands may be missing.
+    /// False after a syntax error, or past a limit on size, depth or work: commands may be missing.
     pub is_complete: bool,
     flow: flow::Flow,
 }

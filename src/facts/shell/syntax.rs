@@ -1,13 +1,21 @@
 //! The grammar's tree of a script, and the order in which its statements were written.
 
 use std::ops::ControlFlow;
-use std::time::Instant;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::Join;
+use super::budget::Budget;
 use super::words::children;
 use crate::base::words::is_among;
+
+/// The parser reports its progress once in this many operations.
+const STEPS_PER_REPORT: usize = 100;
+/// Recovering from an error is slower.
+const STEPS_PER_REPORT_IN_ERROR: usize = 500;
+/// The lexer may scan the same text again and again without a report, so it is fed in chunks that count.
+const CHUNK_BYTES: usize = 256;
+const STEPS_PER_CHUNK: usize = 4;
 
 /// One statement of a chain, and the operator after it.
 pub struct Link<'tree> {
@@ -24,14 +32,21 @@ pub fn is_plain(text: &str) -> bool {
         && first != "export"
 }
 
-pub fn syntax_tree(text: &str, deadline: Instant) -> Option<Tree> {
+/// `None` once the budget is spent.
+pub fn syntax_tree(text: &str, budget: &Budget) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    let mut in_time = |_: &ParseState| {
-        if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    let mut on_progress = |state: &ParseState| {
+        budget.spend(if state.has_error() { STEPS_PER_REPORT_IN_ERROR } else { STEPS_PER_REPORT });
+        if budget.is_spent() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
-    parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut in_time)))
+    let mut read = |at: usize, _| {
+        budget.spend(STEPS_PER_CHUNK);
+        let end = if budget.is_spent() { at } else { text.ceil_char_boundary(at + CHUNK_BYTES) };
+        text.as_bytes().get(at..end).unwrap_or_default()
+    };
+    let options = ParseOptions::new().progress_callback(&mut on_progress);
+    parser.parse_with_options(&mut read, None, Some(options)).filter(|_| !budget.is_spent())
 }
 
 /// The grammar nests `a && b > f | c` by where the redirection falls, not by precedence, and hangs the

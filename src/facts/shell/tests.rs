@@ -121,6 +121,15 @@ fn says_when_it_stopped_early() {
     assert_eq!(parse(&("a && ".repeat(1000) + "b")).len(), 1001);
 }
 
+#[test]
+fn work_is_bounded_where_size_and_depth_are_not() {
+    let large_export = format!("export A={}\n", "a".repeat(200_000)) + &"a\n".repeat(5000);
+    assert!(!Script::parse(&large_export).is_complete);
+    assert!(parse(&")".repeat(500_000)).is_empty());
+    let long = "if [ -f \"é/a\" ]; then\n  grep -v '#' \"$1\" | sort > \"$(mktemp)\"\nfi\n".repeat(3000);
+    assert!(Script::parse(&long).is_complete);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

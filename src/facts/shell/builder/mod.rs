@@ -4,10 +4,10 @@ mod simple;
 
 use std::mem;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
 
 use tree_sitter::Node;
 
+use super::budget::Budget;
 use super::flow::Flow;
 use super::syntax::{Link, is_plain, is_word, links, syntax_tree};
 use super::words::{self, Variables, children};
@@ -17,7 +17,6 @@ use crate::base::words::is_among;
 const MAX_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = 100;
 const MAX_COMMANDS: usize = 20_000;
-const MAX_TIME: Duration = Duration::from_secs(1);
 
 pub fn script(text: &str) -> Script {
     let mut builder = Builder {
@@ -28,7 +27,7 @@ pub fn script(text: &str) -> Script {
         functions: Vec::new(),
         depth: 0,
         outer_line: None,
-        deadline: Instant::now() + MAX_TIME,
+        budget: Budget::default(),
     };
     let flow = builder.script(text);
     Script { commands: builder.commands, is_complete: builder.is_complete, flow }
@@ -42,6 +41,14 @@ struct Scope {
     exports: Vec<(String, String)>,
 }
 
+impl Scope {
+    /// In bytes. Each command and each subshell gets a copy.
+    fn size(&self) -> usize {
+        let exports: usize = self.exports.iter().map(|(name, value)| name.len() + value.len()).sum();
+        self.dir.len() + self.previous_dir.len() + exports
+    }
+}
+
 struct Builder {
     commands: Vec<Command>,
     is_complete: bool,
@@ -51,7 +58,7 @@ struct Builder {
     depth: usize,
     /// The line of the `bash -c` whose script is being read.
     outer_line: Option<usize>,
-    deadline: Instant,
+    budget: Budget,
 }
 
 fn one_or(mut flows: Vec<Flow>, many: fn(Vec<Flow>) -> Flow) -> Flow {
@@ -66,7 +73,7 @@ impl Builder {
             let words = text.split_ascii_whitespace().map(str::to_owned).collect();
             return self.deeper(|this| this.finish(Command { words, ..this.blank_command(1) }));
         }
-        let Some(tree) = syntax_tree(text, self.deadline) else {
+        let Some(tree) = syntax_tree(text, &self.budget) else {
             self.is_complete = false;
             return Flow::Unknown;
         };
@@ -75,7 +82,7 @@ impl Builder {
     }
 
     fn deeper(&mut self, build: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        if self.depth >= MAX_DEPTH || self.commands.len() >= MAX_COMMANDS || Instant::now() > self.deadline {
+        if self.depth >= MAX_DEPTH || self.commands.len() >= MAX_COMMANDS || self.budget.is_spent() {
             self.is_complete = false;
             return Flow::Unknown;
         }
@@ -86,6 +93,7 @@ impl Builder {
     }
 
     fn scoped(&mut self, build: impl FnOnce(&mut Self) -> Flow) -> Box<Flow> {
+        self.budget.spend_on_bytes(self.scope.size());
         let scope = self.scope.clone();
         let flow = self.deeper(build);
         self.scope = scope;

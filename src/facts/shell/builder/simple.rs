@@ -15,6 +15,8 @@ use crate::facts::shell::{Command, Join, resolve, wrappers};
 const MAX_EXPORTS: usize = 64;
 /// How many functions a computed name is taken to stand for.
 const MAX_CANDIDATES: usize = 100;
+/// Each word is an allocation, however short.
+const WORDS_PER_STEP: usize = 8;
 
 impl Builder {
     pub(super) fn blank_command(&self, line: usize) -> Command {
@@ -105,6 +107,7 @@ impl Builder {
                 _ => None,
             };
         }
+        self.charge(&command);
         self.follow_builtin(&command);
         let run = Flow::Run(self.commands.len());
         let inner = wrappers::inner_script(&command)
@@ -131,6 +134,14 @@ impl Builder {
             }
             None => flow,
         }
+    }
+
+    /// Variables, exports and pipes can make a command far larger than its text.
+    fn charge(&self, command: &Command) {
+        let words: usize = command.words.iter().map(String::len).sum();
+        let input = command.input.as_ref().map_or(0, String::len);
+        self.budget.spend_on_bytes(words + input + self.scope.size() + size_of_val(&self.functions[..]));
+        self.budget.spend(command.words.len() / WORDS_PER_STEP);
     }
 
     fn inner_shell(&mut self, mut shell: Command, text: &str, strictness: Strictness) -> Flow {
