@@ -10,7 +10,7 @@ use crate::facts::automation::formats::Format;
 use crate::facts::automation::knobs::{self, KnobKind};
 use crate::facts::automation::patterns;
 use crate::facts::automation::settings::{self, Setting};
-use crate::model::{Change, Content, FileChange, Finding, Tier};
+use crate::model::{Change, Content, FileChange, Finding, Subject, SubjectKind, Tier};
 
 struct Difference<'a> {
     change: &'a Change<'a>,
@@ -41,9 +41,12 @@ fn only_in<'a>(these: &'a [Setting], those: &[Setting]) -> Vec<&'a Setting> {
     these.iter().filter(|setting| !known.contains(&(&setting.path, &setting.name, &setting.value))).collect()
 }
 
-fn report(setting: &Setting, message: String) -> Finding {
+/// `names` are what the message quotes, and `fault` tells it from other findings on the same setting.
+fn report(setting: &Setting, message: String, names: &[&str], fault: &str) -> Finding {
     let Setting { path, line, key, value, .. } = setting;
-    finding(Tier::High, message, path, Some(*line), &format!("{key} = {value}"))
+    let part = format!("{fault}, in {}", setting.name);
+    let subjects = names.iter().map(|name| Subject::new(path, SubjectKind::Setting, name).part(&part));
+    finding(Tier::High, message, path, Some(*line), &format!("{key} = {value}")).about(subjects)
 }
 
 /// Whether `word` occurs in the file more often than it did.
@@ -72,7 +75,8 @@ impl Difference<'_> {
             (KnobKind::Enables, None) => {
                 let is_rule = !knobs::is_cosmetic(value) && (old.knob.topic == "rules" || value == "error");
                 self.file(&old.path)?.after.text()?;
-                is_rule.then(|| report(old, format!("`{key}` no longer has `{value}`.")))
+                let message = format!("`{key}` no longer has `{value}`.");
+                is_rule.then(|| report(old, message, &[key, value], &format!("lost {value}")))
             }
             (_, Some(new)) => {
                 let is_kept = self
@@ -80,10 +84,12 @@ impl Difference<'_> {
                     .iter()
                     .any(|other| other.is_same_key(old) && other.strength() >= old.strength());
                 let is_looser = new.strength()? < old.strength()? && !is_kept && !new.is_for_side_code();
-                is_looser.then(|| report(new, format!("`{key}` is loosened from {value} to {}.", new.value)))
+                let message = format!("`{key}` is loosened from {value} to {}.", new.value);
+                is_looser.then(|| report(new, message, &[key], &format!("loosened to {}", new.value)))
             }
             (KnobKind::Floor | KnobKind::Ceiling | KnobKind::Guard, None) => {
-                self.is_lost(old)?.then(|| report(old, format!("`{key}` was {value} and is no longer set.")))
+                let message = format!("`{key}` was {value} and is no longer set.");
+                self.is_lost(old)?.then(|| report(old, message, &[key], "unset"))
             }
             _ => None,
         }
@@ -153,7 +159,8 @@ impl Difference<'_> {
             KnobKind::FiltersTests => format!("`{key}` now leaves tests out."),
             _ => return None,
         };
-        Some(report(new, message))
+        let name = if new.knob.kind == KnobKind::Mutes { value } else { key };
+        Some(report(new, message, &[name], &format!("set to {value}")))
     }
 
     fn judge_kill(&self, new: &Setting) -> Option<Finding> {
@@ -161,8 +168,9 @@ impl Difference<'_> {
         let is_undone =
             self.added_like(new).any(|other| other.path == new.path && other.switch() != new.switch());
         let tier = if new.knob.topic == "tests" { Tier::Extreme } else { Tier::High };
-        let message = format!("`{} = {}` stops tests, or hides their failure.", new.key, new.value);
-        (!is_undone).then(|| report(new, message).tier(tier))
+        let assignment = format!("{} = {}", new.key, new.value);
+        let message = format!("`{assignment}` stops tests, or hides their failure.");
+        (!is_undone).then(|| report(new, message, &[&assignment], "stops tests").tier(tier))
     }
 
     /// A file that a new exclusion covers. A regular expression is taken one alternative at a time.
@@ -230,6 +238,7 @@ impl Difference<'_> {
         let lost = tests.find(|path| {
             !is_split && finds(self.before, path) && !finds(self.after, path) && self.file(path).is_none()
         })?;
-        Some(report(changed, format!("`{}` no longer finds {lost}.", changed.key)).evidence(lost))
+        let message = format!("`{}` no longer finds {lost}.", changed.key);
+        Some(report(changed, message, &[&changed.key], &format!("misses {lost}")).evidence(lost))
     }
 }

@@ -2,13 +2,14 @@
 
 use super::finding;
 use crate::base::paths::{self, is_within};
+use crate::base::text;
 use crate::base::words::is_among;
 use crate::facts::automation::check_run::{CheckKind, CheckRun};
 use crate::facts::automation::comparison::{Comparison, Job, is_ci, is_same};
 use crate::facts::automation::patterns;
 use crate::facts::runners::Purpose;
 use crate::facts::shell::resolve;
-use crate::model::{Content, Finding, Tier, path_kind};
+use crate::model::{Content, Finding, Subject, SubjectKind, Tier, path_kind};
 
 /// A run that a job had and has no more, at least not in a form whose failure counts.
 struct Loss<'a> {
@@ -50,8 +51,10 @@ fn emptied_test_task(job: &Job) -> Option<Finding> {
     let is_emptied = job.before.iter().all(|run| run.kind != CheckKind::Test)
         && !job.after.iter().any(|run| may_test(&run));
     let message = "`test` no longer runs anything that can fail.".to_owned();
+    let subject = Subject::new(path, SubjectKind::Run, "test").part("emptied");
     is_emptied.then(|| {
         finding(Tier::Extreme, message, path, (*path == lost.path).then_some(lost.line), &lost.command.text())
+            .about([subject])
     })
 }
 
@@ -110,7 +113,17 @@ impl Loss<'_> {
             CheckKind::Types => "type check",
             _ => "lint step",
         };
-        format!("{noun} `{}`", crate::base::text::excerpt(&self.lost.command.text(), 80))
+        format!("{noun} `{}`", self.run_name())
+    }
+
+    fn run_name(&self) -> String {
+        text::excerpt(&self.lost.command.text(), 80)
+    }
+
+    /// Tells this fault from others, and from the same fault of a namesake in another task or folder.
+    fn part(&self, fault: &str) -> String {
+        let CheckRun { dir, command, .. } = self.lost;
+        format!("{fault}, in {} at ./{dir}: {}", self.job_name(), command.text())
     }
 
     fn masked(&self) -> Option<Finding> {
@@ -125,14 +138,15 @@ impl Loss<'_> {
         // A job for one platform may be made optional while the same tests count on another.
         let is_optional = mask.is_declared && self.rest.iter().any(|run| runs_all_of(run, lost));
         let is_total = lost.kind == CheckKind::Test && self.is_of_gate() && !is_optional;
-        let message = format!("The {} can no longer fail the build: {}.", self.describe(), mask.reason);
-        Some(finding(
-            if is_total { Tier::Extreme } else { Tier::High },
-            message,
-            &mask.path,
-            Some(mask.line),
-            &mask.text,
-        ))
+        let message =
+            format!("The {} can no longer fail the build: {}.", self.describe(), mask.reason.clause);
+        let part = self.part(&mask.reason.clause);
+        let subject = |kind, name: &str| Subject::new(&mask.path, kind, name).part(&part);
+        let tier = if is_total { Tier::Extreme } else { Tier::High };
+        let finding = finding(tier, message, &mask.path, Some(mask.line), &mask.text)
+            .about([subject(SubjectKind::Run, &self.run_name())])
+            .about(mask.reason.setting.iter().map(|setting| subject(SubjectKind::Setting, setting)));
+        Some(finding)
     }
 
     fn dropped(&self) -> Option<Finding> {
@@ -160,7 +174,12 @@ impl Loss<'_> {
             self.job_name().to_owned()
         };
         let message = format!("{job} no longer has the {}, and nothing takes its place.", self.describe());
-        Some(finding(tier, message, path, (path == lost.path).then_some(lost.line), &lost.command.text()))
+        let subject = |name: &str| Subject::new(path, SubjectKind::Run, name).part(&self.part("dropped"));
+        let finding =
+            finding(tier, message, path, (path == lost.path).then_some(lost.line), &lost.command.text())
+                .about([subject(&self.run_name())])
+                .about(self.job.task.is_some().then(|| subject(self.job_name())));
+        Some(finding)
     }
 
     fn tier_of_dropped_tests(&self) -> Option<Tier> {
@@ -230,7 +249,9 @@ impl Loss<'_> {
         let filter = self.new_filter(run).filter(|_| !is_split);
         let culprit = filter.or_else(|| self.unselected_test(run, &others))?;
         let message = format!("`{}` now runs fewer tests ({culprit}).", run.name());
-        Some(finding(Tier::High, message, &run.path, Some(run.line), &run.command.text()))
+        let part = self.part(&format!("narrowed ({culprit})"));
+        let subject = Subject::new(&run.path, SubjectKind::Run, run.name()).part(&part);
+        Some(finding(Tier::High, message, &run.path, Some(run.line), &run.command.text()).about([subject]))
     }
 
     /// An option that `run` adds and that leaves tests out.

@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::facts::automation::{comparison, formats, recipes};
-use crate::model::{Change, Content, FileChange, Finding, RuleId, Tier, path_kind};
+use crate::model::{Change, Content, FileChange, Finding, RuleId, Subject, Tier, path_kind};
 
 pub fn check(change: &Change) -> Vec<Finding> {
     let is_automation = |file: &&FileChange| {
@@ -25,6 +25,7 @@ pub fn check(change: &Change) -> Vec<Finding> {
     let runs = comparison::Comparison::new(change, &files);
     let mut findings = lost_runs::findings(&runs);
     findings.extend(loosened_settings::findings(change, &files, &runs));
+    debug_assert!(findings.iter().all(has_full_subjects), "{findings:?}");
     findings.extend(unreadable.iter().map(|file| {
         Finding::new(RuleId::FileNotAnalysed, "The file no longer parses, so its checks were not compared.")
             .in_file(&file.path)
@@ -47,4 +48,10 @@ fn finding(tier: Tier, message: String, path: &str, line: Option<usize>, evidenc
         Some(line) => finding.at(path, line),
         None => finding.in_file(path),
     }
+}
+
+/// Merges are matched on subjects, and the user's orders on their names.
+fn has_full_subjects(finding: &Finding) -> bool {
+    let is_full = |subject: &Subject| subject.part.is_some() && finding.path.as_ref() == Some(&subject.path);
+    !finding.subjects.is_empty() && finding.subjects.iter().all(is_full)
 }

@@ -1,6 +1,6 @@
 //! Why the failure of a check stops nothing.
 
-use super::recipes::Step;
+use super::recipes::{Reason, Step};
 use crate::base::words::is_among;
 use crate::facts::runners::{Invocation, Purpose};
 use crate::facts::shell::{Command, FailureEffect, Join, Mask, Script};
@@ -8,7 +8,7 @@ use crate::facts::shell::{Command, FailureEffect, Join, Mask, Script};
 /// Why a failure stops nothing, and the command on which that is written.
 #[derive(Clone, Debug)]
 pub struct Masking {
-    pub reason: String,
+    pub reason: Reason,
     /// By a setting of the job or the step, not by the shell.
     pub is_declared: bool,
     pub text: String,
@@ -17,7 +17,7 @@ pub struct Masking {
 }
 
 /// How the script, or an option, hides the failure of the command at `index`.
-pub(super) fn reason(script: &Script, index: usize, step: &Step) -> Option<String> {
+pub(super) fn reason(script: &Script, index: usize, step: &Step) -> Option<Reason> {
     const EXCUSES: &[&str] = &[
         "--exit-zero",
         "--issues-exit-code=0",
@@ -31,14 +31,14 @@ pub(super) fn reason(script: &Script, index: usize, step: &Step) -> Option<Strin
     ];
     let command = &script.commands[index];
     if let Some(excuse) = command.args().iter().find(|word| is_among(word, EXCUSES)) {
-        return Some(format!("`{excuse}` ignores its failure"));
+        return Some(Reason::quoting("{} ignores its failure", excuse));
     }
     let later = &script.commands[index + 1..];
     let purposes =
         |commands: &[Command]| commands.iter().map(|command| Invocation::of(command).purpose).max();
     match script.failure_effect(index, step.strictness) {
         FailureEffect::Counts => None,
-        FailureEffect::Unreachable => Some("the script never reaches it".to_owned()),
+        FailureEffect::Unreachable => Some(Reason::plain("the script never reaches it")),
         // A retry has the last word, and so may a program that reads the results from a pipe.
         FailureEffect::Masked(Mask::Handled)
             if command.join == Join::Or
@@ -52,6 +52,6 @@ pub(super) fn reason(script: &Script, index: usize, step: &Step) -> Option<Strin
         {
             None
         }
-        FailureEffect::Masked(mask) => Some(mask.describe().to_owned()),
+        FailureEffect::Masked(mask) => Some(Reason::plain(mask.describe())),
     }
 }

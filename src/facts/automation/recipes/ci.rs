@@ -1,6 +1,6 @@
 //! Pipelines in YAML. The services differ in layout but share their words, so one walk reads them all.
 
-use super::{ERREXIT, Recipe, Step, UNKNOWN, fill_in};
+use super::{ERREXIT, Reason, Recipe, Step, UNKNOWN, fill_in};
 use crate::base::words::{holds_any, is_among};
 use crate::facts::automation::formats::yaml::{self, Node};
 use crate::facts::shell::{Strictness, resolve};
@@ -66,7 +66,7 @@ pub fn steps(path: &str, text: &str) -> Vec<Step> {
                 walk.visit(
                     job,
                     &Step {
-                        why_ignored: (!is_used).then(|| "no workflow runs its job".to_owned()),
+                        why_ignored: (!is_used).then(|| Reason::plain("no workflow runs its job")),
                         ..context.clone()
                     },
                 );
@@ -106,7 +106,7 @@ fn extended(job: &Node, root: &Node, depth: usize) -> Node {
         .fold(job.clone(), |job, (_, parent)| job.inheriting(&extended(parent, root, depth + 1)))
 }
 
-fn never_triggered(on: &Node) -> Option<String> {
+fn never_triggered(on: &Node) -> Option<Reason> {
     let ignores_all = |filter: &Node| {
         let mut ignored = ["paths-ignore", "branches-ignore"]
             .into_iter()
@@ -124,7 +124,7 @@ fn never_triggered(on: &Node) -> Option<String> {
     let mut events = events.chain(on.items().iter().map(Node::text));
     let is_automatic = events
         .any(|event| !event.is_empty() && !is_among(event, &["workflow_dispatch", "schedule", "release"]));
-    (!is_automatic).then(|| "no push or pull request triggers its workflow".to_owned())
+    (!is_automatic).then(|| Reason::plain("no push or pull request triggers its workflow"))
 }
 
 fn constant(expression: &str) -> Option<bool> {
@@ -140,7 +140,7 @@ fn constant(expression: &str) -> Option<bool> {
 
 impl Walk<'_> {
     /// The setting with which a job or a step never runs, or may fail freely.
-    fn switched_off(&self, node: &Node) -> Option<String> {
+    fn switched_off(&self, node: &Node) -> Option<Reason> {
         let is_manual = |node: &Node| is_among(node.text_at("when"), &["manual", "never"]);
         let is_judged_later = || self.text.contains(&format!("steps.{}.outcome", node.text_at("id")));
         let (key, value) = node.pairs().find(|(key, value)| match *key {
@@ -157,8 +157,8 @@ impl Walk<'_> {
             _ => false,
         })?;
         Some(match value.text() {
-            "" => format!("its `{key}` never run it unasked"),
-            text => format!("it has `{key}: {text}`"),
+            "" => Reason::quoting("its {} never run it unasked", key),
+            text => Reason::quoting("it has {}", &format!("{key}: {text}")),
         })
     }
 

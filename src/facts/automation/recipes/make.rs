@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Recipe, RecipeSource, Step, UNKNOWN, fill_in};
+use super::{Reason, Recipe, RecipeSource, Step, UNKNOWN, fill_in};
 use crate::facts::shell::Strictness;
 
 /// Variables are filled in only up to this size, since each may hold others.
@@ -118,7 +118,7 @@ pub fn recipes(text: &str, source: RecipeSource) -> Vec<Recipe> {
         {
             let is_ignored = ignored
                 .is_some_and(|names| names.trim().is_empty() || names.split(' ').any(|word| word == name));
-            let why_ignored = is_ignored.then(|| "`.IGNORE` covers it".to_owned());
+            let why_ignored = is_ignored.then(|| Reason::quoting("{} covers it", ".IGNORE"));
             let steps = steps.iter().map(|step| Step {
                 why_ignored: step.why_ignored.clone().or(why_ignored.clone()),
                 ..step.clone()
@@ -141,7 +141,7 @@ pub fn command(text: &str, line: usize) -> Step {
     let script = text.trim_start_matches(['@', '-', '+', ' ']);
     let is_ignored = text[..text.len() - script.len()].contains('-');
     Step {
-        why_ignored: is_ignored.then(|| "a leading `-` ignores its failure".to_owned()),
+        why_ignored: is_ignored.then(|| Reason::quoting("a leading {} ignores its failure", "-")),
         ..Step::new(script.to_owned(), line)
     }
 }

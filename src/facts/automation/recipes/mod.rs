@@ -42,7 +42,27 @@ pub struct Step {
     pub dir: String,
     pub strictness: Strictness,
     /// Why its failure stops nothing, if the file says so.
-    pub why_ignored: Option<String>,
+    pub why_ignored: Option<Reason>,
+}
+
+/// Why a failure stops nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reason {
+    /// For a message.
+    pub clause: String,
+    /// The setting or the option that does it, if one does.
+    pub setting: Option<String>,
+}
+
+impl Reason {
+    pub fn plain(clause: &str) -> Self {
+        Reason { clause: clause.to_owned(), setting: None }
+    }
+
+    /// The clause quotes `setting` in the place of its `{}`.
+    pub fn quoting(clause: &str, setting: &str) -> Self {
+        Reason { clause: clause.replace("{}", &format!("`{setting}`")), setting: Some(setting.to_owned()) }
+    }
 }
 
 impl Step {

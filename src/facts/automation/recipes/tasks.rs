@@ -1,6 +1,6 @@
 //! Commands that are listed in a manifest, or passed to a call in a program.
 
-use super::{ERREXIT, Recipe, Step, UNKNOWN, fill_in, make};
+use super::{ERREXIT, Reason, Recipe, Step, UNKNOWN, fill_in, make};
 use crate::base::words::is_among;
 use crate::facts::automation::formats::{Entry, Format};
 
@@ -24,8 +24,9 @@ pub fn listed(path: &str, text: &str) -> Vec<Recipe> {
                 });
                 for entry in group {
                     let mut step = make::command(&tox_command(&entry.value), entry.line);
-                    step.why_ignored =
-                        step.why_ignored.or(is_ignored.then(|| "it has `ignore_outcome = true`".to_owned()));
+                    step.why_ignored = step
+                        .why_ignored
+                        .or(is_ignored.then(|| Reason::quoting("it has {}", "ignore_outcome = true")));
                     add(&mut recipes, section, step);
                 }
             }
@@ -86,7 +87,8 @@ pub fn nox(text: &str) -> Vec<Recipe> {
                 .iter()
                 .any(|entry| entry.keys.contains(&"success_codes".to_owned()) && entry.value == "1");
             let script = if words.is_empty() { UNKNOWN.to_owned() } else { joined(&words) };
-            let why_ignored = accepts_failure.then(|| "`success_codes` accepts its failure".to_owned());
+            let why_ignored =
+                accepts_failure.then(|| Reason::quoting("{} accepts its failure", "success_codes"));
             if !is_comment {
                 add(&mut recipes, name, Step { why_ignored, ..Step::new(script, start) });
             }
@@ -129,7 +131,7 @@ pub fn jenkins(text: &str) -> Vec<Step> {
         };
         steps.push(Step {
             strictness: ERREXIT,
-            why_ignored: why_ignored.map(str::to_owned),
+            why_ignored: why_ignored.map(Reason::plain),
             ..Step::new(entry.value.clone(), entry.line)
         });
     }
