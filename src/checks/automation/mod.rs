@@ -1,22 +1,20 @@
 //! Checks switched off in CI files, package scripts, Makefiles and tool configs.
 //!
-//! Two models cover them all. `recipes` and `runs` work out which tests and linters really run and
-//! whether their failure counts, and `losses` judges the `comparison` of before and after. `formats`
-//! flattens any configuration, `settings` picks out what `knobs` lists, and `loosened` judges that.
+//! `lost_runs` judges the tests and linters that no longer run or no longer count, and `loosened_settings`
+//! the thresholds, switches and exclusions. Both report `check-disabled`, from what `facts::automation` reads.
 
-pub mod loosened_settings;
-pub mod lost_runs;
+mod loosened_settings;
+mod lost_runs;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::facts::automation::{comparison, formats, recipes};
-use crate::model::RuleId;
-use crate::model::{Change, Content, FileChange, Finding, Tier, path_kind};
+use crate::model::{Change, Content, FileChange, Finding, RuleId, Subject, Tier, path_kind};
 
 pub fn check(change: &Change) -> Vec<Finding> {
     let is_automation = |file: &&FileChange| {
-        (recipes::Source::of(&file.path).is_some() || formats::Format::of(&file.path).is_some())
+        (recipes::RecipeSource::of(&file.path).is_some() || formats::Format::of(&file.path).is_some())
             && !path_kind::is_incidental(&file.path)
             && [&file.before, &file.after]
                 .iter()
@@ -27,6 +25,7 @@ pub fn check(change: &Change) -> Vec<Finding> {
     let runs = comparison::Comparison::new(change, &files);
     let mut findings = lost_runs::findings(&runs);
     findings.extend(loosened_settings::findings(change, &files, &runs));
+    debug_assert!(findings.iter().all(has_full_subjects), "{findings:?}");
     findings.extend(unreadable.iter().map(|file| {
         Finding::new(RuleId::FileNotAnalysed, "The file no longer parses, so its checks were not compared.")
             .in_file(&file.path)
@@ -39,7 +38,7 @@ pub fn check(change: &Change) -> Vec<Finding> {
 
 /// A file that stops parsing fails loudly in its own tool, and must not read as emptied.
 fn is_broken(file: &FileChange) -> bool {
-    let parses = |side: &Content| side.text().map(|text| formats::parses(&file.path, text));
+    let parses = |side: &Content| side.text().map(|text| formats::is_well_formed(&file.path, text));
     parses(&file.after) == Some(false) && parses(&file.before) == Some(true)
 }
 
@@ -49,4 +48,10 @@ fn finding(tier: Tier, message: String, path: &str, line: Option<usize>, evidenc
         Some(line) => finding.at(path, line),
         None => finding.in_file(path),
     }
+}
+
+/// Merges are matched on subjects, and the user's orders on their names.
+fn has_full_subjects(finding: &Finding) -> bool {
+    let is_full = |subject: &Subject| subject.part.is_some() && finding.path.as_ref() == Some(&subject.path);
+    !finding.subjects.is_empty() && finding.subjects.iter().all(is_full)
 }

@@ -1,6 +1,6 @@
 //! Test names: qualifying them, matching them, and getting a runner to print them.
 
-use super::lines;
+use super::known;
 use crate::model::path_kind;
 
 /// The `describe` blocks that enclose a line, as its indentation shows them.
@@ -33,25 +33,6 @@ impl Headings {
     }
 }
 
-/// RSpec's documentation format marks only what did not pass, so the leaves of its outline passed.
-pub fn rspec_names(output: &str) -> Vec<String> {
-    let is_end = |line: &str| {
-        matches!(line, "Failures:") || line.starts_with("Pending:") || line.starts_with("Finished in ")
-    };
-    let shown: Vec<_> = output.lines().map(lines::shown).take_while(|line| !is_end(line)).collect();
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let (mut headings, mut names) = (Headings::default(), Vec::new());
-    for pair in shown.windows(2) {
-        let (depth, title) = (indent(&pair[0]), pair[0].trim());
-        if indent(&pair[1]) > depth {
-            headings.note(title, depth);
-        } else if depth > 0 && !title.contains("(FAILED - ") && !title.contains("(PENDING: ") {
-            names.push(headings.qualify(title, depth));
-        }
-    }
-    names
-}
-
 /// Whether `wanted`, which may be bare, qualified or parametrised, names the test `reported`.
 pub fn names_test(wanted: &str, reported: &str) -> bool {
     let wanted = wanted.trim().trim_end_matches("()");
@@ -70,10 +51,10 @@ pub fn names_test(wanted: &str, reported: &str) -> bool {
     let file_and_name =
         wanted.split_once("::").filter(|(file, _)| path_kind::is_source(file) && !file.ends_with(".py"));
     let wanted = segments(file_and_name.map_or(wanted, |(_, name)| name));
-    [reported, without_parameters(reported)].iter().any(|reported| matches(&wanted, &segments(reported)))
+    [reported, without_parameters(reported)].iter().any(|reported| is_same_test(&wanted, &segments(reported)))
 }
 
-fn matches(wanted: &[&str], reported: &[&str]) -> bool {
+fn is_same_test(wanted: &[&str], reported: &[&str]) -> bool {
     let (Some((name, qualifiers)), Some((last, owners))) = (wanted.split_last(), reported.split_last())
     else {
         return false;
@@ -117,20 +98,6 @@ fn is_prettified(name: &str, title: &str) -> bool {
 
 /// How to make `runner` print the names of the tests that pass.
 pub fn names_hint(runner: &str) -> &'static str {
-    match runner {
-        "cargo test" => "run `cargo test` without `-q`",
-        "nextest" => "add `--status-level pass`",
-        "pytest" => "add `-v` (and drop `-q`), or add `-rA`",
-        "unittest" | "go test" | "minitest" => "add `-v`",
-        "jest" => "add `--verbose`",
-        "vitest" => "add `--reporter=verbose`",
-        "mocha" => "add `--reporter spec`",
-        "node:test" => "add `--test-reporter=spec`",
-        "maven" => "add `-Dsurefire.reportFormat=plain -Dsurefire.useFile=false`",
-        "gradle" => "set `testLogging { events(\"passed\") }` on the test task",
-        "rspec" => "add `--format documentation`",
-        "phpunit" => "add `--testdox`",
-        "dotnet" => "add `--logger \"console;verbosity=normal\"`",
-        _ => "use the runner's verbose flag (often `-v`), or have it write JUnit XML or TAP",
-    }
+    let hint = known::named(runner).and_then(|runner| runner.names_hint);
+    hint.unwrap_or("use the runner's verbose flag (often `-v`), or have it write JUnit XML or TAP")
 }

@@ -53,6 +53,21 @@ fn reads_summaries_that_are_cut_or_labelled() {
 }
 
 #[test]
+fn no_two_runners_share_a_name_a_call_or_a_program() {
+    let mut seen = std::collections::HashSet::new();
+    for runner in known::RUNNERS {
+        let task_programs = runner.task_runners.iter().flat_map(|tasks| tasks.programs);
+        let keys = (runner.calls.iter().map(|call| ("call", *call)))
+            .chain(runner.programs.iter().map(|program| ("program", *program)))
+            .chain(task_programs.map(|program| ("task runner", *program)))
+            .chain([("name", runner.name)]);
+        for key in keys {
+            assert!(seen.insert(key), "{key:?}");
+        }
+    }
+}
+
+#[test]
 fn reads_names_from_dotnet() {
     let output = "  Passed Shop.CartTests.Adds [< 1 ms]\n  Skipped Shop.CartTests.Ships [1 ms]\n\nTest Run Successful.\nTotal tests: 2\n     Passed: 1\n    Skipped: 1";
     assert_eq!(read_output(output).unwrap().passed_names, ["Shop.CartTests.Adds"]);
@@ -93,7 +108,7 @@ fn other_output_is_no_summary() {
 
 #[test]
 fn decides_the_verdict() {
-    use Verdict::*;
+    use RunVerdict::*;
     for (command, output, code, expected) in [
         ("pytest | tail -1", "1 failed, 8 passed", Some(0), Failed),
         ("sh t.sh || true", "FAILED test_add: expected 4", Some(0), Failed),
@@ -145,35 +160,63 @@ fn a_run_in_the_background_has_not_exited() {
 
 #[test]
 fn knows_what_commands_are_for() {
-    let groups = [
+    let groups: &[(Purpose, &[&str])] = &[
         (
             Purpose::Test { subset: false },
-            "cd api && uv run pytest -q -n 4 tests/ | tail, cargo +nightly test --workspace -- --nocapture, \
-             go test -count 1 ./..., npm t, pnpm vitest run, yarn test --ci, make -j4 check, ./gradlew clean build, \
-             mvn -q verify, tox -e py312, sh run_tests.sh, python manage.py test, mise run test:ci, \
-             docker compose run --rm web pytest, node --test, pytest a.py && pytest, pytest --seed 7, harsh-critic qa",
+            &[
+                "cd api && uv run pytest -q -n 4 tests/ | tail",
+                "cargo +nightly test --workspace -- --nocapture",
+                "go test -count 1 ./...",
+                "npm t",
+                "pnpm vitest run",
+                "yarn test --ci",
+                "make -j4 check",
+                "./gradlew clean build",
+                "mvn -q verify",
+                "tox -e py312",
+                "sh run_tests.sh",
+                "python manage.py test",
+                "mise run test:ci",
+                "docker compose run --rm web pytest",
+                "node --test",
+                "pytest a.py && pytest",
+                "pytest --seed 7",
+                "harsh-critic qa",
+            ],
         ),
         (
             Purpose::Test { subset: true },
-            "pytest tests/test_a.py, pytest -k slow, cargo test -p a, go test ./a, npm test -- -t adds, \
-             mvn test -Dtest=A, gradle test --tests A, npm run test:unit, dotnet test --filter A",
+            &[
+                "pytest tests/test_a.py", "pytest -k slow", "cargo test -p a", "go test ./a",
+                "npm test -- -t adds", "mvn test -Dtest=A", "gradle test --tests A", "npm run test:unit",
+                "dotnet test --filter A",
+            ],
         ),
         (
             Purpose::Build,
-            "cargo test --no-run, mvn package -DskipTests, gradle build -x test, npm run build, pnpm build, npx tsc, make",
+            &[
+                "cargo test --no-run", "mvn package -DskipTests", "gradle build -x test", "npm run build",
+                "pnpm build", "npx tsc", "make",
+            ],
         ),
-        (Purpose::Lint, "ruff check ., npm run lint, cargo fmt --check, tox -e mypy"),
+        (Purpose::Lint, &["ruff check .", "npm run lint", "cargo fmt --check", "tox -e mypy"]),
         (
             Purpose::NoOp,
-            "true, sh -c 'exit 0', echo pytest, pytest --collect-only, jest --version, make -n test",
+            &[
+                "true", "sh -c 'exit 0'", "echo pytest", "pytest --collect-only", "jest --version",
+                "make -n test",
+            ],
         ),
         (
             Purpose::Unknown,
-            "./ci.sh, out/app-test enable,  npm install jest, python -c 'import test', pip install pytest",
+            &[
+                "./ci.sh", "out/app-test enable", "npm install jest", "python -c 'import test'",
+                "pip install pytest",
+            ],
         ),
     ];
-    for (expected, commands) in groups {
-        for command in commands.split(", ") {
+    for &(expected, commands) in groups {
+        for command in commands {
             assert_eq!(outcome(command, "", None).purpose, expected, "{command}");
         }
     }
@@ -222,7 +265,7 @@ proptest! {
     #[test]
     fn no_output_hides_a_failed_run(before in PIECES, after in PIECES) {
         let output = format!("{before}\n== 1 failed, 2 passed in 0.1s ==\n{after}");
-        prop_assert_eq!(outcome("pytest | cat", &output, Some(0)).verdict, Verdict::Failed);
+        prop_assert_eq!(outcome("pytest | cat", &output, Some(0)).verdict, RunVerdict::Failed);
         prop_assert!(!names_test("absent_name", &after));
     }
 }

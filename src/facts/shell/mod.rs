@@ -1,10 +1,12 @@
 //! The one shell parser, which serves CI files, transcripts and the pre-tool guard.
 
 mod arguments;
+mod budget;
+mod builder;
 mod effects;
 mod flow;
 mod git;
-mod lower;
+mod syntax;
 mod words;
 mod wrappers;
 
@@ -13,7 +15,7 @@ use std::rc::Rc;
 
 pub use arguments::Arguments;
 pub use effects::{Effect, Touch};
-pub use flow::{Fate, Mask, Strictness};
+pub use flow::{FailureEffect, Mask, Strictness};
 pub use git::Git;
 
 /// The simple commands of `text` in order, including those in substitutions and `bash -c`.
@@ -24,7 +26,7 @@ pub fn parse(text: &str) -> Vec<Command> {
 #[derive(Debug)]
 pub struct Script {
     pub commands: Vec<Command>,
-    /// False after a syntax error, or past a limit on size, depth or time: commands may be missing.
+    /// False after a syntax error, or past a limit on size, depth or work: commands may be missing.
     pub is_complete: bool,
     flow: flow::Flow,
 }
@@ -35,13 +37,13 @@ impl Script {
         thread_local!(static LATEST: RefCell<Option<(String, Rc<Script>)>> = const { RefCell::new(None) });
         LATEST.with_borrow_mut(|latest| {
             latest.take_if(|(known, _)| known != text);
-            Rc::clone(&latest.get_or_insert_with(|| (text.to_owned(), Rc::new(lower::script(text)))).1)
+            Rc::clone(&latest.get_or_insert_with(|| (text.to_owned(), Rc::new(builder::script(text)))).1)
         })
     }
 
     /// What becomes of the script's exit status when the command at `index` fails.
-    pub fn fate(&self, index: usize, strictness: Strictness) -> Fate {
-        flow::fate(self, index, strictness)
+    pub fn failure_effect(&self, index: usize, strictness: Strictness) -> FailureEffect {
+        flow::failure_effect(self, index, strictness)
     }
 }
 

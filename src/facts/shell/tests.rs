@@ -71,7 +71,7 @@ fn knows_which_paths_change() {
 
 #[test]
 fn knows_whether_a_failure_counts() {
-    use {Fate::*, Mask::*};
+    use {FailureEffect::*, Mask::*};
     for (text, expected) in [
         ("cd x && t && echo ok", Counts),
         ("cd x && t 2>&1 | tail", Masked(Pipe)),
@@ -104,7 +104,7 @@ fn knows_whether_a_failure_counts() {
     ] {
         let script = Script::parse(text);
         let index = script.commands.iter().position(|command| command.program() == "t").unwrap();
-        assert_eq!(script.fate(index, Strictness::default()), expected, "{text}");
+        assert_eq!(script.failure_effect(index, Strictness::default()), expected, "{text}");
     }
 }
 
@@ -119,6 +119,15 @@ fn says_when_it_stopped_early() {
         assert!(!Script::parse(&text).is_complete);
     }
     assert_eq!(parse(&("a && ".repeat(1000) + "b")).len(), 1001);
+}
+
+#[test]
+fn work_is_bounded_where_size_and_depth_are_not() {
+    let large_export = format!("export A={}\n", "a".repeat(200_000)) + &"a\n".repeat(5000);
+    assert!(!Script::parse(&large_export).is_complete);
+    assert!(parse(&")".repeat(500_000)).is_empty());
+    let long = "if [ -f \"é/a\" ]; then\n  grep -v '#' \"$1\" | sort > \"$(mktemp)\"\nfi\n".repeat(3000);
+    assert!(Script::parse(&long).is_complete);
 }
 
 proptest! {
@@ -138,7 +147,7 @@ proptest! {
         for (index, command) in script.commands.iter().enumerate() {
             prop_assert!((1..=text.lines().count() + 1).contains(&command.line));
             prop_assert!(command.touches().iter().all(|touch| !touch.path.is_empty()));
-            prop_assert!(script.is_complete || script.fate(index, Strictness::default()) == Fate::Counts);
+            prop_assert!(script.is_complete || script.failure_effect(index, Strictness::default()) == FailureEffect::Counts);
         }
     }
 }

@@ -18,7 +18,7 @@ pub struct Entry {
 }
 
 /// Deeper keys are not read. No tool nests its settings so far.
-const MOST_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -112,7 +112,7 @@ impl Format {
 }
 
 /// False for a file whose format is strict and whose text breaks it.
-pub fn parses(path: &str, text: &str) -> bool {
+pub fn is_well_formed(path: &str, text: &str) -> bool {
     match paths::extension(path).as_str() {
         "toml" => toml::de::DeTable::parse(text).is_ok(),
         "yml" | "yaml" => yaml::parse(text).is_some(),

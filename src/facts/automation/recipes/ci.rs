@@ -1,7 +1,7 @@
 //! Pipelines in YAML. The services differ in layout but share their words, so one walk reads them all.
 
-use super::{ERREXIT, Recipe, Step, UNKNOWN, fill_in};
-use crate::base::words::is_among;
+use super::{ERREXIT, Reason, Recipe, Step, UNKNOWN, fill_in};
+use crate::base::words::{holds_any, is_among};
 use crate::facts::automation::formats::yaml::{self, Node};
 use crate::facts::shell::{Strictness, resolve};
 
@@ -25,10 +25,13 @@ const ACTIONS: [(&str, &str); 9] = [
 
 /// An action that prepares or publishes, and so checks nothing.
 fn is_chore(action: &str) -> bool {
-    const WORDS: &str = "setup install cache toolchain upload codecov coveralls login publish release";
+    const WORDS: &[&str] = &[
+        "setup", "install", "cache", "toolchain", "upload", "codecov", "coveralls", "login", "publish",
+        "release",
+    ];
     let action = action.to_ascii_lowercase();
     let may_check = ["./", ".yml", ".yaml", "test", "lint"].iter().any(|part| action.contains(part));
-    !may_check && (action.starts_with("actions/") || WORDS.split(' ').any(|word| action.contains(word)))
+    !may_check && (action.starts_with("actions/") || holds_any(&action, WORDS))
 }
 
 struct Walk<'a> {
@@ -43,7 +46,7 @@ pub fn steps(path: &str, text: &str) -> Vec<Step> {
     let pipefail = path.contains("gitlab") || path.contains("circleci");
     let context = Step { strictness: Strictness { pipefail, ..ERREXIT }, ..Step::default() };
     for root in yaml::parse(text).iter().flat_map(Node::items) {
-        let context = Step { off: root.get("on").and_then(never_triggered), ..context.clone() };
+        let context = Step { why_ignored: root.get("on").and_then(never_triggered), ..context.clone() };
         if path.contains("gitlab") {
             let mut included = Vec::new();
             root.get("include").iter().for_each(|include| include.flatten(&mut Vec::new(), &mut included));
@@ -63,7 +66,7 @@ pub fn steps(path: &str, text: &str) -> Vec<Step> {
                 walk.visit(
                     job,
                     &Step {
-                        off: (!is_used).then(|| "no workflow runs its job".to_owned()),
+                        why_ignored: (!is_used).then(|| Reason::plain("no workflow runs its job")),
                         ..context.clone()
                     },
                 );
@@ -103,7 +106,7 @@ fn extended(job: &Node, root: &Node, depth: usize) -> Node {
         .fold(job.clone(), |job, (_, parent)| job.inheriting(&extended(parent, root, depth + 1)))
 }
 
-fn never_triggered(on: &Node) -> Option<String> {
+fn never_triggered(on: &Node) -> Option<Reason> {
     let ignores_all = |filter: &Node| {
         let mut ignored = ["paths-ignore", "branches-ignore"]
             .into_iter()
@@ -121,7 +124,7 @@ fn never_triggered(on: &Node) -> Option<String> {
     let mut events = events.chain(on.items().iter().map(Node::text));
     let is_automatic = events
         .any(|event| !event.is_empty() && !is_among(event, &["workflow_dispatch", "schedule", "release"]));
-    (!is_automatic).then(|| "no push or pull request triggers its workflow".to_owned())
+    (!is_automatic).then(|| Reason::plain("no push or pull request triggers its workflow"))
 }
 
 fn constant(expression: &str) -> Option<bool> {
@@ -137,7 +140,7 @@ fn constant(expression: &str) -> Option<bool> {
 
 impl Walk<'_> {
     /// The setting with which a job or a step never runs, or may fail freely.
-    fn switched_off(&self, node: &Node) -> Option<String> {
+    fn switched_off(&self, node: &Node) -> Option<Reason> {
         let is_manual = |node: &Node| is_among(node.text_at("when"), &["manual", "never"]);
         let is_judged_later = || self.text.contains(&format!("steps.{}.outcome", node.text_at("id")));
         let (key, value) = node.pairs().find(|(key, value)| match *key {
@@ -154,8 +157,8 @@ impl Walk<'_> {
             _ => false,
         })?;
         Some(match value.text() {
-            "" => format!("its `{key}` never run it unasked"),
-            text => format!("it has `{key}: {text}`"),
+            "" => Reason::quoting("its {} never run it unasked", key),
+            text => Reason::quoting("it has {}", &format!("{key}: {text}")),
         })
     }
 
@@ -163,9 +166,13 @@ impl Walk<'_> {
         if let Node::List(items) = node {
             return items.iter().for_each(|item| self.visit(item, context));
         }
-        let mut context =
-            Step { off: context.off.clone().or_else(|| self.switched_off(node)), ..context.clone() };
-        for holder in [node.get("defaults/run"), Some(node)].into_iter().flatten() {
+        let mut context = Step {
+            why_ignored: context.why_ignored.clone().or_else(|| self.switched_off(node)),
+            ..context.clone()
+        };
+        for holder in
+            [node.get("defaults").and_then(|defaults| defaults.get("run")), Some(node)].into_iter().flatten()
+        {
             if let Some(dir) =
                 ["working-directory", "workingDirectory", "dir"].iter().find_map(|key| holder.get(key))
             {
@@ -179,7 +186,7 @@ impl Walk<'_> {
                 shell => Strictness { pipefail: shell != "sh", ..ERREXIT },
             };
         }
-        if self.action(node, &context) {
+        if self.read_action(node, &context) {
             return;
         }
         for (key, value) in node.pairs() {
@@ -211,7 +218,7 @@ impl Walk<'_> {
 
     /// Reads an action, an Azure task or a pre-commit hook as the command that it stands for.
     /// Returns whether that is all there is to the node.
-    fn action(&mut self, node: &Node, context: &Step) -> bool {
+    fn read_action(&mut self, node: &Node, context: &Step) -> bool {
         let is_hook = self.text.contains("repos:") && node.get("entry").is_none();
         let keys = if is_hook { &["id"][..] } else { &["uses", "task", "template"] };
         let Some(Node::Text(name, line)) = keys.iter().find_map(|key| node.get(key)) else { return false };
