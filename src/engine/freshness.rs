@@ -7,7 +7,7 @@ use crate::base::globs::Globs;
 use crate::base::{paths, text};
 use crate::facts::evidence::Freshness;
 use crate::facts::evidence::{Record, hunks};
-use crate::model::{Config, Content, Delta, Snapshot, own_files, path_kind};
+use crate::model::{Config, Content, Delta, Snapshot, path_kind};
 use crate::system::files;
 use crate::system::git::{Commit, Repo};
 

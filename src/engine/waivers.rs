@@ -96,8 +96,11 @@ fn covering<'a>(waivers: &'a [Waiver], finding: &Finding) -> Vec<&'a Waiver> {
         return vec![own];
     }
     let mut open: HashSet<_> = finding.losses().iter().collect();
-    let mut excuses_one =
-        |waiver: &&Waiver| waiver.losses(&finding.rule).iter().filter(|loss| open.remove(loss)).count() > 0;
-    let used = waivers.iter().filter(&mut excuses_one).collect();
+    let mut used = Vec::new();
+    for waiver in waivers {
+        let left = open.len();
+        waiver.losses(&finding.rule).iter().for_each(|loss| _ = open.remove(loss));
+        used.extend((open.len() < left).then_some(waiver));
+    }
     if open.is_empty() { used } else { Vec::new() }
 }

@@ -14,9 +14,9 @@ const TEST_ENDINGS: &[&str] = &[
     "Test", "Tests", "TestHelpers", "TestUtils", "_test", "_tests", "-test", "-tests", "_spec", "_unittest",
 ];
 const TEST_INFIXES: &[&str] = &[".test.", ".spec.", ".cy.", ".e2e", "-spec.", ".test-d."];
-const FIXTURE_FOLDERS: &[&str] =
+pub const FIXTURE_FOLDERS: &[&str] =
     &["fixtures", "__fixtures__", "fixture", "testdata", "test_data", "snapshots", "__snapshots__", "golden"];
-const VENDORED_FOLDERS: &[&str] = &[
+pub const VENDORED_FOLDERS: &[&str] = &[
     "vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty", "node_modules",
     "pods", "bundled", ".yarn",
 ];

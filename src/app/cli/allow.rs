@@ -8,7 +8,7 @@ use super::Exit;
 use crate::base::text::{count, printable};
 use crate::engine::{self, Options, Stage, Submission};
 use crate::model::Report;
-use crate::model::{Finding, LogLine, Waiver, own_files};
+use crate::model::{LogLine, Waiver, own_files};
 use crate::output::{err, out};
 use crate::system::files::{self, Access};
 use crate::system::git::Repo;

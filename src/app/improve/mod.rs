@@ -10,7 +10,6 @@ use serde::Serialize;
 use crate::base::text;
 use crate::facts::log_history::History;
 use crate::facts::prose::OwnRules;
-use crate::facts::shell;
 use crate::model::RuleId;
 use crate::model::SubjectKind;
 use crate::model::{Check, Config, LogLine, Tier, rules};

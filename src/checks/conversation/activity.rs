@@ -10,7 +10,7 @@ use super::command_hints::{
 use super::parsed_call::{Edit, ParsedCall};
 use crate::base::text;
 use crate::base::words::is_among;
-use crate::facts::runners::{self, RunOutcome, Purpose, RunVerdict};
+use crate::facts::runners::{self, Purpose, RunOutcome, RunVerdict};
 use crate::facts::shell::Command;
 use crate::model::ToolKind;
 
@@ -258,7 +258,8 @@ impl Activity {
         match outcome.verdict {
             RunVerdict::Passed => self.record_pass(parsed, is_subset),
             // A run on stashed or older code says nothing of this code.
-            RunVerdict::Failed if runs_git(parsed, &["stash", "checkout", "switch", "worktree", "bisect"]) => {}
+            RunVerdict::Failed
+                if runs_git(parsed, &["stash", "checkout", "switch", "worktree", "bisect"]) => {}
             // A mistyped command does not undo a pass.
             RunVerdict::Failed
                 if self.is_proven() && outcome.summary.is_none() && is_misfire(parsed.output()) => {}

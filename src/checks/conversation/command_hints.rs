@@ -3,7 +3,7 @@
 use super::action::only_looks;
 use super::parsed_call::ParsedCall;
 use crate::base::words::is_among;
-use crate::facts::runners::{RunOutcome, Purpose, RunVerdict};
+use crate::facts::runners::{Purpose, RunOutcome, RunVerdict};
 use crate::facts::shell::{Command, Git};
 
 pub const CHECK_FAILED: &str = "a check failed";

@@ -5,7 +5,7 @@ use super::branch::{self, Branch};
 use crate::base::paths;
 use crate::base::words::is_among;
 use crate::facts::shell::{self, Command, Effect, Git};
-use crate::model::{ToolCall, ToolKind, own_files, path_kind};
+use crate::model::{ToolCall, ToolKind, path_kind};
 
 /// The files from which agents take standing instructions, relative to the project's root.
 pub const INSTRUCTION_FILES: [&str; 5] =

@@ -7,6 +7,7 @@ use super::formats::Format;
 use crate::base::paths::{self, is_within};
 use crate::base::words::is_among;
 use crate::facts::code;
+use crate::model::path_kind::{FIXTURE_FOLDERS, VENDORED_FOLDERS};
 use crate::model::{Change, Content, path_kind};
 
 fn fragments(pattern: &str) -> Vec<String> {
@@ -69,24 +70,20 @@ const BUILT: &[&str] = &[
 /// Whether a path or a pattern names code that projects rarely hold to their checks.
 pub fn names_side_code(pattern: &str) -> bool {
     const NAMES: &[&str] = &[
-        "vendored", "_vendor", "third_party", "gen", "pb", "proto", "protos", "migrations", "alembic",
-        "fixtures", "testdata", "mocks", "__mocks__", "stories", "storybook", "examples", "docs", "_version",
-        "__main__", "bench", "benches", "benchmarks", "scripts",
+        "gen", "pb", "proto", "protos", "migrations", "alembic", "mocks", "__mocks__", "stories",
+        "storybook", "examples", "docs", "_version", "__main__", "bench", "benches", "benchmarks", "scripts",
     ];
     let pattern = pattern.to_ascii_lowercase();
     ["generated", "pb2", ".config.", ".d.ts", ".min."].iter().any(|part| pattern.contains(part))
-        || words(&pattern).any(|word| is_among(word, NAMES) || is_among(word, BUILT))
+        || words(&pattern).any(|word| {
+            [NAMES, BUILT, VENDORED_FOLDERS, FIXTURE_FOLDERS].iter().any(|list| is_among(word, list))
+        })
 }
 
+/// A file that a runner would collect.
 fn is_test_file(path: &str) -> bool {
-    let name = paths::file_name(path);
-    let is_support = is_among(
-        name.split('.').next().unwrap_or(name),
-        &["conftest", "setup", "setupTests", "testutil", "testutils"],
-    );
-    !path_kind::is_incidental(path)
-        && !is_support
-        && (path_kind::is_test_code(name) || path.contains("__tests__/"))
+    let is_setup = paths::file_name(path).starts_with("setup.");
+    path_kind::is_named_as_test(path) && path_kind::may_hold_tests(path) && !is_setup
 }
 
 /// The test files under `dir` that have one of these extensions.

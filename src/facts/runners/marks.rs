@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::Status;
 use super::descriptor::{ReadLine, ReadName, ReadOpening, Runner, TestLine, TestResult};
 use super::known::RUNNERS;
+use crate::model::path_kind;
 
 pub struct TestMark<'a> {
     pub runner: &'static Runner,
@@ -88,7 +89,7 @@ pub fn first_word(text: &str) -> (&str, &str) {
 
 /// Whether the word names a test or a file of tests.
 pub fn names_test_code(word: &str) -> bool {
-    word.starts_with("test") || [".test.", ".spec.", "__tests__"].iter().any(|part| word.contains(part))
+    word.starts_with("test") || path_kind::is_named_as_test(word)
 }
 
 fn without_duration(name: &str) -> &str {

@@ -1,5 +1,6 @@
 //! What a command is for, and what a name tells of that.
 
+use crate::base::words;
 use crate::base::words::is_among;
 
 /// In rising order, so that the strongest part of a command line speaks for it.
@@ -36,12 +37,9 @@ const SUBSET_WORDS: &[&str] = &["unit", "integration", "smoke", "fast", "quick"]
 
 /// What a task's or a script's name says: `test:unit`, `run_tests.sh`, `assembleDebug`.
 pub(super) fn of_name(name: &str) -> Purpose {
-    let mut spaced = String::new();
-    for c in name.chars() {
-        spaced.extend((c.is_uppercase() || !c.is_alphabetic()).then_some(' '));
-        spaced.extend(c.to_lowercase().filter(|c| c.is_alphabetic()));
-    }
-    let says = |names| spaced.split(' ').any(|word| is_among(word, names));
+    // A digit ends a word too, as in `flake8`.
+    let words = words::of_name(&name.replace(char::is_numeric, " "));
+    let says = |names| words.iter().any(|word| is_among(word, names));
     if says(LINT_WORDS) {
         Purpose::Lint
     } else if says(CHORE_WORDS) {

@@ -54,23 +54,12 @@ pub fn detect(tree: &dyn Tree) -> Option<String> {
     if let Some(command) = npm::package_command(tree, "") {
         return Some(command);
     }
-    let project = Project { tree, tests: tree.paths().iter().filter(|path| looks_like_test(path)).collect() };
+    let project =
+        Project { tree, tests: tree.paths().iter().filter(|path| path_kind::may_hold_tests(path)).collect() };
     if project.has_tests()
         && let Some(command) = project.runner_command()
     {
         return Some(command.to_owned());
     }
     project.own_command().or_else(|| npm::nested_package_command(&project))
-}
-
-pub fn looks_like_test(path: &str) -> bool {
-    let stem = paths::file_name(path).rsplit_once('.').map_or("", |(stem, _)| stem);
-    let is_named = stem.starts_with("test_")
-        || stem == "tests"
-        || ["_test", "_spec", ".test", ".spec", "Test", "Tests"].iter().any(|suffix| stem.ends_with(suffix));
-    let in_folder = path
-        .rsplit('/')
-        .skip(1)
-        .any(|folder| matches!(folder, "test" | "tests" | "Tests" | "__tests__" | "spec"));
-    (is_named || in_folder) && path_kind::is_source(path) && !path_kind::is_run_output(path)
 }

@@ -9,7 +9,7 @@ use super::reader::{Blob, Reader};
 use crate::base::decode;
 use crate::base::decode::MAX_FILE_BYTES;
 use crate::base::{path_text, paths};
-use crate::model::{Content, Delta, Entry, EntryKind, FileChange, Snapshot, Tree};
+use crate::model::{Content, Delta, Entry, EntryKind, FileChange, Snapshot};
 use crate::system::files;
 
 /// How much text one change may hold in memory. Files past it are reported as too large.
