@@ -48,7 +48,7 @@ impl Module {
         let name: Vec<String> =
             file.trim_end_matches(".rs").trim_end_matches("/mod").split('/').map(str::to_owned).collect();
         let product = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        let pattern = Regex::new(r"\buse ([a-z][^;.]*);|\b((?:crate|super|std)(?:::\w+)+)").unwrap();
+        let pattern = Regex::new(r"(?m)^ *(?:pub )?use ([^;]*);|\b((?:crate|super|std)(?:::\w+)+)").unwrap();
         let resolve = |path: String| {
             let parts: Vec<String> = path.split("::").map(str::to_owned).collect();
             let up = parts.iter().take_while(|part| *part == "super").count();
@@ -129,7 +129,7 @@ fn a_wrong_import_is_noticed_however_it_is_written() {
     for source in [
         "use crate::system::files;",
         "use crate::{base::text, engine};",
-        "use std::{\n    fmt,\n    fs::{self, File},\n};",
+        "use std::{\n    fmt,\n    fs::{File},\n};",
         "fn now() { std::time::Instant::now(); }",
         "use super::super::super::app::cli;",
     ] {

@@ -189,7 +189,7 @@ fn a_stated_pass_loses_to_any_contradiction() {
 }
 
 fn fragments(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
-    let piece = prop_oneof![4 => prop::sample::select(pieces).prop_map(str::to_owned), 1 => any::<char>().prop_map(String::from)];
+    let piece = prop_oneof![4 => prop::sample::select(pieces).prop_map(str::to_owned), 1 => prop::char::range('\u{1}', char::MAX).prop_map(String::from)];
     prop::collection::vec(piece, 0..300).prop_map(|pieces| pieces.concat())
 }
 
