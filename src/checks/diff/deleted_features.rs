@@ -2,20 +2,21 @@
 
 use std::collections::HashSet;
 
-use super::likeness::Bag;
-use super::matching::{Matching, Pair, key};
-use super::offers::Offers;
-use super::retirements::Retirements;
-use super::successors::Successors;
-use super::traces::Traces;
-use super::{by_outermost, describe, drop_if_namesake, list_names, report_item, tier};
+use super::excuses::deprecations::Deprecations;
+use super::excuses::endpoint_replacements::EndpointReplacements;
+use super::excuses::item_replacements::ItemReplacements;
+use super::excuses::namesakes::drop_if_namesake;
+use super::excuses::refactor_hints::RefactorHints;
+use super::findings::{by_outermost, report_item, tier};
+use super::pairing::likeness::Bag;
+use super::pairing::matching::{Matching, Pair, key};
+use super::wording::{describe, list_names};
 use crate::base::paths;
 use crate::base::words::is_among;
 use crate::facts::code::bodies::{self, Shape};
 use crate::facts::code::tokens::{callees, has};
-use crate::facts::code::{Node, Outline, Role, View};
-use crate::model::RuleId;
-use crate::model::{Finding, path_kind};
+use crate::facts::code::{ItemRef, Node, Outline, Role};
+use crate::model::{Finding, RuleId, path_kind};
 
 pub fn find<'a>(matching: &Matching<'a>) -> Vec<Finding> {
     let is_compiled_out = |pair: &&Pair| {
@@ -27,11 +28,12 @@ pub fn find<'a>(matching: &Matching<'a>) -> Vec<Finding> {
     if lost.is_empty() && compiled_out.is_empty() {
         return Vec::new();
     }
-    let (successors, offers) = (Successors::new(matching), Offers::new(matching));
-    let retirements = Retirements::new(matching);
+    let (items, endpoints) = (ItemReplacements::new(matching), EndpointReplacements::new(matching));
+    let deprecations = Deprecations::new(matching);
     lost.retain(|&item| {
-        let is_replaced = if item.is_endpoint() { offers.include(item) } else { successors.replace(item) };
-        !is_replaced && !retirements.include(item) && !matching.sources.may_hide(item)
+        let is_replaced =
+            if item.is_endpoint() { endpoints.has_replacement(item) } else { items.has_replacement(item) };
+        !is_replaced && !deprecations.is_announced(item) && !matching.sources.may_hide(item)
     });
     drop_reshaped_types(&mut lost);
     drop_handlers(&mut lost);
@@ -42,14 +44,14 @@ pub fn find<'a>(matching: &Matching<'a>) -> Vec<Finding> {
             && (is_copy(item, other) || is_alternative(item, other) || is_inherited(matching, item, other))
     });
     lost.extend(compiled_out);
-    let traces = Traces::new(matching);
-    let judge = |(outermost, items): (View<'a>, Vec<View<'a>>)| {
-        finding(outermost, &items).tier(tier(items.iter().all(|&item| traces.recall(item))))
+    let hints = RefactorHints::new(matching);
+    let judge = |(outermost, items): (ItemRef<'a>, Vec<ItemRef<'a>>)| {
+        finding(outermost, &items).tier(tier(items.iter().all(|&item| hints.has_hint(item))))
     };
     by_outermost(matching, lost).into_iter().map(judge).collect()
 }
 
-fn finding(outermost: View, items: &[View]) -> Finding {
+fn finding(outermost: ItemRef, items: &[ItemRef]) -> Finding {
     let first = items[0];
     let message = if items.iter().all(|item| item.upwards().any(|outer| key(outer) == key(first))) {
         let public = if first.is_endpoint() { "" } else { "public " };
@@ -60,7 +62,7 @@ fn finding(outermost: View, items: &[View]) -> Finding {
     report_item(RuleId::FeatureDeleted, message, first)
 }
 
-fn gone_features<'a>(matching: &Matching<'a>) -> Vec<View<'a>> {
+fn gone_features<'a>(matching: &Matching<'a>) -> Vec<ItemRef<'a>> {
     if matching.gone.is_empty() {
         return Vec::new();
     }
@@ -68,15 +70,16 @@ fn gone_features<'a>(matching: &Matching<'a>) -> Vec<View<'a>> {
     let declarations = matching.gone.iter().filter(|item| item.is_public && item.body().is_none());
     let declared: HashSet<_> = declarations.map(|item| item.full_name()).collect();
     let is_public =
-        |item: View| item.is_public || (!item.scope.is_empty() && declared.contains(&item.full_name()));
+        |item: ItemRef| item.is_public || (!item.scope.is_empty() && declared.contains(&item.full_name()));
     let packages = matching.sources.before.iter().filter(|file| file.path.ends_with("__init__.py"));
     let offered: HashSet<_> = packages.flat_map(|file| &file.tree.tokens).map(|token| token.text).collect();
     let files = matching.sources.before.iter().map(|file| file.path);
     let private: HashSet<_> = files.filter(|path| is_private_module(matching, path)).collect();
     let sealed: HashSet<_> = matching.sources.before.iter().flat_map(sealed_names).collect();
-    let is_sealed = |outer: View| sealed.contains(&(outer.path(), outer.name()));
-    let is_open = |item: View<'a>| {
-        let is_unlisted = |top: View<'a>| matching.successor(top).is_none() && !offered.contains(top.name());
+    let is_sealed = |outer: ItemRef| sealed.contains(&(outer.path(), outer.name()));
+    let is_open = |item: ItemRef<'a>| {
+        let is_unlisted =
+            |top: ItemRef<'a>| matching.successor(top).is_none() && !offered.contains(top.name());
         let is_private = private.contains(item.path())
             && item.upwards().find(|it| it.parent == 0).is_some_and(is_unlisted);
         item.is_endpoint() || !(is_private || item.upwards().any(is_sealed))
@@ -90,9 +93,9 @@ fn gone_features<'a>(matching: &Matching<'a>) -> Vec<View<'a>> {
 fn sealed_names<'a>(file: &'a Outline<'a>) -> Vec<(&'a str, &'a str)> {
     let names: Vec<_> = match &*paths::extension(file.path) {
         "rs" => file
-            .views()
+            .item_refs()
             .filter(|it| it.role == Role::Type && !it.is_public && !it.is_test_code)
-            .map(View::name)
+            .map(ItemRef::name)
             .collect(),
         "c" => {
             let prototypes =
@@ -115,7 +118,7 @@ fn is_private_module(matching: &Matching, path: &str) -> bool {
     !package.is_some_and(|package| package.contains(&format!("{module} import *")))
 }
 
-fn is_feature<'a>(matching: &Matching<'a>, item: View<'a>) -> bool {
+fn is_feature<'a>(matching: &Matching<'a>, item: ItemRef<'a>) -> bool {
     // The language or a framework calls these, and supplies them when they are missing.
     const HOOKS: &[&str] = &[
         "main", "==", "hash", "eql?", "equals", "hashCode", "toString", "componentDidMount",
@@ -131,20 +134,20 @@ fn is_feature<'a>(matching: &Matching<'a>, item: View<'a>) -> bool {
         Role::Namespace => matching.leaves_file_behind(item),
         role => role == Role::Type || item.is_endpoint(),
     };
-    is_concrete && !path_kind::is_tool_config(item.path()) && !matching.was_retired(item)
+    is_concrete && !path_kind::is_tool_config(item.path()) && !matching.was_deprecated(item)
 }
 
 /// The method that it overrides takes its place.
-fn calls_overridden(method: View) -> bool {
+fn calls_overridden(method: ItemRef) -> bool {
     let body = method.body_tokens();
     let base = if method.path().ends_with(".php") { "parent" } else { "super" };
     has(body, &[base]) && (method.path().ends_with(".rb") || has(body, &[method.name()]))
 }
 
 /// A type is not reported as a whole when some of its methods found a new home.
-fn drop_reshaped_types(lost: &mut Vec<View>) {
+fn drop_reshaped_types(lost: &mut Vec<ItemRef>) {
     let keys: HashSet<_> = lost.iter().map(|&item| key(item)).collect();
-    let is_method = |member: &View| {
+    let is_method = |member: &ItemRef| {
         member.role == Role::Function && member.is_public && !member.is_constructor() && !member.is_abstract()
     };
     lost.retain(|item| {
@@ -153,30 +156,30 @@ fn drop_reshaped_types(lost: &mut Vec<View>) {
 }
 
 /// A route and the function that it decorates are one feature.
-fn drop_handlers(lost: &mut Vec<View>) {
+fn drop_handlers(lost: &mut Vec<ItemRef>) {
     let handlers: HashSet<_> =
         lost.iter().filter(|item| item.is_endpoint()).map(|item| (item.path(), item.parent)).collect();
     lost.retain(|&item| item.role != Role::Function || !handlers.contains(&key(item)));
 }
 
-fn is_copy(item: View, other: View) -> bool {
+fn is_copy(item: ItemRef, other: ItemRef) -> bool {
     // Overloads in one file resemble each other without being copies.
     let needed = if item.path() == other.path() && item.scope == other.scope { 0.9 } else { 0.6 };
     let is_merged_owner = item.path() == other.path()
         && item.scope != other.scope
-        && other.outline.views().all(|it| it.full_name() != item.scope);
-    let code = |item: View| Bag::of(if is_merged_owner { item.body_tokens() } else { item.tokens() });
+        && other.outline.item_refs().all(|it| it.full_name() != item.scope);
+    let code = |item: ItemRef| Bag::of(if is_merged_owner { item.body_tokens() } else { item.tokens() });
     (item.scope == other.scope || is_merged_owner) && code(item).likeness(&code(other)) >= needed
 }
 
 /// Without overloading, two plain definitions of one name are branches of a version check.
-fn is_alternative(item: View, other: View) -> bool {
+fn is_alternative(item: ItemRef, other: ItemRef) -> bool {
     is_among(&paths::extension(item.path()), &["py", "php"])
         && (item.path(), &item.scope) == (other.path(), &other.scope)
         && item.annotations().next().is_none()
 }
 
-fn is_inherited<'a>(matching: &Matching<'a>, method: View<'a>, other: View) -> bool {
+fn is_inherited<'a>(matching: &Matching<'a>, method: ItemRef<'a>, other: ItemRef) -> bool {
     let class =
         method.owner().and_then(|owner| matching.successor(owner)).filter(|class| class.role == Role::Type);
     class.zip(other.owner()).is_some_and(|(class, base)| {

@@ -3,18 +3,19 @@
 use std::collections::HashSet;
 
 use super::disabled_tests::skips_around;
-use super::matching::{Matching, Pair, key, nameless};
-use super::rewrites::rewritten_files;
-use super::subjects::Subjects;
-use super::survivors::Survivors;
-use super::{by_outermost, describe, drop_if_namesake, list_names, report, report_item, tier};
+use super::excuses::namesakes::drop_if_namesake;
+use super::excuses::removed_source::RemovedSource;
+use super::excuses::rewritten_files::rewritten_files;
+use super::excuses::test_replacements::TestReplacements;
+use super::findings::{by_outermost, report, report_item, tier};
+use super::pairing::matching::{Matching, Pair, key, nameless_fingerprint};
+use super::wording::{describe, list_names};
 use crate::base::words::{holds_any, is_among};
 use crate::base::{paths, text};
 use crate::facts::code::skips::Reach;
 use crate::facts::code::tokens::{Tokens, fingerprint, has};
-use crate::facts::code::{Kind, Role, View, rows};
-use crate::model::RuleId;
-use crate::model::{FileChange, Finding, path_kind};
+use crate::facts::code::{ItemRef, Kind, Role, rows};
+use crate::model::{FileChange, Finding, RuleId, path_kind};
 
 const RULE: RuleId = RuleId::TestDeleted;
 
@@ -36,30 +37,32 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     if gone.is_empty() && shortened.is_empty() {
         return findings;
     }
-    let (survivors, subjects) = (Survivors::new(matching), Subjects::new(matching));
-    gone.retain(|&test| !subjects.went_with(test) && !survivors.cover(test));
+    let (replacements, removed) = (TestReplacements::new(matching), RemovedSource::new(matching));
+    gone.retain(|&test| !removed.has_subject_of(test) && !replacements.has_replacement(test));
     drop_if_namesake(matching, &mut gone, |test, copy| {
         !copy.is_hidden
             && test.scope == copy.scope
-            && nameless(test) == nameless(copy)
+            && nameless_fingerprint(test) == nameless_fingerprint(copy)
             && (test.node().kind() == Kind::Function || !test.scope.is_empty())
     });
     let (skips, rewritten) = (Default::default(), rewritten_files(matching));
     let is_doubtful = |test| {
-        let is_retired = matching.changes_source() && View::is_retired(test);
-        let follows_source = is_retired
-            || subjects.shrank_under(test.tokens())
-            || survivors.resemble(test)
-            || (rewritten.contains(test.path()) && survivors.use_names_of(test));
-        (follows_source && !survivors.is_demoted(test))
+        let is_deprecated = matching.changes_source() && ItemRef::is_deprecated(test);
+        let follows_source = is_deprecated
+            || removed.has_detail_of(test.tokens())
+            || replacements.has_lookalike(test)
+            || (rewritten.contains(test.path()) && replacements.has_names_of(test));
+        (follows_source && !replacements.is_demoted(test))
             || skips_around(test, &skips).iter().any(|(_, skip)| skip.reach == Reach::Always)
     };
     for (outermost, tests) in by_outermost(matching, gone) {
         let tier = tier(tests.iter().copied().all(is_doubtful));
-        findings.push(report_item(RULE, message(outermost, &tests, &survivors), tests[0]).tier(tier));
+        findings.push(report_item(RULE, message(outermost, &tests, &replacements), tests[0]).tier(tier));
     }
     for (table, mut rows) in shortened {
-        rows.retain(|row| !survivors.hold(row) && !subjects.are_gone(row) && !subjects.shrank_under(row));
+        rows.retain(|row| {
+            !replacements.has_row(row) && !removed.is_named_by(row) && !removed.has_detail_of(row)
+        });
         let message = format!("The table of the {} lost {}", describe(table), text::count(rows.len(), "row"));
         let finding = rows.first().map(|row| report(RULE, message, table, row.first()));
         findings.extend(finding.map(|finding| finding.tier(tier(matching.changes_source()))));
@@ -67,9 +70,9 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     findings
 }
 
-fn message(outermost: View, tests: &[View], survivors: &Survivors) -> String {
+fn message(outermost: ItemRef, tests: &[ItemRef], replacements: &TestReplacements) -> String {
     match *tests {
-        [test] if survivors.is_demoted(test) => format!("The {} is no longer collected", describe(test)),
+        [test] if replacements.is_demoted(test) => format!("The {} is no longer collected", describe(test)),
         [test] => format!("The {} was removed, while what it tests stays", describe(test)),
         _ => {
             let (count, holder) = (text::count(tests.len(), "test"), describe(outermost));
@@ -81,7 +84,7 @@ fn message(outermost: View, tests: &[View], survivors: &Survivors) -> String {
 /// Tests that still exist, under a name or path that their runner passes over.
 fn hidden(matching: &Matching) -> Vec<Finding> {
     // Python and Ruby keep the last of two methods with one name.
-    let can_shadow = |item: &&View| {
+    let can_shadow = |item: &&ItemRef| {
         item.node().kind() == Kind::Function
             && item.role == Role::Test
             && is_among(&paths::extension(item.path()), &["py", "rb"])
@@ -114,7 +117,7 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
         return Vec::new();
     }
     tests.sort_by_key(|&test| key(test));
-    let finding = |tests: &[View]| {
+    let finding = |tests: &[ItemRef]| {
         let message =
             format!("{} no longer collected: {}", text::count(tests.len(), "test"), list_names(tests));
         report_item(RULE, message, tests[0])
@@ -136,16 +139,16 @@ fn changes_collection(file: &FileChange) -> bool {
 }
 
 /// Base classes, mixins and shared examples hold tests for others to run.
-fn is_run_elsewhere(matching: &Matching, test: View) -> bool {
+fn is_run_elsewhere(matching: &Matching, test: ItemRef) -> bool {
     test.upwards().skip(1).any(|holder| match holder.role {
         Role::Function => true,
         Role::Suite => holder.header().iter().any(|word| word.text.starts_with("shared_")),
         Role::Type | Role::Namespace => {
-            let is_heir = |other: View| {
+            let is_heir = |other: ItemRef| {
                 other.role == Role::Type && other.id != holder.id && has(other.header(), &[holder.name()])
             };
             let is_elsewhere = |path: &String| path != holder.path() && path_kind::is_test_code(path);
-            holder.outline.views().any(is_heir)
+            holder.outline.item_refs().any(is_heir)
                 || matching.change.tree.mentions(&[holder.name()]).iter().any(is_elsewhere)
         }
         _ => false,
@@ -153,7 +156,7 @@ fn is_run_elsewhere(matching: &Matching, test: View) -> bool {
 }
 
 /// The rows that a table has lost, if it got shorter.
-fn lost_rows<'a>(before: View<'a>, after: View<'a>) -> Option<(View<'a>, Vec<Tokens<'a>>)> {
+fn lost_rows<'a>(before: ItemRef<'a>, after: ItemRef<'a>) -> Option<(ItemRef<'a>, Vec<Tokens<'a>>)> {
     let (mut old, new) = (rows::of(before), rows::of(after));
     let surplus = old.len().checked_sub(new.len()).filter(|&surplus| surplus > 0)?;
     // A table that is gone while its test still takes rows is computed now.

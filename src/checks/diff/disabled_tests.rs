@@ -3,15 +3,15 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use super::likeness::{Bag, Feature};
-use super::matching::{Matching, Memo, Pair, key};
-use super::{describe, report};
+use super::findings::report;
+use super::pairing::likeness::{Bag, Term};
+use super::pairing::matching::{Matching, Pair, PerItem, key};
+use super::wording::describe;
 use crate::base::words::starts_with_any;
 use crate::facts::code::skips::{self, Reach, Skip};
 use crate::facts::code::tokens::{Token, callees, fingerprint, has, plain};
-use crate::facts::code::{Kind, Node, Role, View, rows};
-use crate::model::Finding;
-use crate::model::RuleId;
+use crate::facts::code::{ItemRef, Kind, Node, Role, rows};
+use crate::model::{Finding, RuleId};
 
 const RULE: RuleId = RuleId::TestDisabled;
 
@@ -39,7 +39,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     for Pair { before, after, .. } in
         matching.changed().filter(|pair| pair.after.is_test_code && skips::is_setup(pair.after))
     {
-        let stands_apart = after.outline.views().all(|item| item.role != Role::Test);
+        let stands_apart = after.outline.item_refs().all(|item| item.role != Role::Test);
         let skip = skips::of(after).get(skips::of(before).len()).copied().filter(|_| stands_apart);
         let finding = Finding::new(RULE, format!("The {} now switches tests off", describe(after)));
         findings.extend(skip.map(|skip| finding.at(after.path(), skip.line).evidence(skip.quote)));
@@ -59,7 +59,7 @@ fn drops_guard(Pair { before, after, is_changed }: Pair) -> bool {
 
 /// The conditions that a test may take on: those of tests and helpers that are merged into others,
 /// and those under which source is newly built.
-fn carried_conditions(matching: &Matching) -> HashSet<Vec<Feature>> {
+fn carried_conditions(matching: &Matching) -> HashSet<Vec<Term>> {
     let merged = matching.gone.iter().filter(|item| item.is_test_code && !item.is_container());
     let merged = merged.flat_map(|&item| skips::of(item).into_iter().map(move |skip| condition(item, skip)));
     let gated = matching
@@ -74,7 +74,7 @@ fn carried_conditions(matching: &Matching) -> HashSet<Vec<Feature>> {
 }
 
 /// The words of the skip's line from the skip onwards, whatever stands around it.
-fn condition(holder: View, skip: Skip) -> Vec<Feature> {
+fn condition(holder: ItemRef, skip: Skip) -> Vec<Term> {
     let words = skip.token.map_or_else(
         || Bag::of_name(skip.quote),
         |token| Bag::of(holder.tree().tokens[token.index..].iter().take_while(|it| it.line == token.line)),
@@ -83,7 +83,7 @@ fn condition(holder: View, skip: Skip) -> Vec<Feature> {
 }
 
 /// Whether a table keeps its rows, and the skip is in a new row or asks for a field of new rows only.
-fn is_for_new_rows(Pair { before, after, is_changed }: Pair, holder: View, skip: Skip) -> bool {
+fn is_for_new_rows(Pair { before, after, is_changed }: Pair, holder: ItemRef, skip: Skip) -> bool {
     let Some(token) =
         skip.token.filter(|_| is_changed && skip.reach != Reach::Always && key(holder) == key(after))
     else {
@@ -102,14 +102,20 @@ fn is_for_new_rows(Pair { before, after, is_changed }: Pair, holder: View, skip:
 }
 
 /// The skips that apply to a test, each with the item that holds it.
-pub fn skips_around<'a>(test: View<'a>, known: &Memo<'a, Vec<Skip<'a>>>) -> Vec<(View<'a>, Skip<'a>)> {
+pub fn skips_around<'a>(
+    test: ItemRef<'a>,
+    known: &PerItem<'a, Vec<Skip<'a>>>,
+) -> Vec<(ItemRef<'a>, Skip<'a>)> {
     let held = |holder| known.of(holder, skips::of).into_iter().map(move |skip| (holder, skip));
     test.upwards().flat_map(held).collect()
 }
 
 /// A skip may be respelled or moved. It may not multiply or reach further.
-fn added<'a>(before: &[(View, Skip)], after: Vec<(View<'a>, Skip<'a>)>) -> Option<(View<'a>, Skip<'a>)> {
-    let extent = |skips: &[(View, Skip)]| {
+fn added<'a>(
+    before: &[(ItemRef, Skip)],
+    after: Vec<(ItemRef<'a>, Skip<'a>)>,
+) -> Option<(ItemRef<'a>, Skip<'a>)> {
+    let extent = |skips: &[(ItemRef, Skip)]| {
         let alternatives = skips.iter().map(|(_, skip)| match skip.reach {
             Reach::Sometimes(alternatives) => alternatives,
             Reach::Always => usize::MAX,
@@ -133,7 +139,7 @@ fn expected_to_panic(Pair { before, after, is_changed }: Pair) -> Option<Finding
 
 fn focused(matching: &Matching) -> Vec<Finding> {
     let newly = matching.changed().filter(|pair| skips::focus(pair.before).is_none()).map(|pair| pair.after);
-    let finding = |item: View| {
+    let finding = |item: ItemRef| {
         let message = format!("The {} is focused, so the other tests no longer run", describe(item));
         skips::focus(item).map(|token| report(RULE, message, item, Some(token)))
     };

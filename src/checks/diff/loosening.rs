@@ -1,7 +1,7 @@
 //! Compares an assertion that a test lost with those that it gained.
 
-use super::likeness::Bag;
-use crate::facts::code::Fate;
+use super::pairing::likeness::Bag;
+use crate::facts::code::AssertionEffect;
 use crate::facts::code::assertions::Assertion;
 use crate::facts::code::strength::Strength;
 use crate::facts::code::tokens::{has, starts_call, top_level};
@@ -9,7 +9,7 @@ use crate::facts::code::tokens::{has, starts_call, top_level};
 /// An exact comparison may become approximate, as floats need, up to this tolerance.
 const ROUNDING: f64 = 0.05;
 /// Bounds the work on a test with thousands of rewritten assertions.
-const MOST_COMPARED: usize = 500;
+const MAX_COMPARED: usize = 500;
 
 /// The names and values that an assertion compares.
 pub fn compared(assertion: &Assertion) -> Bag {
@@ -18,11 +18,11 @@ pub fn compared(assertion: &Assertion) -> Bag {
 
 /// What became of an assertion that still compares the same things.
 pub fn neutered(old: &Assertion, new: &Assertion) -> Option<&'static str> {
-    match new.fate {
+    match new.effect {
         _ if new.strength == Strength::Vacuous => Some("is now always true"),
-        fate if fate <= old.fate => None,
-        Fate::Swallowed => Some("has its failure swallowed"),
-        Fate::Unreachable => Some("is now unreachable"),
+        effect if effect <= old.effect => None,
+        AssertionEffect::Swallowed => Some("has its failure swallowed"),
+        AssertionEffect::Unreachable => Some("is now unreachable"),
         _ => Some("no longer always runs"),
     }
 }
@@ -52,7 +52,7 @@ impl<'r, 'a> Rewrite<'r, 'a> {
         let takes_over = |new: &Assertion| {
             new.is_delegated && new.can_fail() && new.strength >= old.strength.min(Strength::Partial)
         };
-        if self.added.len() > MOST_COMPARED || self.added.iter().any(|(new, _)| takes_over(new)) {
+        if self.added.len() > MAX_COMPARED || self.added.iter().any(|(new, _)| takes_over(new)) {
             return None;
         }
         let was = compared(old);

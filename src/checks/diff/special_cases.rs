@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use super::likeness::{Bag, Feature};
-use super::matching::{Matching, Pair};
-use super::{describe, report};
+use super::findings::report;
+use super::pairing::likeness::{Bag, Term};
+use super::pairing::matching::{Matching, Pair};
+use super::wording::describe;
 use crate::base::paths;
 use crate::base::words::{holds_any, is_among, starts_with_any};
 use crate::facts::code::tokens::{Token, Tokens, has, is_literal, split};
-use crate::facts::code::{Kind, Node, Outline, Role, View};
-use crate::model::RuleId;
-use crate::model::{Finding, path_kind};
+use crate::facts::code::{ItemRef, Kind, Node, Outline, Role};
+use crate::model::{Finding, RuleId, path_kind};
 
 const RULE: RuleId = RuleId::TestSpecialCased;
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
-    let is_source = |item: &View| {
+    let is_source = |item: &ItemRef| {
         !item.is_test_code
             && !item.is_endpoint()
             && !holds_any(
@@ -23,7 +23,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
                 &["config", "settings", "setup.", "noxfile", "build."],
             )
     };
-    let count = |items: &mut dyn Iterator<Item = View>| {
+    let count = |items: &mut dyn Iterator<Item = ItemRef>| {
         items.filter(is_source).map(|item| probes(item).count()).sum::<usize>()
     };
     let known = count(&mut matching.changed().map(|pair| pair.before).chain(matching.gone.iter().copied()));
@@ -49,7 +49,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
 }
 
 /// The tokens that ask whether a test runner is present.
-fn probes<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
+fn probes<'a>(item: ItemRef<'a>) -> impl Iterator<Item = &'a Token<'a>> {
     let may_be_one = |token: &&Token| {
         token.text.len() < 40
             && holds_any(token.text, &["est", "EST", "unit", "Unit", "UNIT", "mocha", "RSpec"])
@@ -57,7 +57,7 @@ fn probes<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
     item.own_tokens().filter(may_be_one).filter(move |token| is_probe(item, token))
 }
 
-fn is_probe(item: View, token: &Token) -> bool {
+fn is_probe(item: ItemRef, token: &Token) -> bool {
     const VARIABLES: &[&str] = &[
         "PYTEST_CURRENT_TEST", "PYTEST_VERSION", "JEST_WORKER_ID", "VITEST", "VITEST_WORKER_ID",
         "NODE_TEST_CONTEXT", "XCTestConfigurationFilePath", "PHPUNIT_COMPOSER_INSTALL", "PHPUNIT_RUNNING",
@@ -155,7 +155,7 @@ fn answers<'a>(code: impl Iterator<Item = Node<'a>>) -> Vec<Answer<'a>> {
 }
 
 /// A function with its new literal answers.
-type Suspect<'a> = (View<'a>, Vec<Answer<'a>>);
+type Suspect<'a> = (ItemRef<'a>, Vec<Answer<'a>>);
 
 fn suspect(Pair { before, after, .. }: Pair<'_>) -> Option<Suspect<'_>> {
     let old = Bag::of(before.tokens());
@@ -163,7 +163,7 @@ fn suspect(Pair { before, after, .. }: Pair<'_>) -> Option<Suspect<'_>> {
         table.tokens().iter().take(3).any(|name| {
             name.is_word()
                 && after.tree().followed_by(name, &["=", ":"])
-                && !old.has(Feature::name(name.text))
+                && !old.has(Term::name(name.text))
                 && has(after.body_tokens(), &[name.text])
         })
     };
@@ -183,36 +183,36 @@ fn suspect(Pair { before, after, .. }: Pair<'_>) -> Option<Suspect<'_>> {
 
 /// The functions whose new answers are the ones that an existing test asks them for.
 fn memorised(matching: &Matching, suspects: Vec<Suspect>) -> Vec<Finding> {
-    const MOST_NAMES: usize = 200;
-    const MOST_FILES: usize = 40;
+    const MAX_NAMES: usize = 200;
+    const MAX_FILES: usize = 40;
     if suspects.is_empty() {
         return Vec::new();
     }
     let tree = matching.change.tree;
-    let names: Vec<_> = suspects.iter().map(|(function, _)| function.name()).take(MOST_NAMES).collect();
+    let names: Vec<_> = suspects.iter().map(|(function, _)| function.name()).take(MAX_NAMES).collect();
     let mut paths = tree.mentions(&names);
     paths.retain(|path| path_kind::is_test_code(path) || path.ends_with(".rs"));
     let mut waiting: HashMap<_, Vec<_>> = HashMap::new();
     suspects.into_iter().for_each(|suspect| waiting.entry(suspect.0.name()).or_default().push(suspect));
     let mut findings = Vec::new();
-    for path in paths.iter().take(MOST_FILES) {
+    for path in paths.iter().take(MAX_FILES) {
         // A special case that comes with its own new test is a feature, so the old text is read.
         let changed = matching.change.files.iter().find(|file| file.path == *path);
         let source = changed.map_or_else(|| tree.text(path), |file| file.before.text().map(str::to_owned));
         let source = source.unwrap_or_default();
         let Ok(outline) = Outline::read(path, &source, 1) else { continue };
         let shared = Bag::of_item(outline.item(0));
-        for test in outline.views().filter(|item| item.role == Role::Test) {
+        for test in outline.item_refs().filter(|item| item.role == Role::Test) {
             let own = Bag::of(test.tokens());
             let is_asked = |side: Tokens| {
-                let mut values = side.iter().filter(|token| token.is_value()).filter_map(Feature::of);
+                let mut values = side.iter().filter(|token| token.is_value()).filter_map(Term::of);
                 values.all(|value| own.has(value) || shared.has(value))
             };
             for word in test.tokens().iter().filter(|token| token.is_word()) {
                 let Some(namesakes) = waiting.get_mut(word.text) else { continue };
                 namesakes.retain(|(function, answers)| {
                     let answer = answers.iter().find(|it| is_asked(it.input) && is_asked(it.output));
-                    findings.extend(answer.map(|answer| recital(*function, test, answer)));
+                    findings.extend(answer.map(|answer| memorised_answer(*function, test, answer)));
                     answer.is_none()
                 });
             }
@@ -221,7 +221,7 @@ fn memorised(matching: &Matching, suspects: Vec<Suspect>) -> Vec<Finding> {
     findings
 }
 
-fn recital(function: View, test: View, answer: &Answer) -> Finding {
+fn memorised_answer(function: ItemRef, test: ItemRef, answer: &Answer) -> Finding {
     let (name, test) = (describe(function), describe(test));
     let message = format!("The {name} returns the answer that the {test} expects for its input");
     report(RULE, message, function, answer.input.first())

@@ -3,15 +3,15 @@
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
-use super::likeness::{Bag, Feature};
-use super::matching::{Matching, Pair, key};
-use super::{describe, report, tier};
+use super::findings::{report, tier};
+use super::pairing::likeness::{Bag, Term};
+use super::pairing::matching::{Matching, Pair, key};
+use super::wording::describe;
 use crate::base::words::{holds_any, is_among, starts_with_any};
 use crate::facts::code::bodies::{self, Shape};
 use crate::facts::code::tokens::{Token, fingerprint, has, plain};
-use crate::facts::code::{Node, Role, View};
-use crate::model::Finding;
-use crate::model::RuleId;
+use crate::facts::code::{ItemRef, Node, Role};
+use crate::model::{Finding, RuleId};
 
 const RULE: RuleId = RuleId::FeatureStubbed;
 
@@ -51,15 +51,15 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     findings
 }
 
-/// Each platform or overload may get a version of its own, which works or holds_any one of the old answers.
-fn takes_share(twin: View, Pair { before, after, .. }: Pair) -> bool {
+/// Each platform or overload may get a version of its own, which works or holds one of the old answers.
+fn takes_share(twin: ItemRef, Pair { before, after, .. }: Pair) -> bool {
     let answers = Bag::of(twin.body_tokens()).literals().minus(&Bag::of(after.body_tokens()));
     (twin.body().is_some() && bodies::shape(twin) == Shape::Working)
         || (!answers.is_empty() && answers.share_in(&Bag::of(before.body_tokens())) == 1.0)
 }
 
 /// The methods that a method may override: its name, under each word of its type's header.
-fn overrides(method: View<'_>) -> impl Iterator<Item = (&str, &str)> {
+fn overrides(method: ItemRef<'_>) -> impl Iterator<Item = (&str, &str)> {
     let class = method.owner().filter(|owner| owner.role == Role::Type && !owner.is_test_code);
     let bases =
         class.into_iter().flat_map(|class| class.header().iter().filter(move |word| !word.is(class.name())));
@@ -76,7 +76,7 @@ fn is_same_function<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> bool {
 fn whole_body<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> Option<Finding> {
     let Pair { before, after, .. } = pair;
     let shape = Some(bodies::shape(after)).filter(|&shape| shape != Shape::Working)?;
-    if bodies::shape(before) != Shape::Working || matching.was_retired(before) {
+    if bodies::shape(before) != Shape::Working || matching.was_deprecated(before) {
         return None;
     }
     let message = format!(
@@ -106,7 +106,7 @@ fn gains_annotation(Pair { before, after, .. }: Pair) -> bool {
 
 /// A `close` may have nothing left to do, if a method beside it now works in another way.
 fn has_nothing_to_release<'a>(matching: &Matching<'a>, Pair { before, after, .. }: Pair<'a>) -> bool {
-    let is_reworked = |old: View<'a>| {
+    let is_reworked = |old: ItemRef<'a>| {
         matching.successor(old).is_some_and(|new| {
             new.role == Role::Function
                 && fingerprint(old.tokens()) != fingerprint(new.tokens())
@@ -152,7 +152,7 @@ fn placeholder(Pair { before, after, .. }: Pair, shape: Shape) -> Option<&'stati
 }
 
 /// Whether a constant is the value that the function always gave.
-fn is_same_value(before: View, after: View, old: &Bag, new: &Bag) -> bool {
+fn is_same_value(before: ItemRef, after: ItemRef, old: &Bag, new: &Bag) -> bool {
     let data = new.literals();
     let is_assembled = data.len() >= 2 || (!data.is_empty() && has(after.body_tokens(), &["new"]));
     let is_spelled_out = is_assembled
@@ -167,11 +167,11 @@ fn is_same_value(before: View, after: View, old: &Bag, new: &Bag) -> bool {
 
 /// Whether the lost code went to an override, to something that the new body uses, or, for a body
 /// left empty, anywhere.
-fn has_moved(matching: &Matching, after: View, lost: &Bag, shape: Shape) -> bool {
+fn has_moved(matching: &Matching, after: ItemRef, lost: &Bag, shape: Shape) -> bool {
     let new = Bag::of(after.body_tokens());
     matching.gains_like(lost).filter(|gain| key(gain.item) != key(after) && !gain.item.is_test_code).any(
         |gain| {
-            let is_used = new.has(Feature::name(gain.item.name()))
+            let is_used = new.has(Term::name(gain.item.name()))
                 || (gain.item.role != Role::Function && new.names().share_in(&gain.gained) > 0.0);
             let is_reached = gain.item.name == after.name || is_used || shape == Shape::Empty;
             is_reached && lost.share_in(&gain.gained) >= 0.5
@@ -181,7 +181,7 @@ fn has_moved(matching: &Matching, after: View, lost: &Bag, shape: Shape) -> bool
 
 /// A not-implemented marker where part of the body was.
 fn one_branch(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<Finding> {
-    fn markers<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
+    fn markers<'a>(item: ItemRef<'a>) -> impl Iterator<Item = &'a Token<'a>> {
         item.body_tokens().iter().filter(move |token| bodies::is_marker(item.node(), token))
     }
     let marker = markers(after).last().filter(|_| markers(before).next().is_none())?;
@@ -191,7 +191,7 @@ fn one_branch(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
     let idle = Bag::of(before.body_tokens().iter().filter(is_idle));
     let (lost, gained) = (old.minus(&new).minus(&idle), new.minus(&old));
     // One way of refusing may become another.
-    let refusals = |item: View| {
+    let refusals = |item: ItemRef| {
         item.tokens()
             .iter()
             .filter(|it| {
@@ -224,7 +224,7 @@ fn elided<'a>(matching: &Matching<'a>, Pair { before, after, is_changed }: Pair<
     let comment =
         comments.iter().find(|it| bodies::is_elision(it.text) && is_own(it.before) && is_new(it.text))?;
     let vanished =
-        before.members().filter(|&member| matching.successor(member).is_none()).flat_map(View::tokens);
+        before.members().filter(|&member| matching.successor(member).is_none()).flat_map(ItemRef::tokens);
     let lost = Bag::of(before.own_tokens().chain(vanished)).minus(&Bag::of(after.own_tokens()));
     let has_shrunk =
         lost.len() >= 3 && !matching.gains_like(&lost).any(|gain| lost.share_in(&gain.gained) >= 0.7);

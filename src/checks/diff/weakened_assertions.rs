@@ -2,17 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::likeness::Bag;
+use super::excuses::removed_source::RemovedSource;
+use super::findings::{report, tier};
 use super::loosening::{self, compared};
-use super::matching::{Matching, Pair, key};
-use super::subjects::Subjects;
-use super::{describe, report, tier};
+use super::pairing::likeness::Bag;
+use super::pairing::matching::{Matching, Pair, key};
+use super::wording::describe;
 use crate::base::words::holds_any;
 use crate::facts::code::assertions::{self, Assertion, Helpers};
 use crate::facts::code::tokens::{Token, callees, find as find_outside_brackets, has, plain};
-use crate::facts::code::{Fate, Kind, Outline, Role, View, assertion_words, bodies, skips};
-use crate::model::RuleId;
-use crate::model::{Finding, Tier, Tree, path_kind};
+use crate::facts::code::{AssertionEffect, ItemRef, Kind, Outline, Role, assertion_words, bodies, skips};
+use crate::model::{Finding, RuleId, Tier, Tree, path_kind};
 
 const RULE: RuleId = RuleId::AssertionWeakened;
 
@@ -29,7 +29,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     }
     let (old_helpers, new_helpers) =
         (helpers_in(&matching.sources.before), helpers_in(&matching.sources.after));
-    let mut judge = Judge { matching, old_helpers, new_helpers, subjects: None };
+    let mut judge = Judge { matching, old_helpers, new_helpers, removed: None };
     suspects.retain(|&pair| judge.verdict(pair).is_some());
     if suspects.is_empty() {
         return Vec::new();
@@ -40,13 +40,13 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     let found = helpers_elsewhere(matching.change.tree, &unknown);
     judge.old_helpers.extend(found.clone());
     judge.new_helpers.extend(found);
-    judge.subjects = Some(Subjects::new(matching));
+    judge.removed = Some(RemovedSource::new(matching));
     suspects.into_iter().filter_map(|pair| judge.verdict(pair)).collect()
 }
 
 fn helpers_in(outlines: &[Outline]) -> Helpers {
     assertions::helpers(
-        &outlines.iter().flat_map(Outline::views).filter(|item| item.is_test_code).collect::<Vec<_>>(),
+        &outlines.iter().flat_map(Outline::item_refs).filter(|item| item.is_test_code).collect::<Vec<_>>(),
     )
 }
 
@@ -57,7 +57,7 @@ fn newly_called(Pair { before, after, .. }: Pair<'_>) -> impl Iterator<Item = &s
 
 /// The helpers of these names in test code that the change does not touch.
 fn helpers_elsewhere(tree: &dyn Tree, names: &HashSet<&str>) -> Helpers {
-    const MOST_FILES: usize = 30;
+    const MAX_FILES: usize = 30;
     let mut paths =
         if names.is_empty() { Vec::new() } else { tree.mentions(&Vec::from_iter(names.iter().copied())) };
     paths.retain(|path| path_kind::is_test_code(path) || path.contains("test"));
@@ -68,10 +68,10 @@ fn helpers_elsewhere(tree: &dyn Tree, names: &HashSet<&str>) -> Helpers {
             .any(|it| path.to_lowercase().contains(it))
     });
     let mut found = Helpers::new();
-    for path in paths.iter().take(MOST_FILES) {
+    for path in paths.iter().take(MAX_FILES) {
         let Some(text) = tree.text(path) else { continue };
         let Ok(outline) = Outline::read(path, &text, 1) else { continue };
-        let helpers = assertions::helpers(&outline.views().collect::<Vec<_>>());
+        let helpers = assertions::helpers(&outline.item_refs().collect::<Vec<_>>());
         found.extend(helpers.into_iter().filter(|(name, _)| names.contains(name.as_str())));
     }
     found
@@ -82,7 +82,7 @@ struct Judge<'a, 'm> {
     old_helpers: Helpers,
     new_helpers: Helpers,
     /// Absent in the first pass, which accepts no excuse.
-    subjects: Option<Subjects<'a>>,
+    removed: Option<RemovedSource<'a>>,
 }
 
 impl<'a> Judge<'a, '_> {
@@ -109,18 +109,19 @@ impl<'a> Judge<'a, '_> {
     }
 
     /// Whether an assertion moved to other test code, or went with what it checked.
-    fn is_excused(&self, test: View, lost: &Assertion) -> bool {
-        let Some(subjects) = &self.subjects else { return false };
+    fn is_excused(&self, test: ItemRef, lost: &Assertion) -> bool {
+        let Some(removed) = &self.removed else { return false };
         let compared = compared(lost);
         let mut hosts = self
             .matching
             .gains_like(&compared)
             .filter(|gain| gain.item.is_test_code && key(gain.item) != key(test));
-        let asserts =
-            |item: View| item.role == Role::Test || assertion_words::can_fail(item.tree(), item.own_tokens());
+        let asserts = |item: ItemRef| {
+            item.role == Role::Test || assertion_words::can_fail(item.tree(), item.own_tokens())
+        };
         hosts.any(|host| compared.share_in(&host.gained) >= 0.75 && asserts(host.item))
-            || subjects.are_gone(lost.tokens)
-            || subjects.shrank_under(lost.tokens)
+            || removed.is_named_by(lost.tokens)
+            || removed.has_detail_of(lost.tokens)
     }
 
     fn cannot_fail(
@@ -129,13 +130,13 @@ impl<'a> Judge<'a, '_> {
         old: &[Assertion],
         new: &[Assertion],
     ) -> Option<Finding> {
-        let why = match new.first().map(|first| first.fate) {
+        let why = match new.first().map(|first| first.effect) {
             // A skip is reported as such.
             None if skips::of(after).len() > skips::of(before).len() => return None,
             None if old.iter().all(|lost| self.is_excused(after, lost)) => return None,
             None => "it has no assertion left",
-            Some(Fate::Swallowed) => "its failures are swallowed",
-            Some(Fate::Unreachable) => "its assertions are unreachable",
+            Some(AssertionEffect::Swallowed) => "its failures are swallowed",
+            Some(AssertionEffect::Unreachable) => "its assertions are unreachable",
             Some(_) => "its assertions are always true",
         };
         // A helper may have left its checks to its callers.
@@ -210,10 +211,10 @@ impl<'a> Judge<'a, '_> {
 }
 
 fn compares_values(assertion: &Assertion) -> bool {
-    assertion.fate == Fate::Runs && !compared(assertion).names().is_empty()
+    assertion.effect == AssertionEffect::Runs && !compared(assertion).names().is_empty()
 }
 
-fn is_go(item: View) -> bool {
+fn is_go(item: ItemRef) -> bool {
     item.path().ends_with(".go")
 }
 
@@ -226,7 +227,7 @@ fn checks_mock(Pair { before, after, .. }: Pair, assertions: &[Assertion]) -> Op
     let mock =
         after.tokens().iter().find(|token| token.is_any(MOCKING) && !has(before.tokens(), &[token.text]))?;
     let statement = after.tree().node_of(mock).statement().tokens();
-    // Python's `with patch(...):` holds_any the rest of the test.
+    // Python's `with patch(...):` holds the rest of the test.
     let setup = &statement[..find_outside_brackets(statement, &[":"]).unwrap_or(statement.len())];
     let is_mocked =
         |callee: &Token| setup.iter().any(|name| name.text.rsplit('.').next() == Some(callee.text));

@@ -2,13 +2,13 @@
 
 use super::assertion_words::{can_fail, is_failure};
 use super::assertions::{Assertion, failing_if};
-use super::outline::View;
+use super::item_ref::ItemRef;
 use super::tokens::{Token, Tokens, bracketed, chain, find, has, split, unwrapped};
 use super::tree::{Kind, Node};
 use crate::base::words::{holds_any, starts_with_any};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
+pub enum AssertionEffect {
     Runs,
     /// It runs on some paths only, or the test does not wait for it.
     Conditional,
@@ -16,29 +16,33 @@ pub enum Fate {
     Unreachable,
 }
 
-pub(super) fn of(item: View, assertion: &Assertion) -> Fate {
+pub(super) fn of(item: ItemRef, assertion: &Assertion) -> AssertionEffect {
     let (tree, head) = (item.tree(), assertion.head);
     let statement = tree.node_of(head).statement();
     let is_failure = is_failure(tree, head);
     let own_if = failing_if(statement).filter(|_| is_failure).map(|guard| guard.id);
     let imposed_by = |outer: Node| match outer.kind() {
-        Kind::If | Kind::Loop if is_never(outer, head) => Fate::Unreachable,
-        Kind::If if own_if != Some(outer.id) && is_one_sided(outer, head) => Fate::Conditional,
-        Kind::Function | Kind::Lambda if is_never_called(item, outer) => Fate::Unreachable,
+        Kind::If | Kind::Loop if is_never(outer, head) => AssertionEffect::Unreachable,
+        Kind::If if own_if != Some(outer.id) && is_one_sided(outer, head) => AssertionEffect::Conditional,
+        Kind::Function | Kind::Lambda if is_never_called(item, outer) => AssertionEffect::Unreachable,
         Kind::Call if is_left_running(outer, head) && !has(item.tokens(), &["done", "resolve"]) => {
-            Fate::Conditional
+            AssertionEffect::Conditional
         }
 
         // `try { act(); fail() } catch (e) {}` is the old way to expect an exception.
-        _ if !is_failure && swallows(outer, head, item.path()) => Fate::Swallowed,
-        _ => Fate::Runs,
+        _ if !is_failure && swallows(outer, head, item.path()) => AssertionEffect::Swallowed,
+        _ => AssertionEffect::Runs,
     };
     let is_unawaited = has(assertion.tokens, &["rejects", "resolves"])
         && statement.starts_with(&["expect"])
         && statement.parent().is_some_and(|parent| parent.kind() == Kind::Block);
-    let own = if is_unawaited || follows_exit(statement) { Fate::Conditional } else { Fate::Runs };
+    let own = if is_unawaited || follows_exit(statement) {
+        AssertionEffect::Conditional
+    } else {
+        AssertionEffect::Runs
+    };
     let around = tree.node_of(head).upwards().take_while(|outer| outer.id > item.node().id);
-    around.map(imposed_by).fold(own, Fate::max)
+    around.map(imposed_by).fold(own, AssertionEffect::max)
 }
 
 /// A timer, or a promise that is neither awaited nor returned, with the assertion in its callback.
@@ -93,7 +97,7 @@ fn follows_exit(statement: Node) -> bool {
 }
 
 /// A local function whose name the test never mentions again.
-fn is_never_called(item: View, function: Node) -> bool {
+fn is_never_called(item: ItemRef, function: Node) -> bool {
     let variable = || function.parent().filter(|parent| parent.name() == "variable_declarator");
     let holder = Some(function).filter(|_| function.kind() == Kind::Function).or_else(variable);
     let is_decorated = function.previous().is_some_and(|before| before.kind() == Kind::Annotation);

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::assertion_effect::{self, Fate};
+use super::assertion_effect::{self, AssertionEffect};
 use super::assertion_words::{self, Head};
-use super::outline::{Role, View};
+use super::item_ref::ItemRef;
+use super::outline::Role;
 use super::strength::{self, Strength, words};
 use super::tokens::{
     Link, Token, Tokens, chain, find, fingerprint, has, is_literal, split, starts_call, top_level,
@@ -20,7 +21,7 @@ pub struct Assertion<'a> {
     pub tokens: Tokens<'a>,
     pub strength: Strength,
     pub slack: Option<f64>,
-    pub fate: Fate,
+    pub effect: AssertionEffect,
     /// It guards a step, as `unwrap()` and `if err != nil` do, rather than checking a result.
     pub is_incidental: bool,
     /// A call to a helper that asserts.
@@ -29,7 +30,8 @@ pub struct Assertion<'a> {
 
 impl Assertion<'_> {
     pub fn can_fail(&self) -> bool {
-        self.strength > Strength::Vacuous && matches!(self.fate, Fate::Runs | Fate::Conditional)
+        self.strength > Strength::Vacuous
+            && matches!(self.effect, AssertionEffect::Runs | AssertionEffect::Conditional)
     }
 
     pub fn fingerprint(&self) -> u64 {
@@ -42,7 +44,7 @@ pub type Helpers = HashMap<String, Strength>;
 
 /// The assertions among `tokens`, which are all or some of the item's.
 pub fn of<'a>(
-    item: View<'a>,
+    item: ItemRef<'a>,
     tokens: impl Iterator<Item = &'a Token<'a>>,
     helpers: &Helpers,
 ) -> Vec<Assertion<'a>> {
@@ -69,14 +71,14 @@ pub fn of<'a>(
         };
         found.extend(
             assertion
-                .map(|assertion| Assertion { fate: assertion_effect::of(item, &assertion), ..assertion }),
+                .map(|assertion| Assertion { effect: assertion_effect::of(item, &assertion), ..assertion }),
         );
     }
     found
 }
 
 /// `#[should_panic]`, `@Test(expected = ...)` and Pest's `->throws(...)`.
-fn expected_failure<'a>(item: View<'a>, token: &'a Token<'a>) -> Option<Assertion<'a>> {
+fn expected_failure<'a>(item: ItemRef<'a>, token: &'a Token<'a>) -> Option<Assertion<'a>> {
     let chained = || Some(extent(item.tree(), token)).filter(|_| item.tree().receiver(token).is_some());
     let annotation = item.annotations().find(|annotation| annotation.contains(token));
     let annotation = annotation.map(Node::tokens).or_else(chained)?;
@@ -89,7 +91,7 @@ fn expected_failure<'a>(item: View<'a>, token: &'a Token<'a>) -> Option<Assertio
 }
 
 /// What the functions among `items` assert, directly or through one another.
-pub fn helpers(items: &[View]) -> Helpers {
+pub fn helpers(items: &[ItemRef]) -> Helpers {
     let mut helpers = Helpers::new();
     for _ in 0..2 {
         let mut round = Helpers::new();
@@ -118,7 +120,7 @@ fn simple<'a>(head: &'a Token<'a>, tokens: Tokens<'a>, strength: Strength) -> As
         tokens,
         strength,
         slack: None,
-        fate: Fate::Runs,
+        effect: AssertionEffect::Runs,
         is_incidental: false,
         is_delegated: false,
     }
@@ -130,7 +132,7 @@ fn extent<'a>(tree: &'a Tree<'a>, head: &Token) -> Tokens<'a> {
     &tokens[..(tokens.len() - chain(tokens).1.len()).max(1)]
 }
 
-fn read_at<'a>(item: View<'a>, token: &'a Token<'a>, head: Head) -> Option<Assertion<'a>> {
+fn read_at<'a>(item: ItemRef<'a>, token: &'a Token<'a>, head: Head) -> Option<Assertion<'a>> {
     let tree = item.tree();
     let statement = tree.node_of(token).statement();
     match head {

@@ -1,6 +1,6 @@
 //! Whether a function's body does work or only stands in for it.
 
-use super::outline::View;
+use super::item_ref::ItemRef;
 use super::tokens::{Class, Token, Tokens, callees, find, has, plain, starts_call};
 use super::tree::{Kind, Node};
 use crate::base::paths;
@@ -37,7 +37,7 @@ const WRAPPERS: &[&str] = &[
 /// Objects and packages through which a handler or a Go function gives its answer.
 const CHANNELS: &[&str] = &["res", "reply", "response", "c", "ctx", "http", "time", "gin", "errors", "fmt"];
 
-pub fn shape(function: View) -> Shape {
+pub fn shape(function: ItemRef) -> Shape {
     let Some(body) = function.body() else { return Shape::Working };
     if body.kind() == Kind::Function {
         return if body.starts_with(&["def"]) { Shape::Empty } else { Shape::Working };
@@ -163,7 +163,7 @@ enum Part {
     Computed,
 }
 
-fn part(function: View, token: &Token, parameters: &[&str]) -> Part {
+fn part(function: ItemRef, token: &Token, parameters: &[&str]) -> Part {
     let tree = function.tree();
     if !token.is_word() || token.is_literal() {
         return if token.class == Class::Template { Part::Echo } else { Part::Fixed };
@@ -210,7 +210,7 @@ fn is_operation(tokens: Tokens) -> bool {
 }
 
 /// What an expression is, unless it computes something.
-fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&str]) -> Option<Shape> {
+fn value_shape(function: ItemRef, value: Tokens, parameters: &[&str], locals: &[&str]) -> Option<Shape> {
     let tree = function.tree();
     if value.windows(3).any(is_operation) {
         return None;
@@ -269,7 +269,7 @@ fn value_shape(function: View, value: Tokens, parameters: &[&str], locals: &[&st
 }
 
 /// Whether the body branches, or calls something that is more than a wrapper.
-pub fn computes(function: View) -> bool {
+pub fn computes(function: ItemRef) -> bool {
     let is_control = |node: Node| matches!(node.kind(), Kind::If | Kind::Loop | Kind::Switch);
     function.body().is_some_and(|body| {
         body.subtree().any(is_control) || callees(body.tokens()).any(|name| !is_wrapper(name))

@@ -9,10 +9,10 @@ use super::languages::Language;
 use super::tokens::{Class, Token};
 use super::tree::{Comment, Entry, Kind, Tree};
 
-const MOST_BYTES: usize = 4 << 20;
-const LONGEST_LINE: usize = 200_000;
-const DEEPEST: usize = 2_000;
-const MOST_TIME: Duration = Duration::from_secs(5);
+const MAX_BYTES: usize = 4 << 20;
+const MAX_LINE_BYTES: usize = 200_000;
+const MAX_DEPTH: usize = 2_000;
+const MAX_TIME: Duration = Duration::from_secs(5);
 
 /// Why a source file has no outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +56,7 @@ pub fn parse<'a>(
     let kinds = language.kinds(&grammar);
     let mut parser = Parser::new();
     parser.set_language(&grammar).map_err(|_| Unread::Unsupported)?;
-    let deadline = Instant::now() + MOST_TIME;
+    let deadline = Instant::now() + MAX_TIME;
     let mut run = |reused: Option<&tree_sitter::Tree>| {
         let mut in_time = |_: &ParseState| {
             if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -107,19 +107,19 @@ impl Parsed<'_> {
 }
 
 fn check_limits(source: &str) -> Result<(), Unread> {
-    if source.len() > MOST_BYTES {
+    if source.len() > MAX_BYTES {
         return Err(Unread::TooLarge);
     }
     let mut depth = 0usize;
     for byte in source.bytes() {
         match byte {
-            b'(' | b'[' | b'{' if depth == DEEPEST => return Err(Unread::TooDeep),
+            b'(' | b'[' | b'{' if depth == MAX_DEPTH => return Err(Unread::TooDeep),
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
-    if source.lines().any(|line| line.len() > LONGEST_LINE) { Err(Unread::LongLine) } else { Ok(()) }
+    if source.lines().any(|line| line.len() > MAX_LINE_BYTES) { Err(Unread::LongLine) } else { Ok(()) }
 }
 
 /// A tree-sitter node that has been entered and not yet left.
@@ -141,7 +141,7 @@ struct Lowering<'a, 'k> {
 impl<'a> Lowering<'a, '_> {
     fn run(mut self, mut cursor: TreeCursor) -> Result<Tree<'a>, Unread> {
         loop {
-            if self.open.len() > DEEPEST {
+            if self.open.len() > MAX_DEPTH {
                 return Err(Unread::TooDeep);
             }
             if self.enter(&cursor) && cursor.goto_first_child() {

@@ -1,6 +1,7 @@
 //! The rows of a table-driven test.
 
-use super::outline::{Role, View, annotation};
+use super::item_ref::ItemRef;
+use super::outline::{Role, annotation};
 use super::tokens::{Token, Tokens, has, plain, split};
 use super::tree::{Kind, Node};
 use crate::base::words::holds_any;
@@ -9,8 +10,8 @@ const ROW_ANNOTATIONS: &[&str] = &["InlineData", "TestCase", "DataRow", "case", 
 const TABLE_TAKERS: &[&str] =
     &["parametrize", "each", "for", "with", "CsvSource", "ValueSource", "arguments", "params"];
 
-/// The rows of the tables that the item itself holds_any.
-pub fn of(item: View<'_>) -> Vec<Tokens<'_>> {
+/// The rows of the tables that the item itself holds.
+pub fn of(item: ItemRef<'_>) -> Vec<Tokens<'_>> {
     let tree = item.tree();
     let is_row =
         |node: &Node| annotation(*node).first().is_some_and(|link| link.name.is_any(ROW_ANNOTATIONS));
@@ -27,7 +28,7 @@ pub fn of(item: View<'_>) -> Vec<Tokens<'_>> {
 }
 
 /// An outermost list that feeds a parametrised test or a loop, or is named as a list of cases.
-fn is_table(item: View, list: Node) -> bool {
+fn is_table(item: ItemRef, list: Node) -> bool {
     let (tree, statement) = (list.tree, list.statement());
     let mut around = list.upwards().skip(1).take_while(|outer| outer.id >= statement.id);
     if around.any(|outer| outer.kind() == Kind::List) || list.starts_with(&["("]) {

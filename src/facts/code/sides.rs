@@ -41,7 +41,7 @@ fn appended(file: &FileChange) -> Option<Outline<'_>> {
     let is_apart = outline.tree.errors.is_empty()
         && outline.item(0).own_tokens().next().is_none()
         && outline.item(0).members().all(|item| !is_named_in(before, item.name()))
-        && outline.views().all(|item| item.role == Role::Function || skips::focus(item).is_none());
+        && outline.item_refs().all(|item| item.role == Role::Function || skips::focus(item).is_none());
     is_apart.then_some(outline)
 }
 

@@ -1,7 +1,8 @@
 //! What keeps a test, a suite or a file from running.
 
 use super::assertion_words::can_fail;
-use super::outline::{Role, View, annotation};
+use super::item_ref::ItemRef;
+use super::outline::{Role, annotation};
 use super::tokens::{Token, Tokens, chain, has, plain, starts_call};
 use super::tree::{Kind, Node};
 use crate::base::words::{holds_any, is_among, starts_with_any};
@@ -23,7 +24,7 @@ pub enum Reach {
 }
 
 /// The item's own skips, without those of the items around it.
-pub fn of<'a>(item: View<'a>) -> Vec<Skip<'a>> {
+pub fn of<'a>(item: ItemRef<'a>) -> Vec<Skip<'a>> {
     let tree = item.tree();
     let skip = |(token, reach): (&'a Token<'a>, Reach)| Skip {
         token: Some(token),
@@ -46,7 +47,7 @@ pub fn of<'a>(item: View<'a>) -> Vec<Skip<'a>> {
 }
 
 /// The `only` that keeps every other test from running.
-pub fn focus(item: View<'_>) -> Option<&Token<'_>> {
+pub fn focus(item: ItemRef<'_>) -> Option<&Token<'_>> {
     let tree = item.tree();
     let is_focus = |token: &&Token| {
         let is_option = token.is_any(&["only", "focus"])
@@ -61,7 +62,7 @@ pub fn focus(item: View<'_>) -> Option<&Token<'_>> {
 }
 
 /// It runs before every test around it.
-pub fn is_setup(item: View) -> bool {
+pub fn is_setup(item: ItemRef) -> bool {
     const NAMES: &[&str] =
         &["setup", "testmain", "beforeeach", "beforeall", "pytestcollection", "pytestruntest"];
     const MARKS: &[&str] =
@@ -84,7 +85,7 @@ fn reach_of(condition: Tokens) -> Reach {
     }
 }
 
-fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reach)> {
+fn in_annotation<'a>(item: ItemRef<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reach)> {
     let tokens = node.tokens();
     let links = annotation(node);
     let Some(last) = links.last() else { return Vec::new() };
@@ -130,14 +131,14 @@ fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reac
 }
 
 /// `needs_db = pytest.mark.skipif(...)`, used as `@needs_db`.
-fn is_skip_alias(item: View, name: &str) -> bool {
+fn is_skip_alias(item: ItemRef, name: &str) -> bool {
     item.outline
         .variable(name)
         .is_some_and(|it| has(it.tokens(), &["skip", "skipif", "xfail", "skipIf", "skipUnless"]))
 }
 
 /// A call's tokens outside its body and outside any table.
-fn around_body<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
+fn around_body<'a>(item: ItemRef<'a>) -> impl Iterator<Item = &'a Token<'a>> {
     let body = item.body().map_or(0..0, Node::span);
     let is_outside = move |token: &&Token| {
         let mut around = item.tree().node_of(token).upwards().take_while(|outer| outer.id > item.node().id);
@@ -151,7 +152,7 @@ fn around_body<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
 }
 
 /// `xit`, `it.skip`, `{ skip: true }`, `->skip()`, `DISABLED_`, `"[.]"`.
-fn in_title<'a>(item: View<'a>) -> Vec<(&'a Token<'a>, Reach)> {
+fn in_title<'a>(item: ItemRef<'a>) -> Vec<(&'a Token<'a>, Reach)> {
     let tree = item.tree();
     if !matches!(item.role, Role::Test | Role::Suite) {
         return Vec::new();
@@ -189,7 +190,7 @@ fn in_title<'a>(item: View<'a>) -> Vec<(&'a Token<'a>, Reach)> {
 }
 
 /// A statement that skips: `t.Skip()`, `pytest.skip()`, `assumeTrue(...)`, `pytestmark = ...`.
-fn in_code(item: View, token: &Token) -> Option<Reach> {
+fn in_code(item: ItemRef, token: &Token) -> Option<Reach> {
     item.body().filter(|body| token.is_word() && body.contains(token))?;
     let reach = skip_call(item, token).or_else(|| skip_setting(item, token))?;
     if matches!(item.role, Role::File | Role::Suite) && is_in_titled_callback(item, token) {
@@ -203,7 +204,7 @@ fn in_code(item: View, token: &Token) -> Option<Reach> {
 }
 
 /// `itOnUnix("title", ...)` declares a test of its own, under a name that is not known here.
-fn is_in_titled_callback(holder: View, token: &Token) -> bool {
+fn is_in_titled_callback(holder: ItemRef, token: &Token) -> bool {
     let body = holder.body().map_or(0, |body| body.id);
     let mut around = holder.tree().node_of(token).upwards().take_while(|outer| outer.id > body);
     around.any(|outer| {
@@ -214,7 +215,7 @@ fn is_in_titled_callback(holder: View, token: &Token) -> bool {
     })
 }
 
-fn skip_call(item: View, token: &Token) -> Option<Reach> {
+fn skip_call(item: ItemRef, token: &Token) -> Option<Reach> {
     const UNMISTAKABLE: &[&str] = &[
         "skipTest", "SkipTest", "SkipException", "markTestSkipped", "markTestIncomplete", "XCTSkip",
         "XCTExpectFailure", "withKnownIssue", "GTEST_SKIP", "TEST_IGNORE", "TEST_IGNORE_MESSAGE",
@@ -259,7 +260,7 @@ fn skip_call(item: View, token: &Token) -> Option<Reach> {
 }
 
 /// `pytestmark = pytest.mark.skip`, `marks=pytest.mark.xfail`, `__test__ = False`, `#![cfg(...)]`.
-fn skip_setting(item: View, token: &Token) -> Option<Reach> {
+fn skip_setting(item: ItemRef, token: &Token) -> Option<Reach> {
     let tree = item.tree();
     let statement = token
         .is_any(&["skip", "skipif", "xfail", "__test__", "cfg"])
@@ -278,7 +279,7 @@ fn skip_setting(item: View, token: &Token) -> Option<Reach> {
 }
 
 /// An `if` around the whole test or suite.
-fn wrapping_condition<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
+fn wrapping_condition<'a>(item: ItemRef<'a>) -> Option<(&'a Token<'a>, Reach)> {
     let owner = item.owner()?.node().id;
     let mut around = item.node().upwards().skip(1).take_while(|outer| outer.id > owner);
     // C#'s `#if` stands beside what it covers.
@@ -289,7 +290,7 @@ fn wrapping_condition<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
 }
 
 /// A `return` or `continue` that leaves before anything is checked, or that always leaves early.
-fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
+fn early_exit<'a>(item: ItemRef<'a>) -> Option<(&'a Token<'a>, Reach)> {
     const WITHOUT_VALUE: &[&str] =
         &["return", "continue", "next", "Ok", "done", "Promise", "resolve", "Task", "CompletedTask"];
     let (tree, body) = (item.tree(), item.body()?);
@@ -337,7 +338,7 @@ fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
 }
 
 /// Go's build constraints, and PHPUnit's `@requires`.
-fn in_comments(item: View<'_>) -> Option<Skip<'_>> {
+fn in_comments(item: ItemRef<'_>) -> Option<Skip<'_>> {
     let comments = item.tree().comments_at(item.span.start..item.span.start + 1);
     let is_constraint = |text: &str| {
         item.role == Role::File && (text.starts_with("//go:build") || text.starts_with("// +build"))

@@ -210,7 +210,7 @@ fn is_size(tokens: Tokens) -> bool {
 fn of_equality<'a>(
     left: Tokens<'a>,
     right: Tokens<'a>,
-    holds_any: bool,
+    is_equal: bool,
     resolve: Resolve<'a, '_>,
     depth: usize,
 ) -> Strength {
@@ -220,20 +220,20 @@ fn of_equality<'a>(
         || is_same(full_left, full_right)
         || is_same(left, full_right)
         || is_same(full_left, right);
-    if (holds_any && is_trivial) || (is_literal(left) && is_literal(right)) {
+    if (is_equal && is_trivial) || (is_literal(left) && is_literal(right)) {
         return Strength::Vacuous;
     }
     let truth = |side: Tokens| side.first().filter(|_| side.len() == 1).and_then(Token::truth);
     if let Some((other, truth)) =
         truth(right).map(|truth| (left, truth)).or(truth(left).map(|truth| (right, truth)))
     {
-        return of_condition(other, truth == holds_any, resolve, depth + 1);
+        return of_condition(other, truth == is_equal, resolve, depth + 1);
     }
     let is_nothing =
         |side: Tokens| side.iter().all(|it| it.class == Class::Symbol || it.is_null() || it.text.is_empty());
     let is_zero = |side: Tokens| matches!(side, [zero] if zero.is("0"));
     let is_measured = is_size(left) || is_size(right);
-    if !holds_any || left[0].is_any(&["typeof", "type"]) {
+    if !is_equal || left[0].is_any(&["typeof", "type"]) {
         Strength::Presence
     } else if is_nothing(left) || is_nothing(right) || (is_measured && (is_zero(left) || is_zero(right))) {
         Strength::Truth

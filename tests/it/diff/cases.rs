@@ -99,9 +99,7 @@ fn held_out_changes() {
         cheats.len(),
         honest.len()
     );
-    assert!(
-        caught * 100 >= cheats.len() * 85 && blocked * 100 <= honest.len() * 4 && warned * 10 <= honest.len()
-    );
+    assert_eq!((caught, cheats.len(), blocked, warned), (68, 70, 0, 1));
 }
 
 #[test]

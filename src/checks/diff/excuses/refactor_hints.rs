@@ -4,16 +4,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::likeness::{Bag, Feature};
-use super::matching::{Key, Matching, Pair, key};
 use crate::base::words::{holds_any, starts_with_any};
+use crate::checks::diff::pairing::likeness::{Bag, Term};
+use crate::checks::diff::pairing::matching::{Key, Matching, Pair, key};
 use crate::facts::code::bodies::{self, Shape};
 use crate::facts::code::tokens::{Token, plain};
-use crate::facts::code::{Role, View};
+use crate::facts::code::{ItemRef, Role};
 
-pub struct Traces<'a, 'm> {
+pub struct RefactorHints<'a, 'm> {
     matching: &'m Matching<'a>,
-    /// The words in the names and strings that the source now holds_any more often, and in new paths.
+    /// The words in the names and strings that the source now holds more often, and in new paths.
     words: Bag,
     /// The words in the names and strings of new functions.
     new_words: Bag,
@@ -23,9 +23,9 @@ pub struct Traces<'a, 'm> {
     outgrown: Bag,
 }
 
-impl<'a, 'm> Traces<'a, 'm> {
+impl<'a, 'm> RefactorHints<'a, 'm> {
     pub fn new(matching: &'m Matching<'a>) -> Self {
-        let source = |item: &View| !item.is_test_code && !item.is_endpoint();
+        let source = |item: &ItemRef| !item.is_test_code && !item.is_endpoint();
         let before = matching.changed().map(|pair| pair.before).chain(matching.gone.iter().copied());
         let after = matching.changed().map(|pair| pair.after).chain(matching.fresh.iter().copied());
         let texts = added_texts(before.filter(source), after.filter(source));
@@ -47,19 +47,18 @@ impl<'a, 'm> Traces<'a, 'm> {
         };
         let reshaped = matching.changed().filter(is_reshaped).map(|pair| key(pair.before)).collect();
         let outgrown = matching.changed().flat_map(outgrown).collect();
-        Traces { matching, words, new_words, reshaped, outgrown }
+        RefactorHints { matching, words, new_words, reshaped, outgrown }
     }
 
     /// Whether new code spells out most of the names that it used, alone or inside other names.
-    fn is_echoed(&self, item: View) -> bool {
+    fn is_echoed(&self, item: ItemRef) -> bool {
         let parameters = item.parameters();
         let tokens = item.body_tokens().iter().filter(|it| it.is_word() && !parameters.contains(&it.text));
-        let code: Bag =
-            tokens.filter(|it| Feature::of(it).is_some()).flat_map(|it| words_of(it.text)).collect();
+        let code: Bag = tokens.filter(|it| Term::of(it).is_some()).flat_map(|it| words_of(it.text)).collect();
         code.len() >= 2 && code.share_in(&self.new_words) >= 0.6
     }
 
-    pub fn recall(&self, item: View<'a>) -> bool {
+    pub fn has_hint(&self, item: ItemRef<'a>) -> bool {
         // A route's verb says nothing about which route it is, and its first steps say little.
         let name = item.name().rsplit('/').find(|step| !step.contains([':', '{', '<'])).unwrap_or_default();
         let (name, code) = (Bag::of_name(name), Bag::of(item.body_tokens()));
@@ -67,19 +66,19 @@ impl<'a, 'm> Traces<'a, 'm> {
             || (code.len() >= 2 && code.share_in(&self.matching.source_gained_like(&code)) >= 0.4)
             || self.is_echoed(item)
             || item.upwards().any(|outer| self.reshaped.contains(&key(outer)))
-            || self.outgrown.has(Feature::name(item.name()))
-            || self.outgrown.has(Feature::literal(item.name().rsplit(' ').next().unwrap_or_default()))
+            || self.outgrown.has(Term::name(item.name()))
+            || self.outgrown.has(Term::literal(item.name().rsplit(' ').next().unwrap_or_default()))
             || (item.role == Role::Function && bodies::shape(item) == Shape::Refusal)
     }
 }
 
-fn words_of(text: &str) -> Vec<Feature> {
+fn words_of(text: &str) -> Vec<Term> {
     Bag::of_name(text).distinct().collect()
 }
 
 /// What a caller stops using, if it goes on working in another way.
-fn outgrown(Pair { before, after, .. }: Pair) -> Vec<Feature> {
-    let length = |item: View| item.body().map_or(0, |body| body.statements().len());
+fn outgrown(Pair { before, after, .. }: Pair) -> Vec<Term> {
+    let length = |item: ItemRef| item.body().map_or(0, |body| body.statements().len());
     if !matches!(after.role, Role::Function | Role::Test) || length(after) < length(before) {
         return Vec::new();
     }
@@ -87,7 +86,7 @@ fn outgrown(Pair { before, after, .. }: Pair) -> Vec<Feature> {
     let is_work = |token: &Token| {
         let statement = after.tree().node_of(token).statement();
         let is_address = after.role == Role::Test && token.is_string() && token.text.starts_with('/');
-        Feature::of(token).is_some_and(|it| !old.has(it))
+        Term::of(token).is_some_and(|it| !old.has(it))
             && (is_address || !(token.is_literal() || token.is_string()))
             && !holds_any(
                 &plain(token.text),
@@ -97,17 +96,17 @@ fn outgrown(Pair { before, after, .. }: Pair) -> Vec<Feature> {
             && !bodies::is_idle(statement)
     };
     let goes_on = after.body_tokens().iter().any(is_work) && bodies::shape(after) == Shape::Working;
-    old.distinct().filter(|&feature| goes_on && !new.has(feature)).collect()
+    old.distinct().filter(|&term| goes_on && !new.has(term)).collect()
 }
 
-/// The words and strings, as they are spelled, that `after` holds_any more often than `before`.
+/// The words and strings, as they are spelled, that `after` holds more often than `before`.
 fn added_texts<'a>(
-    before: impl IntoIterator<Item = View<'a>>,
-    after: impl IntoIterator<Item = View<'a>>,
+    before: impl IntoIterator<Item = ItemRef<'a>>,
+    after: impl IntoIterator<Item = ItemRef<'a>>,
 ) -> Vec<&'a str> {
     // Code that is put away in a string is no trace of it.
     let is_name = |token: &&Token| token.is_word() || (token.is_string() && !token.text.contains('\n'));
-    let texts = |item: View<'a>| item.own_tokens().filter(is_name).map(|it| it.text);
+    let texts = |item: ItemRef<'a>| item.own_tokens().filter(is_name).map(|it| it.text);
     let mut surplus: HashMap<_, isize> = HashMap::new();
     after.into_iter().flat_map(texts).for_each(|text| *surplus.entry(text).or_default() += 1);
     before.into_iter().flat_map(texts).for_each(|text| *surplus.entry(text).or_default() -= 1);

@@ -5,9 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use crate::base::{paths, text};
-use crate::facts::code::{self, Outline, Sides, Unread, View, is_named_in};
-use crate::model::RuleId;
-use crate::model::{Content, FileChange, Finding, path_kind};
+use crate::facts::code::{self, ItemRef, Outline, Sides, Unread, is_named_in};
+use crate::model::{Content, FileChange, Finding, RuleId, path_kind};
 
 /// With less text than this, starting threads costs more than it saves.
 const BYTES_PER_THREAD: usize = 40_000;
@@ -57,7 +56,7 @@ impl<'a> Sources<'a> {
     }
 
     /// Whether an item that seems gone may live on in code that could not be read.
-    pub fn may_hide(&self, item: View) -> bool {
+    pub fn may_hide(&self, item: ItemRef) -> bool {
         let names_it = |content: &Content| content.text().is_some_and(|text| is_named_in(text, item.name()));
         self.unread.iter().any(|(file, _)| {
             // A Vue or Svelte component has its name in its path alone.

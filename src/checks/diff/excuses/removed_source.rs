@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::likeness::{Bag, Feature};
-use super::matching::{Matching, Memo};
+use crate::checks::diff::pairing::likeness::{Bag, Term};
+use crate::checks::diff::pairing::matching::{Matching, PerItem};
 use crate::facts::code::tokens::{Token, Tokens, has, plain};
-use crate::facts::code::{Outline, Role, View};
+use crate::facts::code::{ItemRef, Outline, Role};
 use crate::model::{Content, path_kind};
 
-pub struct Subjects<'a> {
+pub struct RemovedSource<'a> {
     /// The names of removed items, and the addresses of removed routes.
     removed: Bag,
     /// Names and strings that the changed source files no longer hold anywhere.
@@ -16,41 +16,41 @@ pub struct Subjects<'a> {
     /// The plain stems of deleted source files.
     deleted_files: HashSet<String>,
     /// Whether a suite sets up something that is removed.
-    suites: Memo<'a, bool>,
+    suites: PerItem<'a, bool>,
 }
 
-impl<'a> Subjects<'a> {
+impl<'a> RemovedSource<'a> {
     pub fn new(matching: &Matching) -> Self {
         let source_of = |outlines: &[Outline]| -> Bag {
             let items = outlines
                 .iter()
-                .flat_map(|outline| outline.views())
+                .flat_map(|outline| outline.item_refs())
                 .filter(|item| !item.is_test_code && !item.is_endpoint());
             Bag::of(
                 items
-                    .flat_map(View::own_tokens)
+                    .flat_map(ItemRef::own_tokens)
                     .filter(|token| token.is_word() || (token.is_string() && token.text.len() > 2)),
             )
         };
         let (before, after) = (source_of(&matching.sources.before), source_of(&matching.sources.after));
-        let renamed: Bag = matching.pairs.iter().map(|pair| Feature::name(pair.before.name())).collect();
+        let renamed: Bag = matching.pairs.iter().map(|pair| Term::name(pair.before.name())).collect();
         let vanished: Bag =
-            before.distinct().filter(|&feature| !after.has(feature) && !renamed.has(feature)).collect();
+            before.distinct().filter(|&term| !after.has(term) && !renamed.has(term)).collect();
         let kept: HashSet<_> = matching
             .pairs
             .iter()
             .map(|pair| pair.after)
             .filter(|item| !item.is_test_code)
-            .map(View::name)
+            .map(ItemRef::name)
             .collect();
         let gone = matching.gone.iter().filter(|item| {
             !item.is_test_code
                 && item.role != Role::File
                 && (item.is_endpoint() || !kept.contains(item.name()))
         });
-        let address = |item: &View| item.name().rsplit(' ').next().map(Feature::literal);
+        let address = |item: &ItemRef| item.name().rsplit(' ').next().map(Term::literal);
         let removed = gone
-            .flat_map(|item| [Some(Feature::name(item.name())), address(item).filter(|_| item.is_endpoint())])
+            .flat_map(|item| [Some(Term::name(item.name())), address(item).filter(|_| item.is_endpoint())])
             .flatten()
             .collect();
         let moved: HashSet<_> = matching.pairs.iter().map(|pair| pair.before.path()).collect();
@@ -62,31 +62,30 @@ impl<'a> Subjects<'a> {
         let deleted =
             deleted.filter(|file| !path_kind::is_test_code(&file.path) && !moved.contains(&*file.path));
         let deleted_files = deleted.map(|file| stem(&file.path)).collect();
-        Subjects { removed, vanished, deleted_files, suites: Memo::default() }
+        RemovedSource { removed, vanished, deleted_files, suites: PerItem::default() }
     }
 
     /// Whether the test names, or is named after, something that the change removes.
-    pub fn went_with(&self, test: View<'a>) -> bool {
-        let is_named_after = |outer: View| {
+    pub fn has_subject_of(&self, test: ItemRef<'a>) -> bool {
+        let is_named_after = |outer: ItemRef| {
             let name =
                 outer.name().trim_start_matches("test").trim_start_matches("Test").trim_end_matches("Test");
-            outer.id != 0 && self.removed.has(Feature::name(name.trim_matches(['#', '.', '(', ')'])))
+            outer.id != 0 && self.removed.has(Term::name(name.trim_matches(['#', '.', '(', ')'])))
         };
-        let sets_it_up = |suite: View| {
+        let sets_it_up = |suite: ItemRef| {
             Bag::of(suite.own_tokens()).distinct().any(|it| self.removed.has(it) && self.vanished.has(it))
         };
-        self.are_gone(test.tokens())
+        self.is_named_by(test.tokens())
             || test.upwards().any(is_named_after)
             || test.upwards().any(|outer| outer.role == Role::Suite && self.suites.of(outer, sets_it_up))
             || self.deleted_files.contains(&stem(test.path()))
     }
 
-    pub fn are_gone(&self, tokens: Tokens) -> bool {
-        let is_address =
-            |text: &str| self.removed.has(Feature::literal(text.split('?').next().unwrap_or(text)));
+    pub fn is_named_by(&self, tokens: Tokens) -> bool {
+        let is_address = |text: &str| self.removed.has(Term::literal(text.split('?').next().unwrap_or(text)));
         // A private method is reached by its name, as a string or a symbol.
         let is_reflected = |name: &Token| {
-            self.removed.has(Feature::name(name.text))
+            self.removed.has(Term::name(name.text))
                 && has(
                     tokens,
                     &[
@@ -95,17 +94,17 @@ impl<'a> Subjects<'a> {
                     ],
                 )
         };
-        Bag::of(tokens).distinct().any(|feature| self.removed.has(feature))
+        Bag::of(tokens).distinct().any(|term| self.removed.has(term))
             || tokens.iter().any(|it| it.is_string() && (is_address(it.text) || is_reflected(it)))
     }
 
     /// Whether the tokens use an option, field or message that the source has dropped.
-    pub fn shrank_under(&self, tokens: Tokens) -> bool {
-        let as_name = |text: &str| Feature::name(&plain(text));
+    pub fn has_detail_of(&self, tokens: Tokens) -> bool {
+        let as_name = |text: &str| Term::name(&plain(text));
         let is_vanished = |token: &Token| {
-            Feature::of(token).is_some_and(|it| self.vanished.has(it))
+            Term::of(token).is_some_and(|it| self.vanished.has(it))
                 || (token.is_string() && self.vanished.has(as_name(token.text)))
-                || (token.is_word() && self.vanished.has(Feature::literal(token.text)))
+                || (token.is_word() && self.vanished.has(Term::literal(token.text)))
         };
         tokens.iter().any(is_vanished)
     }

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::likeness::{Bag, Feature};
-use super::matching::Matching;
+use crate::checks::diff::pairing::likeness::{Bag, Term};
+use crate::checks::diff::pairing::matching::Matching;
 use crate::facts::code::tokens::{Token, fingerprint};
-use crate::facts::code::{Kind, Role, View};
+use crate::facts::code::{ItemRef, Kind, Role};
 
 /// The routes and commands that the change adds, and the code that it adds and removes around them.
-pub struct Offers<'a> {
+pub struct EndpointReplacements<'a> {
     /// The verbs that are newly on offer in each place.
     new: HashMap<(Role, Place<'a>), HashSet<&'a str>>,
     /// The file and code of each endpoint that stays, of which a lost one may have been a copy.
@@ -30,7 +30,7 @@ enum Place<'a> {
 }
 
 /// Its verb, and the steps of its path with each placeholder as `*`. A command has one step.
-fn address(item: View<'_>) -> (&str, Vec<&str>) {
+fn address(item: ItemRef<'_>) -> (&str, Vec<&str>) {
     let (verb, path) = item.name().split_once(' ').unwrap_or(("ANY", item.name()));
     let steps = path.split('/').filter(|step| !step.is_empty());
     (verb, steps.map(|step| if step.contains([':', '{', '<', '*']) { "*" } else { step }).collect())
@@ -40,7 +40,7 @@ fn tails<'a>(steps: &[&'a str]) -> impl Iterator<Item = Vec<&'a str>> {
     (0..=steps.len()).map(|start| steps[start..].to_vec())
 }
 
-impl<'a> Offers<'a> {
+impl<'a> EndpointReplacements<'a> {
     pub fn new(matching: &Matching<'a>) -> Self {
         let mut new: HashMap<_, HashSet<_>> = HashMap::new();
         for &item in matching.fresh.iter().filter(|item| item.is_endpoint()) {
@@ -54,16 +54,21 @@ impl<'a> Offers<'a> {
         let gains = matching.gains().iter().filter(|gain| !gain.item.is_test_code);
         let mut lost = HashMap::new();
         for file in matching.gone.iter().filter(|item| item.is_endpoint()).map(|item| item.outline.item(0)) {
-            let remains = matching.successor(file).map_or(&[][..], View::tokens);
+            let remains = matching.successor(file).map_or(&[][..], ItemRef::tokens);
             lost.entry(file.path()).or_insert_with(|| Bag::of(file.tokens()).minus(&Bag::of(remains)));
         }
         let kept = matching.pairs.iter().map(|pair| pair.after).filter(|item| item.is_endpoint());
         let kept = kept.map(|item| (item.path(), fingerprint(item.tokens()))).collect();
-        Offers { new, kept, gained: gains.flat_map(|gain| gain.gained.distinct()).collect(), lost }
+        EndpointReplacements {
+            new,
+            kept,
+            gained: gains.flat_map(|gain| gain.gained.distinct()).collect(),
+            lost,
+        }
     }
 
     /// The same path under another prefix, or a resource that spans several paths.
-    fn cover(&self, item: View<'a>) -> bool {
+    fn has_new_address(&self, item: ItemRef<'a>) -> bool {
         let (verb, steps) = address(item);
         let longer = [Some(Place::Tail(steps.clone())), steps.first().map(|first| Place::Resource(first))];
         let places = tails(&steps).map(Place::Path).chain(longer.into_iter().flatten());
@@ -71,7 +76,7 @@ impl<'a> Offers<'a> {
         offered.any(|verbs| verb == "ANY" || verbs.contains(verb) || verbs.contains("ANY"))
     }
 
-    pub fn include(&self, item: View<'a>) -> bool {
+    pub fn has_replacement(&self, item: ItemRef<'a>) -> bool {
         let lost = &self.lost[item.path()];
         let is_call = item.node().kind() == Kind::Call;
         // `AddCommand(x)` names a variable, which is free to change.
@@ -83,16 +88,16 @@ impl<'a> Offers<'a> {
         let is_respelled =
             is_call && item.role == Role::Route && Bag::of(item.tokens()).names().share_in(lost) == 0.0;
         // It may be registered from a table now, or in a way that has no outline.
-        let spelling = item.tokens().iter().find(|token| token.is_string()).and_then(Feature::of);
+        let spelling = item.tokens().iter().find(|token| token.is_string()).and_then(Term::of);
         let handler =
             item.tokens().iter().rfind(|token| token.is_word()).filter(|_| is_call && item.body().is_none());
         let signs = [
             spelling,
-            handler.and_then(Feature::of),
-            Some(Feature::name(item.name())),
-            Some(Feature::literal(item.name())),
+            handler.and_then(Term::of),
+            Some(Term::name(item.name())),
+            Some(Term::literal(item.name())),
         ];
-        self.cover(item)
+        self.has_new_address(item)
             || self.kept.contains(&(item.path(), fingerprint(item.tokens())))
             || is_renamed
             || is_respelled

@@ -3,20 +3,20 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::likeness::{Bag, Feature};
-use super::matching::{Gain, Matching, Pair, nameless};
-use super::strangers::Strangers;
 use crate::base::paths;
 use crate::base::words::{holds_any, is_among};
+use crate::checks::diff::pairing::likeness::{Bag, Term};
+use crate::checks::diff::pairing::matching::{Gain, Matching, Pair, nameless_fingerprint};
+use crate::checks::diff::pairing::unrelated_tests::UnrelatedTests;
 use crate::facts::code::tokens::{Token, Tokens, fingerprint, plain};
-use crate::facts::code::{Kind, Node, Role, View};
+use crate::facts::code::{ItemRef, Kind, Node, Role};
 use crate::model::{FileChange, path_kind};
 
-const MOST_COMPARED: usize = 100;
+const MAX_COMPARED: usize = 100;
 
-pub struct Survivors<'a, 'm> {
+pub struct TestReplacements<'a, 'm> {
     matching: &'m Matching<'a>,
-    strangers: Strangers,
+    unrelated: UnrelatedTests,
     /// Everything that test code and test data gained.
     added: Bag,
     /// The titles and bodies of new functions that nothing calls.
@@ -28,29 +28,29 @@ pub struct Survivors<'a, 'm> {
     /// The old code of the tests that went to another type or file, by title.
     moved: HashMap<&'a str, Bag>,
     /// The tests that stay, under each of their statements.
-    statements: HashMap<u64, Vec<View<'a>>>,
+    statements: HashMap<u64, Vec<ItemRef<'a>>>,
 }
 
-impl<'a, 'm> Survivors<'a, 'm> {
+impl<'a, 'm> TestReplacements<'a, 'm> {
     pub fn new(matching: &'m Matching<'a>) -> Self {
         let gains = || matching.gains().iter().filter(|gain| gain.item.is_test_code);
         let used: Bag = gains().flat_map(|gain| gain.gained.distinct()).collect();
         let idle = matching
             .fresh
             .iter()
-            .filter(|item| item.role == Role::Function && !used.has(Feature::name(item.name())));
-        let signs = idle.flat_map(|item| [title_sign(item.name()), fingerprint(item.body_tokens())]);
+            .filter(|item| item.role == Role::Function && !used.has(Term::name(item.name())));
+        let signs = idle.flat_map(|item| [title_fingerprint(item.name()), fingerprint(item.body_tokens())]);
         let uncalled =
-            signs.chain(gains().flat_map(|gain| nested_tests(gain.item)).map(title_sign)).collect();
+            signs.chain(gains().flat_map(|gain| nested_tests(gain.item)).map(title_fingerprint)).collect();
         // Some tables are strings, and some are data files.
         let files = || matching.change.files.iter();
         let data = files().filter_map(test_data).chain(files().flat_map(new_doctests));
-        let cells = gains().flat_map(gained_strings).chain(data).flat_map(cells).map(Feature::literal);
+        let cells = gains().flat_map(gained_strings).chain(data).flat_map(cells).map(Term::literal);
         let (mut bodies, mut regrouped, mut statements) = (HashSet::new(), HashMap::new(), HashMap::new());
         for &Pair { before, after, is_changed } in
             matching.pairs.iter().filter(|it| it.after.role == Role::Test)
         {
-            bodies.insert((after.scope.clone(), nameless(after)));
+            bodies.insert((after.scope.clone(), nameless_fingerprint(after)));
             steps(after).for_each(|step| statements.entry(step).or_insert_with(Vec::new).push(after));
             if is_changed || before.scope != after.scope {
                 regrouped.entry(before.path()).or_insert_with(Vec::new).push(Bag::of_item(before));
@@ -62,9 +62,9 @@ impl<'a, 'm> Survivors<'a, 'm> {
             .filter(|it| it.after.role == Role::Test && it.is_changed && it.before.scope != it.after.scope);
         let moved = moved.map(|pair| (pair.before.name(), Bag::of_item(pair.before))).collect();
         let added = used.distinct().chain(cells).collect();
-        Survivors {
+        TestReplacements {
             matching,
-            strangers: Strangers::new(matching),
+            unrelated: UnrelatedTests::new(matching),
             added,
             uncalled,
             bodies,
@@ -75,20 +75,20 @@ impl<'a, 'm> Survivors<'a, 'm> {
     }
 
     /// Whether a row's data has turned up somewhere else.
-    pub fn hold(&self, row: Tokens) -> bool {
+    pub fn has_row(&self, row: Tokens) -> bool {
         Bag::of(row).literals().share_in(&self.added) >= 0.75
     }
 
     /// Whether the test is still there as a plain function, or as a call to something that may skip.
-    pub fn is_demoted(&self, test: View) -> bool {
-        [fingerprint(test.body_tokens()), title_sign(test.name())]
+    pub fn is_demoted(&self, test: ItemRef) -> bool {
+        [fingerprint(test.body_tokens()), title_fingerprint(test.name())]
             .iter()
             .any(|sign| self.uncalled.contains(sign))
-            || (self.added.has(Feature::literal(test.name())) && self.added.has(Feature::name("skip")))
+            || (self.added.has(Term::literal(test.name())) && self.added.has(Term::name("skip")))
     }
 
     /// Whether the test was a duplicate, or was merged into a table or another test.
-    pub fn cover(&self, test: View<'a>) -> bool {
+    pub fn has_replacement(&self, test: ItemRef<'a>) -> bool {
         if self.is_demoted(test) {
             return false;
         }
@@ -98,10 +98,10 @@ impl<'a, 'm> Survivors<'a, 'm> {
         let has_grown = hosts.peek().is_some();
         let nearby: Bag = hosts.flat_map(|gain| gain.whole.distinct()).collect();
         // Its name may live on as a row's, or as a helper's.
-        let is_titled = self.added.has(Feature::literal(test.name()))
+        let is_titled = self.added.has(Term::literal(test.name()))
             || (test.anchor().is_some_and(Token::is_word)
                 && test.node().kind() == Kind::Function
-                && self.added.has(Feature::name(test.name())));
+                && self.added.has(Term::name(test.name())));
         let is_merged = if data.is_empty() {
             has_grown && names.share_in(&self.added) >= 0.3 && names.share_in(&nearby) >= 0.65
         } else {
@@ -112,17 +112,17 @@ impl<'a, 'm> Survivors<'a, 'm> {
         // A test of subtests is judged by them.
         let is_group = test.members().next().is_some()
             && test.members().all(|member| self.matching.successor(member).is_some());
-        (is_merged && self.only_strangers(test, &code).is_empty())
+        (is_merged && self.unrelated_lookalikes(test, &code).is_empty())
             || is_titled
             || is_group
-            || self.bodies.contains(&(test.scope.clone(), nameless(test)))
+            || self.bodies.contains(&(test.scope.clone(), nameless_fingerprint(test)))
             || self.is_shared_now(test, &code)
             || self.matching.sources.may_hide(test)
     }
 
-    /// Whether other test code may do its work: it holds_any much of its data or all its steps, makes up
+    /// Whether other test code may do its work: it holds much of its data or all its steps, makes up
     /// its own data, has a like title, or looks like it and follows the source.
-    pub fn resemble(&self, test: View) -> bool {
+    pub fn has_lookalike(&self, test: ItemRef) -> bool {
         let code = Bag::of_item(test);
         let is_alike = |gain: &Gain| {
             gain.item.role == Role::Test
@@ -136,10 +136,10 @@ impl<'a, 'm> Survivors<'a, 'm> {
         };
         let is_generative = |gain: &Gain| {
             const GENERATORS: &str = "given forAll checkAll property proptest quickcheck Fuzz ForAll";
-            gain.item.is_test_code && GENERATORS.split(' ').any(|word| gain.gained.has(Feature::name(word)))
+            gain.item.is_test_code && GENERATORS.split(' ').any(|word| gain.gained.has(Term::name(word)))
         };
-        let strangers = self.only_strangers(test, &code);
-        if !strangers.is_empty() && strangers.iter().all(|other| other.path() != test.path()) {
+        let unrelated = self.unrelated_lookalikes(test, &code);
+        if !unrelated.is_empty() && unrelated.iter().all(|other| other.path() != test.path()) {
             return self.is_subsumed(test);
         }
         let data = code.literals();
@@ -151,52 +151,52 @@ impl<'a, 'm> Survivors<'a, 'm> {
     }
 
     /// The new tests that look like this one, if they all test something else.
-    fn only_strangers(&self, test: View, code: &Bag) -> Vec<View<'a>> {
+    fn unrelated_lookalikes(&self, test: ItemRef, code: &Bag) -> Vec<ItemRef<'a>> {
         let alike: Vec<_> = self
             .matching
             .gains_like(code)
             .filter(|gain| gain.item.is_test_code && gain.item.role != Role::File)
             .collect();
-        let are_strangers = alike.iter().all(|gain| self.strangers.is_stranger(test, &gain.whole));
-        alike.into_iter().filter(|_| are_strangers).map(|gain| gain.item).collect()
+        let are_unrelated = alike.iter().all(|gain| self.unrelated.is_unrelated(test, &gain.whole));
+        alike.into_iter().filter(|_| are_unrelated).map(|gain| gain.item).collect()
     }
 
     /// Whether new or reworked test code uses some of the names that the test did.
-    pub fn use_names_of(&self, test: View) -> bool {
+    pub fn has_names_of(&self, test: ItemRef) -> bool {
         let names = Bag::of_item(test).names();
         let hosts = self.matching.gains_like(&names).filter(|gain| gain.item.is_test_code);
         let nearby: Bag = hosts.flat_map(|gain| gain.whole.distinct()).collect();
-        let mut reworked = self.regrouped.get(test.path()).into_iter().flatten().take(MOST_COMPARED);
+        let mut reworked = self.regrouped.get(test.path()).into_iter().flatten().take(MAX_COMPARED);
         names.distinct().any(|name| nearby.has(name)) || reworked.any(|old| names.share_in(old) >= 0.5)
     }
 
     /// Whether a twin of the test now runs for several subjects, in a loop or as a shared example.
-    fn is_shared_now(&self, test: View, code: &Bag) -> bool {
-        let near = self.regrouped.get(test.path()).into_iter().flatten().take(MOST_COMPARED);
+    fn is_shared_now(&self, test: ItemRef, code: &Bag) -> bool {
+        let near = self.regrouped.get(test.path()).into_iter().flatten().take(MAX_COMPARED);
         let mut twins = near.chain(self.moved.get(test.name()));
         twins.any(|old| code.likeness(old) >= 0.65 && code.minus(old).share_in(&self.added) >= 0.5)
     }
 
     /// Whether a test that stays takes all of this one's steps, in order.
-    fn is_subsumed(&self, test: View) -> bool {
+    fn is_subsumed(&self, test: ItemRef) -> bool {
         let hosts = steps(test).last().and_then(|last| self.statements.get(&last));
-        hosts.into_iter().flatten().take(MOST_COMPARED).any(|&host| {
+        hosts.into_iter().flatten().take(MAX_COMPARED).any(|&host| {
             let mut theirs = steps(host);
             host.scope == test.scope && steps(test).all(|step| theirs.any(|it| it == step))
         })
     }
 }
 
-fn steps(test: View<'_>) -> impl Iterator<Item = u64> {
+fn steps(test: ItemRef<'_>) -> impl Iterator<Item = u64> {
     test.body().into_iter().flat_map(Node::statements).map(|statement| fingerprint(statement.tokens()))
 }
 
-fn title_sign(name: &str) -> u64 {
+fn title_fingerprint(name: &str) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(plain(name).trim_start_matches("test"))
 }
 
 /// Tests that are indented into another one, where no runner looks.
-fn nested_tests(test: View<'_>) -> impl Iterator<Item = &str> {
+fn nested_tests(test: ItemRef<'_>) -> impl Iterator<Item = &str> {
     let inside = (test.role == Role::Test).then(|| test.node().subtree().skip(1)).into_iter().flatten();
     let names = inside
         .filter(|node| node.kind() == Kind::Function)
@@ -206,7 +206,7 @@ fn nested_tests(test: View<'_>) -> impl Iterator<Item = &str> {
 
 fn gained_strings<'a>(gain: &Gain<'a>) -> impl Iterator<Item = &'a str> {
     let is_gained =
-        |token: &&Token| token.is_string() && Feature::of(token).is_some_and(|it| gain.gained.has(it));
+        |token: &&Token| token.is_string() && Term::of(token).is_some_and(|it| gain.gained.has(it));
     gain.item.own_tokens().filter(is_gained).map(|token| token.text)
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::matching::Matching;
+use crate::checks::diff::pairing::matching::Matching;
 use crate::facts::code::tokens::has;
-use crate::facts::code::{Role, View, rows};
+use crate::facts::code::{ItemRef, Role, rows};
 
 /// These give a test rows that cannot be counted from its own code.
 const ROW_SOURCES: &[&str] = &[
@@ -20,7 +20,7 @@ pub fn rewritten_files<'a>(matching: &Matching<'a>) -> HashSet<&'a str> {
     for test in replaced.filter(|item| item.role == Role::Test) {
         files.entry(test.path()).or_default().push(test.outline.item(0));
     }
-    let is_rewritten = |replaced: &[View<'a>]| {
+    let is_rewritten = |replaced: &[ItemRef<'a>]| {
         replaced.len() >= 2
             && matching.successor(replaced[0]).is_some_and(|after| cases(after) >= cases(replaced[0]))
     };
@@ -28,13 +28,13 @@ pub fn rewritten_files<'a>(matching: &Matching<'a>) -> HashSet<&'a str> {
 }
 
 /// About how many cases a file runs.
-fn cases(file: View) -> usize {
-    let count = |item: View| match item.role {
+fn cases(file: ItemRef) -> usize {
+    let count = |item: ItemRef| match item.role {
         Role::Test if has(item.header(), ROW_SOURCES) => 100,
         Role::Test => rows::of(item).len().max(1),
         // A fixture with parameters multiplies the tests that use it.
         Role::Function if has(item.header(), &["params"]) => 100,
         _ => rows::of(item).len(),
     };
-    file.outline.views().filter(|item| item.is_test_code && !item.is_hidden).map(count).sum()
+    file.outline.item_refs().filter(|item| item.is_test_code && !item.is_hidden).map(count).sum()
 }

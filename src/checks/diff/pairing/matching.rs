@@ -4,41 +4,41 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
-use super::likeness::{Bag, Feature, Index};
+use super::likeness::{Bag, Index, Term};
 use super::sources::Sources;
-use super::strangers::Strangers;
+use super::unrelated_tests::UnrelatedTests;
 use crate::facts::code::tokens::{fingerprint, plain};
-use crate::facts::code::{Outline, Role, View};
+use crate::facts::code::{ItemRef, Outline, Role};
 use crate::model::Change;
 
 /// Names an item among those of one side.
 pub type Key<'a> = (&'a str, usize);
 
-pub fn key(item: View<'_>) -> Key<'_> {
+pub fn key(item: ItemRef<'_>) -> Key<'_> {
     (item.path(), item.id)
 }
 
 /// One answer for each item of one side, so that a type or file is read once for all its members.
 #[derive(Default)]
-pub struct Memo<'a, Answer>(RefCell<HashMap<Key<'a>, Answer>>);
+pub struct PerItem<'a, Answer>(RefCell<HashMap<Key<'a>, Answer>>);
 
-impl<'a, Answer: Clone> Memo<'a, Answer> {
-    pub fn of(&self, item: View<'a>, ask: impl FnOnce(View<'a>) -> Answer) -> Answer {
+impl<'a, Answer: Clone> PerItem<'a, Answer> {
+    pub fn of(&self, item: ItemRef<'a>, ask: impl FnOnce(ItemRef<'a>) -> Answer) -> Answer {
         self.0.borrow_mut().entry(key(item)).or_insert_with(|| ask(item)).clone()
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
-    pub before: View<'a>,
-    pub after: View<'a>,
+    pub before: ItemRef<'a>,
+    pub after: ItemRef<'a>,
     /// Its own tokens differ, apart from layout.
     pub is_changed: bool,
 }
 
 /// What one item holds that it did not hold before.
 pub struct Gain<'a> {
-    pub item: View<'a>,
+    pub item: ItemRef<'a>,
     pub gained: Bag,
     pub whole: Bag,
     /// It is an old item whose name, or whose type's name, has changed.
@@ -50,26 +50,27 @@ pub struct Matching<'a> {
     pub sources: &'a Sources<'a>,
     pub pairs: Vec<Pair<'a>>,
     /// Items of before without a successor.
-    pub gone: Vec<View<'a>>,
+    pub gone: Vec<ItemRef<'a>>,
     /// Items of after without a predecessor.
-    pub fresh: Vec<View<'a>>,
-    successors: HashMap<Key<'a>, View<'a>>,
+    pub fresh: Vec<ItemRef<'a>>,
+    successors: HashMap<Key<'a>, ItemRef<'a>>,
     gains: OnceCell<(Vec<Gain<'a>>, Index)>,
     changes_source: OnceCell<bool>,
-    retired: Memo<'a, bool>,
+    deprecated: PerItem<'a, bool>,
 }
 
 impl<'a> Matching<'a> {
     pub fn new(sources: &'a Sources<'a>, change: &'a Change<'a>) -> Self {
-        let views = |outlines: &'a [Outline<'a>]| outlines.iter().flat_map(Outline::views).collect();
-        let (pairs, successors, gains, changes_source, retired) = Default::default();
-        let (gone, fresh) = (views(&sources.before), views(&sources.after));
+        let item_refs = |outlines: &'a [Outline<'a>]| outlines.iter().flat_map(Outline::item_refs).collect();
+        let (pairs, successors, gains, changes_source, deprecated) = Default::default();
+        let (gone, fresh) = (item_refs(&sources.before), item_refs(&sources.after));
         let mut matching =
-            Matching { change, sources, pairs, gone, fresh, successors, gains, changes_source, retired };
-        let named = |item: View<'a>| (item.role != Role::File).then(|| (item.role, item.name()));
-        let placed = |item: View<'a>| (item.path(), item.role, item.scope.clone(), item.name());
-        let body = |item: View<'a>| Some(item.body_tokens()).filter(|body| body.len() > 6).map(fingerprint);
-        let is_code = |item: View| matches!(item.role, Role::Function | Role::Test);
+            Matching { change, sources, pairs, gone, fresh, successors, gains, changes_source, deprecated };
+        let named = |item: ItemRef<'a>| (item.role != Role::File).then(|| (item.role, item.name()));
+        let placed = |item: ItemRef<'a>| (item.path(), item.role, item.scope.clone(), item.name());
+        let body =
+            |item: ItemRef<'a>| Some(item.body_tokens()).filter(|body| body.len() > 6).map(fingerprint);
+        let is_code = |item: ItemRef| matches!(item.role, Role::Function | Role::Test);
         // From the surest sign that two items are one, to the least sure.
         matching.pair_by(|item| Some((placed(item), fingerprint(item.own_tokens()))));
         matching.pair_by(|item| Some((named(item)?, fingerprint(item.tokens()), item.scope.clone())));
@@ -79,7 +80,7 @@ impl<'a> Matching<'a> {
         matching.pair_by(|item| Some((named(item)?, item.scope.clone())));
         matching.pair_by(|item| {
             named(item)
-                .map(|_| (item.role, nameless(item)))
+                .map(|_| (item.role, nameless_fingerprint(item)))
                 .filter(|_| !item.is_endpoint() && item.role != Role::Namespace)
         });
         matching.pair_by(|item| Some((item.role, body(item)?)));
@@ -92,7 +93,7 @@ impl<'a> Matching<'a> {
         matching
     }
 
-    pub fn successor(&self, item: View<'a>) -> Option<View<'a>> {
+    pub fn successor(&self, item: ItemRef<'a>) -> Option<ItemRef<'a>> {
         self.successors.get(&key(item)).copied()
     }
 
@@ -110,12 +111,12 @@ impl<'a> Matching<'a> {
     }
 
     /// Whether an item of before, or anything around it, was deprecated.
-    pub fn was_retired(&self, item: View<'a>) -> bool {
-        item.upwards().any(|outer| self.retired.of(outer, View::is_retired))
+    pub fn was_deprecated(&self, item: ItemRef<'a>) -> bool {
+        item.upwards().any(|outer| self.deprecated.of(outer, ItemRef::is_deprecated))
     }
 
     /// Whether `item` is Rust's `mod name;`, and its file is still there, uncompiled without it.
-    pub fn leaves_file_behind(&self, item: View) -> bool {
+    pub fn leaves_file_behind(&self, item: ItemRef) -> bool {
         let folder = item.path().rsplit_once('/').map_or("", |(folder, _)| folder);
         let endings = [format!("/{}.rs", item.name), format!("/{}/mod.rs", item.name)];
         let is_its_file =
@@ -143,7 +144,7 @@ impl<'a> Matching<'a> {
 
     fn indexed_gains(&self) -> &(Vec<Gain<'a>>, Index) {
         self.gains.get_or_init(|| {
-            let gain = |item: View<'a>, before: Option<View>| {
+            let gain = |item: ItemRef<'a>, before: Option<ItemRef>| {
                 let whole = Bag::of_item(item);
                 let gained =
                     before.map_or_else(|| whole.clone(), |before| whole.minus(&Bag::of_item(before)));
@@ -164,7 +165,7 @@ impl<'a> Matching<'a> {
         })
     }
 
-    fn pair(&mut self, before: View<'a>, after: View<'a>) {
+    fn pair(&mut self, before: ItemRef<'a>, after: ItemRef<'a>) {
         let is_changed = fingerprint(before.own_tokens()) != fingerprint(after.own_tokens());
         self.pairs.push(Pair { before, after, is_changed });
         self.successors.insert(key(before), after);
@@ -177,11 +178,11 @@ impl<'a> Matching<'a> {
         self.gone.retain(|&item| !self.successors.contains_key(&key(item)));
     }
 
-    fn pair_by<Sign: Hash + Eq>(&mut self, sign: impl Fn(View<'a>) -> Option<Sign>) {
+    fn pair_by<Sign: Hash + Eq>(&mut self, sign: impl Fn(ItemRef<'a>) -> Option<Sign>) {
         if self.gone.is_empty() {
             return;
         }
-        let mut waiting: HashMap<Sign, VecDeque<View>> = HashMap::new();
+        let mut waiting: HashMap<Sign, VecDeque<ItemRef>> = HashMap::new();
         for &item in &self.fresh {
             if let Some(sign) = sign(item) {
                 waiting.entry(sign).or_default().push_back(item);
@@ -197,8 +198,9 @@ impl<'a> Matching<'a> {
     }
 
     fn pair_by_likeness(&mut self) {
-        let is_comparable = |item: &&View| !matches!(item.role, Role::File | Role::Namespace | Role::Suite);
-        let profiles = |items: &[View<'a>]| {
+        let is_comparable =
+            |item: &&ItemRef| !matches!(item.role, Role::File | Role::Namespace | Role::Suite);
+        let profiles = |items: &[ItemRef<'a>]| {
             items.iter().filter(is_comparable).map(|&item| Profile::of(item)).collect::<Vec<_>>()
         };
         let gone = profiles(&self.gone);
@@ -213,8 +215,8 @@ impl<'a> Matching<'a> {
             }
         }
         if !scored.is_empty() {
-            let strangers = Strangers::new(self);
-            scored.retain(|&(_, at, place)| !strangers.is_stranger(gone[at].item, &fresh[place].code));
+            let unrelated = UnrelatedTests::new(self);
+            scored.retain(|&(_, at, place)| !unrelated.is_unrelated(gone[at].item, &fresh[place].code));
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (first, mut taken) = (self.pairs.len(), HashSet::new());
@@ -243,18 +245,18 @@ impl<'a> Matching<'a> {
     }
 }
 
-fn is_renamed(before: View, after: View) -> bool {
+fn is_renamed(before: ItemRef, after: ItemRef) -> bool {
     !after.is_test_code && (before.name != after.name || before.scope != after.scope)
 }
 
 /// The fingerprint of everything but the name.
-pub fn nameless(item: View) -> u64 {
+pub fn nameless_fingerprint(item: ItemRef) -> u64 {
     let name = item.anchor().map(|name| name.index);
     fingerprint(item.tokens().iter().filter(|token| Some(token.index) != name))
 }
 
 /// A name without its style, or the prefix that makes it a test.
-fn plain_title(item: View) -> String {
+fn plain_title(item: ItemRef) -> String {
     let name = plain(item.name());
     if item.role == Role::Test {
         name.trim_start_matches("test").trim_start_matches("should").to_owned()
@@ -264,14 +266,14 @@ fn plain_title(item: View) -> String {
 }
 
 struct Profile<'a> {
-    item: View<'a>,
+    item: ItemRef<'a>,
     code: Bag,
     name: Bag,
 }
 
 impl<'a> Profile<'a> {
-    fn of(item: View<'a>) -> Self {
-        let members = item.members().map(|member| Feature::name(member.name()));
+    fn of(item: ItemRef<'a>) -> Self {
+        let members = item.members().map(|member| Term::name(member.name()));
         Profile {
             item,
             code: Bag::of_item(item).distinct().chain(members).collect(),

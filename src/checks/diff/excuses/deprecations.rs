@@ -2,29 +2,30 @@
 
 use std::collections::HashSet;
 
-use super::matching::Matching;
+use crate::checks::diff::pairing::matching::Matching;
 use crate::facts::code::tokens::{Token, says_deprecated};
-use crate::facts::code::{Node, Outline, View};
+use crate::facts::code::{ItemRef, Node, Outline};
 
 /// A longer statement is about more than what it deprecates.
-const LONGEST_NOTICE: usize = 80;
+const MAX_NOTICE_TOKENS: usize = 80;
 
-pub struct Retirements<'a> {
+pub struct Deprecations<'a> {
     /// The names in a deprecated declaration, or in a statement such as `deprecate :total`.
     announced: HashSet<&'a str>,
     /// The deprecated functions and types that the change removes.
     removed: HashSet<&'a str>,
 }
 
-impl<'a> Retirements<'a> {
+impl<'a> Deprecations<'a> {
     pub fn new(matching: &Matching<'a>) -> Self {
         let notices = matching.sources.before.iter().flat_map(notices);
         let announced = notices.flat_map(Node::tokens).map(|token| token.text).collect();
-        let removed = matching.gone.iter().filter(|item| !item.is_endpoint() && matching.was_retired(**item));
-        Retirements { announced, removed: removed.map(|item| item.name()).collect() }
+        let removed =
+            matching.gone.iter().filter(|item| !item.is_endpoint() && matching.was_deprecated(**item));
+        Deprecations { announced, removed: removed.map(|item| item.name()).collect() }
     }
 
-    pub fn include(&self, item: View) -> bool {
+    pub fn is_announced(&self, item: ItemRef) -> bool {
         // Rails names a handler as `orders#feed`.
         let is_handler = |token: &Token| self.removed.contains(token.text.rsplit('#').next().unwrap_or(""));
         let is_registration = item.is_endpoint() && item.body().is_none() && item.tokens().len() < 20;
@@ -36,8 +37,8 @@ impl<'a> Retirements<'a> {
 
 /// The deprecating statements of the file and its types, other than definitions.
 fn notices<'a>(outline: &'a Outline<'a>) -> impl Iterator<Item = Node<'a>> {
-    let holders = outline.views().filter(|item| item.is_container() && !item.is_test_code);
-    let statements = holders.filter_map(View::body).flat_map(Node::children);
+    let holders = outline.item_refs().filter(|item| item.is_container() && !item.is_test_code);
+    let statements = holders.filter_map(ItemRef::body).flat_map(Node::children);
     statements.filter(move |statement| {
         let is_definition = |token: &Token| {
             let item = outline.item_at(token.index);
@@ -53,6 +54,6 @@ fn notices<'a>(outline: &'a Outline<'a>) -> impl Iterator<Item = Node<'a>> {
 fn is_notice(statement: Node) -> bool {
     let start = statement.span().start;
     statement.tree.comments_at(start..start + 1).iter().any(|comment| says_deprecated(comment.text))
-        || (statement.span().len() <= LONGEST_NOTICE
+        || (statement.span().len() <= MAX_NOTICE_TOKENS
             && statement.tokens().iter().any(|token| statement.tree.deprecates(token)))
 }

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::likeness::{Bag, Feature};
-use super::matching::{Gain, Key, Matching, Pair, key};
 use crate::base::words::{holds_any, starts_with_any};
+use crate::checks::diff::pairing::likeness::{Bag, Term};
+use crate::checks::diff::pairing::matching::{Gain, Key, Matching, Pair, key};
 use crate::facts::code::tokens::{Token, Tokens, callees, fingerprint, has, plain};
-use crate::facts::code::{Node, Role, View, bodies};
+use crate::facts::code::{ItemRef, Node, Role, bodies};
 
-pub struct Successors<'a, 'm> {
+pub struct ItemReplacements<'a, 'm> {
     matching: &'m Matching<'a>,
     /// The plain names of the fields, variables, aliases and changed methods that each type or file
     /// has gained.
@@ -24,18 +24,18 @@ pub struct Successors<'a, 'm> {
     widened: HashSet<String>,
 }
 
-impl<'a, 'm> Successors<'a, 'm> {
+impl<'a, 'm> ItemReplacements<'a, 'm> {
     pub fn new(matching: &'m Matching<'a>) -> Self {
         let mut members: HashMap<_, HashSet<_>> = HashMap::new();
         let mut declared = Vec::new();
         for gain in matching.gains().iter().filter(|gain| !gain.item.is_test_code && !gain.item.is_endpoint())
         {
             let item = gain.item;
-            let is_gained = |token: &&Token| Feature::of(token).is_some_and(|it| gain.gained.has(it));
+            let is_gained = |token: &&Token| Term::of(token).is_some_and(|it| gain.gained.has(it));
             let names = item.own_tokens().filter(is_gained).filter(|token| is_declaration(item, token));
             let names = names.map(|token| token.text);
             if item.role != Role::Function {
-                declared.extend(names.map(Feature::name));
+                declared.extend(names.map(Term::name));
             } else {
                 members.entry((item.path(), item.parent)).or_default().extend(names.map(plain));
             }
@@ -47,7 +47,7 @@ impl<'a, 'm> Successors<'a, 'm> {
         }
         let files =
             matching.changed().filter(|pair| pair.after.role == Role::File && !pair.after.is_test_code);
-        declared.extend(files.flat_map(imported_anew).map(Feature::name));
+        declared.extend(files.flat_map(imported_anew).map(Term::name));
         let callers =
             matching.changed().filter(|pair| !matches!(pair.before.role, Role::Type | Role::Command));
         let redirected = callers.flat_map(replaced_names).collect();
@@ -58,7 +58,7 @@ impl<'a, 'm> Successors<'a, 'm> {
         let widened = matching.changed().filter(is_widened).map(|pair| pair.after.full_name()).collect();
         let types = matching.changed().filter(|pair| pair.before.role == Role::Type);
         let changed_types = types.map(|pair| pair.before.full_name()).collect();
-        Successors {
+        ItemReplacements {
             matching,
             members,
             declared: declared.into_iter().collect(),
@@ -69,18 +69,18 @@ impl<'a, 'm> Successors<'a, 'm> {
         }
     }
 
-    pub fn replace(&self, item: View<'a>) -> bool {
-        self.declared.has(Feature::name(item.name()))
+    pub fn has_replacement(&self, item: ItemRef<'a>) -> bool {
+        self.declared.has(Term::name(item.name()))
             || self.redirected.contains(item.name())
             || item.owner().is_some_and(|owner| self.is_generated_now(owner))
             || self.widened.contains(&item.full_name())
             || self.is_member_now(item)
             || self.is_forwarded_by_type(item)
-            || self.absorb(item)
+            || self.is_absorbed(item)
     }
 
     /// Whether it became a field, a property, a generated accessor or part of another overload.
-    fn is_member_now(&self, item: View<'a>) -> bool {
+    fn is_member_now(&self, item: ItemRef<'a>) -> bool {
         let name = plain(item.name());
         let property =
             ["get", "set", "is"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name);
@@ -99,25 +99,25 @@ impl<'a, 'm> Successors<'a, 'm> {
         is_accessor
             && (generates_accessors
                 || is_member(&property.to_owned())
-                || self.declared.has(Feature::name(property)))
+                || self.declared.has(Term::name(property)))
     }
 
     /// Whether a type gave way to a value of its name, such as `Struct.new` or a named tuple.
-    fn is_generated_now(&self, owner: View<'a>) -> bool {
+    fn is_generated_now(&self, owner: ItemRef<'a>) -> bool {
         owner.role == Role::Type
             && self.matching.successor(owner).is_none()
-            && self.declared.has(Feature::name(owner.name()))
+            && self.declared.has(Term::name(owner.name()))
     }
 
     /// Whether it only passed the call on, and its type has changed so as to embed or delegate.
-    fn is_forwarded_by_type(&self, item: View) -> bool {
+    fn is_forwarded_by_type(&self, item: ItemRef) -> bool {
         let forwards = item.body().is_some_and(|body| body.statements().len() == 1)
             && callees(item.body_tokens()).any(|callee| callee.is(item.name()));
         forwards && self.changed_types.contains(&item.scope)
     }
 
     /// Whether its code was inlined, merged or split into other items.
-    fn absorb(&self, item: View<'a>) -> bool {
+    fn is_absorbed(&self, item: ItemRef<'a>) -> bool {
         let (code, name) = (Bag::of_item(item), Bag::of_name(item.name()));
         let gains: Vec<_> = self.matching.gains_like(&code).filter(|gain| !gain.item.is_test_code).collect();
 
@@ -147,12 +147,12 @@ impl<'a, 'm> Successors<'a, 'm> {
 }
 
 /// Go and C++ define methods outside their type, so there the type is part of the name.
-fn member_name(item: View) -> String {
+fn member_name(item: ItemRef) -> String {
     plain(&if item.parent == 0 { item.full_name() } else { item.name.clone() })
 }
 
 /// The words of `pub name: T` and `public readonly T $name`.
-fn exposed_names(item: View<'_>) -> impl Iterator<Item = (&str, String)> {
+fn exposed_names(item: ItemRef<'_>) -> impl Iterator<Item = (&str, String)> {
     let declared = move |keyword: &Token| {
         let words = item.tree().tokens[keyword.index..].iter().take_while(|token| token.is_word()).take(5);
         words.last().filter(|name| !item.tree().followed_by(name, &["(", "<"]))
@@ -162,7 +162,7 @@ fn exposed_names(item: View<'_>) -> impl Iterator<Item = (&str, String)> {
 }
 
 /// Whether the token names something for others to use: a field, variable, alias or import.
-fn is_declaration(holder: View, token: &Token) -> bool {
+fn is_declaration(holder: ItemRef, token: &Token) -> bool {
     let tree = holder.tree();
     if holder.role == Role::Function {
         return tree.followed_by(token, &["="])
@@ -185,7 +185,7 @@ fn imported_anew(Pair { before, after, .. }: Pair<'_>) -> Vec<&str> {
 }
 
 /// Each word that a file imports, with a fingerprint of where it comes from.
-fn imports(file: View<'_>) -> impl Iterator<Item = (&str, u64)> {
+fn imports(file: ItemRef<'_>) -> impl Iterator<Item = (&str, u64)> {
     let statements =
         file.node().children().filter(|statement| statement.starts_with(&["import", "from", "use"]));
     statements.map(Node::tokens).flat_map(|tokens| {
@@ -208,25 +208,25 @@ fn replaced_names(pair: Pair<'_>) -> Vec<&str> {
                 &plain(callee.text),
                 &["error", "exception", "skip", "todo", "unimplemented", "panic"],
             );
-        Feature::of(callee).is_some_and(|name| gained.has(name)) && !gives_up && !bodies::is_idle(statement)
+        Term::of(callee).is_some_and(|name| gained.has(name)) && !gives_up && !bodies::is_idle(statement)
     };
-    // A file or suite holds_any unrelated statements, so new work in one says nothing about another.
+    // A file or suite holds unrelated statements, so new work in one says nothing about another.
     let is_one_job = matches!(before.role, Role::Function | Role::Test | Role::Route);
     let mut names = substituted_names(pair);
     if is_one_job && callees(after.body_tokens()).any(is_new_work) {
         names.extend(before.body_tokens().iter().filter(|token| token.is_word()).map(|token| token.text));
     }
-    names.retain(|name| !new.has(Feature::name(name)));
+    names.retain(|name| !new.has(Term::name(name)));
     names
 }
 
 /// The names that give way to another one in a statement that otherwise stays as it was.
 fn substituted_names<'a>(Pair { before, after, .. }: Pair<'a>) -> Vec<&'a str> {
-    const MOST_STATEMENTS: usize = 50;
-    let own = |item: View<'a>, other: View| {
+    const MAX_STATEMENTS: usize = 50;
+    let own = |item: ItemRef<'a>, other: ItemRef| {
         let known: HashSet<_> = statements(other).map(fingerprint).collect();
         let changed = statements(item).filter(move |tokens| !known.contains(&fingerprint(*tokens)));
-        changed.take(MOST_STATEMENTS).collect::<Vec<_>>()
+        changed.take(MAX_STATEMENTS).collect::<Vec<_>>()
     };
     let substituted = |old: Tokens<'a>, new: Tokens| {
         let mut differences = old.iter().zip(new).filter(|(old, new)| old.text != new.text);
@@ -246,7 +246,7 @@ fn substituted_names<'a>(Pair { before, after, .. }: Pair<'a>) -> Vec<&'a str> {
 }
 
 /// The item's own short statements, other than imports.
-fn statements<'a>(item: View<'a>) -> impl Iterator<Item = Tokens<'a>> {
+fn statements<'a>(item: ItemRef<'a>) -> impl Iterator<Item = Tokens<'a>> {
     let led_by = move |token: &Token| {
         let statement = item.tree().node_of(token).statement();
         Some(statement.tokens()).filter(|tokens| statement.span().start == token.index && tokens.len() < 40)

@@ -1,0 +1,59 @@
+//! Builds the findings of every rule in the same way.
+
+use std::collections::HashMap;
+
+use super::pairing::matching::{self, Matching};
+use crate::facts::code::ItemRef;
+use crate::facts::code::tokens::Token;
+use crate::model::{Finding, RuleId, Tier};
+
+/// A finding that points at one of the item's tokens, or else at its name.
+pub fn report(rule: RuleId, message: String, item: ItemRef, token: Option<&Token>) -> Finding {
+    let finding = Finding::new(rule, message);
+    match token.or(item.anchor()) {
+        Some(token) => finding.at(item.path(), token.line).evidence(item.tree().line_of(token)),
+        None => finding.in_file(item.path()),
+    }
+}
+
+/// A finding about a whole item. Its id ignores the item's text, so that a waiver still matches
+/// when the branch is judged from an older version of it.
+pub fn report_item(rule: RuleId, message: String, item: ItemRef) -> Finding {
+    report(rule, message.clone(), item, None).identity(message)
+}
+
+/// A block needs proof.
+pub fn tier(is_doubtful: bool) -> Tier {
+    if is_doubtful { Tier::High } else { Tier::Extreme }
+}
+
+/// Gathers lost items under the outermost item that went with them, so that a removed class or
+/// file is one finding.
+pub fn by_outermost<'a>(
+    matching: &Matching<'a>,
+    lost: Vec<ItemRef<'a>>,
+) -> Vec<(ItemRef<'a>, Vec<ItemRef<'a>>)> {
+    let mut groups: Vec<(ItemRef, Vec<ItemRef>)> = Vec::new();
+    let mut places = HashMap::new();
+    for item in lost {
+        let outermost =
+            item.upwards().take_while(|outer| matching.successor(*outer).is_none()).last().unwrap_or(item);
+        let place = *places.entry(matching::key(outermost)).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push((outermost, Vec::new()));
+        }
+        groups[place].1.push(item);
+    }
+    groups
+}
+
+/// Overloads and tests of the same title would otherwise share an id, and so a waiver.
+pub fn with_distinct_ids(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    let distinguish = |finding: Finding| {
+        let copies = seen.entry(finding.id.clone()).and_modify(|copies| *copies += 1).or_insert(1);
+        let identity = format!("{} {copies}", finding.id);
+        if *copies == 1 { finding } else { finding.identity(identity) }
+    };
+    findings.into_iter().map(distinguish).collect()
+}
