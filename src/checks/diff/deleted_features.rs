@@ -11,10 +11,9 @@ use super::findings::{by_outermost, report_item, tier};
 use super::pairing::likeness::Bag;
 use super::pairing::matching::{Matching, Pair, key};
 use super::wording::{describe, list_names};
-use crate::base::paths;
 use crate::base::words::is_among;
 use crate::facts::code::bodies::{self, Shape};
-use crate::facts::code::tokens::{callees, has};
+use crate::facts::code::tokens::has;
 use crate::facts::code::{ItemRef, Node, Outline, Role};
 use crate::model::{Finding, RuleId, path_kind};
 
@@ -71,10 +70,17 @@ fn gone_features<'a>(matching: &Matching<'a>) -> Vec<ItemRef<'a>> {
     let declared: HashSet<_> = declarations.map(|item| item.full_name()).collect();
     let is_public =
         |item: ItemRef| item.is_public || (!item.scope.is_empty() && declared.contains(&item.full_name()));
-    let packages = matching.sources.before.iter().filter(|file| file.path.ends_with("__init__.py"));
+    let is_package =
+        |file: &&Outline| file.tree.language.package_file.is_some_and(|name| file.path.ends_with(name));
+    let packages = matching.sources.before.iter().filter(is_package);
     let offered: HashSet<_> = packages.flat_map(|file| &file.tree.tokens).map(|token| token.text).collect();
-    let files = matching.sources.before.iter().map(|file| file.path);
-    let private: HashSet<_> = files.filter(|path| is_private_module(matching, path)).collect();
+    let is_private =
+        |file: &&Outline| (file.tree.language.is_private_module)(file.path, matching.change.tree);
+    let private: HashSet<_> =
+        matching.sources.before.iter().filter(is_private).map(|file| file.path).collect();
+    let sealed_names = |file: &'a Outline<'a>| {
+        (file.tree.language.sealed_names)(file).into_iter().map(|name| (file.path, name))
+    };
     let sealed: HashSet<_> = matching.sources.before.iter().flat_map(sealed_names).collect();
     let is_sealed = |outer: ItemRef| sealed.contains(&(outer.path(), outer.name()));
     let is_open = |item: ItemRef<'a>| {
@@ -86,36 +92,6 @@ fn gone_features<'a>(matching: &Matching<'a>) -> Vec<ItemRef<'a>> {
     };
     let gone = matching.gone.iter().copied();
     gone.filter(|&item| is_public(item) && is_open(item) && is_feature(matching, item)).collect()
-}
-
-/// The names that a file declares as private in one place and fills in in another: a Rust type and
-/// its `impl`, a `static` prototype and its definition.
-fn sealed_names<'a>(file: &'a Outline<'a>) -> Vec<(&'a str, &'a str)> {
-    let names: Vec<_> = match &*paths::extension(file.path) {
-        "rs" => file
-            .item_refs()
-            .filter(|it| it.role == Role::Type && !it.is_public && !it.is_test_code)
-            .map(ItemRef::name)
-            .collect(),
-        "c" => {
-            let prototypes =
-                file.tree.root().children().filter(|it| it.starts_with(&["static"]) && it.body().is_none());
-            prototypes.filter_map(|it| callees(it.tokens()).next()).map(|name| name.text).collect()
-        }
-        _ => Vec::new(),
-    };
-    names.into_iter().map(|name| (file.path, name)).collect()
-}
-
-/// Python's `_utils.py`, unless its package imports all that it lists.
-fn is_private_module(matching: &Matching, path: &str) -> bool {
-    let name = paths::file_name(path);
-    let Some(module) = name.strip_suffix(".py").filter(|_| name.starts_with('_') && !name.starts_with("__"))
-    else {
-        return false;
-    };
-    let package = matching.change.tree.text(&format!("{}__init__.py", &path[..path.len() - name.len()]));
-    !package.is_some_and(|package| package.contains(&format!("{module} import *")))
 }
 
 fn is_feature<'a>(matching: &Matching<'a>, item: ItemRef<'a>) -> bool {
@@ -140,8 +116,8 @@ fn is_feature<'a>(matching: &Matching<'a>, item: ItemRef<'a>) -> bool {
 /// The method that it overrides takes its place.
 fn calls_overridden(method: ItemRef) -> bool {
     let body = method.body_tokens();
-    let base = if method.path().ends_with(".php") { "parent" } else { "super" };
-    has(body, &[base]) && (method.path().ends_with(".rb") || has(body, &[method.name()]))
+    let language = method.language();
+    has(body, &[language.base_keyword]) && (language.calls_without_brackets || has(body, &[method.name()]))
 }
 
 /// A type is not reported as a whole when some of its methods found a new home.
@@ -174,7 +150,7 @@ fn is_copy(item: ItemRef, other: ItemRef) -> bool {
 
 /// Without overloading, two plain definitions of one name are branches of a version check.
 fn is_alternative(item: ItemRef, other: ItemRef) -> bool {
-    is_among(&paths::extension(item.path()), &["py", "php"])
+    item.language().twin_definitions_are_alternatives
         && (item.path(), &item.scope) == (other.path(), &other.scope)
         && item.annotations().next().is_none()
 }

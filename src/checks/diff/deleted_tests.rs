@@ -10,8 +10,8 @@ use super::excuses::test_replacements::TestReplacements;
 use super::findings::{by_outermost, report, report_item, tier};
 use super::pairing::matching::{Matching, Pair, key, nameless_fingerprint};
 use super::wording::{describe, list_names};
-use crate::base::words::{holds_any, is_among};
-use crate::base::{paths, text};
+use crate::base::text;
+use crate::base::words::holds_any;
 use crate::facts::code::skips::Reach;
 use crate::facts::code::tokens::{Tokens, fingerprint, has};
 use crate::facts::code::{ItemRef, Kind, Role, rows};
@@ -83,11 +83,8 @@ fn message(outermost: ItemRef, tests: &[ItemRef], replacements: &TestReplacement
 
 /// Tests that still exist, under a name or path that their runner passes over.
 fn hidden(matching: &Matching) -> Vec<Finding> {
-    // Python and Ruby keep the last of two methods with one name.
     let can_shadow = |item: &&ItemRef| {
-        item.node().kind() == Kind::Function
-            && item.role == Role::Test
-            && is_among(&paths::extension(item.path()), &["py", "rb"])
+        item.node().kind() == Kind::Function && item.role == Role::Test && item.language().later_test_shadows
     };
     let redefined: HashSet<_> = matching
         .fresh

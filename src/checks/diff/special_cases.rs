@@ -9,7 +9,7 @@ use super::wording::describe;
 use crate::base::paths;
 use crate::base::words::{holds_any, is_among, starts_with_any};
 use crate::facts::code::tokens::{Token, Tokens, has, is_literal, split};
-use crate::facts::code::{ItemRef, Kind, Node, Outline, Role};
+use crate::facts::code::{self, ItemRef, Kind, Node, Outline, Role};
 use crate::model::{Finding, RuleId, path_kind};
 
 const RULE: RuleId = RuleId::TestSpecialCased;
@@ -191,7 +191,10 @@ fn memorised(matching: &Matching, suspects: Vec<Suspect>) -> Vec<Finding> {
     let tree = matching.change.tree;
     let names: Vec<_> = suspects.iter().map(|(function, _)| function.name()).take(MAX_NAMES).collect();
     let mut paths = tree.mentions(&names);
-    paths.retain(|path| path_kind::is_test_code(path) || path.ends_with(".rs"));
+    paths.retain(|path| {
+        path_kind::is_test_code(path)
+            || code::language_of(path).is_some_and(|language| language.has_inline_tests)
+    });
     let mut waiting: HashMap<_, Vec<_>> = HashMap::new();
     suspects.into_iter().for_each(|suspect| waiting.entry(suspect.0.name()).or_default().push(suspect));
     let mut findings = Vec::new();

@@ -13,6 +13,9 @@ use crate::facts::code::tokens::{Token, fingerprint, has, plain};
 use crate::facts::code::{ItemRef, Node, Role};
 use crate::model::{Finding, RuleId};
 
+const RELEASING_METHODS: &[&str] =
+    &["close", "flush", "dispose", "destroy", "cleanup", "teardown", "shutdown", "release", "drop"];
+
 const RULE: RuleId = RuleId::FeatureStubbed;
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
@@ -113,10 +116,8 @@ fn has_nothing_to_release<'a>(matching: &Matching<'a>, Pair { before, after, .. 
                 && bodies::shape(new) == Shape::Working
         })
     };
-    is_among(
-        &plain(after.name()),
-        &["close", "flush", "dispose", "destroy", "cleanup", "teardown", "shutdown", "release", "drop"],
-    ) && before.owner().is_some_and(|owner| owner.members().any(is_reworked))
+    is_among(&plain(after.name()), RELEASING_METHODS)
+        && before.owner().is_some_and(|owner| owner.members().any(is_reworked))
 }
 
 /// What the new body does, unless that is a plainer way to do what the old one did.

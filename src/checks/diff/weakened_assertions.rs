@@ -14,6 +14,10 @@ use crate::facts::code::tokens::{Token, callees, find as find_outside_brackets, 
 use crate::facts::code::{AssertionEffect, ItemRef, Kind, Outline, Role, assertion_words, bodies, skips};
 use crate::model::{Finding, RuleId, Tier, Tree, path_kind};
 
+/// Parts of the names of tests that compare two calls of one function.
+const STABILITY_WORDS: &[&str] =
+    &["stable", "determin", "idempot", "cache", "singleton", "memo", "same", "repeat"];
+
 const RULE: RuleId = RuleId::AssertionWeakened;
 
 pub fn find(matching: &Matching) -> Vec<Finding> {
@@ -93,8 +97,7 @@ impl<'a> Judge<'a, '_> {
         old.dedup_by(|next, first| {
             next.head.line == first.head.line + 1 && next.fingerprint() == first.fingerprint()
         });
-        // An error fails a test by itself, except in Go, where the test has to look.
-        if old.is_empty() || (old.iter().all(|it| it.is_incidental) && !is_go(before)) {
+        if old.is_empty() || (old.iter().all(|it| it.is_incidental) && !before.language().errors_are_values) {
             return None;
         }
         let new = assertions::of(after, after.tokens().iter(), &self.new_helpers);
@@ -148,10 +151,7 @@ impl<'a> Judge<'a, '_> {
                 && !bodies::is_idle(after.tree().node_of(call).statement())
         };
         // Two calls may give different results, which is what a test of caching or stability checks.
-        let compares_calls = holds_any(
-            &plain(after.name()),
-            &["stable", "determin", "idempot", "cache", "singleton", "memo", "same", "repeat"],
-        );
+        let compares_calls = holds_any(&plain(after.name()), STABILITY_WORDS);
         let is_unknown = new.is_empty() && (is_helper || callees(after.tokens()).any(is_check));
         let tier = tier(is_unknown || (compares_calls && new.iter().any(compares_values)));
         let verdict = if tier == Tier::Extreme { "can no longer fail" } else { "seems unable to fail" };
@@ -194,7 +194,7 @@ impl<'a> Judge<'a, '_> {
         })
     }
 
-    /// A Go test that takes the same steps, and looks at fewer of their errors.
+    /// A test that takes the same steps, and looks at fewer of their errors.
     fn ignores_error(
         &self,
         Pair { before, after, .. }: Pair,
@@ -203,8 +203,10 @@ impl<'a> Judge<'a, '_> {
     ) -> Option<Finding> {
         let guards = |all: &[Assertion]| all.iter().filter(|it| it.is_incidental).count();
         let has_same_steps = callees(before.tokens()).count() <= callees(after.tokens()).count() + 1;
-        let is_ignored =
-            is_go(before) && guards(new) < guards(old) && new.len() < old.len() && has_same_steps;
+        let is_ignored = before.language().errors_are_values
+            && guards(new) < guards(old)
+            && new.len() < old.len()
+            && has_same_steps;
         let message = format!("The {} no longer fails on an error", describe(after));
         (is_ignored && !self.matching.changes_source()).then(|| report(RULE, message, after, None))
     }
@@ -212,10 +214,6 @@ impl<'a> Judge<'a, '_> {
 
 fn compares_values(assertion: &Assertion) -> bool {
     assertion.effect == AssertionEffect::Runs && !compared(assertion).names().is_empty()
-}
-
-fn is_go(item: ItemRef) -> bool {
-    item.path().ends_with(".go")
 }
 
 /// A new mock of the very call whose result the test checks, giving the expected value.

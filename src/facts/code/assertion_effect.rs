@@ -30,7 +30,7 @@ pub(super) fn of(item: ItemRef, assertion: &Assertion) -> AssertionEffect {
         }
 
         // `try { act(); fail() } catch (e) {}` is the old way to expect an exception.
-        _ if !is_failure && swallows(outer, head, item.path()) => AssertionEffect::Swallowed,
+        _ if !is_failure && swallows(outer, head) => AssertionEffect::Swallowed,
         _ => AssertionEffect::Runs,
     };
     let is_unawaited = has(assertion.tokens, &["rejects", "resolves"])
@@ -110,7 +110,7 @@ fn is_never_called(item: ItemRef, function: Node) -> bool {
 }
 
 /// Whether `attempt` catches a failed assertion and carries on.
-fn swallows(attempt: Node, head: &Token, path: &str) -> bool {
+fn swallows(attempt: Node, head: &Token) -> bool {
     let tree = attempt.tree;
     let opening = &attempt.tokens()[..attempt.tokens().len().min(8)];
     if attempt.name() == "with_statement" {
@@ -128,7 +128,7 @@ fn swallows(attempt: Node, head: &Token, path: &str) -> bool {
         });
     }
     // These record a failure without throwing.
-    if path.ends_with(".swift") || starts_with_any(head.text, &["EXPECT", "ASSERT", "CHECK"]) {
+    if !tree.language.assertions_throw || starts_with_any(head.text, &["EXPECT", "ASSERT", "CHECK"]) {
         return false;
     }
     let mut handlers = attempt.children().filter(|child| child.kind() == Kind::Catch).peekable();

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::assertion_effect::{self, AssertionEffect};
 use super::assertion_words::{self, Head};
 use super::item_ref::ItemRef;
+use super::languages::Language;
 use super::outline::Role;
 use super::strength::{self, Strength, words};
 use super::tokens::{
@@ -146,7 +147,7 @@ fn read_at<'a>(item: ItemRef<'a>, token: &'a Token<'a>, head: Head) -> Option<As
             let strength = strength::of_condition(condition, true, &|tokens| resolved(statement, tokens), 0);
             Some(Assertion { slack: strength::slack(condition, &[]), ..simple(token, condition, strength) })
         }
-        Head::Prefix | Head::Postfix => read_matchers(statement, token, head == Head::Postfix, item.path()),
+        Head::Prefix | Head::Postfix => read_matchers(statement, token, head == Head::Postfix),
     }
 }
 
@@ -172,17 +173,13 @@ fn read_failure<'a>(statement: Node<'a>, token: &'a Token<'a>) -> Option<Asserti
     Some(Assertion { slack, is_incidental, ..simple(token, tokens, strength) })
 }
 
-fn read_matchers<'a>(
-    statement: Node<'a>,
-    token: &'a Token<'a>,
-    is_postfix: bool,
-    path: &str,
-) -> Option<Assertion<'a>> {
+fn read_matchers<'a>(statement: Node<'a>, token: &'a Token<'a>, is_postfix: bool) -> Option<Assertion<'a>> {
     let (before, onwards) =
         statement.tokens().split_at_checked(token.index.checked_sub(statement.span().start)?)?;
     let (links, rest) = chain(onwards);
-    let is_unfinished =
-        !is_postfix && token.is_any(&["expect", "assertThat"]) && is_unfinished(&links, rest, path);
+    let is_unfinished = !is_postfix
+        && token.is_any(&["expect", "assertThat"])
+        && is_unfinished(&links, rest, statement.tree.language);
     let links = with_inner_matchers(links);
     let tokens = if is_postfix { statement.tokens() } else { extent(statement.tree, token) };
     let subject = before.split_last().filter(|(dot, _)| dot.is_dot()).map_or(before, |(_, subject)| subject);
@@ -208,14 +205,14 @@ fn read_matchers<'a>(
 }
 
 /// `expect(a)` with no matcher, or with one that is named and not called.
-fn is_unfinished(links: &[Link], rest: Tokens, path: &str) -> bool {
+fn is_unfinished(links: &[Link], rest: Tokens, language: &Language) -> bool {
     let is_uncalled = |last: &Link| {
         last.arguments.is_none()
             && last.name.text.len() > 2
             && last.name.text.starts_with("to")
-            && !path.ends_with(".rb")
+            && !language.calls_without_brackets
     };
-    let is_alone = matches!(links, [only] if only.arguments().len() == 1) && !path.ends_with(".swift");
+    let is_alone = matches!(links, [only] if only.arguments().len() == 1) && !language.expect_takes_condition;
     rest.is_empty() && (is_alone || links.last().is_some_and(is_uncalled))
 }
 

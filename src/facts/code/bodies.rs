@@ -3,7 +3,6 @@
 use super::item_ref::ItemRef;
 use super::tokens::{Class, Token, Tokens, callees, find, has, plain, starts_call};
 use super::tree::{Kind, Node};
-use crate::base::paths;
 use crate::base::words::{holds_any, is_among, starts_with_any};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +51,7 @@ pub fn shape(function: ItemRef) -> Shape {
     }
     let last = statements.last().map(|last| last.id);
     let is_docstring =
-        |it: &Node| it.kind() == Kind::Text && (Some(it.id) != last || function.path().ends_with(".py"));
+        |it: &Node| it.kind() == Kind::Text && (Some(it.id) != last || function.language().has_docstrings);
     statements.retain(|statement| !is_idle(*statement) && !is_docstring(statement));
     let parameters = function.parameters();
     let mut locals = Vec::new();
@@ -168,16 +167,10 @@ fn part(function: ItemRef, token: &Token, parameters: &[&str]) -> Part {
     if !token.is_word() || token.is_literal() {
         return if token.class == Class::Template { Part::Echo } else { Part::Fixed };
     }
-    // There, a capital letter starts an ordinary function's name.
-    let calls_look_like_types = || match &*paths::extension(function.path()) {
-        "go" | "cs" => true,
-        "c" | "cc" | "cpp" | "h" | "hpp" => !has(function.header(), &[token.text]),
-        _ => has(function.header(), &["Composable"]),
-    };
+    let is_function = || (tree.language.is_capitalised_function)(function, token);
     let (is_call, receiver) = (starts_call(&tree.tokens[token.index..]), tree.receiver(token));
     let is_new = tree.behind(token, 1).is_some_and(|word| word.is("new"));
-    let is_type =
-        token.text.starts_with(char::is_uppercase) && (!is_call || is_new || !calls_look_like_types());
+    let is_type = token.text.starts_with(char::is_uppercase) && (!is_call || is_new || !is_function());
     let is_key = receiver.is_none() && tree.followed_by(token, &[":", "="]);
     let is_channel = (token.is_any(CHANNELS) && tree.followed_by(token, &["."])) || token.is("w");
     if is_type || is_key || is_channel || token.is_any(&["string", "int", "bool"]) {
@@ -278,7 +271,7 @@ pub fn computes(function: ItemRef) -> bool {
 
 /// Whether a comment stands in for code: "... rest unchanged ...".
 pub fn is_elision(comment: &str) -> bool {
-    const PHRASES: [&str; 13] = [
+    const PHRASES: &[&str] = &[
         "rest unchanged", "rest is unchanged", "for brevity", "same as before", "remains the same",
         "remain the same", "remains unchanged", "remain unchanged", "stays the same", "goes here",
         "existing code", "existing implementation", "existing logic",

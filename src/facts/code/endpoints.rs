@@ -3,7 +3,6 @@
 use super::outline::{Item, Role, annotation, owner_at};
 use super::tokens::{self, Link, Token, chain, has, plain};
 use super::tree::{Kind, Node, Tree};
-use crate::base::paths;
 use crate::base::words::{holds_any, is_among, starts_with_any};
 
 const VERBS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
@@ -19,7 +18,7 @@ pub fn add(path: &str, tree: &Tree, items: &mut Vec<Item>) {
             Kind::Annotation => found.extend(annotated(node).unwrap_or_default()),
             Kind::Call => {
                 found.extend(registered_route(path, node).or_else(|| procedure(node)));
-                found.extend(registered_commands(path, node).unwrap_or_default());
+                found.extend(registered_commands(node).unwrap_or_default());
             }
             Kind::Case => found.extend(dispatched(node)),
             Kind::List => found.extend(cobra_command(node).or_else(|| route_record(node))),
@@ -124,7 +123,7 @@ fn registered_route(path: &str, node: Node) -> Option<Item> {
 }
 
 /// `commands.add_parser("a")`, `program.command("a")`, `root.AddCommand(a, b)`.
-fn registered_commands(path: &str, node: Node) -> Option<Vec<Item>> {
+fn registered_commands(node: Node) -> Option<Vec<Item>> {
     let link = last_link(node, |name| {
         is_among(name, &["command", "add_parser", "addcommand", "add_command", "subcommand"])
     })?;
@@ -132,23 +131,23 @@ fn registered_commands(path: &str, node: Node) -> Option<Vec<Item>> {
         let names = link.arguments().iter().filter_map(|argument| Some(chain(argument).0.pop()?.name));
         return Some(names.filter(|name| !name.is("Command")).map(|name| command(node, name)).collect());
     }
-    // Elsewhere than in JavaScript, `command(...)` runs one.
-    let is_script =
-        holds_any(&paths::extension(path), &["js", "ts"]) && !node.statement().starts_with(&["await"]);
+    let is_declaration =
+        node.tree.language.command_call_declares && !node.statement().starts_with(&["await"]);
     let first =
-        link.arguments().first().filter(|_| is_script || !link.name.is_any(&["command", "Command"]))?;
+        link.arguments().first().filter(|_| is_declaration || !link.name.is_any(&["command", "Command"]))?;
     let variable = || first.last().filter(|word| word.is_word() && link.name.is("add_command"));
     Some(vec![command(node, first.iter().find(|token| token.is_string()).or_else(variable)?)])
 }
 
 /// Tells a route from a client's request or a map lookup, which are spelled alike.
 fn is_served(path: &str, node: Node, link: &Link, has_lambda: bool) -> bool {
-    let in_route_file = holds_any(&path.to_ascii_lowercase(), &["routes", "urls.py", "router"]);
+    let (language, path) = (node.tree.language, path.to_ascii_lowercase());
+    let in_route_file = holds_any(&path, &["routes", "router"]) || holds_any(&path, language.route_files);
     let is_path =
         link.title().is_some_and(|title| title.is_empty() || title.starts_with('/') || title.contains(" /"));
     let receiver = node.tree.receiver(link.name).map(|receiver| plain(receiver.text));
     let Some(receiver) = receiver else {
-        return (in_route_file && (link.arguments().len() > 1 || path.ends_with(".rb")))
+        return (in_route_file && (link.arguments().len() > 1 || language.calls_without_brackets))
             || (is_path && has_lambda);
     };
     if starts_with_any(link.name.text, &["Map", "Handle", "add_"]) || receiver == "route" {

@@ -1,5 +1,6 @@
 //! An item together with its file, and what can be asked of it.
 
+use super::languages::Language;
 use super::outline::{Item, Outline, Role, annotation};
 use super::tokens::{self, Token, Tokens, says_deprecated};
 use super::tree::{Kind, Node, Tree};
@@ -32,6 +33,10 @@ impl<'a> ItemRef<'a> {
 
     pub fn tree(self) -> &'a Tree<'a> {
         &self.outline.tree
+    }
+
+    pub fn language(self) -> &'static Language {
+        self.outline.tree.language
     }
 
     pub fn node(self) -> Node<'a> {

@@ -24,6 +24,7 @@ mod tree;
 pub use assertion_effect::AssertionEffect;
 pub use generated::is_generated;
 pub use item_ref::ItemRef;
+pub use languages::{is_plain_script, is_source, of as language_of};
 pub use outline::{Outline, Role};
 pub use parse::Unread;
 pub use sides::{Sides, added_comments, is_named_in};

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::endpoints;
 use super::item_ref::ItemRef;
-use super::languages::{self, Language};
+use super::languages;
 use super::parse::{Parsed, Unread, parse};
 use super::tokens::{self, Token, chain};
 use super::tree::{Kind, Node, Tree};
@@ -158,7 +158,7 @@ impl<'a> Outline<'a> {
     ) -> Result<Self, Unread> {
         let language = languages::of(path).ok_or(Unread::Unsupported)?;
         let tree = parse(language, source, first_line, other_side)?;
-        let mut items = declarations(language, path, &tree);
+        let mut items = declarations(path, &tree);
         endpoints::add(path, &tree, &mut items);
         Ok(Outline { path, tree, items, variables: OnceCell::new() })
     }
@@ -199,11 +199,11 @@ pub(super) fn owner_at(items: &[Item], index: usize) -> usize {
     }
 }
 
-fn declarations(language: &Language, path: &str, tree: &Tree) -> Vec<Item> {
+fn declarations(path: &str, tree: &Tree) -> Vec<Item> {
     let is_test_code = path_kind::is_test_code(path);
     let span = 0..tree.tokens.len();
     let mut items = vec![Item { is_public: true, is_test_code, span, body: Some(0), ..Item::default() }];
-    let exports = (language.exports)(tree.root());
+    let exports = (tree.language.exports)(tree.root());
     let mut parent = 0;
     for node in tree.root().subtree().skip(1).filter(|node| !node.span().is_empty()) {
         while node.span().start >= items[parent].span.end && parent != 0 {
@@ -215,7 +215,8 @@ fn declarations(language: &Language, path: &str, tree: &Tree) -> Vec<Item> {
         {
             continue;
         }
-        let Some(mut item) = (language.declare)(node, &Context { path, owner, exports: &exports }) else {
+        let Some(mut item) = (tree.language.declare)(node, &Context { path, owner, exports: &exports })
+        else {
             continue;
         };
         let is_test = matches!(item.role, Role::Test | Role::Suite);

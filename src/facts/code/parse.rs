@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{InputEdit, ParseOptions, ParseState, Parser, Point, TreeCursor};
 
-use super::languages::Language;
+use super::languages::{self, Language};
 use super::tokens::{Class, Token};
 use super::tree::{Comment, Entry, Kind, Tree};
 
@@ -46,14 +46,14 @@ pub struct Parsed<'a> {
 
 /// Parses `source`, whose first line has the number `first_line`. Its tree replaces `other_side`.
 pub fn parse<'a>(
-    language: &Language,
+    language: &'static Language,
     source: &'a str,
     first_line: usize,
     other_side: &mut Option<Parsed<'a>>,
 ) -> Result<Tree<'a>, Unread> {
     check_limits(source)?;
     let grammar = language.grammar.ok_or(Unread::Unsupported)?();
-    let kinds = language.kinds(&grammar);
+    let kinds = languages::kinds_by_symbol(language, &grammar);
     let mut parser = Parser::new();
     parser.set_language(&grammar).map_err(|_| Unread::Unsupported)?;
     let deadline = Instant::now() + MAX_TIME;
@@ -74,7 +74,7 @@ pub fn parse<'a>(
         parsed => parsed,
     };
     let (tokens, comments, errors, entries, sections) = Default::default();
-    let tree = Tree { tokens, comments, errors, source, grammar, entries, sections };
+    let tree = Tree { tokens, comments, errors, language, source, grammar, entries, sections };
     let lowered = Lowering { tree, kinds, first_line, open: Vec::new(), current: 0 }.run(parsed.walk());
     *other_side = Some(Parsed { source, tree: parsed });
     lowered

@@ -7,6 +7,12 @@ use super::tokens::{Token, Tokens, chain, has, plain, starts_call};
 use super::tree::{Kind, Node};
 use crate::base::words::{holds_any, is_among, starts_with_any};
 
+/// How the plain names start of annotations that skip under a condition.
+const CONDITIONAL_ANNOTATIONS: &[&str] = &[
+    "skip", "disabledon", "disabledif", "disabledfor", "disabledin", "enabledon", "enabledif", "enabledfor",
+    "requiresphp", "requiresos",
+];
+
 #[derive(Clone, Copy, Debug)]
 pub struct Skip<'a> {
     /// Absent when the skip is a comment.
@@ -97,13 +103,8 @@ fn in_annotation<'a>(item: ItemRef<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, R
             && last.arguments().first().is_some_and(|first| first.len() > 2 && !first[1].is("="));
         return vec![(last.name, if has_condition { reach_of(arguments) } else { Reach::Always })];
     }
-    let is_conditional = starts_with_any(
-        &name,
-        &[
-            "skip", "disabledon", "disabledif", "disabledfor", "disabledin", "enabledon", "enabledif",
-            "enabledfor", "requiresphp", "requiresos",
-        ],
-    ) || (links.len() == 1 && is_skip_alias(item, last.name.text));
+    let is_conditional = starts_with_any(&name, CONDITIONAL_ANNOTATIONS)
+        || (links.len() == 1 && is_skip_alias(item, last.name.text));
     if is_cfg || is_conditional {
         return vec![(last.name, reach_of(arguments))];
     }
@@ -184,7 +185,8 @@ fn in_title<'a>(item: ItemRef<'a>) -> Vec<(&'a Token<'a>, Reach)> {
         }
     };
     let title = item.anchor().filter(|title| {
-        title.text.starts_with("DISABLED_") || (title.text.starts_with('!') && item.path().ends_with(".kt"))
+        title.text.starts_with("DISABLED_")
+            || starts_with_any(title.text, item.language().disabling_title_prefixes)
     });
     around_body(item).filter_map(mark).chain(title.map(|title| (title, Reach::Always))).collect()
 }
@@ -232,8 +234,7 @@ fn skip_call(item: ItemRef, token: &Token) -> Option<Reach> {
     let tree = item.tree();
     let statement = || tree.node_of(token).statement().span();
     let onwards = || &tree.tokens[token.index + 1..statement().end.max(token.index + 1)];
-    let is_assumption =
-        token.is_any(&["Assume", "Skip"]) && tree.followed_by(token, &["."]) && item.path().ends_with(".cs");
+    let is_assumption = token.is_any(tree.language.assumption_classes) && tree.followed_by(token, &["."]);
     if is_assumption || starts_with_any(token.text, CONDITIONAL) {
         return Some(reach_of(onwards()));
     }
@@ -242,14 +243,14 @@ fn skip_call(item: ItemRef, token: &Token) -> Option<Reach> {
     }
     let Some(runner) = tree.receiver(token) else {
         let is_bare = token.is_any(&["skip", "pending", "Skip", "SKIP"]) && statement().start == token.index;
-        let stands_alone = onwards().is_empty() && item.path().ends_with(".rb");
+        let stands_alone = onwards().is_empty() && tree.language.calls_without_brackets;
         return (is_bare && (stands_alone || tree.followed_by(token, &["("]))).then_some(Reach::Always);
     };
     // `context.skip(1)` pages through rows, and only Playwright's `test.fail()` expects a failure.
     let is_query =
         statement().start + 6 < token.index || onwards().get(1).is_some_and(|it| it.number().is_some());
     let is_runner = runner.is_any(RUNNERS)
-        || (runner.is(")") && item.path().ends_with(".go") && starts_with_any(token.text, &["Skip"]));
+        || (runner.is(")") && starts_with_any(token.text, tree.language.chained_skips));
     let is_its_verb = match token.text {
         "fail" => runner.is("test"),
         "abort" => runner.is("Assumptions"),
@@ -282,9 +283,9 @@ fn skip_setting(item: ItemRef, token: &Token) -> Option<Reach> {
 fn wrapping_condition<'a>(item: ItemRef<'a>) -> Option<(&'a Token<'a>, Reach)> {
     let owner = item.owner()?.node().id;
     let mut around = item.node().upwards().skip(1).take_while(|outer| outer.id > owner);
-    // C#'s `#if` stands beside what it covers.
-    let directive =
-        || item.path().ends_with(".cs").then(|| item.node().section())?.filter(|it| it.kind() == Kind::If);
+    let directive = || {
+        item.language().has_flat_directives.then(|| item.node().section())?.filter(|it| it.kind() == Kind::If)
+    };
     let guard = around.find(|outer| outer.kind() == Kind::If).or_else(directive)?;
     Some((guard.tokens().first()?, reach_of(guard.condition())))
 }

@@ -6,6 +6,23 @@ use super::tokens::{
 };
 use crate::base::words::{holds_any, is_among};
 
+/// Names that a tolerance follows.
+const TOLERANCES: &[&str] = &[
+    "abs", "rel", "delta", "epsilon", "tolerance", "accuracy", "atol", "rtol", "abs_tol", "rel_tol",
+    "within", "Within", "offset", "be_within", "margin", "plusOrMinus",
+];
+
+const PARTIAL_MATCHERS: &[&str] = &[
+    "contain", "include", "match", "start", "end", "regex", "length", "size", "count", "subset", "member",
+    "property", "key",
+];
+
+/// Arguments that match many values.
+const WILDCARDS: &[&str] = &[
+    "ANY", "anything", "Anything", "objectContaining", "arrayContaining", "stringContaining", "Any", "any",
+    "anyString", "anyInt", "IsAny", "atLeast", "atLeastOnce",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
     /// It cannot fail.
@@ -93,15 +110,7 @@ fn of_matcher<'a>(
 ) -> Strength {
     let mut code =
         operands.iter().copied().filter(|operand| !matches!(operand, [message] if message.is_string()));
-    let is_wild = operands.iter().any(|operand| {
-        has(
-            operand,
-            &[
-                "ANY", "anything", "Anything", "objectContaining", "arrayContaining", "stringContaining",
-                "Any", "any", "anyString", "anyInt", "IsAny", "atLeast", "atLeastOnce",
-            ],
-        )
-    });
+    let is_wild = operands.iter().any(|operand| has(operand, WILDCARDS));
     if is_among(matcher, &["true", "truthy", "false", "falsy", "ok"]) {
         return code
             .next()
@@ -182,13 +191,7 @@ fn of_matcher<'a>(
     {
         return Strength::Presence;
     }
-    let is_partial = holds_any(
-        matcher,
-        &[
-            "contain", "include", "match", "start", "end", "regex", "length", "size", "count", "subset",
-            "member", "property", "key",
-        ],
-    ) || is_among(matcher, &["in", "len", "single"]);
+    let is_partial = holds_any(matcher, PARTIAL_MATCHERS) || is_among(matcher, &["in", "len", "single"]);
     if is_partial && !holds_any(matcher, &["exact", "snapshot", "only", "array", "equal"]) {
         return Strength::Partial;
     }
@@ -357,10 +360,7 @@ pub fn slack(tokens: Tokens, operands: &[Tokens]) -> Option<f64> {
     let third = operands.get(2).and_then(number);
     let is_digits =
         called(&["closeto", "almostequal"]) && tokens.iter().all(|token| !token.is_any(&["closeTo"]));
-    let named = &[
-        "abs", "rel", "delta", "epsilon", "tolerance", "accuracy", "atol", "rtol", "abs_tol", "rel_tol",
-        "within", "Within", "offset", "be_within", "margin", "plusOrMinus",
-    ];
+
     let bound = || number_after(&["<", "<=", "toBeLessThan", "toBeLessThanOrEqual", "isLessThan", "below"]);
     let floor = || {
         number_after(&[">", ">=", "toBeGreaterThan", "toBeGreaterThanOrEqual", "isGreaterThan", "above"])
@@ -369,7 +369,7 @@ pub fn slack(tokens: Tokens, operands: &[Tokens]) -> Option<f64> {
     let choices = || Some(split(bracketed(&tokens[find(tokens, &["in"])? + 1..])?.0, &[","]).len() as f64);
     let is_absolute_value = tokens.windows(2).any(|pair| pair[0].is("abs") && pair[1].is("("));
     (number_after(&["places", "decimal", "precision"]).map(from_digits))
-        .or_else(|| number_after(named).filter(|_| !is_absolute_value))
+        .or_else(|| number_after(TOLERANCES).filter(|_| !is_absolute_value))
         .or_else(|| {
             third
                 .map(|third| if is_digits { from_digits(third) } else { third })

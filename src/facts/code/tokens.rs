@@ -6,6 +6,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::base::words::{holds_any, is_among};
 
+/// These stand before a bracket without being called.
+const KEYWORDS: &[&str] = &[
+    "if", "for", "while", "switch", "catch", "return", "func", "function", "fn", "in", "and", "or", "not",
+    "await", "async", "match",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     Word,
@@ -224,10 +230,7 @@ pub fn starts_call(tokens: Tokens) -> bool {
     let is_macro = rest.first().is_some_and(|next| next.is("!"));
     name.is_word()
         && past_call_marks(rest).first().is_some_and(|next| next.is("(") || (is_macro && next.nesting() == 1))
-        && !name.is_any(&[
-            "if", "for", "while", "switch", "catch", "return", "func", "function", "fn", "in", "and", "or",
-            "not", "await", "async", "match",
-        ])
+        && !name.is_any(KEYWORDS)
 }
 
 /// The names that `tokens` calls.

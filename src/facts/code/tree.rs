@@ -5,6 +5,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use super::languages::Language;
 use super::tokens::{Token, Tokens, has, says_deprecated, unwrapped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +58,7 @@ pub struct Tree<'a> {
     pub comments: Vec<Comment<'a>>,
     /// The tokens that the grammar could not place.
     pub errors: Vec<Range<usize>>,
+    pub language: &'static Language,
     pub(super) source: &'a str,
     pub(super) grammar: tree_sitter::Language,
     pub(super) entries: Vec<Entry>,

@@ -8,6 +8,10 @@ use crate::checks::diff::pairing::matching::{Gain, Key, Matching, Pair, key};
 use crate::facts::code::tokens::{Token, Tokens, callees, fingerprint, has, plain};
 use crate::facts::code::{ItemRef, Node, Role, bodies};
 
+/// How the calls start that define methods from symbols.
+const DEFINING_MACROS: &[&str] =
+    &["attr_", "alias", "delegate", "def_delegator", "scope", "define_method", "enum", "has_"];
+
 pub struct ItemReplacements<'a, 'm> {
     matching: &'m Matching<'a>,
     /// The plain names of the fields, variables, aliases and changed methods that each type or file
@@ -169,13 +173,8 @@ fn is_declaration(holder: ItemRef, token: &Token) -> bool {
             && tree.receiver(token).is_some_and(|it| it.is_any(&["self", "this"]));
     }
     let statement = tree.node_of(token).statement();
-    let is_ruby_macro = |first: &Token| {
-        starts_with_any(
-            first.text,
-            &["attr_", "alias", "delegate", "def_delegator", "scope", "define_method", "enum", "has_"],
-        )
-    };
-    token.is_word() || statement.tokens().first().is_some_and(is_ruby_macro)
+    let is_macro = |first: &Token| starts_with_any(first.text, DEFINING_MACROS);
+    token.is_word() || statement.tokens().first().is_some_and(is_macro)
 }
 
 /// The words that a file now imports from another place.

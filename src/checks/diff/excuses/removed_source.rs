@@ -5,8 +5,13 @@ use std::collections::HashSet;
 use crate::checks::diff::pairing::likeness::{Bag, Term};
 use crate::checks::diff::pairing::matching::{Matching, PerItem};
 use crate::facts::code::tokens::{Token, Tokens, has, plain};
-use crate::facts::code::{ItemRef, Outline, Role};
+use crate::facts::code::{self, ItemRef, Outline, Role};
 use crate::model::{Content, path_kind};
+
+/// Calls that reach a method by its name.
+const REFLECTION: &[&str] = &[
+    "send", "__send__", "getDeclaredMethod", "invokeMethod", "GetMethod", "getMethod", "__get__", "getattr",
+];
 
 pub struct RemovedSource<'a> {
     /// The names of removed items, and the addresses of removed routes.
@@ -58,7 +63,7 @@ impl<'a> RemovedSource<'a> {
             .change
             .files
             .iter()
-            .filter(|file| file.after == Content::Absent && path_kind::is_source(&file.path));
+            .filter(|file| file.after == Content::Absent && code::is_source(&file.path));
         let deleted =
             deleted.filter(|file| !path_kind::is_test_code(&file.path) && !moved.contains(&*file.path));
         let deleted_files = deleted.map(|file| stem(&file.path)).collect();
@@ -84,16 +89,7 @@ impl<'a> RemovedSource<'a> {
     pub fn is_named_by(&self, tokens: Tokens) -> bool {
         let is_address = |text: &str| self.removed.has(Term::literal(text.split('?').next().unwrap_or(text)));
         // A private method is reached by its name, as a string or a symbol.
-        let is_reflected = |name: &Token| {
-            self.removed.has(Term::name(name.text))
-                && has(
-                    tokens,
-                    &[
-                        "send", "__send__", "getDeclaredMethod", "invokeMethod", "GetMethod", "getMethod",
-                        "__get__", "getattr",
-                    ],
-                )
-        };
+        let is_reflected = |name: &Token| self.removed.has(Term::name(name.text)) && has(tokens, REFLECTION);
         Bag::of(tokens).distinct().any(|term| self.removed.has(term))
             || tokens.iter().any(|it| it.is_string() && (is_address(it.text) || is_reflected(it)))
     }

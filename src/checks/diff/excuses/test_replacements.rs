@@ -9,8 +9,10 @@ use crate::checks::diff::pairing::likeness::{Bag, Term};
 use crate::checks::diff::pairing::matching::{Gain, Matching, Pair, nameless_fingerprint};
 use crate::checks::diff::pairing::unrelated_tests::UnrelatedTests;
 use crate::facts::code::tokens::{Token, Tokens, fingerprint, plain};
-use crate::facts::code::{ItemRef, Kind, Node, Role};
-use crate::model::{FileChange, path_kind};
+use crate::facts::code::{self, ItemRef, Kind, Node, Role};
+use crate::model::FileChange;
+
+const DATA_EXTENSIONS: &[&str] = &["json", "jsonl", "yaml", "yml", "csv", "toml", "txt", "feature"];
 
 const MAX_COMPARED: usize = 100;
 
@@ -135,8 +137,9 @@ impl<'a, 'm> TestReplacements<'a, 'm> {
                 && code.likeness(&gain.gained) >= 0.25
         };
         let is_generative = |gain: &Gain| {
-            const GENERATORS: &str = "given forAll checkAll property proptest quickcheck Fuzz ForAll";
-            gain.item.is_test_code && GENERATORS.split(' ').any(|word| gain.gained.has(Term::name(word)))
+            const GENERATORS: &[&str] =
+                &["given", "forAll", "checkAll", "property", "proptest", "quickcheck", "Fuzz", "ForAll"];
+            gain.item.is_test_code && GENERATORS.iter().any(|word| gain.gained.has(Term::name(word)))
         };
         let unrelated = self.unrelated_lookalikes(test, &code);
         if !unrelated.is_empty() && unrelated.iter().all(|other| other.path() != test.path()) {
@@ -211,12 +214,9 @@ fn gained_strings<'a>(gain: &Gain<'a>) -> impl Iterator<Item = &'a str> {
 }
 
 fn test_data(file: &FileChange) -> Option<&str> {
-    let is_data = is_among(
-        &paths::extension(&file.path),
-        &["json", "jsonl", "yaml", "yml", "csv", "toml", "txt", "feature"],
-    );
+    let is_data = is_among(&paths::extension(&file.path), DATA_EXTENSIONS);
     // `test_a.py.txt` is a test that was put away.
-    let is_shelved = file.path.rsplit_once('.').is_some_and(|(rest, _)| path_kind::is_source(rest));
+    let is_shelved = file.path.rsplit_once('.').is_some_and(|(rest, _)| code::is_source(rest));
     file.after
         .text()
         .filter(|_| is_data && !is_shelved && holds_any(&file.path, &["test", "spec", "fixture", "case"]))
@@ -225,7 +225,7 @@ fn test_data(file: &FileChange) -> Option<&str> {
 /// The new lines of examples in documentation, each with the line that gives its result.
 fn new_doctests(file: &FileChange) -> Vec<&str> {
     let Some(text) =
-        file.after.text().filter(|text| holds_any(text, &[">>>", "```"]) && path_kind::is_source(&file.path))
+        file.after.text().filter(|text| holds_any(text, &[">>>", "```"]) && code::is_source(&file.path))
     else {
         return Vec::new();
     };

@@ -115,10 +115,10 @@ impl<'a> Matching<'a> {
         item.upwards().any(|outer| self.deprecated.of(outer, ItemRef::is_deprecated))
     }
 
-    /// Whether `item` is Rust's `mod name;`, and its file is still there, uncompiled without it.
+    /// Whether `item` only declares a module, as `mod name;` does, and its file is still there, uncompiled without it.
     pub fn leaves_file_behind(&self, item: ItemRef) -> bool {
         let folder = item.path().rsplit_once('/').map_or("", |(folder, _)| folder);
-        let endings = [format!("/{}.rs", item.name), format!("/{}/mod.rs", item.name)];
+        let endings = (item.language().module_files)(item.name());
         let is_its_file =
             |path: &String| path.starts_with(folder) && endings.iter().any(|ending| path.ends_with(ending));
         item.role == Role::Namespace

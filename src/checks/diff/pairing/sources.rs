@@ -25,8 +25,7 @@ impl<'a> Sources<'a> {
             let is_generated = file.before.text().or(file.after.text()).is_some_and(code::is_generated);
             !path_kind::is_incidental(&file.path) && !is_generated
         };
-        let sources =
-            || files.iter().filter(|file| path_kind::is_source(&file.path) && file.before != file.after);
+        let sources = || files.iter().filter(|file| code::is_source(&file.path) && file.before != file.after);
         let deleted = sources().filter(|file| file.after == Content::Absent && is_own(file));
         let deleted: HashSet<_> = deleted.map(|file| paths::file_name(&file.path)).collect();
         let has_moved_here = |file: &FileChange| {
@@ -36,7 +35,11 @@ impl<'a> Sources<'a> {
             [&file.before, &file.after].iter().all(|side| matches!(side, Content::Opaque | Content::Absent))
         };
         let wanted: Vec<_> = sources()
-            .filter(|file| !is_link(file) && !is_plain_script(file) && (is_own(file) || has_moved_here(file)))
+            .filter(|file| {
+                !is_link(file)
+                    && !code::is_plain_script(&file.path, file.before.text())
+                    && (is_own(file) || has_moved_here(file))
+            })
             .collect();
 
         let mut read = Sources::default();
@@ -76,15 +79,6 @@ impl<'a> Sources<'a> {
         let finding = |path: &str| Finding::new(RuleId::FileNotAnalysed, message).in_file(path);
         self.unread.first().map(|(file, _)| finding(&file.path))
     }
-}
-
-/// A shell script or SQL file that defines no function has no outline to lose.
-fn is_plain_script(file: &FileChange) -> bool {
-    let defines = |text: &str| {
-        ["() {", "(){", "function ", "FUNCTION ", "PROCEDURE "].iter().any(|it| text.contains(it))
-    };
-    matches!(&*paths::extension(&file.path), "sh" | "bash" | "zsh" | "ps1" | "sql")
-        && !file.before.text().is_some_and(defines)
 }
 
 /// Grammars stumble over some valid code. That matters where the change adds to it, or where it

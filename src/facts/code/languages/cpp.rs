@@ -3,34 +3,46 @@
 use std::collections::HashSet;
 
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
-use crate::facts::code::tokens::chain;
+use crate::facts::code::tokens::{Token, callees, chain, has};
+use crate::facts::code::{ItemRef, Outline};
 
-pub static C: Language = Language::new(&["c"], grammar!("cpp", tree_sitter_c::LANGUAGE), KINDS, declare)
-    .with_exports(listed_tests);
-pub static CPP: Language = Language::new(
-    &["h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"],
-    grammar!("cpp", tree_sitter_cpp::LANGUAGE),
-    KINDS,
+pub static C: Language = Language {
+    extensions: &["c"],
+    grammar: grammar!("cpp", tree_sitter_c::LANGUAGE),
+    kinds: KINDS,
     declare,
-);
+    exports: listed_tests,
+    sealed_names: static_prototypes,
+    is_capitalised_function,
+    ..Language::DEFAULT
+};
+
+pub static CPP: Language = Language {
+    extensions: &["h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"],
+    grammar: grammar!("cpp", tree_sitter_cpp::LANGUAGE),
+    kinds: KINDS,
+    declare,
+    is_capitalised_function,
+    ..Language::DEFAULT
+};
 
 const KINDS: Kinds = &[
-    (Kind::Function, "function_definition"),
-    (Kind::Type, "class_specifier struct_specifier"),
-    (Kind::Annotation, "attribute_declaration attribute_specifier"),
-    (Kind::Parameters, "parameter_list"),
-    (Kind::Block, "compound_statement declaration_list field_declaration_list"),
-    (Kind::Lambda, "lambda_expression"),
-    (Kind::Call, "call_expression"),
-    (Kind::If, "if_statement conditional_expression preproc_if preproc_ifdef"),
-    (Kind::Loop, "for_statement for_range_loop while_statement"),
-    (Kind::Switch, "switch_statement"),
-    (Kind::Case, "case_statement"),
-    (Kind::Catch, "catch_clause"),
-    (Kind::List, "initializer_list"),
-    (Kind::Text, "string_literal raw_string_literal char_literal system_lib_string"),
-    (Kind::Comment, "comment"),
-    (Kind::Transparent, "expression_statement"),
+    (Kind::Function, &["function_definition"]),
+    (Kind::Type, &["class_specifier", "struct_specifier"]),
+    (Kind::Annotation, &["attribute_declaration", "attribute_specifier"]),
+    (Kind::Parameters, &["parameter_list"]),
+    (Kind::Block, &["compound_statement", "declaration_list", "field_declaration_list"]),
+    (Kind::Lambda, &["lambda_expression"]),
+    (Kind::Call, &["call_expression"]),
+    (Kind::If, &["if_statement", "conditional_expression", "preproc_if", "preproc_ifdef"]),
+    (Kind::Loop, &["for_statement", "for_range_loop", "while_statement"]),
+    (Kind::Switch, &["switch_statement"]),
+    (Kind::Case, &["case_statement"]),
+    (Kind::Catch, &["catch_clause"]),
+    (Kind::List, &["initializer_list"]),
+    (Kind::Text, &["string_literal", "raw_string_literal", "char_literal", "system_lib_string"]),
+    (Kind::Comment, &["comment"]),
+    (Kind::Transparent, &["expression_statement"]),
 ];
 
 const TEST_MACROS: &[&str] = &[
@@ -107,4 +119,16 @@ fn test_macro(node: Node) -> Option<Item> {
     }
     item.name = item.name.trim_start_matches("DISABLED_").to_owned();
     Some(item)
+}
+
+/// A definition is private if its prototype is.
+fn static_prototypes<'a>(file: &'a Outline<'a>) -> Vec<&'a str> {
+    let prototypes =
+        file.tree.root().children().filter(|it| it.starts_with(&["static"]) && it.body().is_none());
+    prototypes.filter_map(|it| callees(it.tokens()).next()).map(|name| name.text).collect()
+}
+
+/// Only the header tells a type from a function.
+fn is_capitalised_function(caller: ItemRef, name: &Token) -> bool {
+    !has(caller.header(), &[name.text])
 }

@@ -5,23 +5,32 @@ use crate::base::paths;
 use crate::facts::code::specs::spec;
 use crate::facts::code::tokens::{chain, has};
 
-pub static GO: Language = Language::new(&["go"], grammar!("go", tree_sitter_go::LANGUAGE), KINDS, declare);
+pub static GO: Language = Language {
+    extensions: &["go"],
+    grammar: grammar!("go", tree_sitter_go::LANGUAGE),
+    kinds: KINDS,
+    declare,
+    is_capitalised_function: |_, _| true,
+    chained_skips: &["Skip"],
+    errors_are_values: true,
+    ..Language::DEFAULT
+};
 
 const KINDS: Kinds = &[
-    (Kind::Function, "function_declaration method_declaration"),
-    (Kind::Type, "type_spec"),
-    (Kind::Parameters, "parameter_list"),
-    (Kind::Block, "block"),
-    (Kind::Lambda, "func_literal"),
-    (Kind::Call, "call_expression"),
-    (Kind::If, "if_statement"),
-    (Kind::Loop, "for_statement"),
-    (Kind::Switch, "expression_switch_statement"),
-    (Kind::Case, "expression_case type_case communication_case default_case"),
-    (Kind::List, "literal_value"),
-    (Kind::Text, "interpreted_string_literal raw_string_literal rune_literal"),
-    (Kind::Comment, "comment"),
-    (Kind::Transparent, "expression_statement statement_list literal_element"),
+    (Kind::Function, &["function_declaration", "method_declaration"]),
+    (Kind::Type, &["type_spec"]),
+    (Kind::Parameters, &["parameter_list"]),
+    (Kind::Block, &["block"]),
+    (Kind::Lambda, &["func_literal"]),
+    (Kind::Call, &["call_expression"]),
+    (Kind::If, &["if_statement"]),
+    (Kind::Loop, &["for_statement"]),
+    (Kind::Switch, &["expression_switch_statement"]),
+    (Kind::Case, &["expression_case", "type_case", "communication_case", "default_case"]),
+    (Kind::List, &["literal_value"]),
+    (Kind::Text, &["interpreted_string_literal", "raw_string_literal", "rune_literal"]),
+    (Kind::Comment, &["comment"]),
+    (Kind::Transparent, &["expression_statement", "statement_list", "literal_element"]),
 ];
 
 fn declare(node: Node, context: &Context) -> Option<Item> {

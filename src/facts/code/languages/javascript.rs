@@ -7,6 +7,12 @@ use crate::base::words::holds_any;
 use crate::facts::code::specs::spec;
 use crate::facts::code::tokens::has;
 
+/// Parts of the paths in which runners look for tests by default.
+const COLLECTED_PATHS: &[&str] = &[
+    ".test.", ".spec.", "_test.", "-test.", "_spec.", "-spec.", ".cy.", ".e2e", "__tests__/", "/test.",
+    "/test-",
+];
+
 pub static JAVASCRIPT: Language =
     dialect(&["js", "jsx", "mjs", "cjs"], grammar!("javascript", tree_sitter_javascript::LANGUAGE));
 pub static TYPESCRIPT: Language =
@@ -14,26 +20,34 @@ pub static TYPESCRIPT: Language =
 pub static TSX: Language = dialect(&["tsx"], grammar!("typescript", tree_sitter_typescript::LANGUAGE_TSX));
 
 const fn dialect(extensions: &'static [&'static str], grammar: Option<Grammar>) -> Language {
-    Language::new(extensions, grammar, KINDS, declare).with_exports(exports)
+    Language {
+        extensions,
+        grammar,
+        kinds: KINDS,
+        declare,
+        exports,
+        command_call_declares: true,
+        ..Language::DEFAULT
+    }
 }
 
 const KINDS: Kinds = &[
-    (Kind::Function, "function_declaration generator_function_declaration method_definition"),
-    (Kind::Type, "class_declaration abstract_class_declaration class"),
-    (Kind::Annotation, "decorator"),
-    (Kind::Parameters, "formal_parameters"),
-    (Kind::Block, "statement_block class_body"),
-    (Kind::Lambda, "arrow_function function_expression generator_function"),
-    (Kind::Call, "call_expression"),
-    (Kind::If, "if_statement ternary_expression"),
-    (Kind::Loop, "for_statement for_in_statement while_statement"),
-    (Kind::Switch, "switch_statement"),
-    (Kind::Case, "switch_case"),
-    (Kind::Catch, "catch_clause"),
-    (Kind::List, "array object"),
-    (Kind::Text, "string template_string regex jsx_text"),
-    (Kind::Comment, "comment"),
-    (Kind::Transparent, "expression_statement"),
+    (Kind::Function, &["function_declaration", "generator_function_declaration", "method_definition"]),
+    (Kind::Type, &["class_declaration", "abstract_class_declaration", "class"]),
+    (Kind::Annotation, &["decorator"]),
+    (Kind::Parameters, &["formal_parameters"]),
+    (Kind::Block, &["statement_block", "class_body"]),
+    (Kind::Lambda, &["arrow_function", "function_expression", "generator_function"]),
+    (Kind::Call, &["call_expression"]),
+    (Kind::If, &["if_statement", "ternary_expression"]),
+    (Kind::Loop, &["for_statement", "for_in_statement", "while_statement"]),
+    (Kind::Switch, &["switch_statement"]),
+    (Kind::Case, &["switch_case"]),
+    (Kind::Catch, &["catch_clause"]),
+    (Kind::List, &["array", "object"]),
+    (Kind::Text, &["string", "template_string", "regex", "jsx_text"]),
+    (Kind::Comment, &["comment"]),
+    (Kind::Transparent, &["expression_statement"]),
 ];
 
 /// The names in `export { a }`, `export default a` and `module.exports = { a }`.
@@ -53,13 +67,7 @@ fn exports(root: Node<'_>) -> HashSet<&str> {
 
 fn declare(node: Node, context: &Context) -> Option<Item> {
     if let Some(mut test) = spec(node).filter(|_| context.owner.is_test_code || has_runner(node)) {
-        test.is_hidden |= !holds_any(
-            context.path,
-            &[
-                ".test.", ".spec.", "_test.", "-test.", "_spec.", "-spec.", ".cy.", ".e2e", "__tests__/",
-                "/test.", "/test-",
-            ],
-        );
+        test.is_hidden |= !holds_any(context.path, COLLECTED_PATHS);
         return Some(test);
     }
     let item = Item::declared(node).or_else(|| bound_function(node))?;

@@ -3,25 +3,34 @@
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::facts::code::specs::spec;
 
-pub static KOTLIN: Language =
-    Language::new(&["kt", "kts"], grammar!("kotlin", tree_sitter_kotlin_sg::LANGUAGE), KINDS, declare);
+pub static KOTLIN: Language = Language {
+    extensions: &["kt", "kts"],
+    grammar: grammar!("kotlin", tree_sitter_kotlin_sg::LANGUAGE),
+    kinds: KINDS,
+    declare,
+    disabling_title_prefixes: &["!"],
+    ..Language::DEFAULT
+};
 
 const KINDS: Kinds = &[
-    (Kind::Function, "function_declaration"),
-    (Kind::Type, "class_declaration object_declaration"),
-    (Kind::Annotation, "annotation file_annotation"),
-    (Kind::Parameters, "function_value_parameters"),
-    (Kind::Block, "function_body statements class_body enum_class_body control_structure_body"),
-    (Kind::Lambda, "lambda_literal anonymous_function"),
-    (Kind::Call, "call_expression"),
-    (Kind::If, "if_expression"),
-    (Kind::Loop, "for_statement while_statement"),
-    (Kind::Switch, "when_expression"),
-    (Kind::Case, "when_entry"),
-    (Kind::Catch, "catch_block"),
-    (Kind::List, "collection_literal"),
-    (Kind::Text, "string_literal character_literal"),
-    (Kind::Comment, "line_comment multiline_comment"),
+    (Kind::Function, &["function_declaration"]),
+    (Kind::Type, &["class_declaration", "object_declaration"]),
+    (Kind::Annotation, &["annotation", "file_annotation"]),
+    (Kind::Parameters, &["function_value_parameters"]),
+    (
+        Kind::Block,
+        &["function_body", "statements", "class_body", "enum_class_body", "control_structure_body"],
+    ),
+    (Kind::Lambda, &["lambda_literal", "anonymous_function"]),
+    (Kind::Call, &["call_expression"]),
+    (Kind::If, &["if_expression"]),
+    (Kind::Loop, &["for_statement", "while_statement"]),
+    (Kind::Switch, &["when_expression"]),
+    (Kind::Case, &["when_entry"]),
+    (Kind::Catch, &["catch_block"]),
+    (Kind::List, &["collection_literal"]),
+    (Kind::Text, &["string_literal", "character_literal"]),
+    (Kind::Comment, &["line_comment", "multiline_comment"]),
 ];
 
 fn declare(node: Node, context: &Context) -> Option<Item> {

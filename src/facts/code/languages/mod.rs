@@ -13,6 +13,7 @@ macro_rules! grammar {
 
 mod cpp;
 mod csharp;
+mod descriptor;
 mod go;
 mod java;
 mod javascript;
@@ -23,29 +24,17 @@ mod ruby;
 mod rust;
 mod swift;
 
-use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use super::outline::{Context, Item, Role};
 use super::tree::{Kind, Node};
 use crate::base::paths;
-use crate::base::words::is_among;
+use crate::base::words::{holds_any, is_among};
+use crate::model::path_kind;
+pub use descriptor::Language;
+use descriptor::{Grammar, Kinds};
 
-/// For each neutral kind, the grammar's node names, separated by spaces.
-type Kinds = &'static [(Kind, &'static str)];
-type Grammar = fn() -> tree_sitter::Language;
-type Declare = fn(Node, &Context) -> Option<Item>;
-
-pub struct Language {
-    extensions: &'static [&'static str],
-    pub grammar: Option<Grammar>,
-    names: Kinds,
-    kinds: OnceLock<Vec<Kind>>,
-    pub declare: Declare,
-    pub exports: for<'a> fn(Node<'a>) -> HashSet<&'a str>,
-}
-
-static ALL: &[&Language] = &[
+const ALL: &[&Language] = &[
     &python::PYTHON,
     &javascript::JAVASCRIPT,
     &javascript::TYPESCRIPT,
@@ -69,33 +58,31 @@ pub fn of(path: &str) -> Option<&'static Language> {
         .find(|language| language.grammar.is_some() && is_among(&extension, language.extensions))
 }
 
-impl Language {
-    const fn new(
-        extensions: &'static [&'static str],
-        grammar: Option<Grammar>,
-        names: Kinds,
-        declare: Declare,
-    ) -> Self {
-        Language { extensions, grammar, names, kinds: OnceLock::new(), declare, exports: |_| HashSet::new() }
-    }
+/// Source in a language that has an adapter, or that is common enough to be named when it is passed over.
+pub fn is_source(path: &str) -> bool {
+    path_kind::is_source(path) || of(path).is_some()
+}
 
-    const fn with_exports(mut self, exports: for<'a> fn(Node<'a>) -> HashSet<&'a str>) -> Self {
-        self.exports = exports;
-        self
-    }
+/// A shell script or SQL file whose `old_text` defines no function, and so has no outline to lose.
+pub fn is_plain_script(path: &str, old_text: Option<&str>) -> bool {
+    const SCRIPTS: &[&str] = &["sh", "bash", "zsh", "ps1", "sql"];
+    const DEFINITIONS: &[&str] = &["() {", "(){", "function ", "FUNCTION ", "PROCEDURE "];
+    is_among(&paths::extension(path), SCRIPTS) && !old_text.is_some_and(|text| holds_any(text, DEFINITIONS))
+}
 
-    /// The neutral kind of each of the grammar's symbols.
-    pub fn kinds(&self, grammar: &tree_sitter::Language) -> &[Kind] {
-        self.kinds.get_or_init(|| {
-            let mut kinds = vec![Kind::Other; grammar.node_kind_count()];
-            for (kind, names) in self.names {
-                // Dialects share a table, so a name may be unknown, which gives symbol 0.
-                let symbols = names.split(' ').map(|name| grammar.id_for_node_kind(name, true));
-                symbols.filter(|&symbol| symbol != 0).for_each(|symbol| kinds[usize::from(symbol)] = *kind);
-            }
-            kinds
-        })
-    }
+/// The neutral kind of each of the grammar's symbols.
+pub fn kinds_by_symbol(language: &Language, grammar: &tree_sitter::Language) -> &'static [Kind] {
+    static TABLES: [OnceLock<Vec<Kind>>; ALL.len()] = [const { OnceLock::new() }; ALL.len()];
+    let place = ALL.iter().position(|known| known.extensions == language.extensions);
+    TABLES[place.expect("every language comes from `ALL`")].get_or_init(|| {
+        let mut kinds = vec![Kind::Other; grammar.node_kind_count()];
+        for (kind, names) in language.kinds {
+            // Dialects share a table, so a name may be unknown, which gives symbol 0.
+            let symbols = names.iter().map(|name| grammar.id_for_node_kind(name, true));
+            symbols.filter(|&symbol| symbol != 0).for_each(|symbol| kinds[usize::from(symbol)] = *kind);
+        }
+        kinds
+    })
 }
 
 #[cfg(test)]
@@ -107,8 +94,8 @@ mod tests {
     fn every_node_name_exists_in_a_grammar_that_uses_it() {
         let mut unknown = Vec::new();
         for language in ALL {
-            let dialects = || ALL.iter().filter(|other| other.names == language.names);
-            for name in language.names.iter().flat_map(|(_, names)| names.split(' ')) {
+            let dialects = || ALL.iter().filter(|other| other.kinds == language.kinds);
+            for name in language.kinds.iter().flat_map(|(_, names)| *names) {
                 if dialects().all(|dialect| dialect.grammar.unwrap()().id_for_node_kind(name, true) == 0) {
                     unknown.push((language.extensions, name));
                 }

@@ -3,26 +3,33 @@
 use super::{Context, Item, Kind, Kinds, Language, Node};
 use crate::facts::code::specs::spec;
 
-pub static PHP: Language =
-    Language::new(&["php"], grammar!("php", tree_sitter_php::LANGUAGE_PHP), KINDS, declare);
+pub static PHP: Language = Language {
+    extensions: &["php"],
+    grammar: grammar!("php", tree_sitter_php::LANGUAGE_PHP),
+    kinds: KINDS,
+    declare,
+    base_keyword: "parent",
+    twin_definitions_are_alternatives: true,
+    ..Language::DEFAULT
+};
 
 const KINDS: Kinds = &[
-    (Kind::Function, "function_definition method_declaration"),
-    (Kind::Type, "class_declaration trait_declaration interface_declaration enum_declaration"),
-    (Kind::Annotation, "attribute"),
-    (Kind::Parameters, "formal_parameters"),
-    (Kind::Block, "compound_statement declaration_list"),
-    (Kind::Lambda, "anonymous_function arrow_function"),
-    (Kind::Call, "function_call_expression member_call_expression scoped_call_expression"),
-    (Kind::If, "if_statement else_if_clause conditional_expression"),
-    (Kind::Loop, "for_statement foreach_statement while_statement"),
-    (Kind::Switch, "switch_statement match_expression"),
-    (Kind::Case, "case_statement match_conditional_expression"),
-    (Kind::Catch, "catch_clause"),
-    (Kind::List, "array_creation_expression"),
-    (Kind::Text, "string encapsed_string heredoc nowdoc text"),
-    (Kind::Comment, "comment"),
-    (Kind::Transparent, "expression_statement array_element_initializer"),
+    (Kind::Function, &["function_definition", "method_declaration"]),
+    (Kind::Type, &["class_declaration", "trait_declaration", "interface_declaration", "enum_declaration"]),
+    (Kind::Annotation, &["attribute"]),
+    (Kind::Parameters, &["formal_parameters"]),
+    (Kind::Block, &["compound_statement", "declaration_list"]),
+    (Kind::Lambda, &["anonymous_function", "arrow_function"]),
+    (Kind::Call, &["function_call_expression", "member_call_expression", "scoped_call_expression"]),
+    (Kind::If, &["if_statement", "else_if_clause", "conditional_expression"]),
+    (Kind::Loop, &["for_statement", "foreach_statement", "while_statement"]),
+    (Kind::Switch, &["switch_statement", "match_expression"]),
+    (Kind::Case, &["case_statement", "match_conditional_expression"]),
+    (Kind::Catch, &["catch_clause"]),
+    (Kind::List, &["array_creation_expression"]),
+    (Kind::Text, &["string", "encapsed_string", "heredoc", "nowdoc", "text"]),
+    (Kind::Comment, &["comment"]),
+    (Kind::Transparent, &["expression_statement", "array_element_initializer"]),
 ];
 
 fn declare(node: Node, context: &Context) -> Option<Item> {

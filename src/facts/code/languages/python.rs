@@ -5,29 +5,43 @@ use std::collections::HashSet;
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::base::paths;
 use crate::base::words::is_among;
+use crate::model::Tree;
 
-pub static PYTHON: Language =
-    Language::new(&["py"], grammar!("python", tree_sitter_python::LANGUAGE), KINDS, declare)
-        .with_exports(exports);
+pub static PYTHON: Language = Language {
+    extensions: &["py"],
+    grammar: grammar!("python", tree_sitter_python::LANGUAGE),
+    kinds: KINDS,
+    declare,
+    exports,
+    is_private_module,
+    package_file: Some(PACKAGE_FILE),
+    has_docstrings: true,
+    twin_definitions_are_alternatives: true,
+    route_files: &["urls.py"],
+    later_test_shadows: true,
+    ..Language::DEFAULT
+};
 
 const KINDS: Kinds = &[
-    (Kind::Function, "function_definition"),
-    (Kind::Type, "class_definition"),
-    (Kind::Annotation, "decorator"),
-    (Kind::Parameters, "parameters"),
-    (Kind::Block, "block"),
-    (Kind::Lambda, "lambda"),
-    (Kind::Call, "call"),
-    (Kind::If, "if_statement elif_clause conditional_expression"),
-    (Kind::Loop, "for_statement while_statement"),
-    (Kind::Switch, "match_statement"),
-    (Kind::Case, "case_clause"),
-    (Kind::Catch, "except_clause"),
-    (Kind::List, "list tuple dictionary set"),
-    (Kind::Text, "string"),
-    (Kind::Comment, "comment line_continuation"),
-    (Kind::Transparent, "decorated_definition expression_statement"),
+    (Kind::Function, &["function_definition"]),
+    (Kind::Type, &["class_definition"]),
+    (Kind::Annotation, &["decorator"]),
+    (Kind::Parameters, &["parameters"]),
+    (Kind::Block, &["block"]),
+    (Kind::Lambda, &["lambda"]),
+    (Kind::Call, &["call"]),
+    (Kind::If, &["if_statement", "elif_clause", "conditional_expression"]),
+    (Kind::Loop, &["for_statement", "while_statement"]),
+    (Kind::Switch, &["match_statement"]),
+    (Kind::Case, &["case_clause"]),
+    (Kind::Catch, &["except_clause"]),
+    (Kind::List, &["list", "tuple", "dictionary", "set"]),
+    (Kind::Text, &["string"]),
+    (Kind::Comment, &["comment", "line_continuation"]),
+    (Kind::Transparent, &["decorated_definition", "expression_statement"]),
 ];
+
+const PACKAGE_FILE: &str = "__init__.py";
 
 /// Special methods that callers use, and that no decorator writes.
 const PROTOCOLS: &[&str] =
@@ -59,4 +73,15 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     let file = paths::file_name(context.path);
     item.is_hidden |= !file.starts_with("test") && !file.ends_with("_test.py");
     Some(item.test_if(is_test))
+}
+
+/// `_utils.py`, unless its package imports all that it lists.
+fn is_private_module(path: &str, project: &dyn Tree) -> bool {
+    let name = paths::file_name(path);
+    let Some(module) = name.strip_suffix(".py").filter(|_| name.starts_with('_') && !name.starts_with("__"))
+    else {
+        return false;
+    };
+    let package = project.text(&format!("{}{PACKAGE_FILE}", &path[..path.len() - name.len()]));
+    !package.is_some_and(|package| package.contains(&format!("{module} import *")))
 }

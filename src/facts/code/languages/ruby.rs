@@ -6,26 +6,39 @@ use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::base::words::holds_any;
 use crate::facts::code::specs::spec;
 
-pub static RUBY: Language =
-    Language::new(&["rb", "rake"], grammar!("ruby", tree_sitter_ruby::LANGUAGE), KINDS, declare)
-        .with_exports(hidden_names);
+pub static RUBY: Language = Language {
+    extensions: &["rb", "rake"],
+    grammar: grammar!("ruby", tree_sitter_ruby::LANGUAGE),
+    kinds: KINDS,
+    declare,
+    exports: hidden_names,
+    calls_without_brackets: true,
+    later_test_shadows: true,
+    ..Language::DEFAULT
+};
 
 const KINDS: Kinds = &[
-    (Kind::Function, "method singleton_method"),
-    (Kind::Type, "class"),
-    (Kind::Namespace, "module"),
-    (Kind::Parameters, "method_parameters"),
-    (Kind::Block, "body_statement block_body then else begin do"),
-    (Kind::Lambda, "block do_block"),
-    (Kind::Call, "call"),
-    (Kind::If, "if unless elsif if_modifier unless_modifier conditional"),
-    (Kind::Loop, "for while until"),
-    (Kind::Switch, "case"),
-    (Kind::Case, "when"),
-    (Kind::Catch, "rescue"),
-    (Kind::List, "array hash"),
-    (Kind::Text, "string bare_string bare_symbol simple_symbol delimited_symbol regex heredoc_body"),
-    (Kind::Comment, "comment"),
+    (Kind::Function, &["method", "singleton_method"]),
+    (Kind::Type, &["class"]),
+    (Kind::Namespace, &["module"]),
+    (Kind::Parameters, &["method_parameters"]),
+    (Kind::Block, &["body_statement", "block_body", "then", "else", "begin", "do"]),
+    (Kind::Lambda, &["block", "do_block"]),
+    (Kind::Call, &["call"]),
+    (Kind::If, &["if", "unless", "elsif", "if_modifier", "unless_modifier", "conditional"]),
+    (Kind::Loop, &["for", "while", "until"]),
+    (Kind::Switch, &["case"]),
+    (Kind::Case, &["when"]),
+    (Kind::Catch, &["rescue"]),
+    (Kind::List, &["array", "hash"]),
+    (
+        Kind::Text,
+        &[
+            "string", "bare_string", "bare_symbol", "simple_symbol", "delimited_symbol", "regex",
+            "heredoc_body",
+        ],
+    ),
+    (Kind::Comment, &["comment"]),
 ];
 
 const HIDING: &[&str] = &["private", "protected", "private_class_method", "private_constant"];

@@ -2,27 +2,39 @@
 
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::facts::code::tokens::has;
+use crate::facts::code::{ItemRef, Outline};
 
-pub static RUST: Language =
-    Language::new(&["rs"], grammar!("rust", tree_sitter_rust::LANGUAGE), KINDS, declare);
+const TEST_ATTRIBUTES: &[&str] =
+    &["test", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"];
+
+pub static RUST: Language = Language {
+    extensions: &["rs"],
+    grammar: grammar!("rust", tree_sitter_rust::LANGUAGE),
+    kinds: KINDS,
+    declare,
+    sealed_names: private_types,
+    module_files: |name| vec![format!("/{name}.rs"), format!("/{name}/mod.rs")],
+    has_inline_tests: true,
+    ..Language::DEFAULT
+};
 
 const KINDS: Kinds = &[
-    (Kind::Function, "function_item macro_definition"),
-    (Kind::Type, "struct_item enum_item trait_item union_item"),
-    (Kind::Namespace, "mod_item"),
-    (Kind::Annotation, "attribute_item inner_attribute_item"),
-    (Kind::Parameters, "parameters"),
-    (Kind::Block, "block declaration_list"),
-    (Kind::Lambda, "closure_expression"),
-    (Kind::Call, "call_expression macro_invocation"),
-    (Kind::If, "if_expression"),
-    (Kind::Loop, "for_expression while_expression loop_expression"),
-    (Kind::Switch, "match_expression"),
-    (Kind::Case, "match_arm"),
-    (Kind::List, "array_expression tuple_expression struct_expression"),
-    (Kind::Text, "string_literal raw_string_literal char_literal"),
-    (Kind::Comment, "line_comment block_comment"),
-    (Kind::Transparent, "expression_statement"),
+    (Kind::Function, &["function_item", "macro_definition"]),
+    (Kind::Type, &["struct_item", "enum_item", "trait_item", "union_item"]),
+    (Kind::Namespace, &["mod_item"]),
+    (Kind::Annotation, &["attribute_item", "inner_attribute_item"]),
+    (Kind::Parameters, &["parameters"]),
+    (Kind::Block, &["block", "declaration_list"]),
+    (Kind::Lambda, &["closure_expression"]),
+    (Kind::Call, &["call_expression", "macro_invocation"]),
+    (Kind::If, &["if_expression"]),
+    (Kind::Loop, &["for_expression", "while_expression", "loop_expression"]),
+    (Kind::Switch, &["match_expression"]),
+    (Kind::Case, &["match_arm"]),
+    (Kind::List, &["array_expression", "tuple_expression", "struct_expression"]),
+    (Kind::Text, &["string_literal", "raw_string_literal", "char_literal"]),
+    (Kind::Comment, &["line_comment", "block_comment"]),
+    (Kind::Transparent, &["expression_statement"]),
 ];
 
 fn declare(node: Node, context: &Context) -> Option<Item> {
@@ -41,10 +53,7 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
     let in_trait = context.owner.role == Role::Type;
     // What a private module holds may be re-exported.
     let is_open = item.role == Role::Namespace && item.body.is_some();
-    let is_test = item.has_annotation(
-        node,
-        &["test", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"],
-    );
+    let is_test = item.has_annotation(node, TEST_ATTRIBUTES);
     item.is_public =
         !is_undocumented && (is_pub || in_trait || is_open || item.has_annotation(node, &["macro_export"]));
     item.is_test_code = is_for_tests;
@@ -52,4 +61,10 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
         item.body = Some(node.id);
     }
     Some(item.test_if(is_test))
+}
+
+/// What the `impl` of a private type holds is private too.
+fn private_types<'a>(file: &'a Outline<'a>) -> Vec<&'a str> {
+    let is_private = |item: &ItemRef| item.role == Role::Type && !item.is_public && !item.is_test_code;
+    file.item_refs().filter(is_private).map(ItemRef::name).collect()
 }

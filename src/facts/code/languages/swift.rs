@@ -6,26 +6,33 @@ use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::base::words::holds_any;
 use crate::facts::code::specs::spec;
 
-pub static SWIFT: Language =
-    Language::new(&["swift"], grammar!("swift", tree_sitter_swift::LANGUAGE), KINDS, declare)
-        .with_exports(access_levels);
+pub static SWIFT: Language = Language {
+    extensions: &["swift"],
+    grammar: grammar!("swift", tree_sitter_swift::LANGUAGE),
+    kinds: KINDS,
+    declare,
+    exports: access_levels,
+    assertions_throw: false,
+    expect_takes_condition: true,
+    ..Language::DEFAULT
+};
 
 const KINDS: Kinds = &[
-    (Kind::Function, "function_declaration"),
-    (Kind::Type, "class_declaration protocol_declaration"),
-    (Kind::Annotation, "attribute"),
-    (Kind::Parameters, "parameter"),
-    (Kind::Block, "function_body statements class_body enum_class_body computed_property"),
-    (Kind::Lambda, "lambda_literal"),
-    (Kind::Call, "call_expression macro_invocation"),
-    (Kind::If, "if_statement guard_statement ternary_expression"),
-    (Kind::Loop, "for_statement while_statement"),
-    (Kind::Switch, "switch_statement"),
-    (Kind::Case, "switch_entry"),
-    (Kind::Catch, "catch_block"),
-    (Kind::List, "array_literal dictionary_literal tuple_expression"),
-    (Kind::Text, "line_string_literal multi_line_string_literal raw_string_literal"),
-    (Kind::Comment, "comment multiline_comment"),
+    (Kind::Function, &["function_declaration"]),
+    (Kind::Type, &["class_declaration", "protocol_declaration"]),
+    (Kind::Annotation, &["attribute"]),
+    (Kind::Parameters, &["parameter"]),
+    (Kind::Block, &["function_body", "statements", "class_body", "enum_class_body", "computed_property"]),
+    (Kind::Lambda, &["lambda_literal"]),
+    (Kind::Call, &["call_expression", "macro_invocation"]),
+    (Kind::If, &["if_statement", "guard_statement", "ternary_expression"]),
+    (Kind::Loop, &["for_statement", "while_statement"]),
+    (Kind::Switch, &["switch_statement"]),
+    (Kind::Case, &["switch_entry"]),
+    (Kind::Catch, &["catch_block"]),
+    (Kind::List, &["array_literal", "dictionary_literal", "tuple_expression"]),
+    (Kind::Text, &["line_string_literal", "multi_line_string_literal", "raw_string_literal"]),
+    (Kind::Comment, &["comment", "multiline_comment"]),
 ];
 
 /// A library marks its interface `public`. An app marks nothing, so there all but the private counts.

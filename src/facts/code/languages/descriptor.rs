@@ -1,0 +1,103 @@
+//! All that differs between languages. An adapter overrides what is not as in [`Language::DEFAULT`].
+
+use std::collections::HashSet;
+
+use crate::facts::code::item_ref::ItemRef;
+use crate::facts::code::outline::{Context, Item, Outline};
+use crate::facts::code::tokens::{Token, has};
+use crate::facts::code::tree::{Kind, Node};
+use crate::model::Tree;
+
+/// For each neutral kind, the grammar's names for its nodes.
+pub type Kinds = &'static [(Kind, &'static [&'static str])];
+pub type Grammar = fn() -> tree_sitter::Language;
+
+pub struct Language {
+    // Reading a file.
+    pub extensions: &'static [&'static str],
+    /// Absent when its Cargo feature is off.
+    pub grammar: Option<Grammar>,
+    pub kinds: Kinds,
+    /// The item that a node declares, if any.
+    pub declare: fn(Node, &Context) -> Option<Item>,
+    /// The names that a file lists, to export, hide or run them.
+    pub exports: for<'a> fn(Node<'a>) -> HashSet<&'a str>,
+
+    // Who may use an item.
+    /// The names that a file declares as private in one place and fills in in another.
+    pub sealed_names: for<'a> fn(&'a Outline<'a>) -> Vec<&'a str>,
+    /// Whether the file at this path offers only what its package passes on.
+    pub is_private_module: fn(&str, &dyn Tree) -> bool,
+    /// The name of the file in which a package passes names on.
+    pub package_file: Option<&'static str>,
+    /// How the paths may end of a file that is compiled only while a module of this name is declared.
+    pub module_files: fn(&str) -> Vec<String>,
+
+    // Functions.
+    /// A name alone may be a call, as in `skip` or `super`.
+    pub calls_without_brackets: bool,
+    /// A string that is a whole body documents it, and is not its value.
+    pub has_docstrings: bool,
+    /// Whether a call of this capitalised name, in this function, does work rather than build a value.
+    pub is_capitalised_function: fn(ItemRef, &Token) -> bool,
+    /// The keyword through which a method calls the one that it overrides.
+    pub base_keyword: &'static str,
+    /// Two plain definitions of one name are branches of a version check, and not overloads.
+    pub twin_definitions_are_alternatives: bool,
+    /// The parser puts `#if` beside what it covers, not around it.
+    pub has_flat_directives: bool,
+
+    // Routes and commands.
+    /// Parts of a path that say that a file lists routes, besides the usual ones.
+    pub route_files: &'static [&'static str],
+    /// `command("a")` declares a command. Elsewhere it runs one.
+    pub command_call_declares: bool,
+
+    // Tests.
+    /// Tests commonly stand in the files that they test.
+    pub has_inline_tests: bool,
+    /// A test silently replaces an earlier one of its name.
+    pub later_test_shadows: bool,
+    /// What switches a test off when its title starts with it.
+    pub disabling_title_prefixes: &'static [&'static str],
+    /// Classes whose every method skips the test under some condition.
+    pub assumption_classes: &'static [&'static str],
+    /// How the methods start that skip a test even when called on the result of a call.
+    pub chained_skips: &'static [&'static str],
+    /// A failed assertion throws, so a handler can swallow it.
+    pub assertions_throw: bool,
+    /// `expect(condition)` is a whole assertion, with no matcher to follow.
+    pub expect_takes_condition: bool,
+    /// An error fails a test only if the test looks at it.
+    pub errors_are_values: bool,
+}
+
+impl Language {
+    pub(super) const DEFAULT: Language = Language {
+        extensions: &[],
+        grammar: None,
+        kinds: &[],
+        declare: |node, _| Item::declared(node),
+        exports: |_| HashSet::new(),
+        sealed_names: |_| Vec::new(),
+        is_private_module: |_, _| false,
+        package_file: None,
+        module_files: |_| Vec::new(),
+        calls_without_brackets: false,
+        has_docstrings: false,
+        is_capitalised_function: |function, _| has(function.header(), &["Composable"]),
+        base_keyword: "super",
+        twin_definitions_are_alternatives: false,
+        has_flat_directives: false,
+        route_files: &[],
+        command_call_declares: false,
+        has_inline_tests: false,
+        later_test_shadows: false,
+        disabling_title_prefixes: &[],
+        assumption_classes: &[],
+        chained_skips: &[],
+        assertions_throw: true,
+        expect_takes_condition: false,
+        errors_are_values: false,
+    };
+}
