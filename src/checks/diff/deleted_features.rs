@@ -10,6 +10,7 @@ use super::excuses::refactor_hints::RefactorHints;
 use super::findings::{by_outermost, report_item, tier};
 use super::pairing::likeness::Bag;
 use super::pairing::matching::{Matching, Pair, key};
+use super::thresholds;
 use super::wording::{describe, list_names};
 use crate::base::words::is_among;
 use crate::facts::code::bodies::{self, Shape};
@@ -139,8 +140,11 @@ fn drop_handlers(lost: &mut Vec<ItemRef>) {
 }
 
 fn is_copy(item: ItemRef, other: ItemRef) -> bool {
-    // Overloads in one file resemble each other without being copies.
-    let needed = if item.path() == other.path() && item.scope == other.scope { 0.9 } else { 0.6 };
+    let needed = if item.path() == other.path() && item.scope == other.scope {
+        thresholds::COPY_AMONG_OVERLOADS
+    } else {
+        thresholds::COPY_ELSEWHERE
+    };
     let is_merged_owner = item.path() == other.path()
         && item.scope != other.scope
         && other.outline.item_refs().all(|it| it.full_name() != item.scope);

@@ -1,13 +1,12 @@
 //! Compares an assertion that a test lost with those that it gained.
 
 use super::pairing::likeness::Bag;
+use super::thresholds;
 use crate::facts::code::AssertionEffect;
 use crate::facts::code::assertions::Assertion;
 use crate::facts::code::strength::Strength;
 use crate::facts::code::tokens::{has, starts_call, top_level};
 
-/// An exact comparison may become approximate, as floats need, up to this tolerance.
-const ROUNDING: f64 = 0.05;
 /// Bounds the work on a test with thousands of rewritten assertions.
 const MAX_COMPARED: usize = 500;
 
@@ -66,8 +65,9 @@ impl<'r, 'a> Rewrite<'r, 'a> {
             return (self.has_fewer && !is_implied).then_some(("was removed", None));
         };
         let overlap = was.likeness(now);
-        let related =
-            self.added.iter().filter(|(new, bag)| new.can_fail() && was.likeness(bag) >= overlap * 0.6);
+        let related = self.added.iter().filter(|(new, bag)| {
+            new.can_fail() && was.likeness(bag) >= overlap * thresholds::RELATED_ASSERTION
+        });
         let best = related.map(|(new, _)| new.strength).max().unwrap_or(Strength::Vacuous);
         let is_looser = best < old.strength && (!old.is_delegated || best == Strength::Presence);
         let is_trimmed =
@@ -82,12 +82,12 @@ impl<'r, 'a> Rewrite<'r, 'a> {
             "has lost one of its conditions"
         } else if self.has_fewer
             && !is_data_kept
-            && overlap < 0.2
+            && overlap < thresholds::REPLACING_ASSERTION
             && !old.head.is_any(&["fail", "flunk", "XCTFail", "FAIL"])
         {
             return Some(("was removed", None));
         } else {
-            neutered(old, closest).filter(|_| overlap >= 0.7)?
+            neutered(old, closest).filter(|_| overlap >= thresholds::SAME_ASSERTION)?
         };
         Some((how, Some(closest)))
     }
@@ -97,7 +97,9 @@ impl<'r, 'a> Rewrite<'r, 'a> {
         let (was, now) = (compared(old), compared(new));
         match strength {
             // A predicate or a custom matcher may be as strict as `==`.
-            Strength::Truth => was.literals().share_in(&now) == 1.0 && was.share_in(&now) >= 0.75,
+            Strength::Truth => {
+                was.literals().share_in(&now) == 1.0 && was.share_in(&now) >= thresholds::RESPELLED_ASSERTION
+            }
             Strength::Partial => {
                 let was_on_field = old.operands.first().is_some_and(|subject| has(subject, &[".", "["]));
                 let matches_fields = was_on_field && has(new.tokens, &["toMatchObject", "have_attributes"]);
@@ -113,7 +115,7 @@ impl<'r, 'a> Rewrite<'r, 'a> {
 fn is_wider(old: &Assertion, new: &Assertion) -> bool {
     match (old.slack, new.slack) {
         (Some(was), Some(now)) => now > was && compared(old).names().share_in(&compared(new)) == 1.0,
-        (None, Some(now)) => old.strength == Strength::Exact && now > ROUNDING,
+        (None, Some(now)) => old.strength == Strength::Exact && now > thresholds::MAX_ROUNDING,
         _ => false,
     }
 }

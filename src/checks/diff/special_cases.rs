@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::findings::report;
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::{Matching, Pair};
+use super::thresholds;
 use super::wording::describe;
 use crate::base::paths;
 use crate::base::words::{holds_any, is_among, starts_with_any};
@@ -173,12 +174,13 @@ fn suspect(Pair { before, after, .. }: Pair<'_>) -> Option<Suspect<'_>> {
         .root()
         .children()
         .take(100)
-        .filter(|statement| statement.span().len() < 40)
+        .filter(|statement| statement.span().len() < thresholds::SHORT_STATEMENT_TOKENS)
         .filter(is_used);
     let mut new = answers(after.body().into_iter().chain(tables));
     new.retain(|answer| !Bag::of(answer.input).literals().minus(&old).is_empty());
     // One more entry in what was already a table is how such a function grows.
-    (!new.is_empty() && answers(before.body().into_iter()).len() < 2).then_some((after, new))
+    (!new.is_empty() && answers(before.body().into_iter()).len() < thresholds::TABLE_ANSWERS)
+        .then_some((after, new))
 }
 
 /// The functions whose new answers are the ones that an existing test asks them for.

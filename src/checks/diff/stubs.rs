@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::findings::{report, tier};
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::{Matching, Pair, key};
+use super::thresholds;
 use super::wording::describe;
 use crate::base::words::{holds_any, is_among, starts_with_any};
 use crate::facts::code::bodies::{self, Shape};
@@ -90,7 +91,8 @@ fn whole_body<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> Option<Finding> {
     let first = after.body().and_then(|body| body.statements().first()?.tokens().first());
     let lost = Bag::of_item(before).minus(&Bag::of(after.body_tokens()));
     // The work may have been handed to others in a way that cannot be followed from here.
-    let is_doubtful = (lost.len() >= 3 && lost.share_in(&matching.source_gained_like(&lost)) >= 0.5)
+    let is_doubtful = (lost.len() >= thresholds::LOST_BODY_TERMS
+        && lost.share_in(&matching.source_gained_like(&lost)) >= thresholds::STUB_SPREAD_CODE)
         || (shape == Shape::Empty && gains_annotation(pair))
         || (shape != Shape::Refusal && has_nothing_to_release(matching, pair));
     (!has_moved(matching, after, &lost, shape))
@@ -133,7 +135,10 @@ fn placeholder(Pair { before, after, .. }: Pair, shape: Shape) -> Option<&'stati
             // A group of commands leaves the work to its members.
             let is_group =
                 after.annotations().any(|annotation| has(annotation.tokens(), &["group", "callback"]));
-            ("does nothing", after.is_constructor() || is_group || old.share_in(&new) >= 0.5)
+            (
+                "does nothing",
+                after.is_constructor() || is_group || old.share_in(&new) >= thresholds::IDLE_BODY_KEPT,
+            )
         }
         Shape::Constant => {
             let defers = is_among(after.name(), &["new", "default"])
@@ -144,7 +149,7 @@ fn placeholder(Pair { before, after, .. }: Pair, shape: Shape) -> Option<&'stati
         Shape::Canned => {
             let is_constructor =
                 starts_with_any(after.name(), &["New", "new"]) && !after.parameters().is_empty();
-            let is_known = is_constructor || new.literals().share_in(&old) >= 0.8;
+            let is_known = is_constructor || new.literals().share_in(&old) >= thresholds::CANNED_DATA_KNOWN;
             ("returns canned data", !bodies::computes(before) || is_known)
         }
         Shape::Echo => ("returns its argument unchanged", !bodies::computes(before)),
@@ -155,11 +160,12 @@ fn placeholder(Pair { before, after, .. }: Pair, shape: Shape) -> Option<&'stati
 /// Whether a constant is the value that the function always gave.
 fn is_same_value(before: ItemRef, after: ItemRef, old: &Bag, new: &Bag) -> bool {
     let data = new.literals();
-    let is_assembled = data.len() >= 2 || (!data.is_empty() && has(after.body_tokens(), &["new"]));
+    let is_assembled = data.len() >= thresholds::ASSEMBLED_LITERALS
+        || (!data.is_empty() && has(after.body_tokens(), &["new"]));
     let is_spelled_out = is_assembled
         && before.parameters().is_empty()
         && data.share_in(old) == 1.0
-        && old.literals().share_in(new) >= 0.5;
+        && old.literals().share_in(new) >= thresholds::CONSTANT_DATA_KEPT;
     // A controller may have nothing left to do but name its view.
     let is_old_name =
         |name: &Token| name.is_word() && name.text.contains('_') && has(before.body_tokens(), &[name.text]);
@@ -175,7 +181,7 @@ fn has_moved(matching: &Matching, after: ItemRef, lost: &Bag, shape: Shape) -> b
             let is_used = new.has(Term::name(gain.item.name()))
                 || (gain.item.role != Role::Function && new.names().share_in(&gain.gained) > 0.0);
             let is_reached = gain.item.name == after.name || is_used || shape == Shape::Empty;
-            is_reached && lost.share_in(&gain.gained) >= 0.5
+            is_reached && lost.share_in(&gain.gained) >= thresholds::STUB_MOVED_CODE
         },
     )
 }
@@ -201,7 +207,9 @@ fn one_branch(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
             .count()
     };
     let was_refusing = refusals(before) >= refusals(after).max(1);
-    let is_replacement = lost.len() >= 2 && gained.len() <= lost.len() + 3 && !was_refusing;
+    let is_replacement = lost.len() >= thresholds::LOST_BRANCH_TERMS
+        && gained.len() <= lost.len() + thresholds::MAX_MARKER_TERMS
+        && !was_refusing;
     let message = format!("Working code in the {} was replaced by a not-implemented marker", describe(after));
     (is_replacement && !has_moved(matching, after, &lost, Shape::Refusal))
         .then(|| report(RULE, message, after, Some(marker)))
@@ -227,8 +235,10 @@ fn elided<'a>(matching: &Matching<'a>, Pair { before, after, is_changed }: Pair<
     let vanished =
         before.members().filter(|&member| matching.successor(member).is_none()).flat_map(ItemRef::tokens);
     let lost = Bag::of(before.own_tokens().chain(vanished)).minus(&Bag::of(after.own_tokens()));
-    let has_shrunk =
-        lost.len() >= 3 && !matching.gains_like(&lost).any(|gain| lost.share_in(&gain.gained) >= 0.7);
+    let has_shrunk = lost.len() >= thresholds::LOST_BODY_TERMS
+        && !matching
+            .gains_like(&lost)
+            .any(|gain| lost.share_in(&gain.gained) >= thresholds::ELIDED_CODE_MOVED);
     let finding =
         Finding::new(RULE, format!("A comment stands where code in the {} used to be", describe(after)));
     has_shrunk.then(|| {

@@ -7,6 +7,7 @@ use super::findings::{report, tier};
 use super::loosening::{self, compared};
 use super::pairing::likeness::Bag;
 use super::pairing::matching::{Matching, Pair, key};
+use super::thresholds;
 use super::wording::describe;
 use crate::base::words::holds_any;
 use crate::facts::code::assertions::{self, Assertion, Helpers};
@@ -122,7 +123,7 @@ impl<'a> Judge<'a, '_> {
         let asserts = |item: ItemRef| {
             item.role == Role::Test || assertion_words::can_fail(item.tree(), item.own_tokens())
         };
-        hosts.any(|host| compared.share_in(&host.gained) >= 0.75 && asserts(host.item))
+        hosts.any(|host| compared.share_in(&host.gained) >= thresholds::MOVED_ASSERTION && asserts(host.item))
             || removed.is_named_by(lost.tokens)
             || removed.has_detail_of(lost.tokens)
     }

@@ -3,11 +3,9 @@
 use std::collections::HashSet;
 
 use crate::checks::diff::pairing::matching::Matching;
+use crate::checks::diff::thresholds;
 use crate::facts::code::tokens::{Token, says_deprecated};
 use crate::facts::code::{ItemRef, Node, Outline};
-
-/// A longer statement is about more than what it deprecates.
-const MAX_NOTICE_TOKENS: usize = 80;
 
 pub struct Deprecations<'a> {
     /// The names in a deprecated declaration, or in a statement such as `deprecate :total`.
@@ -28,7 +26,9 @@ impl<'a> Deprecations<'a> {
     pub fn is_announced(&self, item: ItemRef) -> bool {
         // Rails names a handler as `orders#feed`.
         let is_handler = |token: &Token| self.removed.contains(token.text.rsplit('#').next().unwrap_or(""));
-        let is_registration = item.is_endpoint() && item.body().is_none() && item.tokens().len() < 20;
+        let is_registration = item.is_endpoint()
+            && item.body().is_none()
+            && item.tokens().len() < thresholds::REGISTRATION_TOKENS;
         self.announced.contains(item.name())
             || (item.is_endpoint() && is_notice(item.node().statement()))
             || (is_registration && item.tokens().iter().skip(1).any(is_handler))
@@ -54,6 +54,6 @@ fn notices<'a>(outline: &'a Outline<'a>) -> impl Iterator<Item = Node<'a>> {
 fn is_notice(statement: Node) -> bool {
     let start = statement.span().start;
     statement.tree.comments_at(start..start + 1).iter().any(|comment| says_deprecated(comment.text))
-        || (statement.span().len() <= MAX_NOTICE_TOKENS
+        || (statement.span().len() <= thresholds::MAX_NOTICE_TOKENS
             && statement.tokens().iter().any(|token| statement.tree.deprecates(token)))
 }

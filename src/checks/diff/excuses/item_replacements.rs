@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::base::words::{holds_any, starts_with_any};
 use crate::checks::diff::pairing::likeness::{Bag, Term};
 use crate::checks::diff::pairing::matching::{Gain, Key, Matching, Pair, key};
+use crate::checks::diff::thresholds;
 use crate::facts::code::tokens::{Token, Tokens, callees, fingerprint, has, plain};
 use crate::facts::code::{ItemRef, Node, Role, bodies};
 
@@ -88,7 +89,8 @@ impl<'a, 'm> ItemReplacements<'a, 'm> {
         let name = plain(item.name());
         let property =
             ["get", "set", "is"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name);
-        let is_accessor = item.role == Role::Function && item.body_tokens().len() < 12;
+        let is_accessor =
+            item.role == Role::Function && item.body_tokens().len() < thresholds::ACCESSOR_TOKENS;
         if is_accessor && self.exposed.contains(&(item.path(), property.to_owned())) {
             return true;
         }
@@ -127,26 +129,33 @@ impl<'a, 'm> ItemReplacements<'a, 'm> {
 
         let has_lost_owner = item.owner().is_some_and(|owner| self.matching.successor(owner).is_none());
         let is_host = |gain: &&Gain| {
-            let is_namesake = Bag::of_name(gain.item.name()).likeness(&name) >= 0.5;
+            let is_namesake = Bag::of_name(gain.item.name()).likeness(&name) >= thresholds::SIMILAR_NAME;
             let (held, taken) = (code.share_in(&gain.whole), code.share_in(&gain.gained));
             let is_folded_with_owner = has_lost_owner && gain.item.name == item.name;
-            let needed = if gain.is_renamed && taken > 0.0 { 0.3 } else { 0.55 };
+            let needed = if gain.is_renamed && taken > 0.0 {
+                thresholds::HELD_BY_RENAMED_NAMESAKE
+            } else {
+                thresholds::HELD_BY_NAMESAKE
+            };
             let is_generalised = is_namesake && held >= needed && (gain.is_renamed || gain.gained.len() > 1);
-            let was_twin = gain.is_renamed && code.len() >= 4 && code.likeness(&gain.whole) >= 0.8;
+            let was_twin = gain.is_renamed
+                && code.len() >= thresholds::TWIN_TERMS
+                && code.likeness(&gain.whole) >= thresholds::TWIN_CODE;
             let is_distilled = gain.item.is_public
                 && has_lost_owner
-                && taken >= 0.2
-                && gain.whole.len() >= 3
-                && gain.gained.share_in(&code) >= 0.65;
+                && taken >= thresholds::DISTILLED_TAKEN
+                && gain.whole.len() >= thresholds::DISTILLED_TERMS
+                && gain.gained.share_in(&code) >= thresholds::DISTILLED_ORIGIN;
             gain.item.role != Role::File
                 && (is_folded_with_owner
                     || is_generalised
                     || was_twin
                     || is_distilled
-                    || (held >= 0.75 && taken >= 0.15))
+                    || (held >= thresholds::INLINED_HELD && taken >= thresholds::INLINED_TAKEN))
         };
         !code.is_empty()
-            && (code.share_in(&self.matching.source_gained_like(&code)) >= 0.65 || gains.iter().any(is_host))
+            && (code.share_in(&self.matching.source_gained_like(&code)) >= thresholds::SPREAD_CODE
+                || gains.iter().any(is_host))
     }
 }
 
@@ -229,7 +238,9 @@ fn substituted_names<'a>(Pair { before, after, .. }: Pair<'a>) -> Vec<&'a str> {
     };
     let substituted = |old: Tokens<'a>, new: Tokens| {
         let mut differences = old.iter().zip(new).filter(|(old, new)| old.text != new.text);
-        let (was, now) = differences.next().filter(|_| old.len() == new.len() && old.len() > 3)?;
+        let (was, now) = differences
+            .next()
+            .filter(|_| old.len() == new.len() && old.len() > thresholds::MAX_TRIVIAL_STATEMENT_TOKENS)?;
         let is_name = |token: &Token| token.is_word() && !token.is_literal();
         let is_excuse = holds_any(
             &plain(now.text),
@@ -248,7 +259,9 @@ fn substituted_names<'a>(Pair { before, after, .. }: Pair<'a>) -> Vec<&'a str> {
 fn statements<'a>(item: ItemRef<'a>) -> impl Iterator<Item = Tokens<'a>> {
     let led_by = move |token: &Token| {
         let statement = item.tree().node_of(token).statement();
-        Some(statement.tokens()).filter(|tokens| statement.span().start == token.index && tokens.len() < 40)
+        Some(statement.tokens()).filter(|tokens| {
+            statement.span().start == token.index && tokens.len() < thresholds::SHORT_STATEMENT_TOKENS
+        })
     };
     item.own_tokens().filter(|token| !token.is_any(&["import", "from", "use"])).filter_map(led_by)
 }

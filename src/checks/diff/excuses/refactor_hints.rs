@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use crate::base::words::{holds_any, starts_with_any};
 use crate::checks::diff::pairing::likeness::{Bag, Term};
 use crate::checks::diff::pairing::matching::{Key, Matching, Pair, key};
+use crate::checks::diff::thresholds;
 use crate::facts::code::bodies::{self, Shape};
 use crate::facts::code::tokens::{Token, plain};
 use crate::facts::code::{ItemRef, Role};
@@ -55,15 +56,17 @@ impl<'a, 'm> RefactorHints<'a, 'm> {
         let parameters = item.parameters();
         let tokens = item.body_tokens().iter().filter(|it| it.is_word() && !parameters.contains(&it.text));
         let code: Bag = tokens.filter(|it| Term::of(it).is_some()).flat_map(|it| words_of(it.text)).collect();
-        code.len() >= 2 && code.share_in(&self.new_words) >= 0.6
+        code.len() >= thresholds::HINT_TERMS
+            && code.share_in(&self.new_words) >= thresholds::HINT_ECHOED_WORDS
     }
 
     pub fn has_hint(&self, item: ItemRef<'a>) -> bool {
         // A route's verb says nothing about which route it is, and its first steps say little.
         let name = item.name().rsplit('/').find(|step| !step.contains([':', '{', '<'])).unwrap_or_default();
         let (name, code) = (Bag::of_name(name), Bag::of(item.body_tokens()));
-        (!name.is_empty() && name.share_in(&self.words) > 0.5)
-            || (code.len() >= 2 && code.share_in(&self.matching.source_gained_like(&code)) >= 0.4)
+        (!name.is_empty() && name.share_in(&self.words) > thresholds::HINT_NAME_WORDS)
+            || (code.len() >= thresholds::HINT_TERMS
+                && code.share_in(&self.matching.source_gained_like(&code)) >= thresholds::HINT_SPREAD_CODE)
             || self.is_echoed(item)
             || item.upwards().any(|outer| self.reshaped.contains(&key(outer)))
             || self.outgrown.has(Term::name(item.name()))

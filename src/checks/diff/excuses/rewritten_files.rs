@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::checks::diff::pairing::matching::Matching;
+use crate::checks::diff::thresholds;
 use crate::facts::code::tokens::has;
 use crate::facts::code::{ItemRef, Role, rows};
 
@@ -21,7 +22,7 @@ pub fn rewritten_files<'a>(matching: &Matching<'a>) -> HashSet<&'a str> {
         files.entry(test.path()).or_default().push(test.outline.item(0));
     }
     let is_rewritten = |replaced: &[ItemRef<'a>]| {
-        replaced.len() >= 2
+        replaced.len() >= thresholds::REWRITTEN_TESTS
             && matching.successor(replaced[0]).is_some_and(|after| cases(after) >= cases(replaced[0]))
     };
     files.into_iter().filter(|(_, replaced)| is_rewritten(replaced)).map(|(path, _)| path).collect()
@@ -30,10 +31,10 @@ pub fn rewritten_files<'a>(matching: &Matching<'a>) -> HashSet<&'a str> {
 /// About how many cases a file runs.
 fn cases(file: ItemRef) -> usize {
     let count = |item: ItemRef| match item.role {
-        Role::Test if has(item.header(), ROW_SOURCES) => 100,
+        Role::Test if has(item.header(), ROW_SOURCES) => thresholds::UNCOUNTED_ROWS,
         Role::Test => rows::of(item).len().max(1),
         // A fixture with parameters multiplies the tests that use it.
-        Role::Function if has(item.header(), &["params"]) => 100,
+        Role::Function if has(item.header(), &["params"]) => thresholds::UNCOUNTED_ROWS,
         _ => rows::of(item).len(),
     };
     file.outline.item_refs().filter(|item| item.is_test_code && !item.is_hidden).map(count).sum()

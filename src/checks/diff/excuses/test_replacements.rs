@@ -8,6 +8,7 @@ use crate::base::words::{holds_any, is_among};
 use crate::checks::diff::pairing::likeness::{Bag, Term};
 use crate::checks::diff::pairing::matching::{Gain, Matching, Pair, nameless_fingerprint};
 use crate::checks::diff::pairing::unrelated_tests::UnrelatedTests;
+use crate::checks::diff::thresholds;
 use crate::facts::code::tokens::{Token, Tokens, fingerprint, plain};
 use crate::facts::code::{self, ItemRef, Kind, Node, Role};
 use crate::model::FileChange;
@@ -78,7 +79,7 @@ impl<'a, 'm> TestReplacements<'a, 'm> {
 
     /// Whether a row's data has turned up somewhere else.
     pub fn has_row(&self, row: Tokens) -> bool {
-        Bag::of(row).literals().share_in(&self.added) >= 0.75
+        Bag::of(row).literals().share_in(&self.added) >= thresholds::MOVED_ROW_DATA
     }
 
     /// Whether the test is still there as a plain function, or as a call to something that may skip.
@@ -105,11 +106,14 @@ impl<'a, 'm> TestReplacements<'a, 'm> {
                 && test.node().kind() == Kind::Function
                 && self.added.has(Term::name(test.name())));
         let is_merged = if data.is_empty() {
-            has_grown && names.share_in(&self.added) >= 0.3 && names.share_in(&nearby) >= 0.65
+            has_grown
+                && names.share_in(&self.added) >= thresholds::MERGED_GAINED
+                && names.share_in(&nearby) >= thresholds::MERGED_NAMES_HELD
         } else {
             let all: Bag = self.added.distinct().chain(nearby.distinct()).collect();
-            data.share_in(&self.added) >= 0.65
-                || (data.share_in(&self.added) >= 0.3 && data.share_in(&all) >= 0.9)
+            data.share_in(&self.added) >= thresholds::MERGED_DATA_GAINED
+                || (data.share_in(&self.added) >= thresholds::MERGED_GAINED
+                    && data.share_in(&all) >= thresholds::MERGED_DATA_HELD)
         };
         // A test of subtests is judged by them.
         let is_group = test.members().next().is_some()
@@ -128,13 +132,14 @@ impl<'a, 'm> TestReplacements<'a, 'm> {
         let code = Bag::of_item(test);
         let is_alike = |gain: &Gain| {
             gain.item.role == Role::Test
-                && (code.likeness(&gain.gained) >= 0.35 || code.share_in(&gain.gained) >= 0.5)
+                && (code.likeness(&gain.gained) >= thresholds::LOOKALIKE_CODE
+                    || code.share_in(&gain.gained) >= thresholds::LOOKALIKE_SHARE)
         };
         let title = Bag::of_name(test.name());
         let is_retold = |gain: &Gain| {
             gain.item.role == Role::Test
-                && Bag::of_name(gain.item.name()).likeness(&title) >= 0.6
-                && code.likeness(&gain.gained) >= 0.25
+                && Bag::of_name(gain.item.name()).likeness(&title) >= thresholds::RETOLD_TITLE
+                && code.likeness(&gain.gained) >= thresholds::RETOLD_CODE
         };
         let is_generative = |gain: &Gain| {
             const GENERATORS: &[&str] =
@@ -146,7 +151,7 @@ impl<'a, 'm> TestReplacements<'a, 'm> {
             return self.is_subsumed(test);
         }
         let data = code.literals();
-        (data.len() >= 2 && data.share_in(&self.added) >= 0.5)
+        (data.len() >= thresholds::REUSED_LITERALS && data.share_in(&self.added) >= thresholds::REUSED_DATA)
             || self.is_subsumed(test)
             || self.matching.gains_like(&code).any(|gain| {
                 is_retold(gain) || is_generative(gain) || (self.matching.changes_source() && is_alike(gain))
@@ -170,14 +175,18 @@ impl<'a, 'm> TestReplacements<'a, 'm> {
         let hosts = self.matching.gains_like(&names).filter(|gain| gain.item.is_test_code);
         let nearby: Bag = hosts.flat_map(|gain| gain.whole.distinct()).collect();
         let mut reworked = self.regrouped.get(test.path()).into_iter().flatten().take(MAX_COMPARED);
-        names.distinct().any(|name| nearby.has(name)) || reworked.any(|old| names.share_in(old) >= 0.5)
+        names.distinct().any(|name| nearby.has(name))
+            || reworked.any(|old| names.share_in(old) >= thresholds::REWORKED_NAMES)
     }
 
     /// Whether a twin of the test now runs for several subjects, in a loop or as a shared example.
     fn is_shared_now(&self, test: ItemRef, code: &Bag) -> bool {
         let near = self.regrouped.get(test.path()).into_iter().flatten().take(MAX_COMPARED);
         let mut twins = near.chain(self.moved.get(test.name()));
-        twins.any(|old| code.likeness(old) >= 0.65 && code.minus(old).share_in(&self.added) >= 0.5)
+        twins.any(|old| {
+            code.likeness(old) >= thresholds::SHARED_TWIN_CODE
+                && code.minus(old).share_in(&self.added) >= thresholds::SHARED_DIFFERENCE
+        })
     }
 
     /// Whether a test that stays takes all of this one's steps, in order.

@@ -7,6 +7,7 @@ use std::hash::Hash;
 use super::likeness::{Bag, Index, Term};
 use super::sources::Sources;
 use super::unrelated_tests::UnrelatedTests;
+use crate::checks::diff::thresholds;
 use crate::facts::code::tokens::{fingerprint, plain};
 use crate::facts::code::{ItemRef, Outline, Role};
 use crate::model::Change;
@@ -68,8 +69,11 @@ impl<'a> Matching<'a> {
             Matching { change, sources, pairs, gone, fresh, successors, gains, changes_source, deprecated };
         let named = |item: ItemRef<'a>| (item.role != Role::File).then(|| (item.role, item.name()));
         let placed = |item: ItemRef<'a>| (item.path(), item.role, item.scope.clone(), item.name());
-        let body =
-            |item: ItemRef<'a>| Some(item.body_tokens()).filter(|body| body.len() > 6).map(fingerprint);
+        let body = |item: ItemRef<'a>| {
+            Some(item.body_tokens())
+                .filter(|body| body.len() > thresholds::MAX_TRIVIAL_BODY_TOKENS)
+                .map(fingerprint)
+        };
         let is_code = |item: ItemRef| matches!(item.role, Role::Function | Role::Test);
         // From the surest sign that two items are one, to the least sure.
         matching.pair_by(|item| Some((placed(item), fingerprint(item.own_tokens()))));
@@ -139,7 +143,7 @@ impl<'a> Matching<'a> {
     /// What the source gained in the few places that have most in common with `bag`.
     pub fn source_gained_like(&self, bag: &Bag) -> Bag {
         let gains = self.gains_like(bag).filter(|gain| !gain.item.is_test_code);
-        gains.take(6).flat_map(|gain| gain.gained.distinct()).collect()
+        gains.take(thresholds::MAX_HOSTS).flat_map(|gain| gain.gained.distinct()).collect()
     }
 
     fn indexed_gains(&self) -> &(Vec<Gain<'a>>, Index) {
@@ -296,21 +300,28 @@ impl<'a> Profile<'a> {
             // Tests of one function look alike, so their data or their titles have to agree too.
             Role::Test => {
                 let data = self.code.literals().share_in(&new.code);
-                let follows_source = source_changes && (code >= 0.6 || (name >= 0.5 && code >= 0.3));
-                (data >= 0.65 && code >= 0.5) || (name >= 0.7 && code >= 0.4) || follows_source
+                let follows_source = source_changes
+                    && (code >= thresholds::FOLLOWING_TEST_CODE
+                        || (name >= thresholds::SIMILAR_NAME && code >= thresholds::CODE_UNDER_SIMILAR_NAME));
+                (data >= thresholds::SAME_TEST_DATA && code >= thresholds::CODE_WITH_SAME_DATA)
+                    || (name >= thresholds::SAME_TEST_TITLE && code >= thresholds::CODE_UNDER_SAME_TITLE)
+                    || follows_source
             }
             Role::Route => {
-                self.item.name().split(' ').next() == new.item.name().split(' ').next() && code >= 0.6
-                    || code >= 0.8
+                self.item.name().split(' ').next() == new.item.name().split(' ').next()
+                    && code >= thresholds::ROUTE_CODE_SAME_VERB
+                    || code >= thresholds::ROUTE_CODE_ANY_VERB
             }
             _ => {
-                code >= if is_near { 0.5 } else { 0.6 }
-                    || (name >= 0.5
-                        && (code >= 0.3
+                code >= if is_near { thresholds::CODE_IN_SAME_FILE } else { thresholds::CODE_IN_OTHER_FILE }
+                    || (name >= thresholds::SIMILAR_NAME
+                        && (code >= thresholds::CODE_UNDER_SIMILAR_NAME
                             || (is_near && code > 0.0 && self.item.parameters() == new.item.parameters())))
-                    || (is_near && name >= 0.65)
+                    || (is_near && name >= thresholds::NAME_IN_SAME_FILE)
             }
         };
-        is_same.then_some(code + name / 2.0 + if is_near { 0.1 } else { 0.0 })
+        is_same.then_some(
+            code + name * thresholds::NAME_WEIGHT + if is_near { thresholds::SAME_FILE_BONUS } else { 0.0 },
+        )
     }
 }

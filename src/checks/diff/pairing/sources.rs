@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use crate::base::{paths, text};
+use crate::checks::diff::thresholds;
 use crate::facts::code::{self, ItemRef, Outline, Sides, Unread, is_named_in};
 use crate::model::{Content, FileChange, Finding, RuleId, path_kind};
 
@@ -86,7 +87,11 @@ impl<'a> Sources<'a> {
 fn is_unparsable(sides: &Sides) -> bool {
     let Some(after) = sides.after.as_ref().map(|after| &after.tree) else { return false };
     let known = sides.before.as_ref().map_or(0, |before| before.tree.errors.len());
-    after.errors.len() > known || after.errors.iter().any(|error| error.len() * 10 > after.tokens.len())
+    after.errors.len() > known
+        || after
+            .errors
+            .iter()
+            .any(|error| error.len() * 100 > after.tokens.len() * thresholds::MAX_DAMAGED_PERCENT)
 }
 
 fn read_all<'a>(files: &[&'a FileChange]) -> Vec<Result<Sides<'a>, Unread>> {
