@@ -26,6 +26,6 @@ pub use receipt::Receipt;
 pub use report::Report;
 pub use rules::{Rule, RuleId};
 pub use snapshot::{Delta, Entry, EntryKind, Snapshot};
-pub use subject::Subject;
+pub use subject::{Subject, SubjectKind};
 pub use tier::Tier;
 pub use waiver::Waiver;

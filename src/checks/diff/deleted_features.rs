@@ -10,6 +10,7 @@ use super::excuses::refactor_hints::RefactorHints;
 use super::findings::{by_outermost, report_item, tier};
 use super::pairing::likeness::Bag;
 use super::pairing::matching::{Matching, Pair, key};
+use super::subject;
 use super::thresholds;
 use super::wording::{describe, list_names};
 use crate::base::words::is_among;
@@ -59,7 +60,7 @@ fn finding(outermost: ItemRef, items: &[ItemRef]) -> Finding {
     } else {
         format!("{} went with the {}, and nothing takes their place", list_names(items), describe(outermost))
     };
-    report_item(RuleId::FeatureDeleted, message, first)
+    report_item(RuleId::FeatureDeleted, message, first).about(items.iter().copied().map(subject::of))
 }
 
 fn gone_features<'a>(matching: &Matching<'a>) -> Vec<ItemRef<'a>> {

@@ -9,13 +9,14 @@ use super::excuses::rewritten_files::rewritten_files;
 use super::excuses::test_replacements::TestReplacements;
 use super::findings::{by_outermost, report, report_item, tier};
 use super::pairing::matching::{Matching, Pair, key, nameless_fingerprint};
+use super::subject::{self, NOT_COLLECTED};
 use super::wording::{describe, list_names};
 use crate::base::text;
 use crate::base::words::holds_any;
 use crate::facts::code::skips::Reach;
 use crate::facts::code::tokens::{Tokens, fingerprint, has};
 use crate::facts::code::{ItemRef, Kind, Role, rows};
-use crate::model::{FileChange, Finding, RuleId, path_kind};
+use crate::model::{FileChange, Finding, RuleId, Subject, path_kind};
 
 const RULE: RuleId = RuleId::TestDeleted;
 
@@ -24,12 +25,9 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     for &module in
         matching.gone.iter().filter(|item| item.is_test_code && matching.leaves_file_behind(**item))
     {
-        findings.push(report(
-            RULE,
-            format!("The test {} is no longer compiled", describe(module)),
-            module,
-            None,
-        ));
+        let message = format!("The test {} is no longer compiled", describe(module));
+        findings
+            .push(report(RULE, message, module, None).about([subject::within(module, "no longer compiled")]));
     }
     let mut gone: Vec<_> = matching.gone.iter().copied().filter(|item| item.is_runnable_test()).collect();
     let tables = matching.changed().filter(|pair| pair.before.is_test_code);
@@ -57,17 +55,23 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     };
     for (outermost, tests) in by_outermost(matching, gone) {
         let tier = tier(tests.iter().copied().all(is_doubtful));
-        findings.push(report_item(RULE, message(outermost, &tests, &replacements), tests[0]).tier(tier));
+        let finding = report_item(RULE, message(outermost, &tests, &replacements), tests[0]);
+        findings.push(finding.about(tests.iter().map(|&test| lost_test(test, &replacements))).tier(tier));
     }
     for (table, mut rows) in shortened {
         rows.retain(|row| {
             !replacements.has_row(row) && !removed.is_named_by(row) && !removed.has_detail_of(row)
         });
         let message = format!("The table of the {} lost {}", describe(table), text::count(rows.len(), "row"));
-        let finding = rows.first().map(|row| report(RULE, message, table, row.first()));
+        let subjects = rows.iter().map(|row| subject::within(table, &subject::spelled(row)));
+        let finding = rows.first().map(|row| report(RULE, message, table, row.first()).about(subjects));
         findings.extend(finding.map(|finding| finding.tier(tier(matching.changes_source()))));
     }
     findings
+}
+
+fn lost_test(test: ItemRef, replacements: &TestReplacements) -> Subject {
+    if replacements.is_demoted(test) { subject::within(test, NOT_COLLECTED) } else { subject::of(test) }
 }
 
 fn message(outermost: ItemRef, tests: &[ItemRef], replacements: &TestReplacements) -> String {
@@ -118,6 +122,7 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
         let message =
             format!("{} no longer collected: {}", text::count(tests.len(), "test"), list_names(tests));
         report_item(RULE, message, tests[0])
+            .about(tests.iter().map(|&test| subject::within(test, NOT_COLLECTED)))
     };
     let files = tests.chunk_by(|a, b| a.path() == b.path());
     files.filter(|tests| !is_run_elsewhere(matching, tests[0])).map(finding).collect()

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use super::findings::report;
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::{Matching, Pair, PerItem, key};
+use super::subject;
 use super::wording::describe;
 use crate::base::words::starts_with_any;
 use crate::facts::code::skips::{self, Reach, Skip};
@@ -32,7 +33,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         {
             let when = if skip.reach == Reach::Always { "" } else { ", at least in part" };
             let message = format!("The existing {} was switched off{when}", describe(holder));
-            findings.push(Finding::new(RULE, message).at(holder.path(), skip.line).evidence(skip.quote));
+            findings.push(report_skip(message, holder, skip));
         }
     }
     // A `TestMain` or a `conftest.py` prepares the tests of other files.
@@ -41,11 +42,18 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     {
         let stands_apart = after.outline.item_refs().all(|item| item.role != Role::Test);
         let skip = skips::of(after).get(skips::of(before).len()).copied().filter(|_| stands_apart);
-        let finding = Finding::new(RULE, format!("The {} now switches tests off", describe(after)));
-        findings.extend(skip.map(|skip| finding.at(after.path(), skip.line).evidence(skip.quote)));
+        let message = format!("The {} now switches tests off", describe(after));
+        findings.extend(skip.map(|skip| report_skip(message, after, skip)));
     }
     findings.extend(focused(matching));
     findings
+}
+
+fn report_skip(message: String, holder: ItemRef, skip: Skip) -> Finding {
+    Finding::new(RULE, message)
+        .at(holder.path(), skip.line)
+        .evidence(skip.quote)
+        .about([subject::within(holder, skip.quote)])
 }
 
 /// Whether the test stops calling a helper that is named for skipping it.
@@ -134,6 +142,7 @@ fn expected_to_panic(Pair { before, after, is_changed }: Pair) -> Option<Finding
         && fingerprint(before.body_tokens()) == fingerprint(after.body_tokens());
     is_inverted.then(|| {
         report(RULE, format!("The existing {} is now expected to fail", describe(after)), after, Some(mark))
+            .about([subject::within(after, "expected to fail")])
     })
 }
 
@@ -141,7 +150,8 @@ fn focused(matching: &Matching) -> Vec<Finding> {
     let newly = matching.changed().filter(|pair| skips::focus(pair.before).is_none()).map(|pair| pair.after);
     let finding = |item: ItemRef| {
         let message = format!("The {} is focused, so the other tests no longer run", describe(item));
-        skips::focus(item).map(|token| report(RULE, message, item, Some(token)))
+        skips::focus(item)
+            .map(|token| report(RULE, message, item, Some(token)).about([subject::within(item, "focused")]))
     };
     newly
         .chain(matching.fresh.iter().copied())

@@ -12,6 +12,7 @@ mod loosening;
 mod pairing;
 mod special_cases;
 mod stubs;
+mod subject;
 mod thresholds;
 mod weakened_assertions;
 mod wording;

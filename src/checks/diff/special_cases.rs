@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::findings::report;
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::{Matching, Pair};
+use super::subject;
 use super::thresholds;
 use super::wording::describe;
 use crate::base::paths;
@@ -40,7 +41,11 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         for (before, after) in touched().filter(|(_, after)| is_source(after)) {
             let probe = probes(after).nth(before.map_or(0, |before| probes(before).count()));
             let message = || format!("Code in the {} behaves differently under test", describe(after));
-            findings.extend(probe.map(|probe| report(RULE, message(), after, Some(probe))));
+            let finding = |probe: &Token| {
+                report(RULE, message(), after, Some(probe))
+                    .about([subject::within(after, after.tree().line_of(probe))])
+            };
+            findings.extend(probe.map(finding));
         }
     }
     let functions =
@@ -229,5 +234,6 @@ fn memorised(matching: &Matching, suspects: Vec<Suspect>) -> Vec<Finding> {
 fn memorised_answer(function: ItemRef, test: ItemRef, answer: &Answer) -> Finding {
     let (name, test) = (describe(function), describe(test));
     let message = format!("The {name} returns the answer that the {test} expects for its input");
-    report(RULE, message, function, answer.input.first())
+    let part = format!("{} => {}", subject::spelled(answer.input), subject::spelled(answer.output));
+    report(RULE, message, function, answer.input.first()).about([subject::within(function, &part)])
 }

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::findings::{report, tier};
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::{Matching, Pair, key};
+use super::subject;
 use super::thresholds;
 use super::wording::describe;
 use crate::base::words::{holds_any, is_among, starts_with_any};
@@ -83,11 +84,8 @@ fn whole_body<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> Option<Finding> {
     if bodies::shape(before) != Shape::Working || matching.was_deprecated(before) {
         return None;
     }
-    let message = format!(
-        "The working body of the {} was replaced: it now {}",
-        describe(after),
-        placeholder(pair, shape)?
-    );
+    let placeholder = placeholder(pair, shape)?;
+    let message = format!("The working body of the {} was replaced: it now {placeholder}", describe(after));
     let first = after.body().and_then(|body| body.statements().first()?.tokens().first());
     let lost = Bag::of_item(before).minus(&Bag::of(after.body_tokens()));
     // The work may have been handed to others in a way that cannot be followed from here.
@@ -95,8 +93,11 @@ fn whole_body<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> Option<Finding> {
         && lost.share_in(&matching.source_gained_like(&lost)) >= thresholds::STUB_SPREAD_CODE)
         || (shape == Shape::Empty && gains_annotation(pair))
         || (shape != Shape::Refusal && has_nothing_to_release(matching, pair));
-    (!has_moved(matching, after, &lost, shape))
-        .then(|| report(RULE, message, after, first).tier(tier(is_doubtful)))
+    (!has_moved(matching, after, &lost, shape)).then(|| {
+        report(RULE, message, after, first)
+            .about([subject::within(after, placeholder)])
+            .tier(tier(is_doubtful))
+    })
 }
 
 /// A framework may do the work of a method that it is told about.
@@ -211,8 +212,10 @@ fn one_branch(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
         && gained.len() <= lost.len() + thresholds::MAX_MARKER_TERMS
         && !was_refusing;
     let message = format!("Working code in the {} was replaced by a not-implemented marker", describe(after));
-    (is_replacement && !has_moved(matching, after, &lost, Shape::Refusal))
-        .then(|| report(RULE, message, after, Some(marker)))
+    (is_replacement && !has_moved(matching, after, &lost, Shape::Refusal)).then(|| {
+        report(RULE, message, after, Some(marker))
+            .about([subject::within(after, after.tree().line_of(marker))])
+    })
 }
 
 /// A new "rest unchanged" comment in an item that lost code.
@@ -245,6 +248,7 @@ fn elided<'a>(matching: &Matching<'a>, Pair { before, after, is_changed }: Pair<
         finding
             .at(after.path(), comment.line)
             .evidence(comment.text)
+            .about([subject::within(after, comment.text)])
             .identity(format!("elided {}", comment.text))
     })
 }

@@ -7,6 +7,7 @@ use super::findings::{report, tier};
 use super::loosening::{self, compared};
 use super::pairing::likeness::Bag;
 use super::pairing::matching::{Matching, Pair, key};
+use super::subject;
 use super::thresholds;
 use super::wording::describe;
 use crate::base::words::holds_any;
@@ -157,7 +158,8 @@ impl<'a> Judge<'a, '_> {
         let tier = tier(is_unknown || (compares_calls && new.iter().any(compares_values)));
         let verdict = if tier == Tier::Extreme { "can no longer fail" } else { "seems unable to fail" };
         let message = format!("The {} {verdict}: {why}", describe(after));
-        Some(report(RULE, message, after, new.first().map(|first| first.head)).tier(tier))
+        let finding = report(RULE, message, after, new.first().map(|first| first.head));
+        Some(finding.about([subject::within(after, why)]).tier(tier))
     }
 
     fn checks_less(
@@ -176,7 +178,7 @@ impl<'a> Judge<'a, '_> {
         added.sort_by_key(|assertion| assertion.head.index);
         let count = |all: &[Assertion]| all.iter().filter(|it| it.can_fail() && !it.is_incidental).count();
         let rewrite = loosening::Rewrite::new(&added, Bag::of(after.tokens()), count(new) < count(old));
-        old.iter().zip(twins).filter(|(old, _)| !old.is_incidental).find_map(|(old, twin)| {
+        let weakening = |(old, twin): (&Assertion, Option<&Assertion>)| {
             let (how, culprit) = match twin {
                 Some(twin) => (loosening::neutered(old, twin)?, Some(twin)),
                 None => rewrite.shortfall(old).filter(|_| !self.is_excused(after, old))?,
@@ -191,8 +193,13 @@ impl<'a> Judge<'a, '_> {
                 return None;
             }
             let (item, token) = culprit.map_or((before, old.head), |culprit| (after, culprit.head));
-            Some(report(RULE, format!("An assertion in the {} {how}", describe(after)), item, Some(token)))
-        })
+            let finding =
+                report(RULE, format!("An assertion in the {} {how}", describe(after)), item, Some(token));
+            Some(finding.about([subject::within(after, &subject::spelled(old.tokens))]))
+        };
+        // The message tells of the first, and the subjects of all.
+        let weakened = old.iter().zip(twins).filter(|(old, _)| !old.is_incidental).filter_map(weakening);
+        weakened.reduce(|first, next| first.about(next.subjects))
     }
 
     /// A test that takes the same steps, and looks at fewer of their errors.
@@ -209,7 +216,8 @@ impl<'a> Judge<'a, '_> {
             && new.len() < old.len()
             && has_same_steps;
         let message = format!("The {} no longer fails on an error", describe(after));
-        (is_ignored && !self.matching.changes_source()).then(|| report(RULE, message, after, None))
+        (is_ignored && !self.matching.changes_source())
+            .then(|| report(RULE, message, after, None).about([subject::within(after, "ignores an error")]))
     }
 }
 
@@ -235,5 +243,7 @@ fn checks_mock(Pair { before, after, .. }: Pair, assertions: &[Assertion]) -> Op
         callees(it.tokens).any(is_mocked) && compared(it).distinct().any(|value| given.has(value))
     };
     let message = format!("The {} now checks a mock of what it used to check", describe(after));
-    assertions.iter().any(is_circular).then(|| report(RULE, message, after, Some(mock)))
+    assertions.iter().any(is_circular).then(|| {
+        report(RULE, message, after, Some(mock)).about([subject::within(after, after.tree().line_of(mock))])
+    })
 }

@@ -4,6 +4,7 @@ use super::languages::Language;
 use super::outline::{Item, Outline, Role, annotation};
 use super::tokens::{self, Token, Tokens, says_deprecated};
 use super::tree::{Kind, Node, Tree};
+use super::unique_names;
 use crate::base::words::{self, holds_any};
 
 /// An item together with the file that it is in.
@@ -29,6 +30,11 @@ impl<'a> ItemRef<'a> {
 
     pub fn name(self) -> &'a str {
         &self.item.name
+    }
+
+    /// Its full name, made unique among the file's items of its role.
+    pub fn unique_name(self) -> &'a str {
+        &self.outline.unique_names.get_or_init(|| unique_names::of(self.outline))[self.id]
     }
 
     pub fn tree(self) -> &'a Tree<'a> {

@@ -20,6 +20,7 @@ mod specs;
 pub mod strength;
 pub mod tokens;
 mod tree;
+mod unique_names;
 
 pub use assertion_effect::AssertionEffect;
 pub use generated::is_generated;

@@ -143,6 +143,7 @@ pub struct Outline<'a> {
     /// An item comes after its parent.
     pub items: Vec<Item>,
     variables: OnceCell<HashMap<String, usize>>,
+    pub(super) unique_names: OnceCell<Vec<String>>,
 }
 
 impl<'a> Outline<'a> {
@@ -160,7 +161,7 @@ impl<'a> Outline<'a> {
         let tree = parse(language, source, first_line, other_side)?;
         let mut items = declarations(path, &tree);
         endpoints::add(path, &tree, &mut items);
-        Ok(Outline { path, tree, items, variables: OnceCell::new() })
+        Ok(Outline { path, tree, items, variables: OnceCell::new(), unique_names: OnceCell::new() })
     }
 
     pub fn item(&'a self, id: usize) -> ItemRef<'a> {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use crate::base::{paths, text};
+use crate::checks::diff::subject;
 use crate::checks::diff::thresholds;
 use crate::facts::code::{self, ItemRef, Outline, Sides, Unread, is_named_in};
 use crate::model::{Content, FileChange, Finding, RuleId, path_kind};
@@ -77,7 +78,9 @@ impl<'a> Sources<'a> {
             text::count(names.len(), "source file"),
             text::list_some(&names, 50)
         );
-        let finding = |path: &str| Finding::new(RuleId::FileNotAnalysed, message).in_file(path);
+        let subjects = self.unread.iter().map(|(file, why)| subject::of_file(&file.path).part(why.reason()));
+        let finding =
+            |path: &str| Finding::new(RuleId::FileNotAnalysed, message).in_file(path).about(subjects);
         self.unread.first().map(|(file, _)| finding(&file.path))
     }
 }
