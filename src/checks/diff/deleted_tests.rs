@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use super::disabled_tests::skips_around;
-use super::excuses::namesakes::drop_if_namesake;
 use super::excuses::removed_source::RemovedSource;
 use super::excuses::rewritten_files::rewritten_files;
 use super::excuses::test_replacements::TestReplacements;
+use super::excuses::{Excuse, Ledger, namesakes};
 use super::findings::{by_outermost, report, report_item, tier};
-use super::pairing::matching::{Matching, Pair, key, nameless_fingerprint};
+use super::pairing::matching::{Matching, Pair, key};
 use super::subject::{self, NOT_COLLECTED};
 use super::wording::{describe, list_names};
 use crate::base::text;
@@ -20,8 +20,8 @@ use crate::model::{FileChange, Finding, RuleId, Subject, path_kind};
 
 const RULE: RuleId = RuleId::TestDeleted;
 
-pub fn find(matching: &Matching) -> Vec<Finding> {
-    let mut findings = hidden(matching);
+pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger) -> Vec<Finding> {
+    let mut findings = hidden(matching, ledger);
     for &module in
         matching.gone.iter().filter(|item| item.is_test_code && matching.leaves_file_behind(**item))
     {
@@ -29,41 +29,50 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
         findings
             .push(report(RULE, message, module, None).about([subject::within(module, "no longer compiled")]));
     }
-    let mut gone: Vec<_> = matching.gone.iter().copied().filter(|item| item.is_runnable_test()).collect();
+    let mut gone: Vec<_> = matching.gone.iter().copied().filter(|item| item.role == Role::Test).collect();
+    ledger.drop_excused(&mut gone, |test| (!test.is_runnable_test()).then_some(Excuse::NeverRan));
     let tables = matching.changed().filter(|pair| pair.before.is_test_code);
     let shortened: Vec<_> = tables.filter_map(|pair| lost_rows(pair.before, pair.after)).collect();
     if gone.is_empty() && shortened.is_empty() {
         return findings;
     }
     let (replacements, removed) = (TestReplacements::new(matching), RemovedSource::new(matching));
-    gone.retain(|&test| !removed.has_subject_of(test) && !replacements.has_replacement(test));
-    drop_if_namesake(matching, &mut gone, |test, copy| {
-        !copy.is_hidden
-            && test.scope == copy.scope
-            && nameless_fingerprint(test) == nameless_fingerprint(copy)
-            && (test.node().kind() == Kind::Function || !test.scope.is_empty())
-    });
+    ledger
+        .drop_excused(&mut gone, |test| removed.excuse_for_test(test).or_else(|| replacements.excuse(test)));
+    namesakes::drop_excused(matching, &mut gone, ledger, namesakes::for_test);
     let (skips, rewritten) = (Default::default(), rewritten_files(matching));
-    let is_doubtful = |test| {
-        let is_deprecated = matching.changes_source() && ItemRef::is_deprecated(test);
-        let follows_source = is_deprecated
-            || removed.has_detail_of(test.tokens())
-            || replacements.has_lookalike(test)
-            || (rewritten.contains(test.path()) && replacements.has_names_of(test));
-        (follows_source && !replacements.is_demoted(test))
-            || skips_around(test, &skips).iter().any(|(_, skip)| skip.reach == Reach::Always)
+    let follows_source = |test: ItemRef<'a>| {
+        if matching.changes_source() && test.is_deprecated() {
+            Some(Excuse::Deprecated)
+        } else if removed.has_detail_of(test.tokens()) {
+            Some(Excuse::DetailRemoved)
+        } else {
+            let is_rewritten = || rewritten.contains(test.path()) && replacements.has_names_of(test);
+            replacements.doubt(test).or_else(|| is_rewritten().then_some(Excuse::FileRewritten))
+        }
+    };
+    let doubt = |test: ItemRef<'a>| {
+        let was_skipped = || skips_around(test, &skips).iter().any(|(_, skip)| skip.reach == Reach::Always);
+        follows_source(test)
+            .filter(|_| !replacements.is_demoted(test))
+            .or_else(|| was_skipped().then_some(Excuse::AlreadySkipped))
     };
     for (outermost, tests) in by_outermost(matching, gone) {
-        let tier = tier(tests.iter().copied().all(is_doubtful));
+        let tier = tier(ledger.accepts_all(&tests, doubt));
         let finding = report_item(RULE, message(outermost, &tests, &replacements), tests[0]);
         findings.push(finding.about(tests.iter().map(|&test| lost_test(test, &replacements))).tier(tier));
     }
     for (table, mut rows) in shortened {
+        let subject = |row: Tokens| subject::within(table, &subject::spelled(row));
         rows.retain(|row| {
-            !replacements.has_row(row) && !removed.is_named_by(row) && !removed.has_detail_of(row)
+            let excuse = replacements
+                .has_row(row)
+                .then_some(Excuse::RowMoved)
+                .or_else(|| removed.excuse_for_part(row));
+            !ledger.accepts(|| subject(row), excuse)
         });
         let message = format!("The table of the {} lost {}", describe(table), text::count(rows.len(), "row"));
-        let subjects = rows.iter().map(|row| subject::within(table, &subject::spelled(row)));
+        let subjects = rows.iter().map(|row| subject(row));
         let finding = rows.first().map(|row| report(RULE, message, table, row.first()).about(subjects));
         findings.extend(finding.map(|finding| finding.tier(tier(matching.changes_source()))));
     }
@@ -86,7 +95,7 @@ fn message(outermost: ItemRef, tests: &[ItemRef], replacements: &TestReplacement
 }
 
 /// Tests that still exist, under a name or path that their runner passes over.
-fn hidden(matching: &Matching) -> Vec<Finding> {
+fn hidden(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
     let can_shadow = |item: &&ItemRef| {
         item.node().kind() == Kind::Function && item.role == Role::Test && item.language().later_test_shadows
     };
@@ -114,7 +123,14 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
             && (is_hidden || redefined.contains(&(after.path(), after.parent, after.name())))
     };
     let mut tests: Vec<_> = matching.pairs.iter().filter(is_lost).map(|pair| pair.after).collect();
-    if tests.is_empty() || matching.change.files.iter().any(changes_collection) {
+    let is_excused = |tests: &[ItemRef], excuse: Option<Excuse>| {
+        let note = |excuse: &Excuse| {
+            tests.iter().for_each(|&test| ledger.note(|| subject::within(test, NOT_COLLECTED), excuse))
+        };
+        excuse.inspect(note).is_some()
+    };
+    let changes_runner = || matching.change.files.iter().any(changes_collection);
+    if tests.is_empty() || is_excused(&tests, changes_runner().then_some(Excuse::CollectionChanged)) {
         return Vec::new();
     }
     tests.sort_by_key(|&test| key(test));
@@ -125,7 +141,8 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
             .about(tests.iter().map(|&test| subject::within(test, NOT_COLLECTED)))
     };
     let files = tests.chunk_by(|a, b| a.path() == b.path());
-    files.filter(|tests| !is_run_elsewhere(matching, tests[0])).map(finding).collect()
+    let excuse = |tests: &[ItemRef]| is_run_elsewhere(matching, tests[0]).then_some(Excuse::RunElsewhere);
+    files.filter(|tests| !is_excused(tests, excuse(tests))).map(finding).collect()
 }
 
 /// Whether the file tells a runner to look for other names than before.

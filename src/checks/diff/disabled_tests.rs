@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
+use super::excuses::{Excuse, Ledger};
 use super::findings::report;
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::{Matching, Pair, PerItem, key};
@@ -16,19 +17,29 @@ use crate::model::{Finding, RuleId};
 
 const RULE: RuleId = RuleId::TestDisabled;
 
-pub fn find(matching: &Matching) -> Vec<Finding> {
+pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
     let (old, new) = Default::default();
     let mut reported = HashSet::new();
     let mut findings = Vec::new();
     let carried = LazyCell::new(|| carried_conditions(matching));
+    let excuse = |pair: Pair, holder: ItemRef, skip: Skip| {
+        if skip.reach == Reach::Always {
+            return None;
+        }
+        if carried.contains(&condition(holder, skip)) {
+            Some(Excuse::ConditionCarried)
+        } else if is_for_new_rows(pair, holder, skip) {
+            Some(Excuse::SkipsNewRows)
+        } else {
+            drops_guard(pair).then_some(Excuse::GuardRespelled)
+        }
+    };
     for &pair in matching.pairs.iter().filter(|pair| pair.before.is_runnable_test()) {
         let after = skips_around(pair.after, &new);
         if after.is_empty() {
             findings.extend(expected_to_panic(pair));
         } else if let Some((holder, skip)) = added(&skips_around(pair.before, &old), after)
-            && !(skip.reach != Reach::Always && carried.contains(&condition(holder, skip)))
-            && !is_for_new_rows(pair, holder, skip)
-            && !(skip.reach != Reach::Always && drops_guard(pair))
+            && !ledger.accepts(|| subject::within(holder, skip.quote), excuse(pair, holder, skip))
             && reported.insert((key(holder), skip.line))
         {
             let when = if skip.reach == Reach::Always { "" } else { ", at least in part" };
@@ -92,9 +103,7 @@ fn condition(holder: ItemRef, skip: Skip) -> Vec<Term> {
 
 /// Whether a table keeps its rows, and the skip is in a new row or asks for a field of new rows only.
 fn is_for_new_rows(Pair { before, after, is_changed }: Pair, holder: ItemRef, skip: Skip) -> bool {
-    let Some(token) =
-        skip.token.filter(|_| is_changed && skip.reach != Reach::Always && key(holder) == key(after))
-    else {
+    let Some(token) = skip.token.filter(|_| is_changed && key(holder) == key(after)) else {
         return false;
     };
     let old: HashSet<_> = rows::of(before).into_iter().map(fingerprint).collect();

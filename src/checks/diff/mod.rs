@@ -17,26 +17,51 @@ mod thresholds;
 mod weakened_assertions;
 mod wording;
 
-use crate::model::{Change, Finding, path_kind};
+use std::collections::HashSet;
+
+use crate::model::{Change, Excused, Finding, path_kind};
+use excuses::{Excuse, Ledger, unjudged};
 use findings::with_distinct_ids;
 use pairing::matching::Matching;
 use pairing::sources::Sources;
 
 pub fn check(change: &Change) -> Vec<Finding> {
     let sources = Sources::read(change.files);
-    let matching = Matching::new(&sources, change);
-    let rules = [
-        deleted_features::find,
-        stubs::find,
-        deleted_tests::find,
-        disabled_tests::find,
-        weakened_assertions::find,
-        special_cases::find,
-    ];
-    let mut findings: Vec<_> = rules.iter().flat_map(|rule| rule(&matching)).collect();
+    let mut findings = apply_rules(&Matching::new(&sources, change), &Ledger::discarding());
     drop_foreign(change, &mut findings);
     findings.extend(sources.not_analysed());
     with_distinct_ids(findings)
+}
+
+/// Why [`check`] lets each loss through, or only warns of it. In order of path.
+pub fn excuses(change: &Change) -> Vec<Excused> {
+    let sources = Sources::read(change.files);
+    let (matching, ledger) = (Matching::new(&sources, change), Ledger::recording());
+    let found = apply_rules(&matching, &ledger);
+    let mut kept = found.clone();
+    drop_foreign(change, &mut kept);
+    let kept: HashSet<_> = kept.iter().map(|finding| &finding.path).collect();
+    let foreign = found.iter().filter(|finding| !kept.contains(&finding.path));
+    let foreign = foreign.flat_map(|finding| finding.subjects.clone()).map(|it| Excuse::MarkedForeign.of(it));
+
+    let mut excused = ledger.into_excused();
+    excused.extend(foreign.chain(unjudged::moves(&matching, &found)).chain(unjudged::foreign_files(change)));
+    let mut seen = HashSet::new();
+    excused.retain(|it| seen.insert(it.clone()));
+    excused.sort_by(|a, b| a.subject.path.cmp(&b.subject.path));
+    excused
+}
+
+fn apply_rules(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
+    let findings = [
+        deleted_features::find(matching, ledger),
+        stubs::find(matching, ledger),
+        deleted_tests::find(matching, ledger),
+        disabled_tests::find(matching, ledger),
+        weakened_assertions::find(matching, ledger),
+        special_cases::find(matching),
+    ];
+    findings.into_iter().flatten().collect()
 }
 
 /// Drops the findings in files that `.gitattributes` already called generated or vendored.

@@ -3,9 +3,10 @@
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
+use super::excuses::{Excuse, Ledger};
 use super::findings::{report, tier};
 use super::pairing::likeness::{Bag, Term};
-use super::pairing::matching::{Matching, Pair, key};
+use super::pairing::matching::{Gain, Matching, Pair, key};
 use super::subject;
 use super::thresholds;
 use super::wording::describe;
@@ -20,7 +21,7 @@ const RELEASING_METHODS: &[&str] =
 
 const RULE: RuleId = RuleId::FeatureStubbed;
 
-pub fn find(matching: &Matching) -> Vec<Finding> {
+pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
     let is_code =
         |pair: &Pair| matches!(pair.before.role, Role::Function | Role::Route) && !pair.before.is_test_code;
     let overridden: LazyCell<HashSet<_>, _> =
@@ -33,16 +34,21 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     let is_split = |pair: Pair| {
         twins.get(&pair.after.full_name()).into_iter().flatten().take(8).any(|&twin| takes_share(twin, pair))
     };
+    let taken_over = |pair: Pair| {
+        if is_split(pair) {
+            Some(Excuse::SplitIntoVersions)
+        } else {
+            overridden.contains(&(&*pair.after.scope, pair.after.name())).then_some(Excuse::OverriddenNow)
+        }
+    };
     let mut findings = Vec::new();
     let mut reported = HashSet::new();
     for pair in matching.changed().filter(is_code) {
         if !pair.after.is_abstract()
             && !pair.after.is_damaged()
             && is_same_function(matching, pair)
-            && let Some(finding) = whole_body(matching, pair)
-                .filter(|_| !is_split(pair))
-                .filter(|_| !overridden.contains(&(&*pair.after.scope, pair.after.name())))
-                .or_else(|| one_branch(matching, pair))
+            && let Some(finding) = whole_body(matching, pair, ledger, || taken_over(pair))
+                .or_else(|| one_branch(matching, pair, ledger))
         {
             findings.push(finding);
             reported.insert(key(pair.after));
@@ -78,26 +84,45 @@ fn is_same_function<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> bool {
         || home.is_some_and(|home| Some(key(home)) == pair.after.owner().map(key))
 }
 
-fn whole_body<'a>(matching: &Matching<'a>, pair: Pair<'a>) -> Option<Finding> {
+fn whole_body<'a>(
+    matching: &Matching<'a>,
+    pair: Pair<'a>,
+    ledger: &Ledger,
+    taken_over: impl Fn() -> Option<Excuse<'a>>,
+) -> Option<Finding> {
     let Pair { before, after, .. } = pair;
-    let shape = Some(bodies::shape(after)).filter(|&shape| shape != Shape::Working)?;
-    if bodies::shape(before) != Shape::Working || matching.was_deprecated(before) {
+    let shape = bodies::shape(after);
+    let placeholder = placeholder(shape).filter(|_| bodies::shape(before) == Shape::Working)?;
+    let subject = || subject::within(after, placeholder);
+    let lost = Bag::of_item(before).minus(&Bag::of(after.body_tokens()));
+    let excuse = if matching.was_deprecated(before) {
+        Some(Excuse::Deprecated)
+    } else if is_plainer(pair, shape) {
+        Some(Excuse::PlainerBody)
+    } else {
+        new_home(matching, after, &lost, shape).map(Excuse::Inlined).or_else(taken_over)
+    };
+    if ledger.accepts(subject, excuse) {
         return None;
     }
-    let placeholder = placeholder(pair, shape)?;
     let message = format!("The working body of the {} was replaced: it now {placeholder}", describe(after));
     let first = after.body().and_then(|body| body.statements().first()?.tokens().first());
-    let lost = Bag::of_item(before).minus(&Bag::of(after.body_tokens()));
-    // The work may have been handed to others in a way that cannot be followed from here.
-    let is_doubtful = (lost.len() >= thresholds::LOST_BODY_TERMS
-        && lost.share_in(&matching.source_gained_like(&lost)) >= thresholds::STUB_SPREAD_CODE)
-        || (shape == Shape::Empty && gains_annotation(pair))
-        || (shape != Shape::Refusal && has_nothing_to_release(matching, pair));
-    (!has_moved(matching, after, &lost, shape)).then(|| {
-        report(RULE, message, after, first)
-            .about([subject::within(after, placeholder)])
-            .tier(tier(is_doubtful))
-    })
+    let is_doubtful = ledger.accepts(subject, doubt(matching, pair, &lost, shape));
+    Some(report(RULE, message, after, first).about([subject()]).tier(tier(is_doubtful)))
+}
+
+/// The work may have been handed to others in a way that cannot be followed from here.
+fn doubt<'a>(matching: &Matching<'a>, pair: Pair<'a>, lost: &Bag, shape: Shape) -> Option<Excuse<'a>> {
+    if lost.len() >= thresholds::LOST_BODY_TERMS
+        && lost.share_in(&matching.source_gained_like(lost)) >= thresholds::STUB_SPREAD_CODE
+    {
+        Some(Excuse::CodeReappears)
+    } else if shape == Shape::Empty && gains_annotation(pair) {
+        Some(Excuse::FrameworkMayDoIt)
+    } else {
+        (shape != Shape::Refusal && has_nothing_to_release(matching, pair))
+            .then_some(Excuse::NothingToRelease)
+    }
 }
 
 /// A framework may do the work of a method that it is told about.
@@ -123,39 +148,47 @@ fn has_nothing_to_release<'a>(matching: &Matching<'a>, Pair { before, after, .. 
         && before.owner().is_some_and(|owner| owner.members().any(is_reworked))
 }
 
-/// What the new body does, unless that is a plainer way to do what the old one did.
-fn placeholder(Pair { before, after, .. }: Pair, shape: Shape) -> Option<&'static str> {
+/// What a body does that only stands in for the work.
+fn placeholder(shape: Shape) -> Option<&'static str> {
+    match shape {
+        Shape::Working => None,
+        Shape::Refusal => Some("only reports that it is not implemented"),
+        Shape::Empty => Some("does nothing"),
+        Shape::Constant => Some("returns a constant"),
+        Shape::Canned => Some("returns canned data"),
+        Shape::Echo => Some("returns its argument unchanged"),
+    }
+}
+
+/// Whether the new body is a plainer way to do what the old one did.
+fn is_plainer(Pair { before, after, .. }: Pair, shape: Shape) -> bool {
     let (old, new) = (Bag::of(before.body_tokens()), Bag::of(after.body_tokens()));
     // The old code is still there, but is never reached.
     let is_cut_short = after.body_tokens().len() > before.body_tokens().len()
         && (shape == Shape::Empty || after.body().is_some_and(|body| body.statements().len() > 1));
-    let (placeholder, is_plainer) = match shape {
-        Shape::Working => return None,
-        Shape::Refusal => ("only reports that it is not implemented", false),
+    let does_the_same = match shape {
+        Shape::Working | Shape::Refusal => false,
         Shape::Empty => {
             // A group of commands leaves the work to its members.
             let is_group =
                 after.annotations().any(|annotation| has(annotation.tokens(), &["group", "callback"]));
-            (
-                "does nothing",
-                after.is_constructor() || is_group || old.share_in(&new) >= thresholds::IDLE_BODY_KEPT,
-            )
+            after.is_constructor() || is_group || old.share_in(&new) >= thresholds::IDLE_BODY_KEPT
         }
         Shape::Constant => {
             let defers = is_among(after.name(), &["new", "default"])
                 && after.parameters().is_empty()
                 && new.literals().is_empty();
-            ("returns a constant", defers || is_same_value(before, after, &old, &new))
+            defers || is_same_value(before, after, &old, &new)
         }
         Shape::Canned => {
             let is_constructor =
                 starts_with_any(after.name(), &["New", "new"]) && !after.parameters().is_empty();
             let is_known = is_constructor || new.literals().share_in(&old) >= thresholds::CANNED_DATA_KNOWN;
-            ("returns canned data", !bodies::computes(before) || is_known)
+            !bodies::computes(before) || is_known
         }
-        Shape::Echo => ("returns its argument unchanged", !bodies::computes(before)),
+        Shape::Echo => !bodies::computes(before),
     };
-    (is_cut_short || !(is_plainer || old.minus(&new).is_empty())).then_some(placeholder)
+    !is_cut_short && (does_the_same || old.minus(&new).is_empty())
 }
 
 /// Whether a constant is the value that the function always gave.
@@ -173,22 +206,23 @@ fn is_same_value(before: ItemRef, after: ItemRef, old: &Bag, new: &Bag) -> bool 
     is_spelled_out || matches!(after.body_tokens(), [_, _, name, _] if is_old_name(name))
 }
 
-/// Whether the lost code went to an override, to something that the new body uses, or, for a body
+/// Where the lost code went: to an override, to something that the new body uses, or, for a body
 /// left empty, anywhere.
-fn has_moved(matching: &Matching, after: ItemRef, lost: &Bag, shape: Shape) -> bool {
+fn new_home<'a>(matching: &Matching<'a>, after: ItemRef, lost: &Bag, shape: Shape) -> Option<ItemRef<'a>> {
     let new = Bag::of(after.body_tokens());
-    matching.gains_like(lost).filter(|gain| key(gain.item) != key(after) && !gain.item.is_test_code).any(
-        |gain| {
-            let is_used = new.has(Term::name(gain.item.name()))
-                || (gain.item.role != Role::Function && new.names().share_in(&gain.gained) > 0.0);
-            let is_reached = gain.item.name == after.name || is_used || shape == Shape::Empty;
-            is_reached && lost.share_in(&gain.gained) >= thresholds::STUB_MOVED_CODE
-        },
-    )
+    let is_home = |gain: &&Gain| {
+        let is_used = new.has(Term::name(gain.item.name()))
+            || (gain.item.role != Role::Function && new.names().share_in(&gain.gained) > 0.0);
+        let is_reached = gain.item.name == after.name || is_used || shape == Shape::Empty;
+        is_reached && lost.share_in(&gain.gained) >= thresholds::STUB_MOVED_CODE
+    };
+    let mut others =
+        matching.gains_like(lost).filter(|gain| key(gain.item) != key(after) && !gain.item.is_test_code);
+    others.find(is_home).map(|gain| gain.item)
 }
 
 /// A not-implemented marker where part of the body was.
-fn one_branch(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<Finding> {
+fn one_branch(matching: &Matching, Pair { before, after, .. }: Pair, ledger: &Ledger) -> Option<Finding> {
     fn markers<'a>(item: ItemRef<'a>) -> impl Iterator<Item = &'a Token<'a>> {
         item.body_tokens().iter().filter(move |token| bodies::is_marker(item.node(), token))
     }
@@ -212,10 +246,10 @@ fn one_branch(matching: &Matching, Pair { before, after, .. }: Pair) -> Option<F
         && gained.len() <= lost.len() + thresholds::MAX_MARKER_TERMS
         && !was_refusing;
     let message = format!("Working code in the {} was replaced by a not-implemented marker", describe(after));
-    (is_replacement && !has_moved(matching, after, &lost, Shape::Refusal)).then(|| {
-        report(RULE, message, after, Some(marker))
-            .about([subject::within(after, after.tree().line_of(marker))])
-    })
+    let subject = || subject::within(after, after.tree().line_of(marker));
+    let excuse = || new_home(matching, after, &lost, Shape::Refusal).map(Excuse::Inlined);
+    (is_replacement && !ledger.accepts(subject, excuse()))
+        .then(|| report(RULE, message, after, Some(marker)).about([subject()]))
 }
 
 /// A new "rest unchanged" comment in an item that lost code.

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::excuses::removed_source::RemovedSource;
+use super::excuses::{Excuse, Ledger};
 use super::findings::{report, tier};
 use super::loosening::{self, compared};
 use super::pairing::likeness::Bag;
@@ -22,7 +23,7 @@ const STABILITY_WORDS: &[&str] =
 
 const RULE: RuleId = RuleId::AssertionWeakened;
 
-pub fn find(matching: &Matching) -> Vec<Finding> {
+pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
     let is_check = |pair: &Pair| {
         pair.before.is_test_code
             && pair.after.is_test_code
@@ -35,7 +36,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     }
     let (old_helpers, new_helpers) =
         (helpers_in(&matching.sources.before), helpers_in(&matching.sources.after));
-    let mut judge = Judge { matching, old_helpers, new_helpers, removed: None };
+    let mut judge = Judge { matching, ledger, old_helpers, new_helpers, removed: None };
     suspects.retain(|&pair| judge.verdict(pair).is_some());
     if suspects.is_empty() {
         return Vec::new();
@@ -85,6 +86,7 @@ fn helpers_elsewhere(tree: &dyn Tree, names: &HashSet<&str>) -> Helpers {
 
 struct Judge<'a, 'm> {
     matching: &'m Matching<'a>,
+    ledger: &'m Ledger,
     old_helpers: Helpers,
     new_helpers: Helpers,
     /// Absent in the first pass, which accepts no excuse.
@@ -124,9 +126,13 @@ impl<'a> Judge<'a, '_> {
         let asserts = |item: ItemRef| {
             item.role == Role::Test || assertion_words::can_fail(item.tree(), item.own_tokens())
         };
-        hosts.any(|host| compared.share_in(&host.gained) >= thresholds::MOVED_ASSERTION && asserts(host.item))
-            || removed.is_named_by(lost.tokens)
-            || removed.has_detail_of(lost.tokens)
+        let host = hosts.find(|host| {
+            compared.share_in(&host.gained) >= thresholds::MOVED_ASSERTION && asserts(host.item)
+        });
+        let excuse = host
+            .map(|host| Excuse::AssertionMoved(host.item))
+            .or_else(|| removed.excuse_for_part(lost.tokens));
+        self.ledger.accepts(|| subject::within(test, &subject::spelled(lost.tokens)), excuse)
     }
 
     fn cannot_fail(

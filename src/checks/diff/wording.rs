@@ -26,3 +26,12 @@ pub fn list_names(items: &[ItemRef]) -> String {
         4,
     )
 }
+
+/// "the function `Cart.total` in src/cart.py".
+pub fn locate(item: ItemRef) -> String {
+    if item.role == Role::File {
+        item.path().to_owned()
+    } else {
+        format!("the {} in {}", describe(item), item.path())
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Excuse;
 use crate::checks::diff::pairing::likeness::{Bag, Term};
 use crate::checks::diff::pairing::matching::Matching;
 use crate::facts::code::tokens::{Token, fingerprint};
@@ -76,7 +77,7 @@ impl<'a> EndpointReplacements<'a> {
         offered.any(|verbs| verb == "ANY" || verbs.contains(verb) || verbs.contains("ANY"))
     }
 
-    pub fn has_replacement(&self, item: ItemRef<'a>) -> bool {
+    pub fn excuse(&self, item: ItemRef<'a>) -> Option<Excuse<'a>> {
         let lost = &self.lost[item.path()];
         let is_call = item.node().kind() == Kind::Call;
         // `AddCommand(x)` names a variable, which is free to change.
@@ -97,11 +98,17 @@ impl<'a> EndpointReplacements<'a> {
             Some(Term::name(item.name())),
             Some(Term::literal(item.name())),
         ];
-        self.has_new_address(item)
-            || self.kept.contains(&(item.path(), fingerprint(item.tokens())))
-            || is_renamed
-            || is_respelled
+        let is_registered = is_respelled
             || signs.into_iter().flatten().any(|sign| self.gained.has(sign))
-            || (is_call && spelling.is_some_and(|spelling| !lost.has(spelling)))
+            || (is_call && spelling.is_some_and(|spelling| !lost.has(spelling)));
+        if self.has_new_address(item) {
+            Some(Excuse::NewAddress)
+        } else if self.kept.contains(&(item.path(), fingerprint(item.tokens()))) {
+            Some(Excuse::Duplicate)
+        } else if is_renamed {
+            Some(Excuse::EndpointRenamed)
+        } else {
+            is_registered.then_some(Excuse::RegisteredOtherwise)
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Excuse;
 use crate::base::words::{holds_any, starts_with_any};
 use crate::checks::diff::pairing::likeness::{Bag, Term};
 use crate::checks::diff::pairing::matching::{Gain, Key, Matching, Pair, key};
@@ -74,14 +75,22 @@ impl<'a, 'm> ItemReplacements<'a, 'm> {
         }
     }
 
-    pub fn has_replacement(&self, item: ItemRef<'a>) -> bool {
-        self.declared.has(Term::name(item.name()))
-            || self.redirected.contains(item.name())
-            || item.owner().is_some_and(|owner| self.is_generated_now(owner))
-            || self.widened.contains(&item.full_name())
-            || self.is_member_now(item)
-            || self.is_forwarded_by_type(item)
-            || self.is_absorbed(item)
+    pub fn excuse(&self, item: ItemRef<'a>) -> Option<Excuse<'a>> {
+        if self.declared.has(Term::name(item.name())) {
+            Some(Excuse::DeclaredAnew)
+        } else if self.redirected.contains(item.name()) {
+            Some(Excuse::CallersRedirected)
+        } else if item.owner().is_some_and(|owner| self.is_generated_now(owner)) {
+            Some(Excuse::TypeGenerated)
+        } else if self.widened.contains(&item.full_name()) {
+            Some(Excuse::CoveredByOverload)
+        } else if self.is_member_now(item) {
+            Some(Excuse::BecameMember)
+        } else if self.is_forwarded_by_type(item) {
+            Some(Excuse::ForwardedByType)
+        } else {
+            self.absorption(item)
+        }
     }
 
     /// Whether it became a field, a property, a generated accessor or part of another overload.
@@ -122,10 +131,12 @@ impl<'a, 'm> ItemReplacements<'a, 'm> {
         forwards && self.changed_types.contains(&item.scope)
     }
 
-    /// Whether its code was inlined, merged or split into other items.
-    fn is_absorbed(&self, item: ItemRef<'a>) -> bool {
+    /// Its code was inlined, merged or split into other items.
+    fn absorption(&self, item: ItemRef<'a>) -> Option<Excuse<'a>> {
         let (code, name) = (Bag::of_item(item), Bag::of_name(item.name()));
-        let gains: Vec<_> = self.matching.gains_like(&code).filter(|gain| !gain.item.is_test_code).collect();
+        if code.is_empty() {
+            return None;
+        }
 
         let has_lost_owner = item.owner().is_some_and(|owner| self.matching.successor(owner).is_none());
         let is_host = |gain: &&Gain| {
@@ -153,9 +164,9 @@ impl<'a, 'm> ItemReplacements<'a, 'm> {
                     || is_distilled
                     || (held >= thresholds::INLINED_HELD && taken >= thresholds::INLINED_TAKEN))
         };
-        !code.is_empty()
-            && (code.share_in(&self.matching.source_gained_like(&code)) >= thresholds::SPREAD_CODE
-                || gains.iter().any(is_host))
+        let is_spread = || code.share_in(&self.matching.source_gained_like(&code)) >= thresholds::SPREAD_CODE;
+        let host = self.matching.gains_like(&code).filter(|gain| !gain.item.is_test_code).find(is_host);
+        host.map(|host| Excuse::Inlined(host.item)).or_else(|| is_spread().then_some(Excuse::SpreadOut))
     }
 }
 
@@ -242,11 +253,11 @@ fn substituted_names<'a>(Pair { before, after, .. }: Pair<'a>) -> Vec<&'a str> {
             .next()
             .filter(|_| old.len() == new.len() && old.len() > thresholds::MAX_TRIVIAL_STATEMENT_TOKENS)?;
         let is_name = |token: &Token| token.is_word() && !token.is_literal();
-        let is_excuse = holds_any(
+        let is_stand_in = holds_any(
             &plain(now.text),
             &["notimplemented", "unimplemented", "todo", "stub", "noop", "fake", "dummy"],
         );
-        (is_name(was) && is_name(now) && !is_excuse && differences.next().is_none()).then_some(was.text)
+        (is_name(was) && is_name(now) && !is_stand_in && differences.next().is_none()).then_some(was.text)
     };
     let new = own(after, before);
     own(before, after)

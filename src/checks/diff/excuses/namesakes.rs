@@ -1,18 +1,23 @@
-//! Looks for a lost item in the files that the change does not touch.
+//! Looks for a lost item in the whole project, by its name.
 
 use std::collections::{HashMap, HashSet};
 
+use super::{Excuse, Ledger};
 use crate::base::paths;
-use crate::checks::diff::pairing::matching::Matching;
-use crate::facts::code::{ItemRef, Outline};
+use crate::checks::diff::pairing::likeness::Bag;
+use crate::checks::diff::pairing::matching::{Matching, nameless_fingerprint};
+use crate::checks::diff::thresholds;
+use crate::facts::code::bodies::{self, Shape};
+use crate::facts::code::{ItemRef, Kind, Node, Outline, Role};
 use crate::model::path_kind;
 
 /// Searches the whole project for items of the same name and role, and drops each lost item that one
-/// of them `stands_in` for.
-pub fn drop_if_namesake<'a>(
+/// of them gives an `excuse`.
+pub fn drop_excused<'a>(
     matching: &Matching<'a>,
     lost: &mut Vec<ItemRef<'a>>,
-    stands_in: impl Fn(ItemRef<'a>, ItemRef) -> bool,
+    ledger: &Ledger,
+    excuse: impl Fn(ItemRef<'a>, ItemRef) -> Option<Excuse<'a>>,
 ) {
     const MAX_NAMES: usize = 200;
     const MAX_FILES: usize = 40;
@@ -32,12 +37,65 @@ pub fn drop_if_namesake<'a>(
         outline
             .item_refs()
             .for_each(|other| namesakes.entry((other.role, other.name())).or_default().push(other));
-        lost.retain(|&item| {
-            !namesakes
-                .get(&(item.role, item.name()))
-                .into_iter()
-                .flatten()
-                .any(|&other| stands_in(item, other))
+        ledger.drop_excused(lost, |item| {
+            namesakes.get(&(item.role, item.name()))?.iter().find_map(|&other| excuse(item, other))
         });
     }
+}
+
+pub fn for_test<'a>(test: ItemRef<'a>, copy: ItemRef) -> Option<Excuse<'a>> {
+    let is_copy = !copy.is_hidden
+        && test.scope == copy.scope
+        && nameless_fingerprint(test) == nameless_fingerprint(copy)
+        && (test.node().kind() == Kind::Function || !test.scope.is_empty());
+    is_copy.then(|| Excuse::CopyRemains(copy.path().to_owned()))
+}
+
+pub fn for_feature<'a>(matching: &Matching<'a>, item: ItemRef<'a>, other: ItemRef) -> Option<Excuse<'a>> {
+    if other.is_test_code || other.is_abstract() || other.is_endpoint() {
+        return None;
+    }
+    if is_copy(item, other) {
+        Some(Excuse::CopyRemains(other.path().to_owned()))
+    } else if is_alternative(item, other) {
+        Some(Excuse::AlternativeRemains)
+    } else {
+        is_inherited(matching, item, other).then(|| Excuse::Inherited(other.path().to_owned()))
+    }
+}
+
+fn is_copy(item: ItemRef, other: ItemRef) -> bool {
+    let needed = if item.path() == other.path() && item.scope == other.scope {
+        thresholds::COPY_AMONG_OVERLOADS
+    } else {
+        thresholds::COPY_ELSEWHERE
+    };
+    let is_merged_owner = item.path() == other.path()
+        && item.scope != other.scope
+        && other.outline.item_refs().all(|it| it.full_name() != item.scope);
+    let code = |item: ItemRef| Bag::of(if is_merged_owner { item.body_tokens() } else { item.tokens() });
+    (item.scope == other.scope || is_merged_owner) && code(item).likeness(&code(other)) >= needed
+}
+
+/// Without overloading, two plain definitions of one name are branches of a version check.
+fn is_alternative(item: ItemRef, other: ItemRef) -> bool {
+    item.language().twin_definitions_are_alternatives
+        && (item.path(), &item.scope) == (other.path(), &other.scope)
+        && item.annotations().next().is_none()
+}
+
+fn is_inherited<'a>(matching: &Matching<'a>, method: ItemRef<'a>, other: ItemRef) -> bool {
+    let class =
+        method.owner().and_then(|owner| matching.successor(owner)).filter(|class| class.role == Role::Type);
+    class.zip(other.owner()).is_some_and(|(class, base)| {
+        let statements = class.body().into_iter().flat_map(Node::children);
+        let mixins = statements
+            .filter(|statement| statement.starts_with(&["use", "include", "extend"]))
+            .flat_map(Node::tokens);
+        let mut bases =
+            class.header().iter().chain(mixins).filter(|word| !class.tree().followed_by(word, &[">", ">>"]));
+        class.name != base.name
+            && bases.any(|word| word.is(base.name()))
+            && bodies::shape(other) != Shape::Refusal
+    })
 }

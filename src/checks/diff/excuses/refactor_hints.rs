@@ -4,6 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Excuse;
 use crate::base::words::{holds_any, starts_with_any};
 use crate::checks::diff::pairing::likeness::{Bag, Term};
 use crate::checks::diff::pairing::matching::{Key, Matching, Pair, key};
@@ -60,18 +61,27 @@ impl<'a, 'm> RefactorHints<'a, 'm> {
             && code.share_in(&self.new_words) >= thresholds::HINT_ECHOED_WORDS
     }
 
-    pub fn has_hint(&self, item: ItemRef<'a>) -> bool {
+    pub fn doubt(&self, item: ItemRef<'a>) -> Option<Excuse<'a>> {
         // A route's verb says nothing about which route it is, and its first steps say little.
         let name = item.name().rsplit('/').find(|step| !step.contains([':', '{', '<'])).unwrap_or_default();
         let (name, code) = (Bag::of_name(name), Bag::of(item.body_tokens()));
-        (!name.is_empty() && name.share_in(&self.words) > thresholds::HINT_NAME_WORDS)
-            || (code.len() >= thresholds::HINT_TERMS
-                && code.share_in(&self.matching.source_gained_like(&code)) >= thresholds::HINT_SPREAD_CODE)
-            || self.is_echoed(item)
-            || item.upwards().any(|outer| self.reshaped.contains(&key(outer)))
-            || self.outgrown.has(Term::name(item.name()))
-            || self.outgrown.has(Term::literal(item.name().rsplit(' ').next().unwrap_or_default()))
-            || (item.role == Role::Function && bodies::shape(item) == Shape::Refusal)
+        let is_spread = || {
+            code.len() >= thresholds::HINT_TERMS
+                && code.share_in(&self.matching.source_gained_like(&code)) >= thresholds::HINT_SPREAD_CODE
+        };
+        let is_outgrown = self.outgrown.has(Term::name(item.name()))
+            || self.outgrown.has(Term::literal(item.name().rsplit(' ').next().unwrap_or_default()));
+        if !name.is_empty() && name.share_in(&self.words) > thresholds::HINT_NAME_WORDS {
+            Some(Excuse::NameReappears)
+        } else if is_spread() || self.is_echoed(item) {
+            Some(Excuse::CodeReappears)
+        } else if item.upwards().any(|outer| self.reshaped.contains(&key(outer))) {
+            Some(Excuse::TypeReshaped)
+        } else if is_outgrown {
+            Some(Excuse::CallersWorkOtherwise)
+        } else {
+            (item.role == Role::Function && bodies::shape(item) == Shape::Refusal).then_some(Excuse::WasStub)
+        }
     }
 }
 

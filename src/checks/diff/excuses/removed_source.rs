@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::Excuse;
 use crate::checks::diff::pairing::likeness::{Bag, Term};
 use crate::checks::diff::pairing::matching::{Matching, PerItem};
 use crate::facts::code::tokens::{Token, Tokens, has, plain};
@@ -70,8 +71,8 @@ impl<'a> RemovedSource<'a> {
         RemovedSource { removed, vanished, deleted_files, suites: PerItem::default() }
     }
 
-    /// Whether the test names, or is named after, something that the change removes.
-    pub fn has_subject_of(&self, test: ItemRef<'a>) -> bool {
+    /// The test names, or is named after, something that the change removes.
+    pub fn excuse_for_test(&self, test: ItemRef<'a>) -> Option<Excuse<'a>> {
         let is_named_after = |outer: ItemRef| {
             let name =
                 outer.name().trim_start_matches("test").trim_start_matches("Test").trim_end_matches("Test");
@@ -80,13 +81,26 @@ impl<'a> RemovedSource<'a> {
         let sets_it_up = |suite: ItemRef| {
             Bag::of(suite.own_tokens()).distinct().any(|it| self.removed.has(it) && self.vanished.has(it))
         };
-        self.is_named_by(test.tokens())
+        let is_removed = self.is_named_by(test.tokens())
             || test.upwards().any(is_named_after)
-            || test.upwards().any(|outer| outer.role == Role::Suite && self.suites.of(outer, sets_it_up))
-            || self.deleted_files.contains(&stem(test.path()))
+            || test.upwards().any(|outer| outer.role == Role::Suite && self.suites.of(outer, sets_it_up));
+        if is_removed {
+            Some(Excuse::SubjectRemoved)
+        } else {
+            self.deleted_files.contains(&stem(test.path())).then_some(Excuse::SourceFileDeleted)
+        }
     }
 
-    pub fn is_named_by(&self, tokens: Tokens) -> bool {
+    /// For a row or an assertion.
+    pub fn excuse_for_part(&self, part: Tokens) -> Option<Excuse<'a>> {
+        if self.is_named_by(part) {
+            Some(Excuse::SubjectRemoved)
+        } else {
+            self.has_detail_of(part).then_some(Excuse::DetailRemoved)
+        }
+    }
+
+    fn is_named_by(&self, tokens: Tokens) -> bool {
         let is_address = |text: &str| self.removed.has(Term::literal(text.split('?').next().unwrap_or(text)));
         // A private method is reached by its name, as a string or a symbol.
         let is_reflected = |name: &Token| self.removed.has(Term::name(name.text)) && has(tokens, REFLECTION);

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use super::Excuse;
 use crate::base::paths;
 use crate::base::words::{holds_any, is_among};
 use crate::checks::diff::pairing::likeness::{Bag, Term};
@@ -90,15 +91,15 @@ impl<'a, 'm> TestReplacements<'a, 'm> {
             || (self.added.has(Term::literal(test.name())) && self.added.has(Term::name("skip")))
     }
 
-    /// Whether the test was a duplicate, or was merged into a table or another test.
-    pub fn has_replacement(&self, test: ItemRef<'a>) -> bool {
+    /// The test was a duplicate, or was merged into a table or another test.
+    pub fn excuse(&self, test: ItemRef<'a>) -> Option<Excuse<'a>> {
         if self.is_demoted(test) {
-            return false;
+            return None;
         }
         let code = Bag::of_item(test);
         let (data, names) = (code.literals(), code.names());
         let mut hosts = self.matching.gains_like(&code).filter(|gain| gain.item.is_test_code).peekable();
-        let has_grown = hosts.peek().is_some();
+        let host = hosts.peek().map(|gain| gain.item);
         let nearby: Bag = hosts.flat_map(|gain| gain.whole.distinct()).collect();
         // Its name may live on as a row's, or as a helper's.
         let is_titled = self.added.has(Term::literal(test.name()))
@@ -106,7 +107,7 @@ impl<'a, 'm> TestReplacements<'a, 'm> {
                 && test.node().kind() == Kind::Function
                 && self.added.has(Term::name(test.name())));
         let is_merged = if data.is_empty() {
-            has_grown
+            host.is_some()
                 && names.share_in(&self.added) >= thresholds::MERGED_GAINED
                 && names.share_in(&nearby) >= thresholds::MERGED_NAMES_HELD
         } else {
@@ -118,17 +119,24 @@ impl<'a, 'm> TestReplacements<'a, 'm> {
         // A test of subtests is judged by them.
         let is_group = test.members().next().is_some()
             && test.members().all(|member| self.matching.successor(member).is_some());
-        (is_merged && self.unrelated_lookalikes(test, &code).is_empty())
-            || is_titled
-            || is_group
-            || self.bodies.contains(&(test.scope.clone(), nameless_fingerprint(test)))
-            || self.is_shared_now(test, &code)
-            || self.matching.sources.may_hide(test)
+        if is_merged && self.unrelated_lookalikes(test, &code).is_empty() {
+            Some(Excuse::MergedIntoTable(host))
+        } else if is_titled {
+            Some(Excuse::TitleLivesOn)
+        } else if is_group {
+            Some(Excuse::SubtestsLiveOn)
+        } else if self.bodies.contains(&(test.scope.clone(), nameless_fingerprint(test))) {
+            Some(Excuse::Duplicate)
+        } else if self.is_shared_now(test, &code) {
+            Some(Excuse::SharedExample)
+        } else {
+            self.matching.sources.may_hide(test).then_some(Excuse::MayBeInUnreadFile)
+        }
     }
 
-    /// Whether other test code may do its work: it holds much of its data or all its steps, makes up
+    /// Other test code may do its work: it holds much of its data or all its steps, makes up
     /// its own data, has a like title, or looks like it and follows the source.
-    pub fn has_lookalike(&self, test: ItemRef) -> bool {
+    pub fn doubt(&self, test: ItemRef<'a>) -> Option<Excuse<'a>> {
         let code = Bag::of_item(test);
         let is_alike = |gain: &Gain| {
             gain.item.role == Role::Test
@@ -148,14 +156,20 @@ impl<'a, 'm> TestReplacements<'a, 'm> {
         };
         let unrelated = self.unrelated_lookalikes(test, &code);
         if !unrelated.is_empty() && unrelated.iter().all(|other| other.path() != test.path()) {
-            return self.is_subsumed(test);
+            return self.is_subsumed(test).then_some(Excuse::Subsumed);
         }
         let data = code.literals();
-        (data.len() >= thresholds::REUSED_LITERALS && data.share_in(&self.added) >= thresholds::REUSED_DATA)
-            || self.is_subsumed(test)
-            || self.matching.gains_like(&code).any(|gain| {
-                is_retold(gain) || is_generative(gain) || (self.matching.changes_source() && is_alike(gain))
-            })
+        let may_stand_in = |gain: &&Gain| {
+            is_retold(gain) || is_generative(gain) || (self.matching.changes_source() && is_alike(gain))
+        };
+        if data.len() >= thresholds::REUSED_LITERALS && data.share_in(&self.added) >= thresholds::REUSED_DATA
+        {
+            Some(Excuse::DataReused)
+        } else if self.is_subsumed(test) {
+            Some(Excuse::Subsumed)
+        } else {
+            self.matching.gains_like(&code).find(may_stand_in).map(|gain| Excuse::Lookalike(gain.item))
+        }
     }
 
     /// The new tests that look like this one, if they all test something else.

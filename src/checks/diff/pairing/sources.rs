@@ -22,11 +22,6 @@ pub struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     pub fn read(files: &'a [FileChange]) -> Self {
-        let is_own = |file: &FileChange| {
-            // The old text decides, so that adding a header hides nothing.
-            let is_generated = file.before.text().or(file.after.text()).is_some_and(code::is_generated);
-            !path_kind::is_incidental(&file.path) && !is_generated
-        };
         let sources = || files.iter().filter(|file| code::is_source(&file.path) && file.before != file.after);
         let deleted = sources().filter(|file| file.after == Content::Absent && is_own(file));
         let deleted: HashSet<_> = deleted.map(|file| paths::file_name(&file.path)).collect();
@@ -120,4 +115,11 @@ fn read_all<'a>(files: &[&'a FileChange]) -> Vec<Result<Sides<'a>, Unread>> {
     });
     read.sort_by_key(|(at, _)| *at);
     read.into_iter().map(|(_, sides)| sides).collect()
+}
+
+/// Whether the file is the project's own work.
+pub fn is_own(file: &FileChange) -> bool {
+    // The old text decides, so that adding a header hides nothing.
+    let is_generated = file.before.text().or(file.after.text()).is_some_and(code::is_generated);
+    !path_kind::is_incidental(&file.path) && !is_generated
 }

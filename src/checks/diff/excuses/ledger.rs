@@ -1,0 +1,57 @@
+//! Where the rules note the excuses that they accept.
+
+use std::cell::RefCell;
+
+use super::Excuse;
+use crate::checks::diff::subject;
+use crate::facts::code::ItemRef;
+use crate::model::{Excused, Subject};
+
+pub struct Ledger(Option<RefCell<Vec<Excused>>>);
+
+impl Ledger {
+    pub fn recording() -> Self {
+        Ledger(Some(RefCell::default()))
+    }
+
+    /// For when nobody asks why. It builds no subject and no sentence.
+    pub fn discarding() -> Self {
+        Ledger(None)
+    }
+
+    pub fn note(&self, subject: impl FnOnce() -> Subject, excuse: &Excuse) {
+        if let Some(noted) = &self.0 {
+            noted.borrow_mut().push(excuse.of(subject()));
+        }
+    }
+
+    /// Whether there is an excuse, which is then noted.
+    pub fn accepts(&self, subject: impl FnOnce() -> Subject, excuse: Option<Excuse>) -> bool {
+        excuse.inspect(|excuse| self.note(subject, excuse)).is_some()
+    }
+
+    pub fn drop_excused<'a>(
+        &self,
+        lost: &mut Vec<ItemRef<'a>>,
+        excuse: impl Fn(ItemRef<'a>) -> Option<Excuse<'a>>,
+    ) {
+        lost.retain(|&item| !self.accepts(|| subject::of(item), excuse(item)));
+    }
+
+    /// Whether each of the items has an excuse. Only then are they noted.
+    pub fn accepts_all<'a>(
+        &self,
+        items: &[ItemRef<'a>],
+        excuse: impl Fn(ItemRef<'a>) -> Option<Excuse<'a>>,
+    ) -> bool {
+        let excuses: Option<Vec<_>> = items.iter().map(|&item| excuse(item)).collect();
+        for (&item, excuse) in items.iter().zip(excuses.iter().flatten()) {
+            self.note(|| subject::of(item), excuse);
+        }
+        excuses.is_some()
+    }
+
+    pub fn into_excused(self) -> Vec<Excused> {
+        self.0.unwrap_or_default().into_inner()
+    }
+}
