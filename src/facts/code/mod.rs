@@ -13,6 +13,7 @@ mod item_ref;
 mod languages;
 mod outline;
 mod parse;
+mod parse_budget;
 pub mod rows;
 mod sides;
 pub mod skips;

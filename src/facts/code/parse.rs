@@ -1,18 +1,15 @@
 //! Runs tree-sitter within limits, and lowers its tree to the neutral one.
 
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
-
-use tree_sitter::{InputEdit, ParseOptions, ParseState, Parser, Point, TreeCursor};
+use tree_sitter::{InputEdit, Parser, Point, TreeCursor};
 
 use super::languages::{self, Language};
+use super::parse_budget::Budget;
 use super::tokens::{Class, Token};
 use super::tree::{Comment, Entry, Kind, Tree};
 
 const MAX_BYTES: usize = 4 << 20;
 const MAX_LINE_BYTES: usize = 200_000;
 const MAX_DEPTH: usize = 2_000;
-const MAX_TIME: Duration = Duration::from_secs(5);
 
 /// Why a source file has no outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,15 +53,9 @@ pub fn parse<'a>(
     let kinds = languages::kinds_by_symbol(language, &grammar);
     let mut parser = Parser::new();
     parser.set_language(&grammar).map_err(|_| Unread::Unsupported)?;
-    let deadline = Instant::now() + MAX_TIME;
-    let mut run = |reused: Option<&tree_sitter::Tree>| {
-        let mut in_time = |_: &ParseState| {
-            if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
-        let options = ParseOptions::new().progress_callback(&mut in_time);
-        let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
-        parser.parse_with_options(&mut read, reused, Some(options)).ok_or(Unread::TooSlow)
-    };
+    let budget = Budget::default();
+    let mut run =
+        |reused: Option<&tree_sitter::Tree>| budget.parse(&mut parser, source, reused).ok_or(Unread::TooSlow);
     // Recovery from an error depends on what is reused, so then both sides start afresh.
     let is_sound = |tree: &tree_sitter::Tree| !tree.root_node().has_error();
     let reused =

@@ -24,6 +24,14 @@ fn files_past_a_limit_are_named_in_one_finding_under_a_memory_cap() {
 }
 
 #[test]
+fn text_that_keeps_the_parser_or_the_lexer_busy_is_given_up() {
+    for line in [") ".repeat(40), "/* ".repeat(30)] {
+        let hostile = format!("{line}\n").repeat(10_000);
+        judge_edit("shop.js", "", &hostile).says("shop.js (too slow to parse)");
+    }
+}
+
+#[test]
 fn a_syntax_error_is_not_mistaken_for_a_deletion() {
     let source = "export function tax(net) {\n  return net * RATE;\n}\n";
     let run = judge_edit("shop.js", source, &source.replace("(net) {", "(net {{ ]"));
