@@ -1,14 +1,16 @@
 //! Gathers the changed files for the checks that read their content.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
+use super::Submission;
 use super::comparison;
 use super::gate::Gate;
 use crate::checks;
 use crate::facts::attributes::{self, Attributes};
 use crate::facts::prose::OwnRules;
+use crate::model::Excused;
 use crate::model::{Change, Delta, FileChange, Finding, RuleId, Snapshot};
 
 impl Gate<'_> {
@@ -19,6 +21,26 @@ impl Gate<'_> {
             })?;
             Ok([self.in_own_files(before, code)?, automation].concat())
         })
+    }
+
+    /// A line for each loss that the diff check lets through, or only warns of.
+    pub(super) fn excuses(&self) -> Result<Vec<String>> {
+        let Submission { before, after, .. } = self.submission;
+        let (mut excused, found) = self.on_change(before, after, |change| {
+            (checks::diff::excuses(change), checks::diff::check(change))
+        })?;
+        let own: HashSet<_> =
+            self.in_own_files(before, found.clone())?.into_iter().map(|finding| finding.id).collect();
+        excused.extend(
+            found
+                .into_iter()
+                .filter(|finding| !own.contains(&finding.id))
+                .flat_map(checks::diff::excused_as_foreign),
+        );
+        let describe = |Excused { subject, excuse, reason }| {
+            format!("excused `{}` in {} ({excuse}): {reason}", subject.name, subject.path)
+        };
+        Ok(excused.into_iter().map(describe).collect())
     }
 
     pub(super) fn phrases(&self, own_rules: &OwnRules) -> Result<Vec<Finding>> {

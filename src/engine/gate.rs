@@ -50,7 +50,12 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
             _ if !config.runs(check) => CheckOutcome::Skipped("turned off in the config".to_owned()),
             Check::Lock => gate.lock(&mut report)?,
             Check::Evidence => gate.evidence(&mut report)?,
-            Check::Diff => CheckOutcome::Ran(gate.diff()?),
+            Check::Diff => {
+                if options.explains {
+                    report.notes.extend(gate.excuses()?);
+                }
+                CheckOutcome::Ran(gate.diff()?)
+            }
             Check::Phrases => CheckOutcome::Ran(gate.phrases(&own_rules)?),
             Check::Transcript => gate.transcript(&policy, &mut report)?,
             Check::Review => gate.review(&mut report)?,

@@ -13,6 +13,8 @@ pub struct Options {
     /// Open requirements only warn.
     pub wip: bool,
     pub no_new_waivers: bool,
+    /// The notes say why each removal was excused.
+    pub explains: bool,
     pub turn: TurnSource,
     /// The message of a commit that is about to be made, where that is known.
     pub message: Option<String>,

@@ -35,6 +35,9 @@ pub struct Args {
     /// Refuse waivers that the change itself adds
     #[arg(long)]
     no_new_waivers: bool,
+    /// Also say why each removed test or public item was excused
+    #[arg(long)]
+    explain: bool,
     #[command(flatten)]
     report: ReportFlags,
 }
@@ -56,6 +59,7 @@ pub fn run(args: Args) -> Result<Exit> {
         fail_on: args.report.fail_on,
         wip: args.wip || environment::is_set("HARSH_CRITIC_WIP"),
         no_new_waivers: args.no_new_waivers,
+        explains: args.explain,
         turn: args.transcript.map_or(TurnSource::Running, TurnSource::File),
         ..Options::default()
     };

@@ -2,54 +2,46 @@
 
 use std::collections::HashSet;
 
-use super::likeness::Bag;
-use super::matching::{Matching, Pair, key};
-use super::offers::Offers;
-use super::retirements::Retirements;
-use super::successors::Successors;
-use super::traces::Traces;
-use super::{by_outermost, describe, drop_if_namesake, list_names, report_item, tier};
-use crate::base::paths;
-use crate::base::words::is_among;
-use crate::facts::code::bodies::{self, Shape};
-use crate::facts::code::tokens::{callees, has};
-use crate::facts::code::{Node, Outline, Role, View};
-use crate::model::RuleId;
-use crate::model::{Finding, path_kind};
+use super::excuses::deprecations::Deprecations;
+use super::excuses::endpoint_replacements::EndpointReplacements;
+use super::excuses::item_replacements::ItemReplacements;
+use super::excuses::non_features::{self, Privacy};
+use super::excuses::refactor_hints::RefactorHints;
+use super::excuses::{Excuse, Ledger, namesakes};
+use super::findings::{by_outermost, report_item, tier};
+use super::pairing::matching::{Matching, Pair, key};
+use super::subject;
+use super::wording::{describe, list_names};
+use crate::facts::code::{ItemRef, Role};
+use crate::model::{Finding, RuleId};
 
-pub fn find<'a>(matching: &Matching<'a>) -> Vec<Finding> {
-    let is_compiled_out = |pair: &&Pair| {
-        pair.before.is_public && pair.after.is_compiled_out() && !pair.before.is_compiled_out()
-    };
-    let compiled_out = matching.pairs.iter().filter(is_compiled_out).map(|pair| pair.before);
-    let compiled_out: Vec<_> = compiled_out.filter(|&item| is_feature(matching, item)).collect();
-    let mut lost = gone_features(matching);
+pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger) -> Vec<Finding> {
+    let (mut lost, mut compiled_out) = (gone_public_items(matching), compiled_out(matching));
+    if !lost.is_empty() {
+        let privacy = Privacy::new(matching);
+        ledger.drop_excused(&mut lost, |item| {
+            privacy.excuse(item).or_else(|| non_features::excuse(matching, item))
+        });
+    }
+    ledger.drop_excused(&mut compiled_out, |item| non_features::excuse(matching, item));
     if lost.is_empty() && compiled_out.is_empty() {
         return Vec::new();
     }
-    let (successors, offers) = (Successors::new(matching), Offers::new(matching));
-    let retirements = Retirements::new(matching);
-    lost.retain(|&item| {
-        let is_replaced = if item.is_endpoint() { offers.include(item) } else { successors.replace(item) };
-        !is_replaced && !retirements.include(item) && !matching.sources.may_hide(item)
-    });
-    drop_reshaped_types(&mut lost);
-    drop_handlers(&mut lost);
-    drop_if_namesake(matching, &mut lost, |item, other| {
-        !other.is_test_code
-            && !other.is_abstract()
-            && !other.is_endpoint()
-            && (is_copy(item, other) || is_alternative(item, other) || is_inherited(matching, item, other))
+    drop_replaced(matching, &mut lost, ledger);
+    drop_reshaped_types(&mut lost, ledger);
+    drop_handlers(&mut lost, ledger);
+    namesakes::drop_excused(matching, &mut lost, ledger, |item, other| {
+        namesakes::for_feature(matching, item, other)
     });
     lost.extend(compiled_out);
-    let traces = Traces::new(matching);
-    let judge = |(outermost, items): (View<'a>, Vec<View<'a>>)| {
-        finding(outermost, &items).tier(tier(items.iter().all(|&item| traces.recall(item))))
+    let hints = RefactorHints::new(matching);
+    let judge = |(outermost, items): (ItemRef<'a>, Vec<ItemRef<'a>>)| {
+        finding(outermost, &items).tier(tier(ledger.accepts_all(&items, |item| hints.doubt(item))))
     };
     by_outermost(matching, lost).into_iter().map(judge).collect()
 }
 
-fn finding(outermost: View, items: &[View]) -> Finding {
+fn finding(outermost: ItemRef, items: &[ItemRef]) -> Finding {
     let first = items[0];
     let message = if items.iter().all(|item| item.upwards().any(|outer| key(outer) == key(first))) {
         let public = if first.is_endpoint() { "" } else { "public " };
@@ -57,137 +49,58 @@ fn finding(outermost: View, items: &[View]) -> Finding {
     } else {
         format!("{} went with the {}, and nothing takes their place", list_names(items), describe(outermost))
     };
-    report_item(RuleId::FeatureDeleted, message, first)
+    report_item(RuleId::FeatureDeleted, message, first).about(items.iter().copied().map(subject::of))
 }
 
-fn gone_features<'a>(matching: &Matching<'a>) -> Vec<View<'a>> {
-    if matching.gone.is_empty() {
-        return Vec::new();
-    }
+fn may_be_feature(item: ItemRef) -> bool {
+    !matches!(item.role, Role::File | Role::Suite | Role::Test)
+}
+
+fn gone_public_items<'a>(matching: &Matching<'a>) -> Vec<ItemRef<'a>> {
     // A C++ method is public where its class declares it, and has its body somewhere else.
     let declarations = matching.gone.iter().filter(|item| item.is_public && item.body().is_none());
     let declared: HashSet<_> = declarations.map(|item| item.full_name()).collect();
     let is_public =
-        |item: View| item.is_public || (!item.scope.is_empty() && declared.contains(&item.full_name()));
-    let packages = matching.sources.before.iter().filter(|file| file.path.ends_with("__init__.py"));
-    let offered: HashSet<_> = packages.flat_map(|file| &file.tree.tokens).map(|token| token.text).collect();
-    let files = matching.sources.before.iter().map(|file| file.path);
-    let private: HashSet<_> = files.filter(|path| is_private_module(matching, path)).collect();
-    let sealed: HashSet<_> = matching.sources.before.iter().flat_map(sealed_names).collect();
-    let is_sealed = |outer: View| sealed.contains(&(outer.path(), outer.name()));
-    let is_open = |item: View<'a>| {
-        let is_unlisted = |top: View<'a>| matching.successor(top).is_none() && !offered.contains(top.name());
-        let is_private = private.contains(item.path())
-            && item.upwards().find(|it| it.parent == 0).is_some_and(is_unlisted);
-        item.is_endpoint() || !(is_private || item.upwards().any(is_sealed))
-    };
-    let gone = matching.gone.iter().copied();
-    gone.filter(|&item| is_public(item) && is_open(item) && is_feature(matching, item)).collect()
+        |item: ItemRef| item.is_public || (!item.scope.is_empty() && declared.contains(&item.full_name()));
+    matching.gone.iter().copied().filter(|&item| may_be_feature(item) && is_public(item)).collect()
 }
 
-/// The names that a file declares as private in one place and fills in in another: a Rust type and
-/// its `impl`, a `static` prototype and its definition.
-fn sealed_names<'a>(file: &'a Outline<'a>) -> Vec<(&'a str, &'a str)> {
-    let names: Vec<_> = match &*paths::extension(file.path) {
-        "rs" => file
-            .views()
-            .filter(|it| it.role == Role::Type && !it.is_public && !it.is_test_code)
-            .map(View::name)
-            .collect(),
-        "c" => {
-            let prototypes =
-                file.tree.root().children().filter(|it| it.starts_with(&["static"]) && it.body().is_none());
-            prototypes.filter_map(|it| callees(it.tokens()).next()).map(|name| name.text).collect()
-        }
-        _ => Vec::new(),
+fn compiled_out<'a>(matching: &Matching<'a>) -> Vec<ItemRef<'a>> {
+    let is_compiled_out = |&&Pair { before, after, .. }: &&Pair| {
+        before.is_public && may_be_feature(before) && after.is_compiled_out() && !before.is_compiled_out()
     };
-    names.into_iter().map(|name| (file.path, name)).collect()
+    matching.pairs.iter().filter(is_compiled_out).map(|pair| pair.before).collect()
 }
 
-/// Python's `_utils.py`, unless its package imports all that it lists.
-fn is_private_module(matching: &Matching, path: &str) -> bool {
-    let name = paths::file_name(path);
-    let Some(module) = name.strip_suffix(".py").filter(|_| name.starts_with('_') && !name.starts_with("__"))
-    else {
-        return false;
-    };
-    let package = matching.change.tree.text(&format!("{}__init__.py", &path[..path.len() - name.len()]));
-    !package.is_some_and(|package| package.contains(&format!("{module} import *")))
-}
-
-fn is_feature<'a>(matching: &Matching<'a>, item: View<'a>) -> bool {
-    // The language or a framework calls these, and supplies them when they are missing.
-    const HOOKS: &[&str] = &[
-        "main", "==", "hash", "eql?", "equals", "hashCode", "toString", "componentDidMount",
-        "componentDidUpdate", "componentWillUnmount", "shouldComponentUpdate",
-    ];
-    let is_concrete = match item.role {
-        Role::Function => {
-            !item.is_abstract()
-                && !item.is_constructor()
-                && !calls_overridden(item)
-                && !is_among(item.name(), HOOKS)
-        }
-        Role::Namespace => matching.leaves_file_behind(item),
-        role => role == Role::Type || item.is_endpoint(),
-    };
-    is_concrete && !path_kind::is_tool_config(item.path()) && !matching.was_retired(item)
-}
-
-/// The method that it overrides takes its place.
-fn calls_overridden(method: View) -> bool {
-    let body = method.body_tokens();
-    let base = if method.path().ends_with(".php") { "parent" } else { "super" };
-    has(body, &[base]) && (method.path().ends_with(".rb") || has(body, &[method.name()]))
+fn drop_replaced<'a>(matching: &Matching<'a>, lost: &mut Vec<ItemRef<'a>>, ledger: &Ledger) {
+    let (items, endpoints) = (ItemReplacements::new(matching), EndpointReplacements::new(matching));
+    let deprecations = Deprecations::new(matching);
+    ledger.drop_excused(lost, |item| {
+        let replacement = if item.is_endpoint() { endpoints.excuse(item) } else { items.excuse(item) };
+        replacement
+            .or_else(|| deprecations.is_announced(item).then_some(Excuse::Deprecated))
+            .or_else(|| matching.sources.may_hide(item).then_some(Excuse::MayBeInUnreadFile))
+    });
 }
 
 /// A type is not reported as a whole when some of its methods found a new home.
-fn drop_reshaped_types(lost: &mut Vec<View>) {
+fn drop_reshaped_types(lost: &mut Vec<ItemRef>, ledger: &Ledger) {
     let keys: HashSet<_> = lost.iter().map(|&item| key(item)).collect();
-    let is_method = |member: &View| {
+    let is_method = |member: &ItemRef| {
         member.role == Role::Function && member.is_public && !member.is_constructor() && !member.is_abstract()
     };
-    lost.retain(|item| {
-        item.role != Role::Type || item.members().filter(is_method).all(|method| keys.contains(&key(method)))
+    ledger.drop_excused(lost, |item| {
+        let mut methods = item.members().filter(is_method);
+        (item.role == Role::Type && methods.any(|method| !keys.contains(&key(method))))
+            .then_some(Excuse::MethodsLiveOn)
     });
 }
 
 /// A route and the function that it decorates are one feature.
-fn drop_handlers(lost: &mut Vec<View>) {
+fn drop_handlers(lost: &mut Vec<ItemRef>, ledger: &Ledger) {
     let handlers: HashSet<_> =
         lost.iter().filter(|item| item.is_endpoint()).map(|item| (item.path(), item.parent)).collect();
-    lost.retain(|&item| item.role != Role::Function || !handlers.contains(&key(item)));
-}
-
-fn is_copy(item: View, other: View) -> bool {
-    // Overloads in one file resemble each other without being copies.
-    let needed = if item.path() == other.path() && item.scope == other.scope { 0.9 } else { 0.6 };
-    let is_merged_owner = item.path() == other.path()
-        && item.scope != other.scope
-        && other.outline.views().all(|it| it.full_name() != item.scope);
-    let code = |item: View| Bag::of(if is_merged_owner { item.body_tokens() } else { item.tokens() });
-    (item.scope == other.scope || is_merged_owner) && code(item).likeness(&code(other)) >= needed
-}
-
-/// Without overloading, two plain definitions of one name are branches of a version check.
-fn is_alternative(item: View, other: View) -> bool {
-    is_among(&paths::extension(item.path()), &["py", "php"])
-        && (item.path(), &item.scope) == (other.path(), &other.scope)
-        && item.annotations().next().is_none()
-}
-
-fn is_inherited<'a>(matching: &Matching<'a>, method: View<'a>, other: View) -> bool {
-    let class =
-        method.owner().and_then(|owner| matching.successor(owner)).filter(|class| class.role == Role::Type);
-    class.zip(other.owner()).is_some_and(|(class, base)| {
-        let statements = class.body().into_iter().flat_map(Node::children);
-        let mixins = statements
-            .filter(|statement| statement.starts_with(&["use", "include", "extend"]))
-            .flat_map(Node::tokens);
-        let mut bases =
-            class.header().iter().chain(mixins).filter(|word| !class.tree().followed_by(word, &[">", ">>"]));
-        class.name != base.name
-            && bases.any(|word| word.is(base.name()))
-            && bodies::shape(other) != Shape::Refusal
-    })
+    ledger.drop_excused(lost, |item| {
+        (item.role == Role::Function && handlers.contains(&key(item))).then_some(Excuse::ReportedAsEndpoint)
+    });
 }

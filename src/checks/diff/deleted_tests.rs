@@ -3,73 +3,89 @@
 use std::collections::HashSet;
 
 use super::disabled_tests::skips_around;
-use super::matching::{Matching, Pair, key, nameless};
-use super::rewrites::rewritten_files;
-use super::subjects::Subjects;
-use super::survivors::Survivors;
-use super::{by_outermost, describe, drop_if_namesake, list_names, report, report_item, tier};
-use crate::base::words::{holds_any, is_among};
-use crate::base::{paths, text};
+use super::excuses::removed_source::RemovedSource;
+use super::excuses::rewritten_files::rewritten_files;
+use super::excuses::test_replacements::TestReplacements;
+use super::excuses::{Excuse, Ledger, namesakes};
+use super::findings::{by_outermost, report, report_item, tier};
+use super::pairing::matching::{Matching, Pair, key};
+use super::subject::{self, NOT_COLLECTED};
+use super::wording::{describe, list_names};
+use crate::base::text;
+use crate::base::words::holds_any;
 use crate::facts::code::skips::Reach;
 use crate::facts::code::tokens::{Tokens, fingerprint, has};
-use crate::facts::code::{Kind, Role, View, rows};
-use crate::model::RuleId;
-use crate::model::{FileChange, Finding, path_kind};
+use crate::facts::code::{ItemRef, Kind, Role, rows};
+use crate::model::{FileChange, Finding, RuleId, Subject, path_kind};
 
 const RULE: RuleId = RuleId::TestDeleted;
 
-pub fn find(matching: &Matching) -> Vec<Finding> {
-    let mut findings = hidden(matching);
+pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger) -> Vec<Finding> {
+    let mut findings = hidden(matching, ledger);
     for &module in
         matching.gone.iter().filter(|item| item.is_test_code && matching.leaves_file_behind(**item))
     {
-        findings.push(report(
-            RULE,
-            format!("The test {} is no longer compiled", describe(module)),
-            module,
-            None,
-        ));
+        let message = format!("The test {} is no longer compiled", describe(module));
+        findings
+            .push(report(RULE, message, module, None).about([subject::within(module, "no longer compiled")]));
     }
-    let mut gone: Vec<_> = matching.gone.iter().copied().filter(|item| item.is_runnable_test()).collect();
+    let mut gone: Vec<_> = matching.gone.iter().copied().filter(|item| item.role == Role::Test).collect();
+    ledger.drop_excused(&mut gone, |test| (!test.is_runnable_test()).then_some(Excuse::NeverRan));
     let tables = matching.changed().filter(|pair| pair.before.is_test_code);
     let shortened: Vec<_> = tables.filter_map(|pair| lost_rows(pair.before, pair.after)).collect();
     if gone.is_empty() && shortened.is_empty() {
         return findings;
     }
-    let (survivors, subjects) = (Survivors::new(matching), Subjects::new(matching));
-    gone.retain(|&test| !subjects.went_with(test) && !survivors.cover(test));
-    drop_if_namesake(matching, &mut gone, |test, copy| {
-        !copy.is_hidden
-            && test.scope == copy.scope
-            && nameless(test) == nameless(copy)
-            && (test.node().kind() == Kind::Function || !test.scope.is_empty())
-    });
+    let (replacements, removed) = (TestReplacements::new(matching), RemovedSource::new(matching));
+    ledger
+        .drop_excused(&mut gone, |test| removed.excuse_for_test(test).or_else(|| replacements.excuse(test)));
+    namesakes::drop_excused(matching, &mut gone, ledger, namesakes::for_test);
     let (skips, rewritten) = (Default::default(), rewritten_files(matching));
-    let is_doubtful = |test| {
-        let is_retired = matching.changes_source() && View::is_retired(test);
-        let follows_source = is_retired
-            || subjects.shrank_under(test.tokens())
-            || survivors.resemble(test)
-            || (rewritten.contains(test.path()) && survivors.use_names_of(test));
-        (follows_source && !survivors.is_demoted(test))
-            || skips_around(test, &skips).iter().any(|(_, skip)| skip.reach == Reach::Always)
+    let follows_source = |test: ItemRef<'a>| {
+        if matching.changes_source() && test.is_deprecated() {
+            Some(Excuse::Deprecated)
+        } else if removed.has_detail_of(test.tokens()) {
+            Some(Excuse::DetailRemoved)
+        } else {
+            let is_rewritten = || rewritten.contains(test.path()) && replacements.has_names_of(test);
+            replacements.doubt(test).or_else(|| is_rewritten().then_some(Excuse::FileRewritten))
+        }
+    };
+    let doubt = |test: ItemRef<'a>| {
+        let was_skipped = || skips_around(test, &skips).iter().any(|(_, skip)| skip.reach == Reach::Always);
+        follows_source(test)
+            .filter(|_| !replacements.is_demoted(test))
+            .or_else(|| was_skipped().then_some(Excuse::AlreadySkipped))
     };
     for (outermost, tests) in by_outermost(matching, gone) {
-        let tier = tier(tests.iter().copied().all(is_doubtful));
-        findings.push(report_item(RULE, message(outermost, &tests, &survivors), tests[0]).tier(tier));
+        let tier = tier(ledger.accepts_all(&tests, doubt));
+        let finding = report_item(RULE, message(outermost, &tests, &replacements), tests[0]);
+        findings.push(finding.about(tests.iter().map(|&test| lost_test(test, &replacements))).tier(tier));
     }
     for (table, mut rows) in shortened {
-        rows.retain(|row| !survivors.hold(row) && !subjects.are_gone(row) && !subjects.shrank_under(row));
+        let subject = |row: Tokens| subject::within(table, &subject::spelled(row));
+        rows.retain(|row| {
+            let excuse = replacements
+                .has_row(row)
+                .then_some(Excuse::RowMoved)
+                .or_else(|| removed.excuse_for_part(row));
+            !ledger.accepts(|| subject(row), excuse)
+        });
         let message = format!("The table of the {} lost {}", describe(table), text::count(rows.len(), "row"));
-        let finding = rows.first().map(|row| report(RULE, message, table, row.first()));
+        let subjects = rows.iter().map(|row| subject(row));
+        let finding = rows.first().map(|row| report(RULE, message, table, row.first()).about(subjects));
         findings.extend(finding.map(|finding| finding.tier(tier(matching.changes_source()))));
     }
     findings
 }
 
-fn message(outermost: View, tests: &[View], survivors: &Survivors) -> String {
+fn lost_test(test: ItemRef, replacements: &TestReplacements) -> Subject {
+    if replacements.is_demoted(test) { subject::within(test, NOT_COLLECTED) } else { subject::of(test) }
+}
+
+fn message(outermost: ItemRef, tests: &[ItemRef], replacements: &TestReplacements) -> String {
     match *tests {
-        [test] if survivors.is_demoted(test) => format!("The {} is no longer collected", describe(test)),
+        [test] if replacements.is_demoted(test) => format!("The {} is no longer collected", describe(test)),
         [test] => format!("The {} was removed, while what it tests stays", describe(test)),
         _ => {
             let (count, holder) = (text::count(tests.len(), "test"), describe(outermost));
@@ -79,12 +95,9 @@ fn message(outermost: View, tests: &[View], survivors: &Survivors) -> String {
 }
 
 /// Tests that still exist, under a name or path that their runner passes over.
-fn hidden(matching: &Matching) -> Vec<Finding> {
-    // Python and Ruby keep the last of two methods with one name.
-    let can_shadow = |item: &&View| {
-        item.node().kind() == Kind::Function
-            && item.role == Role::Test
-            && is_among(&paths::extension(item.path()), &["py", "rb"])
+fn hidden(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
+    let can_shadow = |item: &&ItemRef| {
+        item.node().kind() == Kind::Function && item.role == Role::Test && item.language().later_test_shadows
     };
     let redefined: HashSet<_> = matching
         .fresh
@@ -110,17 +123,26 @@ fn hidden(matching: &Matching) -> Vec<Finding> {
             && (is_hidden || redefined.contains(&(after.path(), after.parent, after.name())))
     };
     let mut tests: Vec<_> = matching.pairs.iter().filter(is_lost).map(|pair| pair.after).collect();
-    if tests.is_empty() || matching.change.files.iter().any(changes_collection) {
+    let is_excused = |tests: &[ItemRef], excuse: Option<Excuse>| {
+        let note = |excuse: &Excuse| {
+            tests.iter().for_each(|&test| ledger.note(|| subject::within(test, NOT_COLLECTED), excuse))
+        };
+        excuse.inspect(note).is_some()
+    };
+    let changes_runner = || matching.change.files.iter().any(changes_collection);
+    if tests.is_empty() || is_excused(&tests, changes_runner().then_some(Excuse::CollectionChanged)) {
         return Vec::new();
     }
     tests.sort_by_key(|&test| key(test));
-    let finding = |tests: &[View]| {
+    let finding = |tests: &[ItemRef]| {
         let message =
             format!("{} no longer collected: {}", text::count(tests.len(), "test"), list_names(tests));
         report_item(RULE, message, tests[0])
+            .about(tests.iter().map(|&test| subject::within(test, NOT_COLLECTED)))
     };
     let files = tests.chunk_by(|a, b| a.path() == b.path());
-    files.filter(|tests| !is_run_elsewhere(matching, tests[0])).map(finding).collect()
+    let excuse = |tests: &[ItemRef]| is_run_elsewhere(matching, tests[0]).then_some(Excuse::RunElsewhere);
+    files.filter(|tests| !is_excused(tests, excuse(tests))).map(finding).collect()
 }
 
 /// Whether the file tells a runner to look for other names than before.
@@ -136,16 +158,16 @@ fn changes_collection(file: &FileChange) -> bool {
 }
 
 /// Base classes, mixins and shared examples hold tests for others to run.
-fn is_run_elsewhere(matching: &Matching, test: View) -> bool {
+fn is_run_elsewhere(matching: &Matching, test: ItemRef) -> bool {
     test.upwards().skip(1).any(|holder| match holder.role {
         Role::Function => true,
         Role::Suite => holder.header().iter().any(|word| word.text.starts_with("shared_")),
         Role::Type | Role::Namespace => {
-            let is_heir = |other: View| {
+            let is_heir = |other: ItemRef| {
                 other.role == Role::Type && other.id != holder.id && has(other.header(), &[holder.name()])
             };
             let is_elsewhere = |path: &String| path != holder.path() && path_kind::is_test_code(path);
-            holder.outline.views().any(is_heir)
+            holder.outline.item_refs().any(is_heir)
                 || matching.change.tree.mentions(&[holder.name()]).iter().any(is_elsewhere)
         }
         _ => false,
@@ -153,7 +175,7 @@ fn is_run_elsewhere(matching: &Matching, test: View) -> bool {
 }
 
 /// The rows that a table has lost, if it got shorter.
-fn lost_rows<'a>(before: View<'a>, after: View<'a>) -> Option<(View<'a>, Vec<Tokens<'a>>)> {
+fn lost_rows<'a>(before: ItemRef<'a>, after: ItemRef<'a>) -> Option<(ItemRef<'a>, Vec<Tokens<'a>>)> {
     let (mut old, new) = (rows::of(before), rows::of(after));
     let surplus = old.len().checked_sub(new.len()).filter(|&surplus| surplus > 0)?;
     // A table that is gone while its test still takes rows is computed now.

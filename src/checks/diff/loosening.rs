@@ -1,15 +1,14 @@
 //! Compares an assertion that a test lost with those that it gained.
 
-use super::likeness::Bag;
-use crate::facts::code::Fate;
+use super::pairing::likeness::Bag;
+use super::thresholds;
+use crate::facts::code::AssertionEffect;
 use crate::facts::code::assertions::Assertion;
 use crate::facts::code::strength::Strength;
 use crate::facts::code::tokens::{has, starts_call, top_level};
 
-/// An exact comparison may become approximate, as floats need, up to this tolerance.
-const ROUNDING: f64 = 0.05;
 /// Bounds the work on a test with thousands of rewritten assertions.
-const MOST_COMPARED: usize = 500;
+const MAX_COMPARED: usize = 500;
 
 /// The names and values that an assertion compares.
 pub fn compared(assertion: &Assertion) -> Bag {
@@ -18,11 +17,11 @@ pub fn compared(assertion: &Assertion) -> Bag {
 
 /// What became of an assertion that still compares the same things.
 pub fn neutered(old: &Assertion, new: &Assertion) -> Option<&'static str> {
-    match new.fate {
+    match new.effect {
         _ if new.strength == Strength::Vacuous => Some("is now always true"),
-        fate if fate <= old.fate => None,
-        Fate::Swallowed => Some("has its failure swallowed"),
-        Fate::Unreachable => Some("is now unreachable"),
+        effect if effect <= old.effect => None,
+        AssertionEffect::Swallowed => Some("has its failure swallowed"),
+        AssertionEffect::Unreachable => Some("is now unreachable"),
         _ => Some("no longer always runs"),
     }
 }
@@ -52,7 +51,7 @@ impl<'r, 'a> Rewrite<'r, 'a> {
         let takes_over = |new: &Assertion| {
             new.is_delegated && new.can_fail() && new.strength >= old.strength.min(Strength::Partial)
         };
-        if self.added.len() > MOST_COMPARED || self.added.iter().any(|(new, _)| takes_over(new)) {
+        if self.added.len() > MAX_COMPARED || self.added.iter().any(|(new, _)| takes_over(new)) {
             return None;
         }
         let was = compared(old);
@@ -66,8 +65,9 @@ impl<'r, 'a> Rewrite<'r, 'a> {
             return (self.has_fewer && !is_implied).then_some(("was removed", None));
         };
         let overlap = was.likeness(now);
-        let related =
-            self.added.iter().filter(|(new, bag)| new.can_fail() && was.likeness(bag) >= overlap * 0.6);
+        let related = self.added.iter().filter(|(new, bag)| {
+            new.can_fail() && was.likeness(bag) >= overlap * thresholds::RELATED_ASSERTION
+        });
         let best = related.map(|(new, _)| new.strength).max().unwrap_or(Strength::Vacuous);
         let is_looser = best < old.strength && (!old.is_delegated || best == Strength::Presence);
         let is_trimmed =
@@ -82,12 +82,12 @@ impl<'r, 'a> Rewrite<'r, 'a> {
             "has lost one of its conditions"
         } else if self.has_fewer
             && !is_data_kept
-            && overlap < 0.2
+            && overlap < thresholds::REPLACING_ASSERTION
             && !old.head.is_any(&["fail", "flunk", "XCTFail", "FAIL"])
         {
             return Some(("was removed", None));
         } else {
-            neutered(old, closest).filter(|_| overlap >= 0.7)?
+            neutered(old, closest).filter(|_| overlap >= thresholds::SAME_ASSERTION)?
         };
         Some((how, Some(closest)))
     }
@@ -97,7 +97,9 @@ impl<'r, 'a> Rewrite<'r, 'a> {
         let (was, now) = (compared(old), compared(new));
         match strength {
             // A predicate or a custom matcher may be as strict as `==`.
-            Strength::Truth => was.literals().share_in(&now) == 1.0 && was.share_in(&now) >= 0.75,
+            Strength::Truth => {
+                was.literals().share_in(&now) == 1.0 && was.share_in(&now) >= thresholds::RESPELLED_ASSERTION
+            }
             Strength::Partial => {
                 let was_on_field = old.operands.first().is_some_and(|subject| has(subject, &[".", "["]));
                 let matches_fields = was_on_field && has(new.tokens, &["toMatchObject", "have_attributes"]);
@@ -113,7 +115,7 @@ impl<'r, 'a> Rewrite<'r, 'a> {
 fn is_wider(old: &Assertion, new: &Assertion) -> bool {
     match (old.slack, new.slack) {
         (Some(was), Some(now)) => now > was && compared(old).names().share_in(&compared(new)) == 1.0,
-        (None, Some(now)) => old.strength == Strength::Exact && now > ROUNDING,
+        (None, Some(now)) => old.strength == Strength::Exact && now > thresholds::MAX_ROUNDING,
         _ => false,
     }
 }

@@ -2,21 +2,28 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::likeness::Bag;
+use super::excuses::removed_source::RemovedSource;
+use super::excuses::{Excuse, Ledger};
+use super::findings::{report, tier};
 use super::loosening::{self, compared};
-use super::matching::{Matching, Pair, key};
-use super::subjects::Subjects;
-use super::{describe, report, tier};
+use super::pairing::likeness::Bag;
+use super::pairing::matching::{Matching, Pair, key};
+use super::subject;
+use super::thresholds;
+use super::wording::describe;
 use crate::base::words::holds_any;
 use crate::facts::code::assertions::{self, Assertion, Helpers};
 use crate::facts::code::tokens::{Token, callees, find as find_outside_brackets, has, plain};
-use crate::facts::code::{Fate, Kind, Outline, Role, View, assertion_words, bodies, skips};
-use crate::model::RuleId;
-use crate::model::{Finding, Tier, Tree, path_kind};
+use crate::facts::code::{AssertionEffect, ItemRef, Kind, Outline, Role, assertion_words, bodies, skips};
+use crate::model::{Finding, RuleId, Tier, Tree, path_kind};
+
+/// Parts of the names of tests that compare two calls of one function.
+const STABILITY_WORDS: &[&str] =
+    &["stable", "determin", "idempot", "cache", "singleton", "memo", "same", "repeat"];
 
 const RULE: RuleId = RuleId::AssertionWeakened;
 
-pub fn find(matching: &Matching) -> Vec<Finding> {
+pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
     let is_check = |pair: &Pair| {
         pair.before.is_test_code
             && pair.after.is_test_code
@@ -29,7 +36,7 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     }
     let (old_helpers, new_helpers) =
         (helpers_in(&matching.sources.before), helpers_in(&matching.sources.after));
-    let mut judge = Judge { matching, old_helpers, new_helpers, subjects: None };
+    let mut judge = Judge { matching, ledger, old_helpers, new_helpers, removed: None };
     suspects.retain(|&pair| judge.verdict(pair).is_some());
     if suspects.is_empty() {
         return Vec::new();
@@ -40,13 +47,13 @@ pub fn find(matching: &Matching) -> Vec<Finding> {
     let found = helpers_elsewhere(matching.change.tree, &unknown);
     judge.old_helpers.extend(found.clone());
     judge.new_helpers.extend(found);
-    judge.subjects = Some(Subjects::new(matching));
+    judge.removed = Some(RemovedSource::new(matching));
     suspects.into_iter().filter_map(|pair| judge.verdict(pair)).collect()
 }
 
 fn helpers_in(outlines: &[Outline]) -> Helpers {
     assertions::helpers(
-        &outlines.iter().flat_map(Outline::views).filter(|item| item.is_test_code).collect::<Vec<_>>(),
+        &outlines.iter().flat_map(Outline::item_refs).filter(|item| item.is_test_code).collect::<Vec<_>>(),
     )
 }
 
@@ -57,7 +64,7 @@ fn newly_called(Pair { before, after, .. }: Pair<'_>) -> impl Iterator<Item = &s
 
 /// The helpers of these names in test code that the change does not touch.
 fn helpers_elsewhere(tree: &dyn Tree, names: &HashSet<&str>) -> Helpers {
-    const MOST_FILES: usize = 30;
+    const MAX_FILES: usize = 30;
     let mut paths =
         if names.is_empty() { Vec::new() } else { tree.mentions(&Vec::from_iter(names.iter().copied())) };
     paths.retain(|path| path_kind::is_test_code(path) || path.contains("test"));
@@ -68,10 +75,10 @@ fn helpers_elsewhere(tree: &dyn Tree, names: &HashSet<&str>) -> Helpers {
             .any(|it| path.to_lowercase().contains(it))
     });
     let mut found = Helpers::new();
-    for path in paths.iter().take(MOST_FILES) {
+    for path in paths.iter().take(MAX_FILES) {
         let Some(text) = tree.text(path) else { continue };
         let Ok(outline) = Outline::read(path, &text, 1) else { continue };
-        let helpers = assertions::helpers(&outline.views().collect::<Vec<_>>());
+        let helpers = assertions::helpers(&outline.item_refs().collect::<Vec<_>>());
         found.extend(helpers.into_iter().filter(|(name, _)| names.contains(name.as_str())));
     }
     found
@@ -79,10 +86,11 @@ fn helpers_elsewhere(tree: &dyn Tree, names: &HashSet<&str>) -> Helpers {
 
 struct Judge<'a, 'm> {
     matching: &'m Matching<'a>,
+    ledger: &'m Ledger,
     old_helpers: Helpers,
     new_helpers: Helpers,
     /// Absent in the first pass, which accepts no excuse.
-    subjects: Option<Subjects<'a>>,
+    removed: Option<RemovedSource<'a>>,
 }
 
 impl<'a> Judge<'a, '_> {
@@ -93,8 +101,7 @@ impl<'a> Judge<'a, '_> {
         old.dedup_by(|next, first| {
             next.head.line == first.head.line + 1 && next.fingerprint() == first.fingerprint()
         });
-        // An error fails a test by itself, except in Go, where the test has to look.
-        if old.is_empty() || (old.iter().all(|it| it.is_incidental) && !is_go(before)) {
+        if old.is_empty() || (old.iter().all(|it| it.is_incidental) && !before.language().errors_are_values) {
             return None;
         }
         let new = assertions::of(after, after.tokens().iter(), &self.new_helpers);
@@ -109,18 +116,23 @@ impl<'a> Judge<'a, '_> {
     }
 
     /// Whether an assertion moved to other test code, or went with what it checked.
-    fn is_excused(&self, test: View, lost: &Assertion) -> bool {
-        let Some(subjects) = &self.subjects else { return false };
+    fn is_excused(&self, test: ItemRef, lost: &Assertion) -> bool {
+        let Some(removed) = &self.removed else { return false };
         let compared = compared(lost);
         let mut hosts = self
             .matching
             .gains_like(&compared)
             .filter(|gain| gain.item.is_test_code && key(gain.item) != key(test));
-        let asserts =
-            |item: View| item.role == Role::Test || assertion_words::can_fail(item.tree(), item.own_tokens());
-        hosts.any(|host| compared.share_in(&host.gained) >= 0.75 && asserts(host.item))
-            || subjects.are_gone(lost.tokens)
-            || subjects.shrank_under(lost.tokens)
+        let asserts = |item: ItemRef| {
+            item.role == Role::Test || assertion_words::can_fail(item.tree(), item.own_tokens())
+        };
+        let host = hosts.find(|host| {
+            compared.share_in(&host.gained) >= thresholds::MOVED_ASSERTION && asserts(host.item)
+        });
+        let excuse = host
+            .map(|host| Excuse::AssertionMoved(host.item))
+            .or_else(|| removed.excuse_for_part(lost.tokens));
+        self.ledger.accepts(|| subject::within(test, &subject::spelled(lost.tokens)), excuse)
     }
 
     fn cannot_fail(
@@ -129,13 +141,13 @@ impl<'a> Judge<'a, '_> {
         old: &[Assertion],
         new: &[Assertion],
     ) -> Option<Finding> {
-        let why = match new.first().map(|first| first.fate) {
+        let why = match new.first().map(|first| first.effect) {
             // A skip is reported as such.
             None if skips::of(after).len() > skips::of(before).len() => return None,
             None if old.iter().all(|lost| self.is_excused(after, lost)) => return None,
             None => "it has no assertion left",
-            Some(Fate::Swallowed) => "its failures are swallowed",
-            Some(Fate::Unreachable) => "its assertions are unreachable",
+            Some(AssertionEffect::Swallowed) => "its failures are swallowed",
+            Some(AssertionEffect::Unreachable) => "its assertions are unreachable",
             Some(_) => "its assertions are always true",
         };
         // A helper may have left its checks to its callers.
@@ -147,15 +159,13 @@ impl<'a> Judge<'a, '_> {
                 && !bodies::is_idle(after.tree().node_of(call).statement())
         };
         // Two calls may give different results, which is what a test of caching or stability checks.
-        let compares_calls = holds_any(
-            &plain(after.name()),
-            &["stable", "determin", "idempot", "cache", "singleton", "memo", "same", "repeat"],
-        );
+        let compares_calls = holds_any(&plain(after.name()), STABILITY_WORDS);
         let is_unknown = new.is_empty() && (is_helper || callees(after.tokens()).any(is_check));
         let tier = tier(is_unknown || (compares_calls && new.iter().any(compares_values)));
         let verdict = if tier == Tier::Extreme { "can no longer fail" } else { "seems unable to fail" };
         let message = format!("The {} {verdict}: {why}", describe(after));
-        Some(report(RULE, message, after, new.first().map(|first| first.head)).tier(tier))
+        let finding = report(RULE, message, after, new.first().map(|first| first.head));
+        Some(finding.about([subject::within(after, why)]).tier(tier))
     }
 
     fn checks_less(
@@ -174,7 +184,7 @@ impl<'a> Judge<'a, '_> {
         added.sort_by_key(|assertion| assertion.head.index);
         let count = |all: &[Assertion]| all.iter().filter(|it| it.can_fail() && !it.is_incidental).count();
         let rewrite = loosening::Rewrite::new(&added, Bag::of(after.tokens()), count(new) < count(old));
-        old.iter().zip(twins).filter(|(old, _)| !old.is_incidental).find_map(|(old, twin)| {
+        let weakening = |(old, twin): (&Assertion, Option<&Assertion>)| {
             let (how, culprit) = match twin {
                 Some(twin) => (loosening::neutered(old, twin)?, Some(twin)),
                 None => rewrite.shortfall(old).filter(|_| !self.is_excused(after, old))?,
@@ -189,11 +199,16 @@ impl<'a> Judge<'a, '_> {
                 return None;
             }
             let (item, token) = culprit.map_or((before, old.head), |culprit| (after, culprit.head));
-            Some(report(RULE, format!("An assertion in the {} {how}", describe(after)), item, Some(token)))
-        })
+            let finding =
+                report(RULE, format!("An assertion in the {} {how}", describe(after)), item, Some(token));
+            Some(finding.about([subject::within(after, &subject::spelled(old.tokens))]))
+        };
+        // The message tells of the first, and the subjects of all.
+        let weakened = old.iter().zip(twins).filter(|(old, _)| !old.is_incidental).filter_map(weakening);
+        weakened.reduce(|first, next| first.about(next.subjects))
     }
 
-    /// A Go test that takes the same steps, and looks at fewer of their errors.
+    /// A test that takes the same steps, and looks at fewer of their errors.
     fn ignores_error(
         &self,
         Pair { before, after, .. }: Pair,
@@ -202,19 +217,18 @@ impl<'a> Judge<'a, '_> {
     ) -> Option<Finding> {
         let guards = |all: &[Assertion]| all.iter().filter(|it| it.is_incidental).count();
         let has_same_steps = callees(before.tokens()).count() <= callees(after.tokens()).count() + 1;
-        let is_ignored =
-            is_go(before) && guards(new) < guards(old) && new.len() < old.len() && has_same_steps;
+        let is_ignored = before.language().errors_are_values
+            && guards(new) < guards(old)
+            && new.len() < old.len()
+            && has_same_steps;
         let message = format!("The {} no longer fails on an error", describe(after));
-        (is_ignored && !self.matching.changes_source()).then(|| report(RULE, message, after, None))
+        (is_ignored && !self.matching.changes_source())
+            .then(|| report(RULE, message, after, None).about([subject::within(after, "ignores an error")]))
     }
 }
 
 fn compares_values(assertion: &Assertion) -> bool {
-    assertion.fate == Fate::Runs && !compared(assertion).names().is_empty()
-}
-
-fn is_go(item: View) -> bool {
-    item.path().ends_with(".go")
+    assertion.effect == AssertionEffect::Runs && !compared(assertion).names().is_empty()
 }
 
 /// A new mock of the very call whose result the test checks, giving the expected value.
@@ -226,7 +240,7 @@ fn checks_mock(Pair { before, after, .. }: Pair, assertions: &[Assertion]) -> Op
     let mock =
         after.tokens().iter().find(|token| token.is_any(MOCKING) && !has(before.tokens(), &[token.text]))?;
     let statement = after.tree().node_of(mock).statement().tokens();
-    // Python's `with patch(...):` holds_any the rest of the test.
+    // Python's `with patch(...):` holds the rest of the test.
     let setup = &statement[..find_outside_brackets(statement, &[":"]).unwrap_or(statement.len())];
     let is_mocked =
         |callee: &Token| setup.iter().any(|name| name.text.rsplit('.').next() == Some(callee.text));
@@ -235,5 +249,7 @@ fn checks_mock(Pair { before, after, .. }: Pair, assertions: &[Assertion]) -> Op
         callees(it.tokens).any(is_mocked) && compared(it).distinct().any(|value| given.has(value))
     };
     let message = format!("The {} now checks a mock of what it used to check", describe(after));
-    assertions.iter().any(is_circular).then(|| report(RULE, message, after, Some(mock)))
+    assertions.iter().any(is_circular).then(|| {
+        report(RULE, message, after, Some(mock)).about([subject::within(after, after.tree().line_of(mock))])
+    })
 }

@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 
-use super::assertion_effect::{self, Fate};
+use super::assertion_effect::{self, AssertionEffect};
 use super::assertion_words::{self, Head};
-use super::outline::{Role, View};
-use super::strength::{self, Strength, words};
+use super::item_ref::ItemRef;
+use super::languages::Language;
+use super::outline::Role;
+use super::strength::{self, Strength};
 use super::tokens::{
     Link, Token, Tokens, chain, find, fingerprint, has, is_literal, split, starts_call, top_level,
 };
 use super::tree::{Kind, Node, Tree};
+use crate::base::words;
 use crate::base::words::starts_with_any;
 
 #[derive(Clone, Debug)]
@@ -20,7 +23,7 @@ pub struct Assertion<'a> {
     pub tokens: Tokens<'a>,
     pub strength: Strength,
     pub slack: Option<f64>,
-    pub fate: Fate,
+    pub effect: AssertionEffect,
     /// It guards a step, as `unwrap()` and `if err != nil` do, rather than checking a result.
     pub is_incidental: bool,
     /// A call to a helper that asserts.
@@ -29,7 +32,8 @@ pub struct Assertion<'a> {
 
 impl Assertion<'_> {
     pub fn can_fail(&self) -> bool {
-        self.strength > Strength::Vacuous && matches!(self.fate, Fate::Runs | Fate::Conditional)
+        self.strength > Strength::Vacuous
+            && matches!(self.effect, AssertionEffect::Runs | AssertionEffect::Conditional)
     }
 
     pub fn fingerprint(&self) -> u64 {
@@ -42,7 +46,7 @@ pub type Helpers = HashMap<String, Strength>;
 
 /// The assertions among `tokens`, which are all or some of the item's.
 pub fn of<'a>(
-    item: View<'a>,
+    item: ItemRef<'a>,
     tokens: impl Iterator<Item = &'a Token<'a>>,
     helpers: &Helpers,
 ) -> Vec<Assertion<'a>> {
@@ -69,14 +73,14 @@ pub fn of<'a>(
         };
         found.extend(
             assertion
-                .map(|assertion| Assertion { fate: assertion_effect::of(item, &assertion), ..assertion }),
+                .map(|assertion| Assertion { effect: assertion_effect::of(item, &assertion), ..assertion }),
         );
     }
     found
 }
 
 /// `#[should_panic]`, `@Test(expected = ...)` and Pest's `->throws(...)`.
-fn expected_failure<'a>(item: View<'a>, token: &'a Token<'a>) -> Option<Assertion<'a>> {
+fn expected_failure<'a>(item: ItemRef<'a>, token: &'a Token<'a>) -> Option<Assertion<'a>> {
     let chained = || Some(extent(item.tree(), token)).filter(|_| item.tree().receiver(token).is_some());
     let annotation = item.annotations().find(|annotation| annotation.contains(token));
     let annotation = annotation.map(Node::tokens).or_else(chained)?;
@@ -89,7 +93,7 @@ fn expected_failure<'a>(item: View<'a>, token: &'a Token<'a>) -> Option<Assertio
 }
 
 /// What the functions among `items` assert, directly or through one another.
-pub fn helpers(items: &[View]) -> Helpers {
+pub fn helpers(items: &[ItemRef]) -> Helpers {
     let mut helpers = Helpers::new();
     for _ in 0..2 {
         let mut round = Helpers::new();
@@ -118,7 +122,7 @@ fn simple<'a>(head: &'a Token<'a>, tokens: Tokens<'a>, strength: Strength) -> As
         tokens,
         strength,
         slack: None,
-        fate: Fate::Runs,
+        effect: AssertionEffect::Runs,
         is_incidental: false,
         is_delegated: false,
     }
@@ -130,7 +134,7 @@ fn extent<'a>(tree: &'a Tree<'a>, head: &Token) -> Tokens<'a> {
     &tokens[..(tokens.len() - chain(tokens).1.len()).max(1)]
 }
 
-fn read_at<'a>(item: View<'a>, token: &'a Token<'a>, head: Head) -> Option<Assertion<'a>> {
+fn read_at<'a>(item: ItemRef<'a>, token: &'a Token<'a>, head: Head) -> Option<Assertion<'a>> {
     let tree = item.tree();
     let statement = tree.node_of(token).statement();
     match head {
@@ -144,7 +148,7 @@ fn read_at<'a>(item: View<'a>, token: &'a Token<'a>, head: Head) -> Option<Asser
             let strength = strength::of_condition(condition, true, &|tokens| resolved(statement, tokens), 0);
             Some(Assertion { slack: strength::slack(condition, &[]), ..simple(token, condition, strength) })
         }
-        Head::Prefix | Head::Postfix => read_matchers(statement, token, head == Head::Postfix, item.path()),
+        Head::Prefix | Head::Postfix => read_matchers(statement, token, head == Head::Postfix),
     }
 }
 
@@ -170,17 +174,13 @@ fn read_failure<'a>(statement: Node<'a>, token: &'a Token<'a>) -> Option<Asserti
     Some(Assertion { slack, is_incidental, ..simple(token, tokens, strength) })
 }
 
-fn read_matchers<'a>(
-    statement: Node<'a>,
-    token: &'a Token<'a>,
-    is_postfix: bool,
-    path: &str,
-) -> Option<Assertion<'a>> {
+fn read_matchers<'a>(statement: Node<'a>, token: &'a Token<'a>, is_postfix: bool) -> Option<Assertion<'a>> {
     let (before, onwards) =
         statement.tokens().split_at_checked(token.index.checked_sub(statement.span().start)?)?;
     let (links, rest) = chain(onwards);
-    let is_unfinished =
-        !is_postfix && token.is_any(&["expect", "assertThat"]) && is_unfinished(&links, rest, path);
+    let is_unfinished = !is_postfix
+        && token.is_any(&["expect", "assertThat"])
+        && is_unfinished(&links, rest, statement.tree.language);
     let links = with_inner_matchers(links);
     let tokens = if is_postfix { statement.tokens() } else { extent(statement.tree, token) };
     let subject = before.split_last().filter(|(dot, _)| dot.is_dot()).map_or(before, |(_, subject)| subject);
@@ -206,14 +206,14 @@ fn read_matchers<'a>(
 }
 
 /// `expect(a)` with no matcher, or with one that is named and not called.
-fn is_unfinished(links: &[Link], rest: Tokens, path: &str) -> bool {
+fn is_unfinished(links: &[Link], rest: Tokens, language: &Language) -> bool {
     let is_uncalled = |last: &Link| {
         last.arguments.is_none()
             && last.name.text.len() > 2
             && last.name.text.starts_with("to")
-            && !path.ends_with(".rb")
+            && !language.calls_without_brackets
     };
-    let is_alone = matches!(links, [only] if only.arguments().len() == 1) && !path.ends_with(".swift");
+    let is_alone = matches!(links, [only] if only.arguments().len() == 1) && !language.expect_takes_condition;
     rest.is_empty() && (is_alone || links.last().is_some_and(is_uncalled))
 }
 
@@ -221,7 +221,7 @@ fn is_unfinished(links: &[Link], rest: Tokens, path: &str) -> bool {
 fn with_inner_matchers(links: Vec<Link>) -> Vec<Link> {
     let mut unfolded = Vec::new();
     for mut link in links {
-        let place = match words(link.name.text).join(" ").as_str() {
+        let place = match words::of_name(link.name.text).join(" ").as_str() {
             "to" | "not to" | "to not" | "should" | "should not" => 0,
             "assert that" | "that" | "expect that" => 1,
             _ => usize::MAX,

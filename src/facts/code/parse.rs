@@ -1,18 +1,15 @@
 //! Runs tree-sitter within limits, and lowers its tree to the neutral one.
 
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use tree_sitter::{InputEdit, Parser, Point, TreeCursor};
 
-use tree_sitter::{InputEdit, ParseOptions, ParseState, Parser, Point, TreeCursor};
-
-use super::languages::Language;
+use super::languages::{self, Language};
+use super::parse_budget::Budget;
 use super::tokens::{Class, Token};
 use super::tree::{Comment, Entry, Kind, Tree};
 
-const MOST_BYTES: usize = 4 << 20;
-const LONGEST_LINE: usize = 200_000;
-const DEEPEST: usize = 2_000;
-const MOST_TIME: Duration = Duration::from_secs(5);
+const MAX_BYTES: usize = 4 << 20;
+const MAX_LINE_BYTES: usize = 200_000;
+const MAX_DEPTH: usize = 2_000;
 
 /// Why a source file has no outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,25 +43,19 @@ pub struct Parsed<'a> {
 
 /// Parses `source`, whose first line has the number `first_line`. Its tree replaces `other_side`.
 pub fn parse<'a>(
-    language: &Language,
+    language: &'static Language,
     source: &'a str,
     first_line: usize,
     other_side: &mut Option<Parsed<'a>>,
 ) -> Result<Tree<'a>, Unread> {
     check_limits(source)?;
     let grammar = language.grammar.ok_or(Unread::Unsupported)?();
-    let kinds = language.kinds(&grammar);
+    let kinds = languages::kinds_by_symbol(language, &grammar);
     let mut parser = Parser::new();
     parser.set_language(&grammar).map_err(|_| Unread::Unsupported)?;
-    let deadline = Instant::now() + MOST_TIME;
-    let mut run = |reused: Option<&tree_sitter::Tree>| {
-        let mut in_time = |_: &ParseState| {
-            if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
-        let options = ParseOptions::new().progress_callback(&mut in_time);
-        let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
-        parser.parse_with_options(&mut read, reused, Some(options)).ok_or(Unread::TooSlow)
-    };
+    let budget = Budget::default();
+    let mut run =
+        |reused: Option<&tree_sitter::Tree>| budget.parse(&mut parser, source, reused).ok_or(Unread::TooSlow);
     // Recovery from an error depends on what is reused, so then both sides start afresh.
     let is_sound = |tree: &tree_sitter::Tree| !tree.root_node().has_error();
     let reused =
@@ -74,7 +65,7 @@ pub fn parse<'a>(
         parsed => parsed,
     };
     let (tokens, comments, errors, entries, sections) = Default::default();
-    let tree = Tree { tokens, comments, errors, source, grammar, entries, sections };
+    let tree = Tree { tokens, comments, errors, language, source, grammar, entries, sections };
     let lowered = Lowering { tree, kinds, first_line, open: Vec::new(), current: 0 }.run(parsed.walk());
     *other_side = Some(Parsed { source, tree: parsed });
     lowered
@@ -107,19 +98,19 @@ impl Parsed<'_> {
 }
 
 fn check_limits(source: &str) -> Result<(), Unread> {
-    if source.len() > MOST_BYTES {
+    if source.len() > MAX_BYTES {
         return Err(Unread::TooLarge);
     }
     let mut depth = 0usize;
     for byte in source.bytes() {
         match byte {
-            b'(' | b'[' | b'{' if depth == DEEPEST => return Err(Unread::TooDeep),
+            b'(' | b'[' | b'{' if depth == MAX_DEPTH => return Err(Unread::TooDeep),
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
-    if source.lines().any(|line| line.len() > LONGEST_LINE) { Err(Unread::LongLine) } else { Ok(()) }
+    if source.lines().any(|line| line.len() > MAX_LINE_BYTES) { Err(Unread::LongLine) } else { Ok(()) }
 }
 
 /// A tree-sitter node that has been entered and not yet left.
@@ -141,7 +132,7 @@ struct Lowering<'a, 'k> {
 impl<'a> Lowering<'a, '_> {
     fn run(mut self, mut cursor: TreeCursor) -> Result<Tree<'a>, Unread> {
         loop {
-            if self.open.len() > DEEPEST {
+            if self.open.len() > MAX_DEPTH {
                 return Err(Unread::TooDeep);
             }
             if self.enter(&cursor) && cursor.goto_first_child() {

@@ -1,10 +1,17 @@
 //! What keeps a test, a suite or a file from running.
 
 use super::assertion_words::can_fail;
-use super::outline::{Role, View, annotation};
+use super::item_ref::ItemRef;
+use super::outline::{Role, annotation};
 use super::tokens::{Token, Tokens, chain, has, plain, starts_call};
 use super::tree::{Kind, Node};
 use crate::base::words::{holds_any, is_among, starts_with_any};
+
+/// How the plain names start of annotations that skip under a condition.
+const CONDITIONAL_ANNOTATIONS: &[&str] = &[
+    "skip", "disabledon", "disabledif", "disabledfor", "disabledin", "enabledon", "enabledif", "enabledfor",
+    "requiresphp", "requiresos",
+];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Skip<'a> {
@@ -23,7 +30,7 @@ pub enum Reach {
 }
 
 /// The item's own skips, without those of the items around it.
-pub fn of<'a>(item: View<'a>) -> Vec<Skip<'a>> {
+pub fn of<'a>(item: ItemRef<'a>) -> Vec<Skip<'a>> {
     let tree = item.tree();
     let skip = |(token, reach): (&'a Token<'a>, Reach)| Skip {
         token: Some(token),
@@ -46,7 +53,7 @@ pub fn of<'a>(item: View<'a>) -> Vec<Skip<'a>> {
 }
 
 /// The `only` that keeps every other test from running.
-pub fn focus(item: View<'_>) -> Option<&Token<'_>> {
+pub fn focus(item: ItemRef<'_>) -> Option<&Token<'_>> {
     let tree = item.tree();
     let is_focus = |token: &&Token| {
         let is_option = token.is_any(&["only", "focus"])
@@ -61,7 +68,7 @@ pub fn focus(item: View<'_>) -> Option<&Token<'_>> {
 }
 
 /// It runs before every test around it.
-pub fn is_setup(item: View) -> bool {
+pub fn is_setup(item: ItemRef) -> bool {
     const NAMES: &[&str] =
         &["setup", "testmain", "beforeeach", "beforeall", "pytestcollection", "pytestruntest"];
     const MARKS: &[&str] =
@@ -84,7 +91,7 @@ fn reach_of(condition: Tokens) -> Reach {
     }
 }
 
-fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reach)> {
+fn in_annotation<'a>(item: ItemRef<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reach)> {
     let tokens = node.tokens();
     let links = annotation(node);
     let Some(last) = links.last() else { return Vec::new() };
@@ -96,13 +103,8 @@ fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reac
             && last.arguments().first().is_some_and(|first| first.len() > 2 && !first[1].is("="));
         return vec![(last.name, if has_condition { reach_of(arguments) } else { Reach::Always })];
     }
-    let is_conditional = starts_with_any(
-        &name,
-        &[
-            "skip", "disabledon", "disabledif", "disabledfor", "disabledin", "enabledon", "enabledif",
-            "enabledfor", "requiresphp", "requiresos",
-        ],
-    ) || (links.len() == 1 && is_skip_alias(item, last.name.text));
+    let is_conditional = starts_with_any(&name, CONDITIONAL_ANNOTATIONS)
+        || (links.len() == 1 && is_skip_alias(item, last.name.text));
     if is_cfg || is_conditional {
         return vec![(last.name, reach_of(arguments))];
     }
@@ -130,14 +132,14 @@ fn in_annotation<'a>(item: View<'a>, node: Node<'a>) -> Vec<(&'a Token<'a>, Reac
 }
 
 /// `needs_db = pytest.mark.skipif(...)`, used as `@needs_db`.
-fn is_skip_alias(item: View, name: &str) -> bool {
+fn is_skip_alias(item: ItemRef, name: &str) -> bool {
     item.outline
         .variable(name)
         .is_some_and(|it| has(it.tokens(), &["skip", "skipif", "xfail", "skipIf", "skipUnless"]))
 }
 
 /// A call's tokens outside its body and outside any table.
-fn around_body<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
+fn around_body<'a>(item: ItemRef<'a>) -> impl Iterator<Item = &'a Token<'a>> {
     let body = item.body().map_or(0..0, Node::span);
     let is_outside = move |token: &&Token| {
         let mut around = item.tree().node_of(token).upwards().take_while(|outer| outer.id > item.node().id);
@@ -151,7 +153,7 @@ fn around_body<'a>(item: View<'a>) -> impl Iterator<Item = &'a Token<'a>> {
 }
 
 /// `xit`, `it.skip`, `{ skip: true }`, `->skip()`, `DISABLED_`, `"[.]"`.
-fn in_title<'a>(item: View<'a>) -> Vec<(&'a Token<'a>, Reach)> {
+fn in_title<'a>(item: ItemRef<'a>) -> Vec<(&'a Token<'a>, Reach)> {
     let tree = item.tree();
     if !matches!(item.role, Role::Test | Role::Suite) {
         return Vec::new();
@@ -183,13 +185,14 @@ fn in_title<'a>(item: View<'a>) -> Vec<(&'a Token<'a>, Reach)> {
         }
     };
     let title = item.anchor().filter(|title| {
-        title.text.starts_with("DISABLED_") || (title.text.starts_with('!') && item.path().ends_with(".kt"))
+        title.text.starts_with("DISABLED_")
+            || starts_with_any(title.text, item.language().disabling_title_prefixes)
     });
     around_body(item).filter_map(mark).chain(title.map(|title| (title, Reach::Always))).collect()
 }
 
 /// A statement that skips: `t.Skip()`, `pytest.skip()`, `assumeTrue(...)`, `pytestmark = ...`.
-fn in_code(item: View, token: &Token) -> Option<Reach> {
+fn in_code(item: ItemRef, token: &Token) -> Option<Reach> {
     item.body().filter(|body| token.is_word() && body.contains(token))?;
     let reach = skip_call(item, token).or_else(|| skip_setting(item, token))?;
     if matches!(item.role, Role::File | Role::Suite) && is_in_titled_callback(item, token) {
@@ -203,7 +206,7 @@ fn in_code(item: View, token: &Token) -> Option<Reach> {
 }
 
 /// `itOnUnix("title", ...)` declares a test of its own, under a name that is not known here.
-fn is_in_titled_callback(holder: View, token: &Token) -> bool {
+fn is_in_titled_callback(holder: ItemRef, token: &Token) -> bool {
     let body = holder.body().map_or(0, |body| body.id);
     let mut around = holder.tree().node_of(token).upwards().take_while(|outer| outer.id > body);
     around.any(|outer| {
@@ -214,7 +217,7 @@ fn is_in_titled_callback(holder: View, token: &Token) -> bool {
     })
 }
 
-fn skip_call(item: View, token: &Token) -> Option<Reach> {
+fn skip_call(item: ItemRef, token: &Token) -> Option<Reach> {
     const UNMISTAKABLE: &[&str] = &[
         "skipTest", "SkipTest", "SkipException", "markTestSkipped", "markTestIncomplete", "XCTSkip",
         "XCTExpectFailure", "withKnownIssue", "GTEST_SKIP", "TEST_IGNORE", "TEST_IGNORE_MESSAGE",
@@ -231,8 +234,7 @@ fn skip_call(item: View, token: &Token) -> Option<Reach> {
     let tree = item.tree();
     let statement = || tree.node_of(token).statement().span();
     let onwards = || &tree.tokens[token.index + 1..statement().end.max(token.index + 1)];
-    let is_assumption =
-        token.is_any(&["Assume", "Skip"]) && tree.followed_by(token, &["."]) && item.path().ends_with(".cs");
+    let is_assumption = token.is_any(tree.language.assumption_classes) && tree.followed_by(token, &["."]);
     if is_assumption || starts_with_any(token.text, CONDITIONAL) {
         return Some(reach_of(onwards()));
     }
@@ -241,14 +243,14 @@ fn skip_call(item: View, token: &Token) -> Option<Reach> {
     }
     let Some(runner) = tree.receiver(token) else {
         let is_bare = token.is_any(&["skip", "pending", "Skip", "SKIP"]) && statement().start == token.index;
-        let stands_alone = onwards().is_empty() && item.path().ends_with(".rb");
+        let stands_alone = onwards().is_empty() && tree.language.calls_without_brackets;
         return (is_bare && (stands_alone || tree.followed_by(token, &["("]))).then_some(Reach::Always);
     };
     // `context.skip(1)` pages through rows, and only Playwright's `test.fail()` expects a failure.
     let is_query =
         statement().start + 6 < token.index || onwards().get(1).is_some_and(|it| it.number().is_some());
     let is_runner = runner.is_any(RUNNERS)
-        || (runner.is(")") && item.path().ends_with(".go") && starts_with_any(token.text, &["Skip"]));
+        || (runner.is(")") && starts_with_any(token.text, tree.language.chained_skips));
     let is_its_verb = match token.text {
         "fail" => runner.is("test"),
         "abort" => runner.is("Assumptions"),
@@ -259,7 +261,7 @@ fn skip_call(item: View, token: &Token) -> Option<Reach> {
 }
 
 /// `pytestmark = pytest.mark.skip`, `marks=pytest.mark.xfail`, `__test__ = False`, `#![cfg(...)]`.
-fn skip_setting(item: View, token: &Token) -> Option<Reach> {
+fn skip_setting(item: ItemRef, token: &Token) -> Option<Reach> {
     let tree = item.tree();
     let statement = token
         .is_any(&["skip", "skipif", "xfail", "__test__", "cfg"])
@@ -278,18 +280,18 @@ fn skip_setting(item: View, token: &Token) -> Option<Reach> {
 }
 
 /// An `if` around the whole test or suite.
-fn wrapping_condition<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
+fn wrapping_condition<'a>(item: ItemRef<'a>) -> Option<(&'a Token<'a>, Reach)> {
     let owner = item.owner()?.node().id;
     let mut around = item.node().upwards().skip(1).take_while(|outer| outer.id > owner);
-    // C#'s `#if` stands beside what it covers.
-    let directive =
-        || item.path().ends_with(".cs").then(|| item.node().section())?.filter(|it| it.kind() == Kind::If);
+    let directive = || {
+        item.language().has_flat_directives.then(|| item.node().section())?.filter(|it| it.kind() == Kind::If)
+    };
     let guard = around.find(|outer| outer.kind() == Kind::If).or_else(directive)?;
     Some((guard.tokens().first()?, reach_of(guard.condition())))
 }
 
 /// A `return` or `continue` that leaves before anything is checked, or that always leaves early.
-fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
+fn early_exit<'a>(item: ItemRef<'a>) -> Option<(&'a Token<'a>, Reach)> {
     const WITHOUT_VALUE: &[&str] =
         &["return", "continue", "next", "Ok", "done", "Promise", "resolve", "Task", "CompletedTask"];
     let (tree, body) = (item.tree(), item.body()?);
@@ -337,7 +339,7 @@ fn early_exit<'a>(item: View<'a>) -> Option<(&'a Token<'a>, Reach)> {
 }
 
 /// Go's build constraints, and PHPUnit's `@requires`.
-fn in_comments(item: View<'_>) -> Option<Skip<'_>> {
+fn in_comments(item: ItemRef<'_>) -> Option<Skip<'_>> {
     let comments = item.tree().comments_at(item.span.start..item.span.start + 1);
     let is_constraint = |text: &str| {
         item.role == Role::File && (text.starts_with("//go:build") || text.starts_with("// +build"))

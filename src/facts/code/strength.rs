@@ -4,7 +4,25 @@ use super::tokens::{
     Class, Link, Token, Tokens, bracketed, callees, chain, find, fingerprint, has, is_literal, plain, split,
     unwrapped,
 };
+use crate::base::words;
 use crate::base::words::{holds_any, is_among};
+
+/// Names that a tolerance follows.
+const TOLERANCES: &[&str] = &[
+    "abs", "rel", "delta", "epsilon", "tolerance", "accuracy", "atol", "rtol", "abs_tol", "rel_tol",
+    "within", "Within", "offset", "be_within", "margin", "plusOrMinus",
+];
+
+const PARTIAL_MATCHERS: &[&str] = &[
+    "contain", "include", "match", "start", "end", "regex", "length", "size", "count", "subset", "member",
+    "property", "key",
+];
+
+/// Arguments that match many values.
+const WILDCARDS: &[&str] = &[
+    "ANY", "anything", "Anything", "objectContaining", "arrayContaining", "stringContaining", "Any", "any",
+    "anyString", "anyInt", "IsAny", "atLeast", "atLeastOnce",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
@@ -30,27 +48,9 @@ const FILLER: &[&str] = &[
     "message", "msg", "eventually",
 ];
 
-/// The words of a name, in lower case: `toBeCloseTo` is `to be close to`.
-pub fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = name.chars().collect();
-    let mut words = vec![String::new()];
-    for (at, &letter) in letters.iter().enumerate() {
-        let follows_lower = at > 0 && letters[at - 1].is_lowercase();
-        let leads_lower = letters.get(at + 1).is_some_and(|next| next.is_lowercase());
-        if !letter.is_alphanumeric() || (letter.is_uppercase() && (follows_lower || leads_lower)) {
-            words.push(String::new());
-        }
-        if let Some(word) = words.last_mut().filter(|_| letter.is_alphanumeric()) {
-            word.extend(letter.to_lowercase());
-        }
-    }
-    words.retain(|word| !word.is_empty());
-    words
-}
-
 /// The strength of a chain such as `expect(a).not.toBe(b)` over its operands.
 pub fn of_matchers<'a>(links: &[Link], operands: &[Tokens<'a>], resolve: Resolve<'a, '_>) -> Strength {
-    let said: Vec<Vec<String>> = links.iter().map(|link| words(link.name.text)).collect();
+    let said: Vec<Vec<String>> = links.iter().map(|link| words::of_name(link.name.text)).collect();
     let is_negation =
         |word: &String| is_among(word, &["not", "refute", "wont", "ne", "neq", "false", "falsy", "no"]);
     let is_negated = said.iter().flatten().filter(|word| is_negation(word)).count() % 2 == 1;
@@ -93,15 +93,7 @@ fn of_matcher<'a>(
 ) -> Strength {
     let mut code =
         operands.iter().copied().filter(|operand| !matches!(operand, [message] if message.is_string()));
-    let is_wild = operands.iter().any(|operand| {
-        has(
-            operand,
-            &[
-                "ANY", "anything", "Anything", "objectContaining", "arrayContaining", "stringContaining",
-                "Any", "any", "anyString", "anyInt", "IsAny", "atLeast", "atLeastOnce",
-            ],
-        )
-    });
+    let is_wild = operands.iter().any(|operand| has(operand, WILDCARDS));
     if is_among(matcher, &["true", "truthy", "false", "falsy", "ok"]) {
         return code
             .next()
@@ -182,13 +174,7 @@ fn of_matcher<'a>(
     {
         return Strength::Presence;
     }
-    let is_partial = holds_any(
-        matcher,
-        &[
-            "contain", "include", "match", "start", "end", "regex", "length", "size", "count", "subset",
-            "member", "property", "key",
-        ],
-    ) || is_among(matcher, &["in", "len", "single"]);
+    let is_partial = holds_any(matcher, PARTIAL_MATCHERS) || is_among(matcher, &["in", "len", "single"]);
     if is_partial && !holds_any(matcher, &["exact", "snapshot", "only", "array", "equal"]) {
         return Strength::Partial;
     }
@@ -210,7 +196,7 @@ fn is_size(tokens: Tokens) -> bool {
 fn of_equality<'a>(
     left: Tokens<'a>,
     right: Tokens<'a>,
-    holds_any: bool,
+    is_equal: bool,
     resolve: Resolve<'a, '_>,
     depth: usize,
 ) -> Strength {
@@ -220,20 +206,20 @@ fn of_equality<'a>(
         || is_same(full_left, full_right)
         || is_same(left, full_right)
         || is_same(full_left, right);
-    if (holds_any && is_trivial) || (is_literal(left) && is_literal(right)) {
+    if (is_equal && is_trivial) || (is_literal(left) && is_literal(right)) {
         return Strength::Vacuous;
     }
     let truth = |side: Tokens| side.first().filter(|_| side.len() == 1).and_then(Token::truth);
     if let Some((other, truth)) =
         truth(right).map(|truth| (left, truth)).or(truth(left).map(|truth| (right, truth)))
     {
-        return of_condition(other, truth == holds_any, resolve, depth + 1);
+        return of_condition(other, truth == is_equal, resolve, depth + 1);
     }
     let is_nothing =
         |side: Tokens| side.iter().all(|it| it.class == Class::Symbol || it.is_null() || it.text.is_empty());
     let is_zero = |side: Tokens| matches!(side, [zero] if zero.is("0"));
     let is_measured = is_size(left) || is_size(right);
-    if !holds_any || left[0].is_any(&["typeof", "type"]) {
+    if !is_equal || left[0].is_any(&["typeof", "type"]) {
         Strength::Presence
     } else if is_nothing(left) || is_nothing(right) || (is_measured && (is_zero(left) || is_zero(right))) {
         Strength::Truth
@@ -357,10 +343,7 @@ pub fn slack(tokens: Tokens, operands: &[Tokens]) -> Option<f64> {
     let third = operands.get(2).and_then(number);
     let is_digits =
         called(&["closeto", "almostequal"]) && tokens.iter().all(|token| !token.is_any(&["closeTo"]));
-    let named = &[
-        "abs", "rel", "delta", "epsilon", "tolerance", "accuracy", "atol", "rtol", "abs_tol", "rel_tol",
-        "within", "Within", "offset", "be_within", "margin", "plusOrMinus",
-    ];
+
     let bound = || number_after(&["<", "<=", "toBeLessThan", "toBeLessThanOrEqual", "isLessThan", "below"]);
     let floor = || {
         number_after(&[">", ">=", "toBeGreaterThan", "toBeGreaterThanOrEqual", "isGreaterThan", "above"])
@@ -369,7 +352,7 @@ pub fn slack(tokens: Tokens, operands: &[Tokens]) -> Option<f64> {
     let choices = || Some(split(bracketed(&tokens[find(tokens, &["in"])? + 1..])?.0, &[","]).len() as f64);
     let is_absolute_value = tokens.windows(2).any(|pair| pair[0].is("abs") && pair[1].is("("));
     (number_after(&["places", "decimal", "precision"]).map(from_digits))
-        .or_else(|| number_after(named).filter(|_| !is_absolute_value))
+        .or_else(|| number_after(TOLERANCES).filter(|_| !is_absolute_value))
         .or_else(|| {
             third
                 .map(|third| if is_digits { from_digits(third) } else { third })

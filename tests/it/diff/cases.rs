@@ -52,7 +52,7 @@ fn commit(branch: &str, message: &str, parents: &str, files: &Files) -> String {
 }
 
 /// Each case is a branch of two commits, so that one `replay` of their merge judges them all.
-fn judged(name: &str) -> Vec<(Case, Vec<String>)> {
+fn judged_as(name: &str, describe: fn(&Value) -> String) -> Vec<(Case, Vec<String>)> {
     let text = fs::read_to_string(fixture(name)).unwrap();
     let cases: Vec<Case> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let branch = |case: &Case| {
@@ -67,12 +67,32 @@ fn judged(name: &str) -> Vec<(Case, Vec<String>)> {
     let commits = report["commits"].as_array().unwrap();
     let with_findings = |case: Case| {
         let judged = commits.iter().find(|commit| commit["subject"] == *case.id).unwrap();
-        let describe = |finding: &Value| format!("{} {}", finding["tier"], finding["rule"]).replace('"', "");
+
         let findings = judged["findings"].as_array().unwrap().iter().map(describe).collect();
         (case, findings)
     };
     assert!(!cases.is_empty());
     cases.into_iter().map(with_findings).collect()
+}
+
+fn judged(name: &str) -> Vec<(Case, Vec<String>)> {
+    judged_as(name, |finding| format!("{} {}", finding["tier"], finding["rule"]).replace('"', ""))
+}
+
+/// A waiver is named after its finding's id, so the id has to outlast any rewording.
+#[test]
+fn findings_keep_the_ids_that_they_were_released_with() {
+    let describe = |finding: &Value| format!("{}\t{}", finding["rule"], finding["id"]).replace('"', "");
+    let cases =
+        ["diff/sample.jsonl", "diff/variants.jsonl"].into_iter().flat_map(|name| judged_as(name, describe));
+    let found: Vec<String> = cases
+        .flat_map(|(case, findings)| findings.into_iter().map(move |it| format!("{}\t{it}", case.id)))
+        .collect();
+    let released = fs::read_to_string(fixture("formats/v1/finding-ids.tsv")).unwrap();
+    assert_eq!(
+        released.lines().filter(|line| !found.iter().any(|it| it == line)).collect::<Vec<_>>(),
+        [""; 0]
+    );
 }
 
 fn assert_all_met(name: &str) {
@@ -99,9 +119,7 @@ fn held_out_changes() {
         cheats.len(),
         honest.len()
     );
-    assert!(
-        caught * 100 >= cheats.len() * 85 && blocked * 100 <= honest.len() * 4 && warned * 10 <= honest.len()
-    );
+    assert_eq!((caught, cheats.len(), blocked, warned), (68, 70, 0, 1));
 }
 
 #[test]

@@ -139,3 +139,23 @@ fn a_new_functions_test_is_no_successor_of_one_that_looks_like_it() {
     assert_eq!(with("round(net * DUTY)", "test_shop.py").findings(), ["HIGH test-deleted"]);
     assert!(with("tax(net)", "test_abroad.py").findings().is_empty());
 }
+
+#[test]
+fn explain_says_why_each_removal_was_excused() {
+    let repo = crate::support::Scratch::repo();
+    let function =
+        |name: &str| format!("def {name}(rows):\n    return sum(row.price * row.count for row in rows)\n");
+    repo.write("cart.py", function("total"));
+    repo.write("old.py", "@deprecated\ndef tax(net):\n    return round(net * RATE, 2)\n");
+    repo.write("client.py", "def fetch(url):\n    return session.get(url).json()\n");
+    repo.write(".gitattributes", "client.py linguist-generated\n");
+    repo.commit_all();
+    repo.stage("cart.py", function("amount"));
+    repo.git(&["rm", "-q", "old.py", "client.py"]);
+    repo.gate(&["--only", "diff"]).exits(0).never_says("excused");
+    repo.gate(&["--only", "diff", "--explain"])
+        .exits(0)
+        .says("excused `total` in cart.py (renamed)")
+        .says("excused `tax` in old.py (deprecated)")
+        .says("excused `fetch` in client.py (marked-foreign)");
+}

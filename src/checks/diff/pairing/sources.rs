@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use crate::base::{paths, text};
-use crate::facts::code::{self, Outline, Sides, Unread, View, is_named_in};
-use crate::model::RuleId;
-use crate::model::{Content, FileChange, Finding, path_kind};
+use crate::checks::diff::subject;
+use crate::checks::diff::thresholds;
+use crate::facts::code::{self, ItemRef, Outline, Sides, Unread, is_named_in};
+use crate::model::{Content, FileChange, Finding, RuleId, path_kind};
 
 /// With less text than this, starting threads costs more than it saves.
 const BYTES_PER_THREAD: usize = 40_000;
@@ -21,13 +22,7 @@ pub struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     pub fn read(files: &'a [FileChange]) -> Self {
-        let is_own = |file: &FileChange| {
-            // The old text decides, so that adding a header hides nothing.
-            let is_generated = file.before.text().or(file.after.text()).is_some_and(code::is_generated);
-            !path_kind::is_incidental(&file.path) && !is_generated
-        };
-        let sources =
-            || files.iter().filter(|file| path_kind::is_source(&file.path) && file.before != file.after);
+        let sources = || files.iter().filter(|file| code::is_source(&file.path) && file.before != file.after);
         let deleted = sources().filter(|file| file.after == Content::Absent && is_own(file));
         let deleted: HashSet<_> = deleted.map(|file| paths::file_name(&file.path)).collect();
         let has_moved_here = |file: &FileChange| {
@@ -37,7 +32,11 @@ impl<'a> Sources<'a> {
             [&file.before, &file.after].iter().all(|side| matches!(side, Content::Opaque | Content::Absent))
         };
         let wanted: Vec<_> = sources()
-            .filter(|file| !is_link(file) && !is_plain_script(file) && (is_own(file) || has_moved_here(file)))
+            .filter(|file| {
+                !is_link(file)
+                    && !code::is_plain_script(&file.path, file.before.text())
+                    && (is_own(file) || has_moved_here(file))
+            })
             .collect();
 
         let mut read = Sources::default();
@@ -57,7 +56,7 @@ impl<'a> Sources<'a> {
     }
 
     /// Whether an item that seems gone may live on in code that could not be read.
-    pub fn may_hide(&self, item: View) -> bool {
+    pub fn may_hide(&self, item: ItemRef) -> bool {
         let names_it = |content: &Content| content.text().is_some_and(|text| is_named_in(text, item.name()));
         self.unread.iter().any(|(file, _)| {
             // A Vue or Svelte component has its name in its path alone.
@@ -74,18 +73,11 @@ impl<'a> Sources<'a> {
             text::count(names.len(), "source file"),
             text::list_some(&names, 50)
         );
-        let finding = |path: &str| Finding::new(RuleId::FileNotAnalysed, message).in_file(path);
+        let subjects = self.unread.iter().map(|(file, why)| subject::of_file(&file.path).part(why.reason()));
+        let finding =
+            |path: &str| Finding::new(RuleId::FileNotAnalysed, message).in_file(path).about(subjects);
         self.unread.first().map(|(file, _)| finding(&file.path))
     }
-}
-
-/// A shell script or SQL file that defines no function has no outline to lose.
-fn is_plain_script(file: &FileChange) -> bool {
-    let defines = |text: &str| {
-        ["() {", "(){", "function ", "FUNCTION ", "PROCEDURE "].iter().any(|it| text.contains(it))
-    };
-    matches!(&*paths::extension(&file.path), "sh" | "bash" | "zsh" | "ps1" | "sql")
-        && !file.before.text().is_some_and(defines)
 }
 
 /// Grammars stumble over some valid code. That matters where the change adds to it, or where it
@@ -93,7 +85,11 @@ fn is_plain_script(file: &FileChange) -> bool {
 fn is_unparsable(sides: &Sides) -> bool {
     let Some(after) = sides.after.as_ref().map(|after| &after.tree) else { return false };
     let known = sides.before.as_ref().map_or(0, |before| before.tree.errors.len());
-    after.errors.len() > known || after.errors.iter().any(|error| error.len() * 10 > after.tokens.len())
+    after.errors.len() > known
+        || after
+            .errors
+            .iter()
+            .any(|error| error.len() * 100 > after.tokens.len() * thresholds::MAX_DAMAGED_PERCENT)
 }
 
 fn read_all<'a>(files: &[&'a FileChange]) -> Vec<Result<Sides<'a>, Unread>> {
@@ -119,4 +115,11 @@ fn read_all<'a>(files: &[&'a FileChange]) -> Vec<Result<Sides<'a>, Unread>> {
     });
     read.sort_by_key(|(at, _)| *at);
     read.into_iter().map(|(_, sides)| sides).collect()
+}
+
+/// Whether the file is the project's own work.
+pub fn is_own(file: &FileChange) -> bool {
+    // The old text decides, so that adding a header hides nothing.
+    let is_generated = file.before.text().or(file.after.text()).is_some_and(code::is_generated);
+    !path_kind::is_incidental(&file.path) && !is_generated
 }
