@@ -1,5 +1,5 @@
 //! Compiles the word lists in `rules/language/` into one trie, so that the program reads them with no
-//! start-up cost. `src/facts/prose/lexicon.rs` walks it; `docs/conversations.md` explains the notation.
+//! start-up cost. `src/facts/prose/lexicon.rs` walks it; `docs/architecture.md` explains the notation.
 
 use std::collections::HashMap;
 use std::fmt::Write;

@@ -89,6 +89,12 @@ fn test(own: &OwnRules, format: Format) -> Exit {
     if report.failures.is_empty() { Exit::Pass } else { Exit::Blocked }
 }
 
+/// "HIGH", or "EXTREME down to HIGH" where doubt lowers a finding.
+fn tiers(rule: &Rule) -> String {
+    let (highest, lowest) = (rule.tier.name(), rule.lowest_tier.name());
+    if highest == lowest { highest.to_owned() } else { format!("{highest} down to {lowest}") }
+}
+
 /// Reads as plain text and as Markdown.
 fn explanation(rule: &Rule) -> String {
     let sample = |title: &str, text: &str| match text {
@@ -99,7 +105,7 @@ fn explanation(rule: &Rule) -> String {
         ),
     };
     let Rule { id, summary, explanation, remedy, fires, passes, .. } = rule;
-    let (tier, check) = (rule.tier.name(), rule.check.name());
+    let (tier, check) = (tiers(rule), rule.check.name());
     format!(
         "{id}\n\n{tier}, in the {check} check. {summary}\n\n{explanation}\n\nRemedy: {remedy}\n{}{}",
         sample("Fires on", fires),
@@ -110,11 +116,11 @@ fn explanation(rule: &Rule) -> String {
 fn manual_page(all: &[&Rule]) -> String {
     let rows: String = all
         .iter()
-        .map(|Rule { id, tier, summary, .. }| format!("| [`{id}`](#{id}) | {} | {summary} |\n", tier.name()))
+        .map(|rule @ Rule { id, summary, .. }| format!("| [`{id}`](#{id}) | {} | {summary} |\n", tiers(rule)))
         .collect();
     let sections: String = all.iter().map(|rule| format!("\n## {}", explanation(rule))).collect();
     format!(
-        "# Rules\n\nGenerated from `rules/` by `harsh-critic rules list --format markdown`. The tier is the highest at which a\n\
-         rule fires; [the config](configuration.md) can change it.\n\n| Rule | Tier | Reports |\n|---|---|---|\n{rows}{sections}"
+        "# Rules\n\nGenerated from `rules/` by `harsh-critic rules list --format markdown`. Where a rule has several tiers, doubt\n\
+         lowers a finding. [The config](configuration.md) can set one tier for all of them.\n\n| Rule | Tier | Reports |\n|---|---|---|\n{rows}{sections}"
     )
 }

@@ -40,6 +40,10 @@ impl SnapshotTree<'_> {
     }
 
     fn read(&self, path: &str) -> Result<Option<String>> {
+        // Checks ask for paths that scripts name, which may be anywhere.
+        if path.contains('\0') || path.split('/').any(|part| matches!(part, "" | "." | "..")) {
+            return Ok(None);
+        }
         Ok(match self.repo.content(path, self.repo.entry(self.snapshot, path)?.as_ref())? {
             Content::Text(text) => Some(text),
             _ => None,

@@ -62,3 +62,12 @@ fn a_failed_search_is_no_pass() {
     repo.git(&["config", "grep.threads", "-1"]);
     repo.gate(&["--only", "diff"]).exits(1).says("could not be searched").says("git grep");
 }
+
+#[test]
+fn a_script_outside_the_repository_is_no_failed_search() {
+    let job = |steps: &str| format!("on: push\njobs:\n  test:\n    steps:\n      - run: {steps}\n");
+    for outside in ["cd /workspace && npm test", "sh ../run_tests.sh"] {
+        let run = judge_edit(".github/workflows/ci.yml", &job("pytest"), &job(&format!("pytest; {outside}")));
+        assert_eq!(run.findings(), [""; 0]);
+    }
+}
