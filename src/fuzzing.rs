@@ -88,5 +88,5 @@ fn automation_change(case: &str) {
     };
     let files: Vec<_> = case.split("\n--- ").filter_map(file).collect();
     let tree = After(&files, files.iter().map(|file| file.path.clone()).collect());
-    automation::check(&Change { files: &files, tree: &tree });
+    automation::check(&Change { files: &files, tree: &tree, messages: &[] });
 }

@@ -44,8 +44,6 @@ impl Gate<'_> {
     }
 
     pub(super) fn phrases(&self, own_rules: &OwnRules) -> Result<Vec<Finding>> {
-        let committed = self.submission.history().iter().map(|commit| commit.message.clone());
-        let messages: Vec<String> = committed.chain(self.options.message.clone()).collect();
         let mut findings = Vec::new();
         if !self.options.judges_message_alone {
             findings = comparison::findings(self.repo, self.submission, |before, after| {
@@ -55,8 +53,13 @@ impl Gate<'_> {
                 self.in_own_files(before, found)
             })?;
         }
-        findings.extend(checks::phrases::check(&[], &messages, own_rules));
+        findings.extend(checks::phrases::check(&[], &self.messages(), own_rules));
         Ok(findings)
+    }
+
+    fn messages(&self) -> Vec<String> {
+        let committed = self.submission.history().iter().map(|commit| commit.message.clone());
+        committed.chain(self.options.message.clone()).collect()
     }
 
     fn on_change<T>(
@@ -72,7 +75,7 @@ impl Gate<'_> {
             of_one_parent = self.load(self.repo.deltas(before, after)?)?;
             &of_one_parent
         };
-        self.repo.query(after, |tree| check(&Change { files, tree }))
+        self.repo.query(after, |tree| check(&Change { files, tree, messages: &self.messages() }))
     }
 
     /// Drops the findings in files that were called generated or vendored before the change.

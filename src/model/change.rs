@@ -53,4 +53,6 @@ pub trait Tree {
 pub struct Change<'a> {
     pub files: &'a [FileChange],
     pub tree: &'a dyn Tree,
+    /// The messages of the commits that make it, where those are known.
+    pub messages: &'a [String],
 }

@@ -270,7 +270,7 @@ fn suspicions(work: &Baseline, changed: &[String]) -> Result<Option<Vec<Finding>
     }
     work.repo.query(&rest, |tree| {
         Some({
-            let change = Change { files: &files, tree };
+            let change = Change { files: &files, tree, messages: &[] };
             [checks::diff::check(&change), checks::automation::check(&change)].concat()
         })
     })
