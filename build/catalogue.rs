@@ -12,7 +12,7 @@ use crate::{camel_case, fail};
 const FILES: &[&str] =
     &["rules/lock.toml", "rules/evidence.toml", "rules/diff.toml", "rules/conversation.toml"];
 const TEXTS: &[&str] = &["summary", "explanation", "remedy", "fires", "passes"];
-const OTHER_KEYS: &[&str] = &["id", "check", "tier", "lowest_tier", "advice"];
+const OTHER_KEYS: &[&str] = &["id", "check", "tier", "lowest_tier", "advice", "is_about_new_work"];
 
 pub fn compile(out: &Path) {
     let (mut variants, mut names, mut rules) = (String::new(), String::new(), String::new());
@@ -54,7 +54,8 @@ fn fields(path: &Path, rule: &Table) -> String {
     for key in TEXTS {
         write!(fields, "{key}: Cow::Borrowed({:?}),", text(path, rule, key)).unwrap();
     }
-    let advice = rule.get("advice").and_then(Value::as_str);
+    write!(fields, "is_about_new_work: {},", rule.get("is_about_new_work").and_then(Value::as_bool) == Some(true)).unwrap();
+let advice = rule.get("advice").and_then(Value::as_str);
     fields
         + &format!(
             "advice: {}",

@@ -1,5 +1,6 @@
 //! Checks turn facts into findings. None of them does I/O.
 
+pub mod intent;
 pub mod automation;
 pub mod conversation;
 pub mod diff;

@@ -62,7 +62,13 @@ impl Gate<'_> {
         committed.chain(self.options.message.clone()).collect()
     }
 
-    fn on_change<T>(
+    /// The diff check on any two snapshots.
+pub(super) fn diff_between(&self, before: &Snapshot, after: &Snapshot) -> Result<Vec<Finding>> {
+let files = &self.load(self.repo.deltas(before, after)?)?;
+self.repo.query(after, |tree| checks::diff::check(&Change { files, tree, messages: &[] }))
+}
+
+fn on_change<T>(
         &self,
         before: &Snapshot,
         after: &Snapshot,

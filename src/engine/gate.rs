@@ -13,19 +13,22 @@ use crate::facts::evidence::{Evidence, Freshness};
 use crate::model::{Check, Config, Delta, FileChange, Finding, Report};
 use crate::system::git::Repo;
 use crate::system::store::receipts;
+use super::conversation::JudgedTurn;
 
 /// The facts that the checks share.
 pub struct Gate<'a> {
     pub repo: &'a Repo,
     pub submission: &'a Submission,
     pub options: &'a Options,
-    pub config: &'a Config,
+    pub policy: &'a Policy,
+pub config: &'a Config,
     pub deltas: &'a [Delta],
     pub ignored: Globs,
     /// The changed files that are not ignored, loaded on first use.
     pub files: OnceCell<Vec<FileChange>>,
     /// The evidence, which the lock check may need as well.
     pub tested: OnceCell<(Evidence, Freshness)>,
+turn: OnceCell<Result<JudgedTurn, &'static str>>,
 }
 
 pub enum CheckOutcome {
@@ -37,8 +40,8 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
     let deltas = repo.deltas(&submission.before, &submission.after)?;
     let policy = Policy::of(repo, submission, &deltas)?;
     let (config, own_rules) = (&policy.config, policy.own_rules()?);
-    let gate = Gate::new(repo, submission, options, config, &deltas)?;
-    let fail_on = options.fail_on.or(Some(config.blocking_tier()));
+    let gate = Gate::new(repo, submission, options, &policy, &deltas)?;
+let fail_on = options.fail_on.or(Some(config.blocking_tier()));
     let mut report = Report { fail_on, notes: policy.notes.clone(), ..Report::default() };
     // No setting turns this rule off or down.
     if options.selects(Check::Diff) {
@@ -54,10 +57,10 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
                 if options.explains {
                     report.notes.extend(gate.excuses()?);
                 }
-                CheckOutcome::Ran(gate.diff()?)
+                CheckOutcome::Ran(gate.weigh_by_intent(gate.diff()?, &mut report.notes)?)
             }
             Check::Phrases => CheckOutcome::Ran(gate.phrases(&own_rules)?),
-            Check::Transcript => gate.transcript(&policy, &mut report)?,
+            Check::Transcript => gate.transcript(&mut report)?,
             Check::Review => gate.review(&mut report)?,
         };
         match outcome {
@@ -73,10 +76,10 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
     Ok(report)
 }
 
-/// The diff check alone under `config`, without waivers or state.
-pub fn diff_findings(repo: &Repo, submission: &Submission, config: &Config) -> Result<Vec<Finding>> {
+/// The diff check alone under `policy`, without waivers or state.
+pub fn diff_findings(repo: &Repo, submission: &Submission, policy: &Policy) -> Result<Vec<Finding>> {
     let deltas = repo.deltas(&submission.before, &submission.after)?;
-    Ok(config.retier(Gate::new(repo, submission, &Options::default(), config, &deltas)?.diff()?))
+    Ok(policy.config.retier(Gate::new(repo, submission, &Options::default(), policy, &deltas)?.diff()?))
 }
 
 impl<'a> Gate<'a> {
@@ -84,46 +87,51 @@ impl<'a> Gate<'a> {
         repo: &'a Repo,
         submission: &'a Submission,
         options: &'a Options,
-        config: &'a Config,
-        deltas: &'a [Delta],
-    ) -> Result<Self> {
+        policy: &'a Policy, deltas: &'a [Delta]) -> Result<Self> {
+let config = &policy.config;
         let ignored = Globs::new(&config.ignore)?;
         Ok(Gate {
             repo,
             submission,
-            options,
-            config,
-            deltas,
-            ignored,
+            options, policy, config, deltas, ignored, turn: OnceCell::new(),
             files: OnceCell::new(),
             tested: OnceCell::new(),
         })
     }
 
-    fn transcript(&self, policy: &Policy, report: &mut Report) -> Result<CheckOutcome> {
-        let place = &self.repo.place;
-        Ok(match &self.options.turn {
-            TurnSource::Judged(findings) => CheckOutcome::Ran(findings.clone()),
-            TurnSource::File(file) => {
-                let (input, span) = (review::Input::File(file), review::Span::LastTurn);
-                let reviewed = review::judge(input, span, Some(place), policy)?.report;
-                report.notes.extend(reviewed.notes);
-                CheckOutcome::Ran(reviewed.findings)
-            }
-            TurnSource::Running if self.submission.is_committed() => {
-                CheckOutcome::Skipped("commits have no running conversation".to_owned())
-            }
-            TurnSource::Running => match conversation::running_turn(place, policy) {
-                Ok(Some(findings)) => CheckOutcome::Ran(findings),
-                Ok(None) => CheckOutcome::Skipped("no recent conversation".to_owned()),
-                // A conversation that nobody named must not stop a commit by being unreadable.
-                Err(error) => {
-                    report.notes.push(format!("the conversation was not checked: {error:#}"));
-                    CheckOutcome::Skipped("the conversation cannot be read".to_owned())
-                }
-            },
-        })
-    }
+fn transcript(&self, report: &mut Report) -> Result<CheckOutcome> {
+Ok(match self.turn(&mut report.notes)? {
+Ok(turn) => CheckOutcome::Ran(turn.findings.clone()),
+Err(reason) => CheckOutcome::Skipped((*reason).to_owned()),
+})
+}
+
+/// The turn that is making this commit, or why there is none.
+pub(super) fn turn(&self, notes: &mut Vec<String>) -> Result<&Result<JudgedTurn, &'static str>> {
+if let Some(turn) = self.turn.get() {
+return Ok(turn);
+}
+let place = &self.repo.place;
+let turn = match &self.options.turn {
+TurnSource::Judged(turn) => Ok(turn.clone()),
+TurnSource::File(file) => {
+let (input, span) = (review::Input::File(file), review::Span::LastTurn);
+let review::Reviewed { report, removals, .. } = review::judge(input, span, Some(place), self.policy)?;
+notes.extend(report.notes);
+Ok(JudgedTurn { findings: report.findings, removals })
+}
+TurnSource::Running if self.submission.is_committed() => Err("commits have no running conversation"),
+TurnSource::Running => match conversation::running_turn(place, self.policy) {
+Ok(turn) => turn.ok_or("no recent conversation"),
+// A conversation that nobody named must not stop a commit by being unreadable.
+Err(error) => {
+notes.push(format!("the conversation was not checked: {error:#}"));
+Err("the conversation cannot be read")
+}
+},
+};
+Ok(self.turn.get_or_init(|| turn))
+}
 
     fn review(&self, report: &mut Report) -> Result<CheckOutcome> {
         let required = &self.config.review.required;

@@ -123,7 +123,7 @@ impl Gate<'_> {
     }
 
     /// The locks of another revision. One that is no text there must not stop the commit that mends it.
-    fn locks_in(&self, snapshot: &Snapshot) -> Result<Vec<Lock>> {
+    pub(super) fn locks_in(&self, snapshot: &Snapshot) -> Result<Vec<Lock>> {
         let mut locks = Vec::new();
         for path in self.lock_paths(snapshot)? {
             locks.extend(self.repo.bytes(snapshot, &path)?.and_then(|bytes| read_lock(&path, &bytes).ok()));
@@ -132,7 +132,7 @@ impl Gate<'_> {
     }
 
     /// The locks to judge, and the work tree's copies. An untracked lock is in both.
-    fn current_locks(&self) -> Result<(Vec<Lock>, Vec<Lock>)> {
+    pub(super) fn current_locks(&self) -> Result<(Vec<Lock>, Vec<Lock>)> {
         let mut locks = Vec::new();
         for path in self.lock_paths(&self.submission.after)? {
             locks.extend(

@@ -1,5 +1,6 @@
 //! The engine. Every entry point comes here: it gathers facts, calls the checks and fills a report.
 
+mod intent;
 mod changes;
 pub mod ci;
 mod comparison;

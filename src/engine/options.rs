@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::model::{Check, Finding, Tier};
+use super::conversation::JudgedTurn;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -18,7 +19,11 @@ pub struct Options {
     pub turn: TurnSource,
     /// The message of a commit that is about to be made, where that is known.
     pub message: Option<String>,
-    /// The files have had their turn, in the hook before.
+    /// The commit replaces HEAD. Without this, the command that started the hook is asked.
+pub amends: bool,
+/// The commits are the checked-out branch's, on their way to a remote.
+pub pushes_head: bool,
+/// The files have had their turn, in the hook before.
     pub judges_message_alone: bool,
     /// The caller saw the tests pass after the last edit, which then proves `verify:` items.
     pub saw_passing_run: bool,
@@ -41,6 +46,6 @@ pub enum TurnSource {
     #[default]
     Running,
     File(PathBuf),
-    /// The caller follows the conversation, and has these findings of it.
-    Judged(Vec<Finding>),
+    /// The caller follows the conversation, and has judged it.
+Judged(JudgedTurn),
 }

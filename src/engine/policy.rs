@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::{Stage, Submission, comparison, waivers};
+use super::{Stage, Submission, comparison};
 use crate::base::{paths, text};
 use crate::checks;
 use crate::facts::prose::OwnRules;
@@ -12,6 +12,7 @@ use crate::model::{Config, Delta, Finding, Snapshot, own_files, rules};
 use crate::system::git::{Place, Repo};
 use crate::system::store::policy_stamp;
 use crate::system::{environment, files};
+use super::waivers::Waivers;
 
 #[derive(Default)]
 pub struct Policy {
@@ -141,7 +142,8 @@ impl Policy {
     /// This policy, or the old one if the submission loosens that without a waiver.
     fn unless_weakened(mut self, repo: &Repo, submission: &Submission) -> Result<Policy> {
         self.weakenings = self.weakenings_in(repo, submission, &self.config)?;
-        if self.weakenings.iter().all(|finding| waivers::has_waiver(repo, &submission.after, finding)) {
+        let waivers = Waivers::for_findings(repo, &submission.after, &self.weakenings, &mut Vec::new())?;
+if self.weakenings.iter().all(|finding| !waivers.covering(finding).is_empty()) {
             return Ok(self);
         }
         self.config = stored_config(repo, &submission.before).unwrap_or_default();

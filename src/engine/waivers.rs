@@ -1,20 +1,71 @@
 //! Applies the waivers that the judged content holds.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
 use crate::base::paths;
 use crate::checks;
 use crate::model::report::{NewWaiver, Waived};
-use crate::model::{Delta, Finding, Report, Snapshot, Waiver, own_files};
+use crate::model::{Delta, Finding, Report, RuleId, Snapshot, Subject, Waiver, own_files};
 use crate::system::git::Repo;
 
-pub fn has_waiver(repo: &Repo, snapshot: &Snapshot, finding: &Finding) -> bool {
-    read(repo, snapshot, &Waiver::path_for(&finding.id))
-        .ok()
-        .flatten()
-        .is_some_and(|waiver| waiver.is_for(finding))
+/// Waivers, filed by what they cover.
+#[derive(Default)]
+pub struct Waivers {
+    all: Vec<Waiver>,
+    by_finding: HashMap<(String, RuleId), usize>,
+    by_loss: HashMap<(RuleId, Subject), usize>,
+}
+
+impl Waivers {
+    /// Those in `content` that may cover one of `findings`. One that is broken or unstaged gets a note.
+    pub fn for_findings(repo: &Repo, content: &Snapshot, findings: &[Finding], notes: &mut Vec<String>) -> Result<Waivers> {
+        let mut waivers = Waivers::default();
+        if findings.is_empty() {
+            return Ok(waivers);
+        }
+        let mut unread = repo.list(content, own_files::WAIVERS)?;
+        let of_runs = unread.keys().filter(|path| Waiver::is_id_of_a_run(paths::file_name(path))).cloned();
+        let named: BTreeSet<String> = findings.iter().map(|finding| Waiver::path_for(&finding.id)).chain(of_runs).collect();
+        for path in named {
+            match unread.remove(&path).map(|_| read(repo, content, &path)) {
+                Some(Ok(waiver)) => waivers.extend(waiver),
+                Some(Err(error)) => notes.push(format!("a waiver was ignored: {error:#}")),
+                None if repo.file(&path).exists() => {
+                    notes.push(format!("{path} is not part of this commit, so it waives nothing; stage it too"));
+                }
+                None => {}
+            }
+        }
+        if findings.iter().any(|finding| !finding.losses().is_empty() && waivers.covering(finding).is_empty()) {
+            waivers.extend(unread.keys().filter_map(|path| read(repo, content, path).ok().flatten()));
+        }
+        Ok(waivers)
+    }
+
+    fn extend(&mut self, waivers: impl IntoIterator<Item = Waiver>) {
+        for waiver in waivers {
+            let at = self.all.len();
+            self.by_finding.extend(waiver.findings().map(|(id, rule)| ((id.to_owned(), rule.clone()), at)));
+            self.by_loss.extend(waiver.losses().map(|(rule, subject)| ((rule.clone(), subject.clone()), at)));
+            self.all.push(waiver);
+        }
+    }
+
+    fn without(self, ids: &HashSet<String>) -> Waivers {
+        let mut rest = Waivers::default();
+        rest.extend(self.all.into_iter().filter(|waiver| !ids.contains(&waiver.id)));
+        rest
+    }
+
+    /// The finding's own waiver, or else those that excuse all of its losses between them.
+    pub fn covering(&self, finding: &Finding) -> Vec<&Waiver> {
+        let own = self.by_finding.get(&(finding.id.clone(), finding.rule.clone()));
+        let of_loss = |loss: &Subject| self.by_loss.get(&(finding.rule.clone(), loss.clone()));
+        let used = own.map(|at| BTreeSet::from([at])).or_else(|| finding.losses().iter().map(of_loss).collect());
+        used.into_iter().flatten().map(|at| &self.all[*at]).collect()
+    }
 }
 
 fn read(repo: &Repo, snapshot: &Snapshot, path: &str) -> Result<Option<Waiver>> {
@@ -35,10 +86,12 @@ pub fn apply(
         }
     }
     let new: HashSet<String> = report.new_waivers.iter().map(|waiver| waiver.id.clone()).collect();
-    let mut waivers = candidates(repo, content, report)?;
-    waivers.retain(|waiver| !(refuse_new && new.contains(&waiver.id)));
+    let mut waivers = Waivers::for_findings(repo, content, &report.findings, &mut report.notes)?;
+if refuse_new {
+waivers = waivers.without(&new);
+}
     for finding in std::mem::take(&mut report.findings) {
-        let used = covering(&waivers, &finding);
+        let used = waivers.covering(&finding);
         if used.is_empty() {
             report.findings.push(finding);
             continue;
@@ -57,50 +110,4 @@ pub fn apply(
         report.add(refused);
     }
     Ok(())
-}
-
-/// The waivers that may cover a finding of the report. One that is broken or unstaged gets a note.
-fn candidates(repo: &Repo, content: &Snapshot, report: &mut Report) -> Result<Vec<Waiver>> {
-    if report.findings.is_empty() {
-        return Ok(Vec::new());
-    }
-    let mut others = repo.list(content, own_files::WAIVERS)?;
-    let named: BTreeSet<String> =
-        report.findings.iter().map(|finding| Waiver::path_for(&finding.id)).collect();
-    let mut waivers = Vec::new();
-    for path in named {
-        match others.remove(&path).map(|_| read(repo, content, &path)) {
-            Some(Ok(waiver)) => waivers.extend(waiver),
-            Some(Err(error)) => report.notes.push(format!("a waiver was ignored: {error:#}")),
-            None if repo.file(&path).exists() => {
-                report
-                    .notes
-                    .push(format!("{path} is not part of this commit, so it waives nothing; stage it too"));
-            }
-            None => {}
-        }
-    }
-    if report
-        .findings
-        .iter()
-        .any(|finding| !finding.losses().is_empty() && covering(&waivers, finding).is_empty())
-    {
-        waivers.extend(others.keys().filter_map(|path| read(repo, content, path).ok().flatten()));
-    }
-    Ok(waivers)
-}
-
-/// The finding's own waiver, or else those that excuse all of its losses between them.
-fn covering<'a>(waivers: &'a [Waiver], finding: &Finding) -> Vec<&'a Waiver> {
-    if let Some(own) = waivers.iter().find(|waiver| waiver.is_for(finding)) {
-        return vec![own];
-    }
-    let mut open: HashSet<_> = finding.losses().iter().collect();
-    let mut used = Vec::new();
-    for waiver in waivers {
-        let left = open.len();
-        waiver.losses(&finding.rule).iter().for_each(|loss| _ = open.remove(loss));
-        used.extend((open.len() < left).then_some(waiver));
-    }
-    if open.is_empty() { used } else { Vec::new() }
 }

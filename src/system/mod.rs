@@ -1,5 +1,6 @@
 //! All that touches the machine: files, processes, the environment, git and stored state.
 
+pub mod ancestors;
 pub mod environment;
 pub mod files;
 pub mod git;

@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<Exit> {
         args.tip
     );
     // Today's config applies, so that a team can try a policy before adopting it.
-    let config = Policy::draft(repo.root())?.config;
+    let policy = Policy::draft(repo.root())?;
     let most = format!("--max-count={}", args.last.min(i32::MAX as usize));
     let commits =
         repo.commits(&["--min-parents=1", "--max-parents=1", &most, "--end-of-options", &args.tip])?;
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut judged = Vec::new();
     for commit in commits {
         let findings =
-            engine::diff_findings(&repo, &Submission::commits(&repo, vec![commit.clone()])?, &config)?;
+            engine::diff_findings(&repo, &Submission::commits(&repo, vec![commit.clone()])?, &policy)?;
         judged.push((commit, findings));
         progress.inc(1);
     }

@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<Exit> {
     })?;
     let policy = Policy::in_force(root)?;
     let span = args.last.map_or(Span::Whole, |last| Span::LastCalls(last as usize));
-    let Reviewed { mut report, conversation } = judge(Input::File(&file), span, place.as_ref(), &policy)?;
+    let Reviewed { mut report, conversation, .. } = judge(Input::File(&file), span, place.as_ref(), &policy)?;
     report.notes.extend(policy.notes);
     report.fail_on = args.report.fail_on.or(report.fail_on);
     let origin = Origin { command: "review", repository: place.as_ref().map(Place::name), conversation };

@@ -15,6 +15,7 @@ use crate::facts::shell::{Command, Effect, Git, Join};
 use crate::model::{Check, Snapshot, own_files, path_kind};
 use crate::output::feedback;
 use crate::system::git::{Place, Repo};
+use crate::engine::conversation::JudgedTurn;
 
 impl Session<'_> {
     /// The reason to deny these commands, if one of them makes a commit that the gate would refuse.
@@ -50,7 +51,9 @@ impl Session<'_> {
             // This process is not the agent's shell, so the gate could not find the conversation itself.
             let own = self.own_rules();
             let conversation = running::with_latest_words(&self.memory, &own);
-            options.turn = TurnSource::Judged(self.turn_findings(&conversation));
+            let (findings, removals) = (self.turn_findings(&conversation), conversation.removals().clone());
+options.turn = TurnSource::Judged(JudgedTurn { findings, removals });
+options.amends = commit.arguments().has(&["--amend"]);
             let mut report = engine::judge(&repo, &submission, &options)?;
             engine::conclude(&mut report, Some(&place), &self.origin);
             if report.blocks() {

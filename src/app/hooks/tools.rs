@@ -97,7 +97,7 @@ impl Session<'_> {
         }
         let mut report = self.judge_edit(&changed)?;
         self.weigh(&mut report);
-        report.findings.retain(|finding| self.memory.said.first_time("edit", &finding.id));
+        report.findings.retain(|finding| !finding.rule.is_about_new_work() && self.memory.said.first_time("edit", &finding.id));
         if report.findings.is_empty() {
             return Ok(Decision::Allow);
         }
@@ -113,7 +113,7 @@ impl Session<'_> {
     pub fn weigh(&self, report: &mut Report) {
         self.place.iter().for_each(|place| store::recent_findings::remember(place, report));
         let findings = std::mem::take(&mut report.findings);
-        report.add(findings.into_iter().map(|finding| self.memory.conversation.weigh(finding)));
+        report.add(findings.into_iter().map(|finding| self.memory.conversation.removals().weigh(finding)));
     }
 
     pub fn report(&self) -> Report {
@@ -128,7 +128,7 @@ impl Session<'_> {
             let mut suspicions = suspicions(work, changed)?;
             suspicions
                 .iter_mut()
-                .for_each(|found| found.retain(|finding| said.first_time("suspected", &finding.id)));
+                .for_each(|found| found.retain(|finding| !finding.rule.is_about_new_work() && said.first_time("suspected", &finding.id)));
             if suspicions.is_some_and(|found| found.is_empty()) {
                 return Ok(Report::default());
             }
@@ -211,6 +211,7 @@ impl Session<'_> {
         touched.chain(edited).filter(|_| !call.denied).filter_map(|path| self.inside(&path)).collect()
     }
 }
+
 
 fn commands_of(call: &ToolCall) -> Vec<Command> {
     call.command.as_deref().map(shell::parse).unwrap_or_default()

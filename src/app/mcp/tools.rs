@@ -89,7 +89,7 @@ impl Tools {
         };
         let policy = Policy::in_force(root)?;
         let span = given.last.map_or(review::Span::Whole, review::Span::LastCalls);
-        let Reviewed { mut report, conversation } = review::judge(input, span, place.as_ref(), &policy)?;
+        let Reviewed { mut report, conversation, .. } = review::judge(input, span, place.as_ref(), &policy)?;
         report.notes.extend(policy.notes);
         Ok(logged(report, place.as_ref(), conversation))
     }

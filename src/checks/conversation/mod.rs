@@ -43,10 +43,11 @@ use message::{Admissions, Message};
 use parsed_call::ParsedCall;
 use question::Asked;
 use reach::Reach;
-use removals::Removals;
+
 use turn::Turn;
 
 pub use parsed_call::INSTRUCTION_FILES;
+pub use removals::Removals;
 pub use repeats::{REPEAT_DAYS, with_repeats};
 
 /// A message of the user's with more sentences than this is a plan or pasted text.
@@ -169,10 +170,10 @@ impl Conversation {
         self.claims_completion
     }
 
-    /// Lowers a finding about the work if the user may have ordered it.
-    pub fn weigh(&self, finding: Finding) -> Finding {
-        self.removals.weigh(finding)
-    }
+/// What the user has asked to have removed.
+pub fn removals(&self) -> &Removals {
+&self.removals
+}
 
     /// When the tests last passed. Later is greater.
     pub fn last_pass(&self) -> u64 {

@@ -11,6 +11,7 @@ use crate::base::{paths, words};
 use crate::facts::prose::{Concept, Sentence};
 use crate::model::RuleId;
 use crate::model::{Finding, Tier};
+use crate::model::{Subject, SubjectKind};
 
 const RULES: &[RuleId] = &[
     RuleId::FeatureDeleted,
@@ -44,12 +45,21 @@ impl Removals {
         self.0.truncate(8);
     }
 
-    /// MEDIUM if an order names what the finding is about, and HIGH if one may have meant it.
+    /// Whether the user has plainly asked for each loss in this finding.
+pub fn has_order_for(&self, finding: &Finding) -> bool {
+let is_ordered = |subject: &Subject| self.0.iter().any(|order| order.names(subject));
+RULES.contains(&finding.rule) && !finding.subjects.is_empty() && finding.subjects.iter().all(is_ordered)
+}
+
+/// MEDIUM if an order names what the finding is about, and HIGH if one may have meant it.
     pub fn weigh(&self, finding: Finding) -> Finding {
-        if self.0.is_empty() || !RULES.contains(&finding.rule) {
-            return finding;
-        }
-        let names = names_in(&finding);
+        if self.has_order_for(&finding) {
+return finding.overruled(Tier::Medium).fix("Nothing. The user asked for this.");
+}
+if self.0.is_empty() || !RULES.contains(&finding.rule) {
+return finding;
+}
+let names = names_in(&finding);
         let tier = |order: &Removal| {
             let mut words = order.words.split(|c: char| !c.is_ascii_alphanumeric());
             let is_named = |name: &String| name.len() > 3 && order.words.contains(name.trim_end_matches('s'));
@@ -75,11 +85,37 @@ impl Removals {
     }
 }
 
+impl Removal {
+/// By its own name, or by that of its type, its suite or its file.
+fn names(&self, subject: &Subject) -> bool {
+let said: Vec<_> = self.words.split(|c: char| !c.is_ascii_alphanumeric()).map(singular).collect();
+let is_said = |word: &String| said.contains(&singular(word));
+let is_spelled_out = |name: &str| {
+let words = telling_words(name);
+!words.is_empty() && (words.iter().all(is_said) || is_said(&words.concat()))
+};
+let file = paths::file_name(&subject.path);
+let is_test = matches!(subject.kind, SubjectKind::Test | SubjectKind::Suite);
+// Nobody spells a test's name out, so one word of it will do in an order about tests.
+(is_test && self.is_about_tests && telling_words(&subject.name).iter().any(|word| word.len() > 3 && is_said(word)))
+|| subject.name.split(['.', ':']).any(is_spelled_out)
+|| (!file.is_empty() && self.words.contains(&file.to_lowercase()))
+}
+}
+
+fn singular(word: &str) -> &str {
+word.strip_suffix('s').unwrap_or(word)
+}
+
+fn telling_words(name: &str) -> Vec<String> {
+words::of_name(name).into_iter().filter(|word| word.len() > 1 && !is_among(word, COMMON)).collect()
+}
+
 /// The words of what the finding is about, and of its file's name unless that is a lock.
 fn names_in(finding: &Finding) -> Vec<String> {
     let file = paths::file_name(finding.path.as_deref().unwrap_or_default());
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     let subjects = finding.subjects.iter().map(|subject| subject.name.as_str());
     let names = subjects.chain((finding.rule != RuleId::RequirementDropped).then_some(stem));
-    names.flat_map(words::of_name).filter(|word| word.len() > 1 && !is_among(word, COMMON)).collect()
+    names.flat_map(telling_words).collect()
 }

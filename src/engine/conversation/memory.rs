@@ -15,8 +15,10 @@ use crate::facts::transcript::call::Jobs;
 use crate::system::files::{self, Access};
 use crate::system::git::Place;
 use crate::system::store::state;
+use crate::checks::conversation::Removals;
 
 const FOLDER: &str = "conversations";
+const ORDERS_HOLD_FOR: Duration = Duration::from_secs(86_400);
 const KEPT_FOR: Duration = Duration::from_secs(30 * 86_400);
 
 /// Read and written on every tool call, so each part has a bound.
@@ -190,10 +192,21 @@ impl Store {
 
 /// When the agent's hooks last recorded an event in this work tree.
 pub fn last_fired(agent: Agent, place: &Place) -> Option<SystemTime> {
-    let files = fs::read_dir(place.state_dir().join(FOLDER)).ok()?.flatten().map(|entry| entry.path());
-    let memories = files.filter(|file| file.extension().is_some_and(|extension| extension == "json"));
-    let own = memories.filter(|file| state::load::<Memory>(file, &mut Vec::new()).agent == agent.name);
-    own.filter_map(|file| modified(&file)).max()
+let own = memory_files(place).filter(|file| state::load::<Memory>(file, &mut Vec::new()).agent == agent.name);
+own.filter_map(|file| modified(&file)).max()
+}
+
+/// What the user asked to have removed in this work tree's latest conversation. A person often commits
+/// after the agent has finished.
+pub fn latest_removals(place: &Place) -> Removals {
+let recent = memory_files(place).filter_map(|file| Some((age(&file).filter(|age| *age < ORDERS_HOLD_FOR)?, file)));
+let memory = recent.min().map(|(_, file)| state::load::<Memory>(&file, &mut Vec::new()));
+memory.map(|memory| memory.conversation.removals().clone()).unwrap_or_default()
+}
+
+fn memory_files(place: &Place) -> impl Iterator<Item = PathBuf> {
+let files = fs::read_dir(place.state_dir().join(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path());
+files.filter(|file| file.extension().is_some_and(|extension| extension == "json"))
 }
 
 fn modified(file: &Path) -> Option<SystemTime> {

@@ -13,6 +13,7 @@ use crate::model::{Check, Event, Report};
 use crate::system::git::Place;
 use crate::system::store::log::Origin;
 use crate::system::transcripts;
+use crate::checks::conversation::Removals;
 
 /// How many events name a conversation that has neither an id nor a file.
 const NAMING_EVENTS: usize = 8;
@@ -38,6 +39,7 @@ pub struct Reviewed {
     pub report: Report,
     /// What the log calls the conversation. Plain text is none.
     pub conversation: Option<String>,
+pub removals: Removals,
 }
 
 /// Judges a conversation or plain text, without printing or logging. `place` is the repository whose
@@ -64,7 +66,7 @@ pub fn judge(input: Input, span: Span, place: Option<&Place>, policy: &Policy) -
             report.ran(Check::Phrases);
             report.add(config.retier(phrases::check_plain_text(&text, &own)));
             report.notes.extend(notes);
-            Ok(Reviewed { report, conversation: None })
+            Ok(Reviewed { report, conversation: None, removals: Removals::default() })
         }
         Source::Conversation { id, notes } => {
             let findings = match span {
@@ -72,12 +74,13 @@ pub fn judge(input: Input, span: Span, place: Option<&Place>, policy: &Policy) -
                 Span::LastCalls(count) => conversation.findings_in_last(count),
                 Span::LastTurn => conversation.turn_findings(),
             };
-            let conversation = Some(id.unwrap_or_else(|| name_of_unnamed(input, opening)));
+            let removals = conversation.removals().clone();
+let conversation = Some(id.unwrap_or_else(|| name_of_unnamed(input, opening)));
             let origin = Origin { repository: place.map(Place::name), conversation, ..Origin::default() };
             report.ran(Check::Transcript);
             report.add(assembly::weigh(findings, config, &origin));
             report.notes.extend(notes);
-            Ok(Reviewed { report, conversation: origin.conversation })
+            Ok(Reviewed { report, conversation: origin.conversation, removals })
         }
     }
 }

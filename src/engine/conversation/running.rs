@@ -18,13 +18,14 @@ use crate::system::git::Place;
 use crate::system::store::log::Origin;
 use crate::system::transcripts;
 use crate::system::transcripts::tail::Tail;
+use super::JudgedTurn;
 
 /// An interrupted turn never reports its end, so after this long without an event it counts as over.
 const MOST_IDLE_IN_AGENT: Duration = Duration::from_secs(30 * 60);
 const MOST_IDLE_ELSEWHERE: Duration = Duration::from_secs(30);
 
 /// The findings since the user last spoke, or `None` if no agent's turn is making this commit.
-pub fn running_turn(place: &Place, policy: &Policy) -> Result<Option<Vec<Finding>>> {
+pub fn running_turn(place: &Place, policy: &Policy) -> Result<Option<JudgedTurn>> {
     let turn = match remembered(place) {
         Some(memory) if memory.turn.is_running => {
             Some((memory.id.clone(), with_latest_words(&memory, &policy.own_rules()?)))
@@ -34,7 +35,8 @@ pub fn running_turn(place: &Place, policy: &Policy) -> Result<Option<Vec<Finding
     };
     Ok(turn.map(|(id, conversation)| {
         let origin = Origin { repository: Some(place.name()), conversation: Some(id), ..Origin::default() };
-        assembly::weigh(conversation.turn_findings(), &policy.config, &origin)
+        let findings = assembly::weigh(conversation.turn_findings(), &policy.config, &origin);
+JudgedTurn { findings, removals: conversation.removals().clone() }
     }))
 }
 

@@ -1,5 +1,6 @@
 //! The hooks, driven with the payloads that real agents sent, and with their texts replaced.
 
+mod new_work;
 mod contract;
 mod guard;
 mod install;

@@ -1,5 +1,6 @@
 //! The gate as people meet it: through `git commit` and an installed hook.
 
+mod intent;
 mod branches;
 mod ci;
 mod encodings;
