@@ -1,12 +1,11 @@
 //! The entry point for libFuzzer, built only by `fuzz/run`.
 
+use std::slice;
 use std::sync::LazyLock;
-use std::{env, slice};
 
 use crate::app::critic::product::WorkProduct;
 use crate::app::critic::tools::ToolRequest;
 use crate::base::decode;
-use crate::base::text;
 use crate::checks::automation;
 use crate::checks::conversation::Conversation;
 use crate::facts::evidence::Evidence;
@@ -14,8 +13,9 @@ use crate::facts::prose::OwnRules;
 use crate::facts::shell::{Script, Strictness};
 use crate::facts::{agents, lock, runners};
 use crate::model::{Change, Content, FileChange, Tree, own_files};
+use crate::system::environment;
 
-static TARGET: LazyLock<String> = LazyLock::new(|| env::var("FUZZ_TARGET").unwrap_or_default());
+static TARGET: LazyLock<String> = LazyLock::new(|| environment::variable("FUZZ_TARGET").unwrap_or_default());
 
 /// A panic cannot leave this function, so it aborts, and libFuzzer saves the input.
 #[unsafe(export_name = "LLVMFuzzerTestOneInput")]

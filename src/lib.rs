@@ -5,6 +5,7 @@
 
 // Printing goes through `output`, which survives a closed pipe.
 #![warn(clippy::print_stdout, clippy::print_stderr, clippy::dbg_macro)]
+#![warn(clippy::disallowed_methods)]
 
 mod base;
 
