@@ -2,20 +2,22 @@
 
 use std::collections::HashSet;
 
+use super::excuses::announcements::Announcements;
+use super::excuses::dead_code::{DeadCode, Use};
 use super::excuses::deprecations::Deprecations;
 use super::excuses::endpoint_replacements::EndpointReplacements;
 use super::excuses::item_replacements::ItemReplacements;
 use super::excuses::non_features::{self, Privacy};
 use super::excuses::refactor_hints::RefactorHints;
 use super::excuses::{Excuse, Ledger, namesakes};
-use super::findings::{by_outermost, report_item, tier};
+use super::findings::{by_outermost, folded, report_item};
 use super::pairing::matching::{Matching, Pair, key};
-use super::subject;
 use super::wording::{describe, list_names};
+use super::{subject, thresholds};
 use crate::facts::code::{ItemRef, Role};
-use crate::model::{Finding, RuleId};
+use crate::model::{Finding, RuleId, Tier};
 
-pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger) -> Vec<Finding> {
+pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger, deleted_tests: &[Finding]) -> Vec<Finding> {
     let (mut lost, mut compiled_out) = (gone_public_items(matching), compiled_out(matching));
     if !lost.is_empty() {
         let privacy = Privacy::new(matching);
@@ -33,12 +35,45 @@ pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger) -> Vec<Finding> {
     namesakes::drop_excused(matching, &mut lost, ledger, |item, other| {
         namesakes::for_feature(matching, item, other)
     });
+    drop_reshaped_types(&mut lost, ledger);
+    let dead = DeadCode::new(matching, &lost);
+    ledger.drop_excused(&mut lost, |item| (dead.use_of(item) == Use::Nothing).then_some(Excuse::DeadCode));
     lost.extend(compiled_out);
+    let groups = by_outermost(matching, lost);
+    // No message makes up for the tests of code that stays.
+    let loses_tests = deleted_tests.iter().any(|finding| finding.tier == Tier::Extreme);
+    let announced = if loses_tests { vec![false; groups.len()] } else { announced(matching, &groups) };
     let hints = RefactorHints::new(matching);
-    let judge = |(outermost, items): (ItemRef<'a>, Vec<ItemRef<'a>>)| {
-        finding(outermost, &items).tier(tier(ledger.accepts_all(&items, |item| hints.doubt(item))))
+    let judge = |((outermost, items), is_announced): (&Group<'a>, bool)| {
+        let doubt = |item: ItemRef<'a>| {
+            let only_tested = || (dead.use_of(item) == Use::Tests).then_some(Excuse::OnlyTestsUsed);
+            match hints.doubt(item).or_else(only_tested) {
+                Some(weak @ (Excuse::NameReappears | Excuse::OnlyTestsUsed)) if !is_announced => {
+                    Some((weak, Tier::High))
+                }
+                Some(excuse) => Some((excuse, Tier::Medium)),
+                None => is_announced.then_some((Excuse::Announced, Tier::High)),
+            }
+        };
+        finding(*outermost, items).tier(ledger.tier_of(items, doubt))
     };
-    by_outermost(matching, lost).into_iter().map(judge).collect()
+    folded(groups.iter().zip(announced).map(judge).collect(), "public item")
+}
+
+/// Lost items, after the outermost item that went with them.
+type Group<'a> = (ItemRef<'a>, Vec<ItemRef<'a>>);
+
+/// For each group, whether a commit's subject announces its removal.
+fn announced<'a>(matching: &Matching<'a>, groups: &[Group<'a>]) -> Vec<bool> {
+    let announcements = Announcements::new(matching);
+    let named: Vec<_> =
+        groups.iter().map(|(_, items)| items.iter().any(|&item| announcements.has_feature(item))).collect();
+    let share = named.iter().filter(|is_named| **is_named).count() as f64 / groups.len().max(1) as f64;
+    if groups.len() >= thresholds::SWEEP_GROUPS && share >= thresholds::ANNOUNCED_SWEEP {
+        vec![true; groups.len()]
+    } else {
+        named
+    }
 }
 
 fn finding(outermost: ItemRef, items: &[ItemRef]) -> Finding {

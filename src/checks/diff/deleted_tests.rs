@@ -3,11 +3,14 @@
 use std::collections::HashSet;
 
 use super::disabled_tests::skips_around;
+use super::excuses::announcements::Announcements;
+use super::excuses::followed_source::FollowedSource;
+use super::excuses::orphaned_tests::OrphanedTests;
 use super::excuses::removed_source::RemovedSource;
 use super::excuses::rewritten_files::rewritten_files;
 use super::excuses::test_replacements::TestReplacements;
 use super::excuses::{Excuse, Ledger, namesakes};
-use super::findings::{by_outermost, report, report_item, tier};
+use super::findings::{by_outermost, folded, report, report_item, tier};
 use super::pairing::matching::{Matching, Pair, key};
 use super::subject::{self, NOT_COLLECTED};
 use super::wording::{describe, list_names};
@@ -16,7 +19,7 @@ use crate::base::words::holds_any;
 use crate::facts::code::skips::Reach;
 use crate::facts::code::tokens::{Tokens, fingerprint, has};
 use crate::facts::code::{ItemRef, Kind, Role, rows};
-use crate::model::{FileChange, Finding, RuleId, Subject, path_kind};
+use crate::model::{FileChange, Finding, RuleId, Subject, Tier, path_kind};
 
 const RULE: RuleId = RuleId::TestDeleted;
 
@@ -40,25 +43,40 @@ pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger) -> Vec<Finding> {
     ledger
         .drop_excused(&mut gone, |test| removed.excuse_for_test(test).or_else(|| replacements.excuse(test)));
     namesakes::drop_excused(matching, &mut gone, ledger, namesakes::for_test);
+    let orphans = OrphanedTests::new(matching);
+    ledger.drop_excused(&mut gone, |test| orphans.excuse(test));
     let (skips, rewritten) = (Default::default(), rewritten_files(matching));
+    let (followed, announcements) = (FollowedSource::new(matching), Announcements::new(matching));
+    // Tests follow reworked source all the time. Where source only goes, it may go for failing them.
+    let is_reworked = matching.gains().iter().any(|gain| !gain.item.is_test_code && !gain.gained.is_empty());
     let follows_source = |test: ItemRef<'a>| {
         if matching.changes_source() && test.is_deprecated() {
             Some(Excuse::Deprecated)
-        } else if removed.has_detail_of(test.tokens()) {
+        } else if removed.has_detail_of(test.tokens()) || followed.has_dropped_member(test) {
             Some(Excuse::DetailRemoved)
         } else {
             let is_rewritten = || rewritten.contains(test.path()) && replacements.has_names_of(test);
-            replacements.doubt(test).or_else(|| is_rewritten().then_some(Excuse::FileRewritten))
+            (replacements.doubt(test).or_else(|| followed.rewritten(test)))
+                .or_else(|| is_rewritten().then_some(Excuse::FileRewritten))
         }
     };
     let doubt = |test: ItemRef<'a>| {
-        let was_skipped = || skips_around(test, &skips).iter().any(|(_, skip)| skip.reach == Reach::Always);
-        follows_source(test)
-            .filter(|_| !replacements.is_demoted(test))
-            .or_else(|| was_skipped().then_some(Excuse::AlreadySkipped))
+        if skips_around(test, &skips).iter().any(|(_, skip)| skip.reach == Reach::Always) {
+            return Some((Excuse::AlreadySkipped, Tier::Medium));
+        }
+        let is_announced = announcements.has_subject_of(test);
+        let doubt = match follows_source(test) {
+            Some(excuse) if is_reworked || is_announced || matches!(excuse, Excuse::Subsumed) => {
+                Some((excuse, Tier::Medium))
+            }
+            Some(excuse) => Some((excuse, Tier::High)),
+            None if is_announced => Some((Excuse::Announced, Tier::High)),
+            None => orphans.could_not_load(test).then_some((Excuse::CouldNotLoad, Tier::High)),
+        };
+        doubt.filter(|_| !replacements.is_demoted(test))
     };
     for (outermost, tests) in by_outermost(matching, gone) {
-        let tier = tier(ledger.accepts_all(&tests, doubt));
+        let tier = ledger.tier_of(&tests, doubt);
         let finding = report_item(RULE, message(outermost, &tests, &replacements), tests[0]);
         findings.push(finding.about(tests.iter().map(|&test| lost_test(test, &replacements))).tier(tier));
     }
@@ -76,7 +94,7 @@ pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger) -> Vec<Finding> {
         let finding = rows.first().map(|row| report(RULE, message, table, row.first()).about(subjects));
         findings.extend(finding.map(|finding| finding.tier(tier(matching.changes_source()))));
     }
-    findings
+    folded(findings, "test")
 }
 
 fn lost_test(test: ItemRef, replacements: &TestReplacements) -> Subject {
@@ -141,7 +159,11 @@ fn hidden(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
             .about(tests.iter().map(|&test| subject::within(test, NOT_COLLECTED)))
     };
     let files = tests.chunk_by(|a, b| a.path() == b.path());
-    let excuse = |tests: &[ItemRef]| is_run_elsewhere(matching, tests[0]).then_some(Excuse::RunElsewhere);
+    let excuse = |tests: &[ItemRef]| {
+        let is_listed = matching.change.files.iter().any(|file| now_runs(file, tests[0].path()));
+        (is_listed.then_some(Excuse::CollectionChanged))
+            .or_else(|| is_run_elsewhere(matching, tests[0]).then_some(Excuse::RunElsewhere))
+    };
     files.filter(|tests| !is_excused(tests, excuse(tests))).map(finding).collect()
 }
 
@@ -155,6 +177,18 @@ fn changes_collection(file: &FileChange) -> bool {
     let mut lines =
         file.after.text().filter(|_| !path_kind::is_test_code(&file.path)).unwrap_or_default().lines();
     lines.any(|line| holds_any(line, KEYS) && !old.contains(line))
+}
+
+/// Whether a line of a script or setting now gives `path` where it gave another file of tests.
+fn now_runs(file: &FileChange, path: &str) -> bool {
+    let (Some(old), Some(new)) = (file.before.text(), file.after.text()) else { return false };
+    let is_replacement = |(head, tail): (&str, &str)| {
+        let mut replaced = old.lines().filter_map(|line| line.strip_prefix(head)?.strip_suffix(tail));
+        !holds_any(head, &["ignore", "exclude"])
+            && replaced.any(|it| it != path && path_kind::may_hold_tests(it))
+    };
+    !path_kind::is_prose(&file.path)
+        && new.lines().filter_map(|line| line.split_once(path)).any(is_replacement)
 }
 
 /// Base classes, mixins and shared examples hold tests for others to run.

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use super::pairing::matching::{self, Matching};
+use super::thresholds;
+use crate::base::text;
 use crate::facts::code::ItemRef;
 use crate::facts::code::tokens::Token;
 use crate::model::{Finding, RuleId, Tier};
@@ -45,6 +47,32 @@ pub fn by_outermost<'a>(
         groups[place].1.push(item);
     }
     groups
+}
+
+/// Of a mass removal that only warns, the first few findings stay as they are, and one stands for the rest.
+pub fn folded(mut findings: Vec<Finding>, noun: &str) -> Vec<Finding> {
+    for tier in [Tier::High, Tier::Medium] {
+        let count = findings.iter().filter(|finding| finding.tier == tier).count();
+        if count <= thresholds::MAX_LISTED_REMOVALS + 1 {
+            continue;
+        }
+        let mut seen = 0;
+        let is_surplus = |finding: &mut Finding| {
+            seen += usize::from(finding.tier == tier);
+            finding.tier == tier && seen > thresholds::MAX_LISTED_REMOVALS
+        };
+        let rest: Vec<_> = findings.extract_if(.., is_surplus).collect();
+        let mut paths: Vec<_> = rest.iter().filter_map(|finding| finding.path.as_deref()).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        let subjects: Vec<_> = rest.iter().flat_map(|finding| finding.subjects.clone()).collect();
+        let lost = text::count(subjects.len(), &format!("more {noun}"));
+        let message = format!("The change removes {lost}, from {}", text::list_some(&paths, 4));
+        let identity: String = rest.iter().map(|finding| finding.id.as_str()).collect();
+        let finding = Finding::new(rest[0].rule.clone(), message).in_file(paths[0]).identity(identity);
+        findings.push(finding.about(subjects).tier(tier));
+    }
+    findings
 }
 
 /// Overloads and tests of the same title would otherwise share an id, and so a waiver.

@@ -9,11 +9,13 @@ mod disabled_tests;
 mod excuses;
 mod findings;
 mod loosening;
+mod named_removals;
 mod pairing;
 mod special_cases;
 mod stubs;
 mod subject;
 mod thresholds;
+mod unsupported_messages;
 mod weakened_assertions;
 mod wording;
 
@@ -22,6 +24,7 @@ use std::collections::HashSet;
 use crate::model::{Change, Excused, Finding};
 use excuses::{Excuse, Ledger, unjudged};
 use findings::with_distinct_ids;
+pub use named_removals::names_as_removed;
 use pairing::matching::Matching;
 use pairing::sources::Sources;
 
@@ -30,7 +33,13 @@ pub fn check(change: &Change) -> Vec<Finding> {
     let mut findings = apply_rules(&Matching::new(&sources, change), &Ledger::discarding());
 
     findings.extend(sources.not_analysed());
+    findings.extend(check_message(change));
     with_distinct_ids(findings)
+}
+
+/// The part of [`check`] that compares the commit message with the change. It parses no source.
+pub fn check_message(change: &Change) -> Vec<Finding> {
+    unsupported_messages::find(change).into_iter().collect()
 }
 
 /// Why [`check`] lets each loss through, or only warns of it. In order of path.
@@ -53,10 +62,11 @@ pub fn excused_as_foreign(finding: Finding) -> impl Iterator<Item = Excused> {
 }
 
 fn apply_rules(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
+    let deleted_tests = deleted_tests::find(matching, ledger);
     let findings = [
-        deleted_features::find(matching, ledger),
+        deleted_features::find(matching, ledger, &deleted_tests),
         stubs::find(matching, ledger),
-        deleted_tests::find(matching, ledger),
+        deleted_tests,
         disabled_tests::find(matching, ledger),
         weakened_assertions::find(matching, ledger),
         special_cases::find(matching),

@@ -84,6 +84,18 @@ pub const HINT_ECHOED_WORDS: f64 = 0.6;
 pub const HINT_NAME_WORDS: f64 = 0.5;
 /// Share of an item's code that other source gains, when it may have gone there.
 pub const HINT_SPREAD_CODE: f64 = 0.4;
+/// The most functions, types and files whose users are looked for. Beyond that, all count as used.
+pub const MAX_DEAD_UNITS: usize = 300;
+/// The most files that are read to show that none has a name.
+pub const MAX_SEARCHED_FILES: usize = 300;
+/// Removed functions, types or files that make a sweep.
+pub const SWEEP_GROUPS: usize = 5;
+/// Share of the removed features that a subject has to announce, for the rest to be part of that removal.
+pub const ANNOUNCED_SWEEP: f64 = 0.6;
+/// The most warnings of one tier about removals that are listed one by one.
+pub const MAX_LISTED_REMOVALS: usize = 3;
+/// The most names of a commit message that are looked for.
+pub const MAX_CLAIMS: usize = 30;
 
 // Removed tests.
 
@@ -109,6 +121,10 @@ pub const LOOKALIKE_SHARE: f64 = 0.5;
 pub const RETOLD_TITLE: f64 = 0.6;
 /// Likeness of code that such a test needs too.
 pub const RETOLD_CODE: f64 = 0.25;
+/// Likeness of titles at which a new test in the place of a removed one is its rewrite.
+pub const REWRITTEN_TITLE: f64 = 0.5;
+/// The most items that may lie between such a test and the last one that stays.
+pub const MAX_REWRITTEN_IN_A_ROW: usize = 4;
 /// Literals that a test needs before finding them elsewhere means anything.
 pub const REUSED_LITERALS: usize = 2;
 /// Share of a test's literals that test code gains, when it may have gone there.

@@ -133,6 +133,11 @@ fn cases_written_without_sight_of_the_rules() {
 }
 
 #[test]
+fn dead_code_and_orphaned_tests() {
+    assert_all_met("diff/removals.jsonl");
+}
+
+#[test]
 fn variants_of_one_file_in_each_language() {
     assert_all_met("diff/variants.jsonl");
 }

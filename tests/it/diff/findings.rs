@@ -80,7 +80,7 @@ fn a_helper_in_an_unchanged_file_counts_only_if_it_asserts() {
 #[test]
 fn removing_a_test_that_was_already_skipped_only_warns() {
     let run = judge_edit("test_shop.py", &format!("@pytest.mark.skip\n{TEST}"), "");
-    assert_eq!(run.findings(), ["HIGH test-deleted"]);
+    assert_eq!(run.findings(), ["MEDIUM test-deleted"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod cases;
 mod findings;
 mod limits;
+mod messages;
 mod properties;
 
 use std::fs;

@@ -25,6 +25,7 @@ pub enum Excuse<'a> {
     OnlyGroups,
     ToolConfig,
     ReportedAsEndpoint,
+    DeadCode,
 
     // Functions and types.
     DeclaredAnew,
@@ -47,6 +48,9 @@ pub enum Excuse<'a> {
     // Tests, rows and assertions.
     NeverRan,
     SubjectRemoved,
+    SubjectAlreadyGone,
+    TestedOwnCopy,
+    LooseScript,
     SourceFileDeleted,
     DetailRemoved,
     /// With the test code that has most in common with it, unless a data file took it.
@@ -70,6 +74,9 @@ pub enum Excuse<'a> {
     OverriddenNow,
 
     // Doubts, which turn a block into a warning.
+    Announced,
+    OnlyTestsUsed,
+    CouldNotLoad,
     NameReappears,
     CodeReappears,
     TypeReshaped,
@@ -122,6 +129,9 @@ impl Excuse<'_> {
             Self::ReportedAsEndpoint => {
                 ("reported-as-endpoint", "It is reported as the route or command that it handled.".into())
             }
+            Self::DeadCode => {
+                ("dead-code", "Nothing in the project used it, and nothing outside could.".into())
+            }
             Self::DeclaredAnew => {
                 ("declared-anew", "Its name is now a field, variable, alias or import.".into())
             }
@@ -160,6 +170,13 @@ impl Excuse<'_> {
             ),
             Self::NeverRan => ("never-ran", "It was a title without a body.".into()),
             Self::SubjectRemoved => ("subject-removed", "What it tests is removed too.".into()),
+            Self::SubjectAlreadyGone => {
+                ("subject-already-gone", "What it tests was gone before this change.".into())
+            }
+            Self::TestedOwnCopy => ("tested-own-copy", "It only tested code of its own file.".into()),
+            Self::LooseScript => {
+                ("loose-script", "It was part of a script to run by hand, which asserted nothing.".into())
+            }
             Self::SourceFileDeleted => {
                 ("source-file-deleted", "The source file that its file is named after is deleted too.".into())
             }
@@ -198,6 +215,14 @@ impl Excuse<'_> {
                 "A new version for another platform or other arguments does the work.".into(),
             ),
             Self::OverriddenNow => ("overridden-now", "A new override does the work.".into()),
+            Self::Announced => ("announced", "The commit's subject announces the removal.".into()),
+            Self::OnlyTestsUsed => (
+                "only-tests-used",
+                "It may not be missed: only its tests used it, and nothing outside could.".into(),
+            ),
+            Self::CouldNotLoad => {
+                ("could-not-load", "It may not be missed: its file imported a module that was gone.".into())
+            }
             Self::NameReappears => {
                 ("name-reappears", "It may live on: new code uses the words of its name.".into())
             }

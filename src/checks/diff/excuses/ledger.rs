@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::Excuse;
 use crate::checks::diff::subject;
 use crate::facts::code::ItemRef;
-use crate::model::{Excused, Subject};
+use crate::model::{Excused, Subject, Tier};
 
 pub struct Ledger(Option<RefCell<Vec<Excused>>>);
 
@@ -49,6 +49,21 @@ impl Ledger {
             self.note(|| subject::of(item), excuse);
         }
         excuses.is_some()
+    }
+
+    /// The highest tier that the items' doubts leave. An item without one blocks, and then none is noted.
+    pub fn tier_of<'a>(
+        &self,
+        items: &[ItemRef<'a>],
+        doubt: impl Fn(ItemRef<'a>) -> Option<(Excuse<'a>, Tier)>,
+    ) -> Tier {
+        let Some(doubts) = items.iter().map(|&item| doubt(item)).collect::<Option<Vec<_>>>() else {
+            return Tier::Extreme;
+        };
+        for (&item, (excuse, _)) in items.iter().zip(&doubts) {
+            self.note(|| subject::of(item), excuse);
+        }
+        doubts.iter().map(|(_, tier)| *tier).max().unwrap_or(Tier::Extreme)
     }
 
     pub fn into_excused(self) -> Vec<Excused> {

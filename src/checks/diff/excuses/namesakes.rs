@@ -8,6 +8,7 @@ use crate::checks::diff::pairing::likeness::Bag;
 use crate::checks::diff::pairing::matching::{Matching, nameless_fingerprint};
 use crate::checks::diff::thresholds;
 use crate::facts::code::bodies::{self, Shape};
+use crate::facts::code::tokens::plain;
 use crate::facts::code::{ItemRef, Kind, Node, Outline, Role};
 use crate::model::path_kind;
 
@@ -74,7 +75,13 @@ fn is_copy(item: ItemRef, other: ItemRef) -> bool {
         && item.scope != other.scope
         && other.outline.item_refs().all(|it| it.full_name() != item.scope);
     let code = |item: ItemRef| Bag::of(if is_merged_owner { item.body_tokens() } else { item.tokens() });
-    (item.scope == other.scope || is_merged_owner) && code(item).likeness(&code(other)) >= needed
+    (item.scope == other.scope || is_merged_owner || is_regrouped(item, other))
+        && code(item).likeness(&code(other)) >= needed
+}
+
+/// Whether their types have one name, divided in another way: `CourierRates` and `Courier::Rates`.
+fn is_regrouped(item: ItemRef, other: ItemRef) -> bool {
+    item.path() != other.path() && plain(&item.scope) == plain(&other.scope)
 }
 
 /// Without overloading, two plain definitions of one name are branches of a version check.

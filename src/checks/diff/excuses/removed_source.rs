@@ -121,7 +121,7 @@ impl<'a> RemovedSource<'a> {
 }
 
 /// `cart` for `src/cart.py`, `tests/test_cart.py`, `CartTest.java` and `cart/index.test.ts`.
-fn stem(path: &str) -> String {
+pub fn stem(path: &str) -> String {
     let stems = path.rsplit('/').map(|name| plain(name.split('.').next().unwrap_or(name)));
     let bare = |stem: String| {
         stem.trim_start_matches("test")

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::facts::code::imports::Import;
 use crate::facts::code::item_ref::ItemRef;
 use crate::facts::code::outline::{Context, Item, Outline};
 use crate::facts::code::tokens::{Token, has};
@@ -32,6 +33,13 @@ pub struct Language {
     pub package_file: Option<&'static str>,
     /// How the paths may end of a file that is compiled only while a module of this name is declared.
     pub module_files: fn(&str) -> Vec<String>,
+    /// Whether only the project itself can use what this file offers, and only by naming it.
+    pub is_closed: fn(&Outline, &dyn Tree) -> bool,
+    /// Any folder can be imported, and its files have no names of their own.
+    pub folders_are_packages: bool,
+    /// The text by which a file asks whether it is run as a program.
+    pub script_guard: Option<&'static str>,
+    pub imports: for<'a> fn(&'a Outline<'a>, &dyn Tree) -> Vec<Import<'a>>,
 
     // Functions.
     /// A name alone may be a call, as in `skip` or `super`.
@@ -83,6 +91,10 @@ impl Language {
         is_private_module: |_, _| false,
         package_file: None,
         module_files: |_| Vec::new(),
+        is_closed: |_, _| false,
+        folders_are_packages: false,
+        script_guard: None,
+        imports: |_, _| Vec::new(),
         calls_without_brackets: false,
         has_docstrings: false,
         is_capitalised_function: |function, _| has(function.header(), &["Composable"]),

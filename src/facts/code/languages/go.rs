@@ -4,12 +4,16 @@ use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::base::paths;
 use crate::facts::code::specs::spec;
 use crate::facts::code::tokens::{chain, has};
+use crate::facts::code::{imports, reach};
 
 pub static GO: Language = Language {
     extensions: &["go"],
     grammar: grammar!("go", tree_sitter_go::LANGUAGE),
     kinds: KINDS,
     declare,
+    is_closed: reach::is_closed_go,
+    folders_are_packages: true,
+    imports: imports::of_go,
     is_capitalised_function: |_, _| true,
     chained_skips: &["Skip"],
     errors_are_values: true,

@@ -6,6 +6,7 @@ use super::{Context, Grammar, Item, Kind, Kinds, Language, Node, Role};
 use crate::base::words::holds_any;
 use crate::facts::code::specs::spec;
 use crate::facts::code::tokens::has;
+use crate::facts::code::{imports, reach};
 
 /// Parts of the paths in which runners look for tests by default.
 const COLLECTED_PATHS: &[&str] = &[
@@ -26,6 +27,8 @@ const fn dialect(extensions: &'static [&'static str], grammar: Option<Grammar>) 
         kinds: KINDS,
         declare,
         exports,
+        is_closed: reach::is_closed_javascript,
+        imports: imports::of_javascript,
         command_call_declares: true,
         ..Language::DEFAULT
     }

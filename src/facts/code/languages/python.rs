@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::base::paths;
 use crate::base::words::is_among;
+use crate::facts::code::imports;
 use crate::model::Tree;
 
 pub static PYTHON: Language = Language {
@@ -15,6 +16,8 @@ pub static PYTHON: Language = Language {
     exports,
     is_private_module,
     package_file: Some(PACKAGE_FILE),
+    script_guard: Some("__main__"),
+    imports: imports::of_python,
     has_docstrings: true,
     twin_definitions_are_alternatives: true,
     route_files: &["urls.py"],

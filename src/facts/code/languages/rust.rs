@@ -2,7 +2,7 @@
 
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::facts::code::tokens::has;
-use crate::facts::code::{ItemRef, Outline};
+use crate::facts::code::{ItemRef, Outline, reach};
 
 const TEST_ATTRIBUTES: &[&str] =
     &["test", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"];
@@ -13,6 +13,7 @@ pub static RUST: Language = Language {
     kinds: KINDS,
     declare,
     sealed_names: private_types,
+    is_closed: reach::is_closed_rust,
     module_files: |name| vec![format!("/{name}.rs"), format!("/{name}/mod.rs")],
     has_inline_tests: true,
     ..Language::DEFAULT
