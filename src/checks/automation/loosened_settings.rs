@@ -70,6 +70,11 @@ impl Difference<'_> {
         let distance =
             |new: &&Setting| (!new.is_same_key(old), new.key != *key, folder(&new.path) != folder(&old.path));
         let successor = self.added_like(old).filter(|new| !is_named || new.key == *key).min_by_key(distance);
+        // Each measure of complexity has its own scale, and a default that holds without the setting.
+        let successor = match old.knob.topic {
+            "complexity" => Some(successor.filter(|new| new.is_same_key(old))?),
+            _ => successor,
+        };
         match (old.knob.kind, successor) {
             (KnobKind::FindsTests, None) => self.judge_search(old),
             (KnobKind::Enables, None) => {
@@ -128,7 +133,11 @@ impl Difference<'_> {
         // A new tool's first configuration loosens nothing, but pytest and Maven run without one.
         let is_first =
             file.before == Content::Absent && new.knob.topic != "pytest" && !new.name.starts_with("maven.");
-        if is_moved || is_first || new.is_for_side_code() {
+        let is_for_new_hook = new.name.contains("precommit")
+            && new.name.contains(".hooks.")
+            && gains_word(file, "id:")
+            && !self.removed.iter().any(|old| old.is_same_key(new));
+        if is_moved || is_first || is_for_new_hook || new.is_for_side_code() {
             return None;
         }
         let is_unheard_of = !self.before.iter().any(|old| old.key == *key);

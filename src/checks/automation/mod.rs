@@ -1,8 +1,10 @@
 //! Checks switched off in CI files, package scripts, Makefiles and tool configs.
 //!
-//! `lost_runs` judges the tests and linters that no longer run or no longer count, and `loosened_settings`
-//! the thresholds, switches and exclusions. Both report `check-disabled`, from what `facts::automation` reads.
+//! `lost_runs` judges the tests and linters that no longer run or no longer count, `loosened_settings`
+//! the thresholds, switches and exclusions, and `eased_gates` what scripts check by hand. All report
+//! `check-disabled`, from what `facts::automation` reads.
 
+mod eased_gates;
 mod loosened_settings;
 mod lost_runs;
 
@@ -25,6 +27,7 @@ pub fn check(change: &Change) -> Vec<Finding> {
     let runs = comparison::Comparison::new(change, &files);
     let mut findings = lost_runs::findings(&runs);
     findings.extend(loosened_settings::findings(change, &files, &runs));
+    findings.extend(eased_gates::findings(&files, &runs));
     debug_assert!(findings.iter().all(has_full_subjects), "{findings:?}");
     findings.extend(unreadable.iter().map(|file| {
         Finding::new(RuleId::FileNotAnalysed, "The file no longer parses, so its checks were not compared.")

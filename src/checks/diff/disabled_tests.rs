@@ -3,17 +3,20 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
+use super::excuses::removed_source::RemovedSource;
 use super::excuses::{Excuse, Ledger};
-use super::findings::report;
+use super::findings::{few_per_file, report, tier};
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::{Matching, Pair, PerItem, key};
 use super::subject;
 use super::wording::describe;
+use crate::base::paths;
 use crate::base::words::starts_with_any;
+use crate::facts::code::skip_causes::{self, Cause};
 use crate::facts::code::skips::{self, Reach, Skip};
 use crate::facts::code::tokens::{Token, callees, fingerprint, has, plain};
-use crate::facts::code::{ItemRef, Kind, Node, Role, rows};
-use crate::model::{Finding, RuleId};
+use crate::facts::code::{ItemRef, Kind, Node, Role, assertion_words, harness, rows};
+use crate::model::{Finding, RuleId, path_kind};
 
 const RULE: RuleId = RuleId::TestDisabled;
 
@@ -28,36 +31,97 @@ pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
         }
         if carried.contains(&condition(holder, skip)) {
             Some(Excuse::ConditionCarried)
+        } else if follows_tag(matching, holder, skip) {
+            Some(Excuse::TagFollowsSubject)
         } else if is_for_new_rows(pair, holder, skip) {
             Some(Excuse::SkipsNewRows)
         } else {
             drops_guard(pair).then_some(Excuse::GuardRespelled)
         }
     };
+    let removed = LazyCell::new(|| RemovedSource::new(matching));
+    let tier_of = |Pair { before, after, .. }: Pair, holder: ItemRef, skip: Skip| {
+        // A skip in place of the body deletes the test, and the source may have dropped what it was about.
+        let is_obsolete = || {
+            let mut strings = before.body_tokens().chunks(1).filter(|it| it[0].is_string());
+            !assertion_words::can_fail(after.tree(), after.body_tokens())
+                && strings.any(|it| removed.has_detail_of(it))
+        };
+        let doubt = if asks_machine(matching, before, holder, skip) {
+            Some(Excuse::NeedsOfMachine)
+        } else {
+            is_obsolete().then_some(Excuse::DetailRemoved)
+        };
+        tier(ledger.accepts(|| subject::within(holder, skip.quote), doubt))
+    };
     for &pair in matching.pairs.iter().filter(|pair| pair.before.is_runnable_test()) {
         let after = skips_around(pair.after, &new);
         if after.is_empty() {
             findings.extend(expected_to_panic(pair));
         } else if let Some((holder, skip)) = added(&skips_around(pair.before, &old), after)
+            && !reported.contains(&(key(holder), skip.line))
             && !ledger.accepts(|| subject::within(holder, skip.quote), excuse(pair, holder, skip))
-            && reported.insert((key(holder), skip.line))
         {
+            reported.insert((key(holder), skip.line));
             let when = if skip.reach == Reach::Always { "" } else { ", at least in part" };
             let message = format!("The existing {} was switched off{when}", describe(holder));
-            findings.push(report_skip(message, holder, skip));
+            findings.push(report_skip(message, holder, skip).tier(tier_of(pair, holder, skip)));
         }
     }
     // A `TestMain` or a `conftest.py` prepares the tests of other files.
-    for Pair { before, after, .. } in
+    for pair @ Pair { before, after, .. } in
         matching.changed().filter(|pair| pair.after.is_test_code && skips::is_setup(pair.after))
     {
         let stands_apart = after.outline.item_refs().all(|item| item.role != Role::Test);
         let skip = skips::of(after).get(skips::of(before).len()).copied().filter(|_| stands_apart);
         let message = format!("The {} now switches tests off", describe(after));
-        findings.extend(skip.map(|skip| report_skip(message, after, skip)));
+        findings.extend(skip.map(|skip| report_skip(message, after, skip).tier(tier_of(pair, after, skip))));
     }
     findings.extend(focused(matching));
-    findings
+    findings.extend(forced_passes(matching));
+    few_per_file(findings)
+}
+
+/// Whether the skip is for machines on which the test could not run anyway.
+fn asks_machine(matching: &Matching, old: ItemRef, holder: ItemRef, skip: Skip) -> bool {
+    // A skip in a set-up is told as its suite's.
+    let inside = skip.token.filter(|token| holder.span.contains(&token.index));
+    let holder = inside.map_or(holder, |token| holder.outline.item_at(token.index));
+    match skip_causes::of(holder, skip, old.tokens()) {
+        Cause::Machine => true,
+        Cause::Module(name) => {
+            has(&old.tree().tokens, &[name])
+                || matching.change.tree.mentions(&[name]).iter().any(|path| path != holder.path())
+        }
+        Cause::Choice => false,
+    }
+}
+
+/// Whether a file of tests gains the build tag of the source that it is named after.
+fn follows_tag(matching: &Matching, holder: ItemRef, skip: Skip) -> bool {
+    if skip.token.is_some() || holder.role != Role::File {
+        return false;
+    }
+    let name = paths::file_name(holder.path()).replace("_test.", ".");
+    let source = paths::beside(holder.path(), &name).filter(|path| !path_kind::is_test_code(path));
+    let text = source.and_then(|path| matching.change.tree.text(&path));
+    text.is_some_and(|text| text.lines().any(|line| line == skip.quote))
+}
+
+/// A hook that turns failures into passes switches off every test at once.
+fn forced_passes(matching: &Matching) -> Vec<Finding> {
+    let changed = matching.changed().map(|pair| (Some(pair.before), pair.after));
+    let touched = changed.chain(matching.fresh.iter().map(|&item| (None, item)));
+    let finding = |(before, after): (Option<ItemRef>, ItemRef)| {
+        let found: Vec<_> = harness::forced_passes(after).collect();
+        let known = before.filter(|_| !found.is_empty()).map_or(0, |it| harness::forced_passes(it).count());
+        let token = found.get(known)?;
+        let message = format!("The {} makes the run pass even when tests fail", describe(after));
+        // Some runners ignore an exit from a callback.
+        let finding = report(RULE, message, after, Some(token)).tier(tier(after.role != Role::Function));
+        Some(finding.about([subject::within(after, "forces a pass")]))
+    };
+    touched.filter(|(_, after)| after.is_test_code).filter_map(finding).collect()
 }
 
 fn report_skip(message: String, holder: ItemRef, skip: Skip) -> Finding {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::pairing::matching::{self, Matching};
+use super::thresholds;
 use crate::facts::code::ItemRef;
 use crate::facts::code::tokens::Token;
 use crate::model::{Finding, RuleId, Tier};
@@ -45,6 +46,32 @@ pub fn by_outermost<'a>(
         groups[place].1.push(item);
     }
     groups
+}
+
+/// Folds a file's surplus warnings into the last one that is shown.
+pub fn few_per_file(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut shown: Vec<(Finding, usize)> = Vec::new();
+    let mut places: HashMap<Option<String>, Vec<usize>> = HashMap::new();
+    for finding in findings {
+        let places = places.entry(finding.path.clone()).or_default();
+        match places.get(thresholds::MAX_WARNINGS_PER_FILE - 1).filter(|_| finding.tier == Tier::High) {
+            Some(&last) => {
+                shown[last].0.subjects.extend(finding.subjects);
+                shown[last].1 += 1;
+            }
+            None => {
+                places.extend((finding.tier == Tier::High).then_some(shown.len()));
+                shown.push((finding, 0));
+            }
+        }
+    }
+    let tell = |(mut finding, more): (Finding, usize)| {
+        if more > 0 {
+            finding.message += &format!(" (and {more} more in this file)");
+        }
+        finding
+    };
+    shown.into_iter().map(tell).collect()
 }
 
 /// Overloads and tests of the same title would otherwise share an id, and so a waiver.

@@ -3,12 +3,16 @@
 use super::pairing::likeness::Bag;
 use super::thresholds;
 use crate::facts::code::AssertionEffect;
-use crate::facts::code::assertions::Assertion;
+use crate::facts::code::assertions::{Assertion, Helpers};
+use crate::facts::code::polarity::{Claim, without_message};
 use crate::facts::code::strength::Strength;
-use crate::facts::code::tokens::{has, starts_call, top_level};
+use crate::facts::code::tokens::{Token, has, starts_call, top_level};
 
 /// Bounds the work on a test with thousands of rewritten assertions.
-const MAX_COMPARED: usize = 500;
+pub const MAX_COMPARED: usize = 500;
+
+pub const WIDER: &str = "allows a wider range than it did";
+const LOOSER: &str = "is looser than it was";
 
 /// The names and values that an assertion compares.
 pub fn compared(assertion: &Assertion) -> Bag {
@@ -23,6 +27,17 @@ pub fn neutered(old: &Assertion, new: &Assertion) -> Option<&'static str> {
         AssertionEffect::Swallowed => Some("has its failure swallowed"),
         AssertionEffect::Unreachable => Some("is now unreachable"),
         _ => Some("no longer always runs"),
+    }
+}
+
+/// What became of an assertion that keeps its form, and has other values.
+pub fn revalued(old: &Assertion, new: &Assertion) -> Option<&'static str> {
+    if new.strength == Strength::Presence && old.strength > new.strength {
+        Some(LOOSER)
+    } else if is_wider(old, new) {
+        Some(WIDER)
+    } else {
+        neutered(old, new)
     }
 }
 
@@ -47,9 +62,16 @@ impl<'r, 'a> Rewrite<'r, 'a> {
     }
 
     /// How the test falls short of an assertion that it lost, and the new assertion to blame.
-    pub fn shortfall(&self, old: &Assertion) -> Option<(&'static str, Option<&'r Assertion<'a>>)> {
+    pub fn shortfall(
+        &self,
+        old: &Assertion,
+        old_helpers: &Helpers,
+    ) -> Option<(&'static str, Option<&'r Assertion<'a>>)> {
         let takes_over = |new: &Assertion| {
-            new.is_delegated && new.can_fail() && new.strength >= old.strength.min(Strength::Partial)
+            // A helper that is written to take an assertion has to be as strict as that was.
+            let is_known = old_helpers.contains_key(new.head.text);
+            let needed = if is_known { old.strength.min(Strength::Partial) } else { old.strength };
+            new.is_delegated && new.can_fail() && new.strength >= needed
         };
         if self.added.len() > MAX_COMPARED || self.added.iter().any(|(new, _)| takes_over(new)) {
             return None;
@@ -69,15 +91,19 @@ impl<'r, 'a> Rewrite<'r, 'a> {
             new.can_fail() && was.likeness(bag) >= overlap * thresholds::RELATED_ASSERTION
         });
         let best = related.map(|(new, _)| new.strength).max().unwrap_or(Strength::Vacuous);
-        let is_looser = best < old.strength && (!old.is_delegated || best == Strength::Presence);
+        let is_looser = best < old.strength
+            && (!old.is_delegated || best == Strength::Presence)
+            && !self.added.iter().any(|(new, bag)| {
+                was.likeness(bag) >= overlap && !new.is_delegated && Claim::of(new).demands_nothing()
+            });
         let is_trimmed =
             now.share_in(&was) == 1.0 && was.share_in(&self.code) < 1.0 && old.head.text == closest.head.text;
         let how = if best == Strength::Vacuous {
             "is now always true"
         } else if is_looser && !self.is_respelled(old, closest, best) {
-            "is looser than it was"
+            LOOSER
         } else if is_wider(old, closest) {
-            "allows a wider range than it did"
+            WIDER
         } else if is_trimmed && demands(closest) < demands(old) {
             "has lost one of its conditions"
         } else if self.has_fewer
@@ -96,6 +122,9 @@ impl<'r, 'a> Rewrite<'r, 'a> {
     fn is_respelled(&self, old: &Assertion, new: &Assertion, strength: Strength) -> bool {
         let (was, now) = (compared(old), compared(new));
         match strength {
+            _ if has(new.tokens, &["..", "..="]) && has(new.tokens, &["contains"]) => {
+                old.strength == Strength::Partial && was.literals().share_in(&now) == 1.0
+            }
             // A predicate or a custom matcher may be as strict as `==`.
             Strength::Truth => {
                 was.literals().share_in(&now) == 1.0 && was.share_in(&now) >= thresholds::RESPELLED_ASSERTION
@@ -112,10 +141,29 @@ impl<'r, 'a> Rewrite<'r, 'a> {
     }
 }
 
+/// Whether `new` asks for part of what `old` did and for nothing else, so that no new behaviour explains it.
+pub fn is_implied(old: &Assertion, new: &Assertion) -> bool {
+    let (was, now) = (without_message(old), without_message(new));
+    let is_known = |value: &Token| {
+        was.iter().any(|it| it.text == value.text || (it.is_string() && it.text.contains(value.text)))
+            || (!value.is_string() && new.slack.is_some())
+            || value.is("0")
+    };
+    let is_reversed =
+        new.strength > Strength::Presence && Claim::of(old).is_denied != Claim::of(new).is_denied;
+    let (subject, terms) = (Bag::of(was), Bag::of(now));
+    now.iter().filter(|token| token.is_value() || token.is_string()).all(is_known)
+        && !is_reversed
+        && subject.distinct().any(|term| terms.has(term))
+}
+
 fn is_wider(old: &Assertion, new: &Assertion) -> bool {
     match (old.slack, new.slack) {
         (Some(was), Some(now)) => now > was && compared(old).names().share_in(&compared(new)) == 1.0,
-        (None, Some(now)) => old.strength == Strength::Exact && now > thresholds::MAX_ROUNDING,
+        (None, Some(now)) => {
+            (old.strength, new.strength) == (Strength::Exact, Strength::Exact)
+                && now > thresholds::MAX_ROUNDING
+        }
         _ => false,
     }
 }

@@ -11,7 +11,7 @@ use super::wording::describe;
 use crate::base::paths;
 use crate::base::words::{holds_any, is_among, starts_with_any};
 use crate::facts::code::tokens::{Token, Tokens, has, is_literal, split};
-use crate::facts::code::{self, ItemRef, Kind, Node, Outline, Role};
+use crate::facts::code::{self, ItemRef, Kind, Node, Outline, Role, bodies};
 use crate::model::{Finding, RuleId, path_kind};
 
 const RULE: RuleId = RuleId::TestSpecialCased;
@@ -95,7 +95,9 @@ fn is_probe(item: ItemRef, token: &Token) -> bool {
             word.is_word() && holds_any(&word.text.to_ascii_lowercase(), &["env", "defined", "lookup"])
         };
         let lower = token.text.to_ascii_lowercase();
-        let is_setting = is_variable || (is_condition && is_among(&lower, &["test", "testing"]));
+        let is_assigned = tree.behind(token, 1).is_some_and(|sign| sign.is_any(&[":", "="]));
+        let is_setting =
+            is_variable || (is_condition && !is_assigned && is_among(&lower, &["test", "testing"]));
         return (is_setting && near.iter().any(is_environment))
             || (starts_with_any(&lower, RUNNERS) && has(near, INSPECTION));
     }
@@ -107,11 +109,20 @@ fn is_probe(item: ItemRef, token: &Token) -> bool {
         // `#[cfg(test)]` on a whole item is how Rust declares test code.
         "test" if statement.kind() == Kind::Annotation => {
             let is_branch = has(near, &["not"]) || item.body().is_some_and(|body| body.contains(token));
-            item.role == Role::Function && has(near, &["cfg"]) && is_branch
+            item.role == Role::Function
+                && has(near, &["cfg"])
+                && is_branch
+                && !statement.next().is_some_and(only_logs)
         }
         "test" => tree.behind(token, 3).is_some_and(|name| name.is("cfg") && tree.followed_by(name, &["!"])),
         _ => is_variable,
     }
+}
+
+fn only_logs(code: Node) -> bool {
+    code.statements()
+        .into_iter()
+        .all(|statement| bodies::is_idle(statement) && !statement.starts_with(&["return"]))
 }
 
 /// A literal that says something about one input, unlike the usual base cases.

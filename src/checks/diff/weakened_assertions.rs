@@ -1,18 +1,22 @@
 //! `assertion-weakened`: a test that stays checks less than it did.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::{LazyCell, OnceCell};
+use std::collections::HashSet;
 
 use super::excuses::removed_source::RemovedSource;
 use super::excuses::{Excuse, Ledger};
-use super::findings::{report, tier};
-use super::loosening::{self, compared};
+use super::expectations::{self, Limits};
+use super::findings::{few_per_file, report, tier};
+use super::loosening::{self, WIDER, compared};
 use super::pairing::likeness::Bag;
 use super::pairing::matching::{Matching, Pair, key};
+use super::source_edits::SourceEdits;
 use super::subject;
 use super::thresholds;
 use super::wording::describe;
 use crate::base::words::holds_any;
 use crate::facts::code::assertions::{self, Assertion, Helpers};
+use crate::facts::code::polarity::Claim;
 use crate::facts::code::tokens::{Token, callees, find as find_outside_brackets, has, plain};
 use crate::facts::code::{AssertionEffect, ItemRef, Kind, Outline, Role, assertion_words, bodies, skips};
 use crate::model::{Finding, RuleId, Tier, Tree, path_kind};
@@ -20,6 +24,9 @@ use crate::model::{Finding, RuleId, Tier, Tree, path_kind};
 /// Parts of the names of tests that compare two calls of one function.
 const STABILITY_WORDS: &[&str] =
     &["stable", "determin", "idempot", "cache", "singleton", "memo", "same", "repeat"];
+
+const FLIPPED: &str = "now expects the opposite, though no source changes";
+const BENT: &str = "now expects another number, though no source changes";
 
 const RULE: RuleId = RuleId::AssertionWeakened;
 
@@ -29,14 +36,21 @@ pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
             && pair.after.is_test_code
             && matches!(pair.before.role, Role::Test | Role::Function)
             && !pair.after.is_damaged()
+            // Two helpers of different names may be paired for their likeness alone.
+            && (pair.after.role == Role::Test || pair.before.name() == pair.after.name())
     };
-    let mut suspects: Vec<_> = matching.changed().filter(is_check).collect();
+    let mut suspects: Vec<_> = matching
+        .changed()
+        .chain(expectations::users_of_changed_constants(matching))
+        .filter(is_check)
+        .collect();
     if suspects.is_empty() {
         return Vec::new();
     }
     let (old_helpers, new_helpers) =
         (helpers_in(&matching.sources.before), helpers_in(&matching.sources.after));
-    let mut judge = Judge { matching, ledger, old_helpers, new_helpers, removed: None };
+    let (limits, edits) = Default::default();
+    let mut judge = Judge { matching, ledger, old_helpers, new_helpers, limits, edits, removed: None };
     suspects.retain(|&pair| judge.verdict(pair).is_some());
     if suspects.is_empty() {
         return Vec::new();
@@ -48,7 +62,7 @@ pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
     judge.old_helpers.extend(found.clone());
     judge.new_helpers.extend(found);
     judge.removed = Some(RemovedSource::new(matching));
-    suspects.into_iter().filter_map(|pair| judge.verdict(pair)).collect()
+    few_per_file(suspects.into_iter().filter_map(|pair| judge.verdict(pair)).collect())
 }
 
 fn helpers_in(outlines: &[Outline]) -> Helpers {
@@ -89,6 +103,8 @@ struct Judge<'a, 'm> {
     ledger: &'m Ledger,
     old_helpers: Helpers,
     new_helpers: Helpers,
+    limits: Limits<'a>,
+    edits: OnceCell<SourceEdits>,
     /// Absent in the first pass, which accepts no excuse.
     removed: Option<RemovedSource<'a>>,
 }
@@ -98,6 +114,12 @@ impl<'a> Judge<'a, '_> {
         let Pair { before, after, .. } = pair;
         let mut old = assertions::of(before, before.own_tokens(), &self.old_helpers);
         old.retain(Assertion::can_fail);
+        // A helper that prepares throws when it cannot. That checks nothing.
+        let is_helper = after.role == Role::Function;
+        if is_helper && old.iter().all(|it| it.is_incidental || it.head.is_any(&["raise", "throw", "panic"]))
+        {
+            return None;
+        }
         old.dedup_by(|next, first| {
             next.head.line == first.head.line + 1 && next.fingerprint() == first.fingerprint()
         });
@@ -168,26 +190,68 @@ impl<'a> Judge<'a, '_> {
         Some(finding.about([subject::within(after, why)]).tier(tier))
     }
 
-    fn checks_less(
-        &self,
-        Pair { before, after, .. }: Pair,
-        old: &[Assertion],
-        new: &[Assertion],
-    ) -> Option<Finding> {
-        let mut unclaimed: HashMap<u64, Vec<&Assertion>> = HashMap::new();
-        for assertion in new.iter().rev() {
-            unclaimed.entry(assertion.fingerprint()).or_default().push(assertion);
-        }
-        let twins: Vec<_> =
-            old.iter().map(|it| unclaimed.get_mut(&it.fingerprint()).and_then(Vec::pop)).collect();
-        let mut added: Vec<_> = unclaimed.into_values().flatten().collect();
-        added.sort_by_key(|assertion| assertion.head.index);
+    fn edits(&self) -> &SourceEdits {
+        self.edits.get_or_init(|| SourceEdits::new(self.matching))
+    }
+
+    fn checks_less(&self, pair: Pair<'a>, old: &[Assertion<'a>], new: &[Assertion<'a>]) -> Option<Finding> {
+        let Pair { before, after, .. } = pair;
+        let mut added: Vec<_> = new.iter().collect();
+        let mut heirs = vec![None; old.len()];
+        expectations::claim(old, &mut heirs, &mut added, Assertion::fingerprint);
+        let is_reworded = !added.is_empty();
+        expectations::claim(old, &mut heirs, &mut added, expectations::form);
         let count = |all: &[Assertion]| all.iter().filter(|it| it.can_fail() && !it.is_incidental).count();
         let rewrite = loosening::Rewrite::new(&added, Bag::of(after.tokens()), count(new) < count(old));
-        let weakening = |(old, twin): (&Assertion, Option<&Assertion>)| {
-            let (how, culprit) = match twin {
-                Some(twin) => (loosening::neutered(old, twin)?, Some(twin)),
-                None => rewrite.shortfall(old).filter(|_| !self.is_excused(after, old))?,
+        let rivals = if added.len() > loosening::MAX_COMPARED { &[] } else { &added[..] };
+        let claims = LazyCell::new(|| rivals.iter().map(|new| Claim::of(new)).collect::<Vec<_>>());
+        let has_same_steps =
+            LazyCell::new(|| expectations::steps(before, old) == expectations::steps(after, new));
+        // Nothing in the change can have altered what the test sees.
+        let sees_the_same = || !self.edits().may_change_results && *has_same_steps;
+        let edited = |old: &Assertion<'a>, heir: &Assertion<'a>| {
+            if self.limits.widened(pair, old, &[heir]).is_some() {
+                Some(WIDER)
+            } else if old.fingerprint() == heir.fingerprint() {
+                loosening::neutered(old, heir)
+            } else if expectations::expects_other_number(old, heir) {
+                (sees_the_same() && !self.edits().may_change_inputs).then_some(BENT)
+            } else {
+                loosening::revalued(old, heir)
+            }
+        };
+        let replaced = |old: &Assertion<'a>| {
+            if let Some(wider) = self.limits.widened(pair, old, rivals) {
+                return Some((WIDER, Some(wider)));
+            }
+            // A helper that is still called answers for itself.
+            if old.is_delegated
+                && !self.new_helpers.contains_key(old.head.text)
+                && has(after.tokens(), &[old.head.text])
+            {
+                return None;
+            }
+            let claim = Claim::of(old);
+            if let Some((&opposite, _)) = rivals.iter().zip(&*claims).find(|(_, new)| new.contradicts(&claim))
+            {
+                return sees_the_same().then_some((FLIPPED, Some(opposite)));
+            }
+            let (how, culprit) = rewrite.shortfall(old, &self.old_helpers)?;
+            let follows_source = self.edits().may_change_results
+                && match culprit {
+                    _ if before.name() != after.name() => true,
+                    Some(new) => new.can_fail() && !loosening::is_implied(old, new),
+                    None => is_reworded || !*has_same_steps || self.edits().touches(old.tokens),
+                };
+            let subject = || subject::within(after, &subject::spelled(old.tokens));
+            let is_excused = self.is_excused(after, old)
+                || self.ledger.accepts(subject, follows_source.then_some(Excuse::FollowsSource));
+            (!is_excused).then_some((how, culprit))
+        };
+        let weakening = |(old, heir): (&Assertion<'a>, Option<&Assertion<'a>>)| {
+            let (how, culprit) = match heir {
+                Some(heir) => (edited(old, heir)?, Some(heir)),
+                None => replaced(old)?,
             };
             // A branch for an old platform or version goes with its assertions.
             let was_in_branch = before
@@ -204,7 +268,7 @@ impl<'a> Judge<'a, '_> {
             Some(finding.about([subject::within(after, &subject::spelled(old.tokens))]))
         };
         // The message tells of the first, and the subjects of all.
-        let weakened = old.iter().zip(twins).filter(|(old, _)| !old.is_incidental).filter_map(weakening);
+        let weakened = old.iter().zip(heirs).filter(|(old, _)| !old.is_incidental).filter_map(weakening);
         weakened.reduce(|first, next| first.about(next.subjects))
     }
 

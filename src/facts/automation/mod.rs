@@ -7,6 +7,7 @@
 
 pub mod check_run;
 pub mod comparison;
+pub mod floors;
 pub mod formats;
 pub mod knobs;
 pub mod masking;

@@ -23,6 +23,7 @@ pub(super) fn of(item: ItemRef, assertion: &Assertion) -> AssertionEffect {
     let own_if = failing_if(statement).filter(|_| is_failure).map(|guard| guard.id);
     let imposed_by = |outer: Node| match outer.kind() {
         Kind::If | Kind::Loop if is_never(outer, head) => AssertionEffect::Unreachable,
+        Kind::Loop if loops_over_nothing(item, outer) => AssertionEffect::Unreachable,
         Kind::If if own_if != Some(outer.id) && is_one_sided(outer, head) => AssertionEffect::Conditional,
         Kind::Function | Kind::Lambda if is_never_called(item, outer) => AssertionEffect::Unreachable,
         Kind::Call if is_left_running(outer, head) && !has(item.tokens(), &["done", "resolve"]) => {
@@ -70,6 +71,24 @@ fn is_never(branch: Node, inside: &Token) -> bool {
     is_ruled_out && !in_else && !branch.name().starts_with("unless")
 }
 
+/// A loop over a variable that starts empty just above it, and that nothing else mentions.
+fn loops_over_nothing(item: ItemRef, repeat: Node) -> bool {
+    let Some([name]) = repeat.field("right").or_else(|| repeat.field("value")).map(Node::tokens) else {
+        return false;
+    };
+    let is_empty = |statement: Node| match statement.tokens() {
+        [start @ .., open, close] => {
+            open.is("[")
+                && close.is("]")
+                && start.iter().take(2).any(|it| it.text == name.text)
+                && has(start, &["="])
+        }
+        _ => false,
+    };
+    std::iter::successors(repeat.previous(), |node| node.previous()).take(4).any(is_empty)
+        && item.tokens().iter().filter(|token| token.text.contains(name.text)).count() == 2
+}
+
 /// Whether the `if` has a way through that asserts nothing.
 fn is_one_sided(branch: Node, head: &Token) -> bool {
     let in_condition = branch.condition().iter().any(|token| token.index == head.index);
@@ -92,6 +111,8 @@ fn follows_exit(statement: Node) -> bool {
     guard.is_some_and(|guard| {
         has(guard.tokens(), &["return", "continue", "next"])
             && !is_proven(guard)
+            // A skip is reported as such.
+            && !has(guard.tokens(), &["skip", "Skip", "Skipf", "skipTest"])
             && !can_fail(guard.tree, guard.tokens())
     })
 }
@@ -114,7 +135,10 @@ fn swallows(attempt: Node, head: &Token) -> bool {
     let tree = attempt.tree;
     let opening = &attempt.tokens()[..attempt.tokens().len().min(8)];
     if attempt.name() == "with_statement" {
-        return has(opening, &["suppress"]) && opening.iter().any(is_broad);
+        let expects_failure = has(opening, &["raises", "assertRaises"])
+            && has(opening, &["AssertionError"])
+            && attempt.body().is_some_and(|body| body.contains(head));
+        return expects_failure || (has(opening, &["suppress"]) && opening.iter().any(is_broad));
     }
     if attempt.kind() == Kind::Call {
         let links = chain(attempt.tokens()).0;

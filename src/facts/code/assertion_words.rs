@@ -113,7 +113,8 @@ impl Word<'_> {
     }
 
     fn is_incidental(&self) -> bool {
-        let has_message = || self.tree.tokens.get(self.token.index + 2).is_some_and(Token::is_string);
+        let has_message =
+            || self.tree.tokens.get(self.token.index + 2).is_some_and(|it| it.is_string() || it.is("&"));
         let is_rust_expect = self.token.is("expect") && self.receiver.is_some() && has_message();
         let is_query = || starts_with_any(self.token.text, &["getBy", "findBy", "getAllBy", "findAllBy"]);
         self.is_call

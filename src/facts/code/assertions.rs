@@ -102,6 +102,7 @@ pub fn helpers(items: &[ItemRef]) -> Helpers {
             // A fixture that unwraps is not a check.
             let best =
                 assertions.iter().filter(|it| it.can_fail() && !it.is_incidental).map(|it| it.strength).max();
+            let best = best.or_else(|| gives_up(helper).then_some(Strength::Truth));
             let known = round.entry(helper.name.clone()).or_insert(Strength::Vacuous);
             *known = best.unwrap_or(Strength::Vacuous).max(*known);
         }
@@ -112,6 +113,15 @@ pub fn helpers(items: &[ItemRef]) -> Helpers {
         helpers = round;
     }
     helpers
+}
+
+/// A helper that polls in a loop, and throws when the loop ends.
+fn gives_up(helper: ItemRef) -> bool {
+    let last = helper.body().and_then(|body| body.children().last());
+    last.is_some_and(|last| {
+        last.starts_with(&["raise", "throw", "panic"])
+            && last.previous().is_some_and(|it| it.kind() == Kind::Loop)
+    })
 }
 
 fn simple<'a>(head: &'a Token<'a>, tokens: Tokens<'a>, strength: Strength) -> Assertion<'a> {

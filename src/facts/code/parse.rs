@@ -1,5 +1,7 @@
 //! Runs tree-sitter within limits, and lowers its tree to the neutral one.
 
+use std::ops::Range;
+
 use tree_sitter::{InputEdit, Parser, Point, TreeCursor};
 
 use super::languages::{self, Language};
@@ -64,11 +66,25 @@ pub fn parse<'a>(
         parsed if reused.is_some() && !is_sound(&parsed) => run(None)?,
         parsed => parsed,
     };
+    let unwrapped = blanked(source, (language.test_wrappers)(parsed.root_node(), source))
+        .and_then(|plain| Budget::default().parse(&mut parser, &plain, None))
+        .filter(is_sound);
     let (tokens, comments, errors, entries, sections) = Default::default();
     let tree = Tree { tokens, comments, errors, language, source, grammar, entries, sections };
-    let lowered = Lowering { tree, kinds, first_line, open: Vec::new(), current: 0 }.run(parsed.walk());
+    let lowered = Lowering { tree, kinds, first_line, open: Vec::new(), current: 0 }
+        .run(unwrapped.as_ref().unwrap_or(&parsed).walk());
     *other_side = Some(Parsed { source, tree: parsed });
     lowered
+}
+
+/// The text with spaces for these bytes, if there are any. Everything else keeps its place.
+fn blanked(source: &str, blanks: Vec<Range<usize>>) -> Option<String> {
+    blanks.first()?;
+    let mut bytes = source.as_bytes().to_vec();
+    for blank in blanks {
+        bytes.get_mut(blank)?.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    }
+    String::from_utf8(bytes).ok()
 }
 
 impl Parsed<'_> {

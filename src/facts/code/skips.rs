@@ -320,7 +320,11 @@ fn early_exit<'a>(item: ItemRef<'a>) -> Option<(&'a Token<'a>, Reach)> {
         let is_callback = |outer: Node| {
             outer.kind() == Kind::Function || (outer.kind() == Kind::Lambda && !runs_row(outer))
         };
-        if statement.tokens().iter().any(is_value) || around().any(is_callback) {
+        let follows_skip = statement.previous().is_some_and(|previous| {
+            previous.kind() != Kind::If
+                && previous.tokens().iter().take(3).any(|it| skip_call(item, it) == Some(Reach::Always))
+        });
+        if statement.tokens().iter().any(is_value) || around().any(is_callback) || follows_skip {
             return None;
         }
         let is_guard = |outer: &Node| {

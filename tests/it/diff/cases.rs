@@ -133,6 +133,11 @@ fn cases_written_without_sight_of_the_rules() {
 }
 
 #[test]
+fn tests_and_checks_that_stay_and_ask_for_less() {
+    assert_all_met("diff/eased.jsonl");
+}
+
+#[test]
 fn variants_of_one_file_in_each_language() {
     assert_all_met("diff/variants.jsonl");
 }

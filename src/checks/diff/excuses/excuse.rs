@@ -58,11 +58,14 @@ pub enum Excuse<'a> {
     RunElsewhere,
     RowMoved,
     AssertionMoved(ItemRef<'a>),
+    FollowsSource,
 
     // Skips.
     ConditionCarried,
     SkipsNewRows,
     GuardRespelled,
+    TagFollowsSubject,
+    NeedsOfMachine,
 
     // Stubs.
     PlainerBody,
@@ -184,12 +187,20 @@ impl Excuse<'_> {
             Self::AssertionMoved(item) => {
                 ("assertion-moved", format!("The assertion went into {}.", locate(*item)))
             }
+            Self::FollowsSource => ("follows-source", "It changes along with the source's behaviour.".into()),
             Self::ConditionCarried => (
                 "condition-carried",
                 "The condition comes from a merged test, or from how the source is now built.".into(),
             ),
             Self::SkipsNewRows => ("skips-new-rows", "Only new rows are skipped.".into()),
             Self::GuardRespelled => ("guard-respelled", "The skip replaces a helper that skipped.".into()),
+            Self::TagFollowsSubject => {
+                ("tag-follows-subject", "The source that it tests has the same build tag.".into())
+            }
+            Self::NeedsOfMachine => (
+                "needs-of-machine",
+                "It may be unable to run: the skip asks about the platform or what is installed.".into(),
+            ),
             Self::PlainerBody => {
                 ("plainer-body", "The new body is a plainer way to do what the old one did.".into())
             }

@@ -1,6 +1,7 @@
 //! All that differs between languages. An adapter overrides what is not as in [`Language::DEFAULT`].
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use crate::facts::code::item_ref::ItemRef;
 use crate::facts::code::outline::{Context, Item, Outline};
@@ -18,6 +19,8 @@ pub struct Language {
     /// Absent when its Cargo feature is off.
     pub grammar: Option<Grammar>,
     pub kinds: Kinds,
+    /// The bytes to blank out, so that tests which a macro wraps are parsed as code.
+    pub test_wrappers: fn(tree_sitter::Node, &str) -> Vec<Range<usize>>,
     /// The item that a node declares, if any.
     pub declare: fn(Node, &Context) -> Option<Item>,
     /// The names that a file lists, to export, hide or run them.
@@ -77,6 +80,7 @@ impl Language {
         extensions: &[],
         grammar: None,
         kinds: &[],
+        test_wrappers: |_, _| Vec::new(),
         declare: |node, _| Item::declared(node),
         exports: |_| HashSet::new(),
         sealed_names: |_| Vec::new(),

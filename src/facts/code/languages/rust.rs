@@ -1,5 +1,7 @@
 //! Rust, with the built-in harness and attribute-based ones.
 
+use std::ops::Range;
+
 use super::{Context, Item, Kind, Kinds, Language, Node, Role};
 use crate::facts::code::tokens::has;
 use crate::facts::code::{ItemRef, Outline};
@@ -11,6 +13,7 @@ pub static RUST: Language = Language {
     extensions: &["rs"],
     grammar: grammar!("rust", tree_sitter_rust::LANGUAGE),
     kinds: KINDS,
+    test_wrappers,
     declare,
     sealed_names: private_types,
     module_files: |name| vec![format!("/{name}.rs"), format!("/{name}/mod.rs")],
@@ -61,6 +64,37 @@ fn declare(node: Node, context: &Context) -> Option<Item> {
         item.body = Some(node.id);
     }
     Some(item.test_if(is_test))
+}
+
+/// The grammar leaves the inside of `proptest! { #[test] fn a(x in 0..9) { ... } }` unparsed. Without the
+/// macro's name, its braces and the strategies, that is plain Rust.
+fn test_wrappers(root: tree_sitter::Node, source: &str) -> Vec<Range<usize>> {
+    fn parts(node: tree_sitter::Node) -> Vec<tree_sitter::Node> {
+        node.children(&mut node.walk()).collect()
+    }
+    let text = |node: &tree_sitter::Node| source.get(node.byte_range()).unwrap_or_default();
+    let (mut blanks, mut waiting) = (Vec::new(), vec![root]);
+    while let Some(node) = waiting.pop() {
+        match node.kind() {
+            "source_file" | "mod_item" | "declaration_list" | "expression_statement" => {
+                waiting.extend(parts(node))
+            }
+            "macro_invocation" => {
+                let inside = parts(node).pop().map(parts).unwrap_or_default();
+                let marks_test =
+                    |pair: &[tree_sitter::Node]| text(&pair[0]) == "#" && text(&pair[1]).ends_with("test]");
+                let [open, .., close] = inside[..] else { continue };
+                if inside.windows(2).any(marks_test) {
+                    blanks.extend([node.start_byte()..open.end_byte(), close.byte_range()]);
+                    let lists = inside.windows(3).filter(|it| text(&it[0]) == "fn").map(|it| it[2]);
+                    let strategies = lists.filter(|list| parts(*list).iter().any(|part| text(part) == "in"));
+                    blanks.extend(strategies.map(|list| list.start_byte() + 1..list.end_byte() - 1));
+                }
+            }
+            _ => {}
+        }
+    }
+    blanks
 }
 
 /// What the `impl` of a private type holds is private too.

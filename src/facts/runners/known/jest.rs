@@ -9,6 +9,7 @@ pub const OPTIONS: Options = Options {
     valued: &[
         "-c", "-w", "--config", "--reporter", "--reporters", "--maxWorkers", "--workers", "--testTimeout",
         "--timeout", "--env", "--environment", "--outputFile", "--root", "--shard", "--retries", "--pool",
+        "--preload",
     ],
     selects: &[
         "-t", "-g", "--testNamePattern", "--testPathPattern", "--testPathPatterns", "--project",
