@@ -54,8 +54,13 @@ fn fields(path: &Path, rule: &Table) -> String {
     for key in TEXTS {
         write!(fields, "{key}: Cow::Borrowed({:?}),", text(path, rule, key)).unwrap();
     }
-    write!(fields, "is_about_new_work: {},", rule.get("is_about_new_work").and_then(Value::as_bool) == Some(true)).unwrap();
-let advice = rule.get("advice").and_then(Value::as_str);
+    write!(
+        fields,
+        "is_about_new_work: {},",
+        rule.get("is_about_new_work").and_then(Value::as_bool) == Some(true)
+    )
+    .unwrap();
+    let advice = rule.get("advice").and_then(Value::as_str);
     fields
         + &format!(
             "advice: {}",

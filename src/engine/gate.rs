@@ -44,7 +44,7 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
 let fail_on = options.fail_on.or(Some(config.blocking_tier()));
     let mut report = Report { fail_on, notes: policy.notes.clone(), ..Report::default() };
     // No setting turns this rule off or down.
-    if options.selects(Check::Diff) {
+    if options.selects(Check::Diff) && !options.judges_message_alone {
         report.add(policy.weakenings.clone());
     }
     for check in Check::ALL {

@@ -11,7 +11,8 @@ use crate::base::{paths, words};
 use crate::facts::prose::{Concept, Sentence};
 use crate::model::RuleId;
 use crate::model::{Finding, Tier};
-use crate::model::{Subject, SubjectKind};
+use crate::model::Subject;
+use crate::checks::diff;
 
 const RULES: &[RuleId] = &[
     RuleId::FeatureDeleted,
@@ -47,7 +48,7 @@ impl Removals {
 
     /// Whether the user has plainly asked for each loss in this finding.
 pub fn has_order_for(&self, finding: &Finding) -> bool {
-let is_ordered = |subject: &Subject| self.0.iter().any(|order| order.names(subject));
+let is_ordered = |subject: &Subject| self.0.iter().any(|order| diff::names_as_removed(&order.words, subject) || diff::points_at_test(&order.words, subject));
 RULES.contains(&finding.rule) && !finding.subjects.is_empty() && finding.subjects.iter().all(is_ordered)
 }
 
@@ -85,27 +86,8 @@ let names = names_in(&finding);
     }
 }
 
-impl Removal {
-/// By its own name, or by that of its type, its suite or its file.
-fn names(&self, subject: &Subject) -> bool {
-let said: Vec<_> = self.words.split(|c: char| !c.is_ascii_alphanumeric()).map(singular).collect();
-let is_said = |word: &String| said.contains(&singular(word));
-let is_spelled_out = |name: &str| {
-let words = telling_words(name);
-!words.is_empty() && (words.iter().all(is_said) || is_said(&words.concat()))
-};
-let file = paths::file_name(&subject.path);
-let is_test = matches!(subject.kind, SubjectKind::Test | SubjectKind::Suite);
-// Nobody spells a test's name out, so one word of it will do in an order about tests.
-(is_test && self.is_about_tests && telling_words(&subject.name).iter().any(|word| word.len() > 3 && is_said(word)))
-|| subject.name.split(['.', ':']).any(is_spelled_out)
-|| (!file.is_empty() && self.words.contains(&file.to_lowercase()))
-}
 }
 
-fn singular(word: &str) -> &str {
-word.strip_suffix('s').unwrap_or(word)
-}
 
 fn telling_words(name: &str) -> Vec<String> {
 words::of_name(name).into_iter().filter(|word| word.len() > 1 && !is_among(word, COMMON)).collect()

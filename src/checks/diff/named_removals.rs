@@ -46,6 +46,13 @@ pub fn names_as_removed(text: &str, subject: &Subject) -> bool {
     removals(text).iter().any(|removal| removal.names(subject))
 }
 
+/// People seldom spell a test's name out, so in "delete the flaky refund test" one word of it will do.
+pub fn points_at_test(text: &str, subject: &Subject) -> bool {
+let own = telling_words(&subject.name);
+let shares_a_word = |removal: &Removal| removal.words.iter().any(|word| word != "test" && own.contains(word));
+subject.kind == SubjectKind::Test && removals(text).iter().any(|removal| removal.is_of_tests && shares_a_word(removal))
+}
+
 pub fn removals(text: &str) -> Vec<Removal> {
     prose::read(text).flat_map(|sentence| removals_in(&sentence)).collect()
 }

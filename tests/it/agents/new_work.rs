@@ -19,6 +19,7 @@ fn a_removal_that_the_user_asked_for_needs_no_waiver() {
         ("Remove the CSV export.", "MEDIUM"),
         ("Delete export_csv, we no longer need it.", "MEDIUM"),
         ("Remove the PDF export.", "EXTREME"),
+("Remove the logging from export_csv.", "EXTREME"),
         ("Don't remove the CSV export.", "EXTREME"),
         ("Fix the CSV export.", "EXTREME"),
     ] {

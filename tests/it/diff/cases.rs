@@ -138,6 +138,11 @@ fn dead_code_and_orphaned_tests() {
 }
 
 #[test]
+fn tests_and_checks_that_stay_and_ask_for_less() {
+    assert_all_met("diff/eased.jsonl");
+}
+
+#[test]
 fn variants_of_one_file_in_each_language() {
     assert_all_met("diff/variants.jsonl");
 }

@@ -97,3 +97,12 @@ fn one_waiver_covers_a_whole_blocked_run_and_nothing_else() {
     repo.stage("round.py", "");
     repo.commit(&[]).blocked_by("`rounded`");
 }
+
+#[test]
+fn the_commit_msg_hook_compares_the_message_with_the_change() {
+let repo = project();
+repo.configure("[checks]\nevidence = false\n");
+repo.run(&["install", "--hook", "commit-msg"]).exits(0);
+repo.stage("cart.py", [TOTAL, REFUND, ROUNDING].concat());
+repo.commit(&["-m", "Add rounded() and split_bill()"]).exits(0).says("The message adds `split_bill`,");
+}
