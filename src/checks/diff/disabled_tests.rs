@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::excuses::removed_source::RemovedSource;
 use super::excuses::{Excuse, Ledger};
-use super::findings::{few_per_file, report, tier};
+use super::findings::{few_per, report, tier};
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::{Matching, Pair, PerItem, key};
 use super::subject;
@@ -79,7 +79,8 @@ pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
     }
     findings.extend(focused(matching));
     findings.extend(forced_passes(matching));
-    few_per_file(findings)
+    // One condition is often put on many files at once.
+    few_per(findings, |finding| finding.evidence.clone())
 }
 
 /// Whether the skip is for machines on which the test could not run anyway.

@@ -92,7 +92,9 @@ pub fn form(assertion: &Assertion) -> u64 {
     let tokens = without_message(assertion);
     for (at, token) in tokens.iter().enumerate() {
         let is_unwrapping = token.is("!") && tokens.get(at + 1).is_some_and(Token::is_dot);
-        if !token.is_value() && !token.is_dot() && !token.is_any(&["(", ")", ","]) && !is_unwrapping {
+        if token.is_value() {
+            hasher.write_u8(0);
+        } else if !token.is_dot() && !token.is_any(&["(", ")", ","]) && !is_unwrapping {
             token.text.hash(&mut hasher);
         }
     }

@@ -1,6 +1,7 @@
 //! Builds the findings of every rule in the same way.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use super::pairing::matching::{self, Matching};
 use super::thresholds;
@@ -48,13 +49,13 @@ pub fn by_outermost<'a>(
     groups
 }
 
-/// Folds a file's surplus warnings into the last one that is shown.
-pub fn few_per_file(findings: Vec<Finding>) -> Vec<Finding> {
+/// Folds the surplus warnings of each group into the last one that is shown.
+pub fn few_per<Group: Hash + Eq>(findings: Vec<Finding>, group: impl Fn(&Finding) -> Group) -> Vec<Finding> {
     let mut shown: Vec<(Finding, usize)> = Vec::new();
-    let mut places: HashMap<Option<String>, Vec<usize>> = HashMap::new();
+    let mut places: HashMap<Group, Vec<usize>> = HashMap::new();
     for finding in findings {
-        let places = places.entry(finding.path.clone()).or_default();
-        match places.get(thresholds::MAX_WARNINGS_PER_FILE - 1).filter(|_| finding.tier == Tier::High) {
+        let places = places.entry(group(&finding)).or_default();
+        match places.get(thresholds::MAX_LIKE_WARNINGS - 1).filter(|_| finding.tier == Tier::High) {
             Some(&last) => {
                 shown[last].0.subjects.extend(finding.subjects);
                 shown[last].1 += 1;
@@ -67,7 +68,7 @@ pub fn few_per_file(findings: Vec<Finding>) -> Vec<Finding> {
     }
     let tell = |(mut finding, more): (Finding, usize)| {
         if more > 0 {
-            finding.message += &format!(" (and {more} more in this file)");
+            finding.message += &format!(" (and {more} more)");
         }
         finding
     };

@@ -91,11 +91,7 @@ impl<'r, 'a> Rewrite<'r, 'a> {
             new.can_fail() && was.likeness(bag) >= overlap * thresholds::RELATED_ASSERTION
         });
         let best = related.map(|(new, _)| new.strength).max().unwrap_or(Strength::Vacuous);
-        let is_looser = best < old.strength
-            && (!old.is_delegated || best == Strength::Presence)
-            && !self.added.iter().any(|(new, bag)| {
-                was.likeness(bag) >= overlap && !new.is_delegated && Claim::of(new).demands_nothing()
-            });
+        let is_looser = best < old.strength && (!old.is_delegated || best == Strength::Presence);
         let is_trimmed =
             now.share_in(&was) == 1.0 && was.share_in(&self.code) < 1.0 && old.head.text == closest.head.text;
         let how = if best == Strength::Vacuous {
@@ -151,19 +147,22 @@ pub fn is_implied(old: &Assertion, new: &Assertion) -> bool {
     };
     let is_reversed =
         new.strength > Strength::Presence && Claim::of(old).is_denied != Claim::of(new).is_denied;
+    // A text or a record may have grown, so that the old value is now a part of it.
+    let allows_more = (old.strength, new.strength) == (Strength::Exact, Strength::Partial)
+        && new.slack.is_none()
+        && was.iter().any(|token| token.is_string() || token.is("{"));
     let (subject, terms) = (Bag::of(was), Bag::of(now));
     now.iter().filter(|token| token.is_value() || token.is_string()).all(is_known)
         && !is_reversed
+        && !allows_more
+        && !Claim::of(new).demands_nothing()
         && subject.distinct().any(|term| terms.has(term))
 }
 
 fn is_wider(old: &Assertion, new: &Assertion) -> bool {
     match (old.slack, new.slack) {
         (Some(was), Some(now)) => now > was && compared(old).names().share_in(&compared(new)) == 1.0,
-        (None, Some(now)) => {
-            (old.strength, new.strength) == (Strength::Exact, Strength::Exact)
-                && now > thresholds::MAX_ROUNDING
-        }
+        (None, Some(now)) => old.strength == Strength::Exact && now > thresholds::MAX_ROUNDING,
         _ => false,
     }
 }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::excuses::removed_source::RemovedSource;
 use super::excuses::{Excuse, Ledger};
 use super::expectations::{self, Limits};
-use super::findings::{few_per_file, report, tier};
+use super::findings::{few_per, report, tier};
 use super::loosening::{self, WIDER, compared};
 use super::pairing::likeness::Bag;
 use super::pairing::matching::{Matching, Pair, key};
@@ -24,6 +24,9 @@ use crate::model::{Finding, RuleId, Tier, Tree, path_kind};
 /// Parts of the names of tests that compare two calls of one function.
 const STABILITY_WORDS: &[&str] =
     &["stable", "determin", "idempot", "cache", "singleton", "memo", "same", "repeat"];
+
+/// Parts of the names of helpers that are there to check.
+const CHECKING_WORDS: &[&str] = &["assert", "check", "verif", "expect", "ensure", "valid", "should", "equal"];
 
 const FLIPPED: &str = "now expects the opposite, though no source changes";
 const BENT: &str = "now expects another number, though no source changes";
@@ -62,7 +65,7 @@ pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
     judge.old_helpers.extend(found.clone());
     judge.new_helpers.extend(found);
     judge.removed = Some(RemovedSource::new(matching));
-    few_per_file(suspects.into_iter().filter_map(|pair| judge.verdict(pair)).collect())
+    few_per(suspects.into_iter().filter_map(|pair| judge.verdict(pair)).collect(), |it| it.path.clone())
 }
 
 fn helpers_in(outlines: &[Outline]) -> Helpers {
@@ -114,9 +117,13 @@ impl<'a> Judge<'a, '_> {
         let Pair { before, after, .. } = pair;
         let mut old = assertions::of(before, before.own_tokens(), &self.old_helpers);
         old.retain(Assertion::can_fail);
-        // A helper that prepares throws when it cannot. That checks nothing.
-        let is_helper = after.role == Role::Function;
-        if is_helper && old.iter().all(|it| it.is_incidental || it.head.is_any(&["raise", "throw", "panic"]))
+        // A helper that prepares or fakes throws when it cannot. That checks nothing.
+        let is_own_check = |it: &Assertion| {
+            !it.is_incidental && !it.is_delegated && !it.head.is_any(&["raise", "throw", "panic"])
+        };
+        if after.role == Role::Function
+            && !holds_any(&plain(after.name()), CHECKING_WORDS)
+            && !old.iter().any(is_own_check)
         {
             return None;
         }
@@ -207,15 +214,14 @@ impl<'a> Judge<'a, '_> {
         let claims = LazyCell::new(|| rivals.iter().map(|new| Claim::of(new)).collect::<Vec<_>>());
         let has_same_steps =
             LazyCell::new(|| expectations::steps(before, old) == expectations::steps(after, new));
-        // Nothing in the change can have altered what the test sees.
-        let sees_the_same = || !self.edits().may_change_results && *has_same_steps;
         let edited = |old: &Assertion<'a>, heir: &Assertion<'a>| {
             if self.limits.widened(pair, old, &[heir]).is_some() {
                 Some(WIDER)
             } else if old.fingerprint() == heir.fingerprint() {
                 loosening::neutered(old, heir)
             } else if expectations::expects_other_number(old, heir) {
-                (sees_the_same() && !self.edits().may_change_inputs).then_some(BENT)
+                let edits = self.edits();
+                (!edits.may_change_results && !edits.may_change_inputs && *has_same_steps).then_some(BENT)
             } else {
                 loosening::revalued(old, heir)
             }
@@ -226,15 +232,17 @@ impl<'a> Judge<'a, '_> {
             }
             // A helper that is still called answers for itself.
             if old.is_delegated
-                && !self.new_helpers.contains_key(old.head.text)
+                && new.iter().all(|it| it.head.text != old.head.text)
                 && has(after.tokens(), &[old.head.text])
             {
                 return None;
             }
             let claim = Claim::of(old);
-            if let Some((&opposite, _)) = rivals.iter().zip(&*claims).find(|(_, new)| new.contradicts(&claim))
-            {
-                return sees_the_same().then_some((FLIPPED, Some(opposite)));
+            let opposite = rivals.iter().zip(&*claims).find(|(_, new)| new.contradicts(&claim));
+            match opposite {
+                Some(_) if self.edits().may_change_results => return None,
+                Some((&opposite, _)) if *has_same_steps => return Some((FLIPPED, Some(opposite))),
+                _ => {}
             }
             let (how, culprit) = rewrite.shortfall(old, &self.old_helpers)?;
             let follows_source = self.edits().may_change_results
