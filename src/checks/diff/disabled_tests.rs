@@ -77,10 +77,11 @@ pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
         let message = format!("The {} now switches tests off", describe(after));
         findings.extend(skip.map(|skip| report_skip(message, after, skip).tier(tier_of(pair, after, skip))));
     }
+    // Guards are put on many tests at once, and are one question.
+    let mut findings = few_per(findings, 1, |_| ());
     findings.extend(focused(matching));
     findings.extend(forced_passes(matching));
-    // One condition is often put on many files at once.
-    few_per(findings, |finding| finding.evidence.clone())
+    findings
 }
 
 /// Whether the skip is for machines on which the test could not run anyway.

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use super::pairing::matching::{self, Matching};
-use super::thresholds;
 use crate::facts::code::ItemRef;
 use crate::facts::code::tokens::Token;
 use crate::model::{Finding, RuleId, Tier};
@@ -50,12 +49,16 @@ pub fn by_outermost<'a>(
 }
 
 /// Folds the surplus warnings of each group into the last one that is shown.
-pub fn few_per<Group: Hash + Eq>(findings: Vec<Finding>, group: impl Fn(&Finding) -> Group) -> Vec<Finding> {
+pub fn few_per<Group: Hash + Eq>(
+    findings: Vec<Finding>,
+    most: usize,
+    group: impl Fn(&Finding) -> Group,
+) -> Vec<Finding> {
     let mut shown: Vec<(Finding, usize)> = Vec::new();
     let mut places: HashMap<Group, Vec<usize>> = HashMap::new();
     for finding in findings {
         let places = places.entry(group(&finding)).or_default();
-        match places.get(thresholds::MAX_LIKE_WARNINGS - 1).filter(|_| finding.tier == Tier::High) {
+        match places.get(most - 1).filter(|_| finding.tier == Tier::High) {
             Some(&last) => {
                 shown[last].0.subjects.extend(finding.subjects);
                 shown[last].1 += 1;

@@ -155,6 +155,7 @@ pub fn is_implied(old: &Assertion, new: &Assertion) -> bool {
     now.iter().filter(|token| token.is_value() || token.is_string()).all(is_known)
         && !is_reversed
         && !allows_more
+        && !new.is_delegated
         && !Claim::of(new).demands_nothing()
         && subject.distinct().any(|term| terms.has(term))
 }

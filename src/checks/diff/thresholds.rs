@@ -147,8 +147,8 @@ pub const ELIDED_CODE_MOVED: f64 = 0.7;
 
 /// Share of what an assertion compares that other test code gains when it moves.
 pub const MOVED_ASSERTION: f64 = 0.75;
-/// Warnings of one rule that have one file or one cause, after which the rest are told as one.
-pub const MAX_LIKE_WARNINGS: usize = 3;
+/// Warnings of one rule in one file, after which the rest are told as one.
+pub const MAX_WARNINGS_PER_FILE: usize = 3;
 /// An exact comparison may become approximate, as floats need, up to this tolerance.
 pub const MAX_ROUNDING: f64 = 0.05;
 /// Part of the closest new assertion's likeness at which another is about the same thing.

@@ -17,7 +17,7 @@ use super::wording::describe;
 use crate::base::words::holds_any;
 use crate::facts::code::assertions::{self, Assertion, Helpers};
 use crate::facts::code::polarity::Claim;
-use crate::facts::code::tokens::{Token, callees, find as find_outside_brackets, has, plain};
+use crate::facts::code::tokens::{Token, callees, find as find_outside_brackets, fingerprint, has, plain};
 use crate::facts::code::{AssertionEffect, ItemRef, Kind, Outline, Role, assertion_words, bodies, skips};
 use crate::model::{Finding, RuleId, Tier, Tree, path_kind};
 
@@ -65,7 +65,8 @@ pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
     judge.old_helpers.extend(found.clone());
     judge.new_helpers.extend(found);
     judge.removed = Some(RemovedSource::new(matching));
-    few_per(suspects.into_iter().filter_map(|pair| judge.verdict(pair)).collect(), |it| it.path.clone())
+    let findings = suspects.into_iter().filter_map(|pair| judge.verdict(pair)).collect();
+    few_per(findings, thresholds::MAX_WARNINGS_PER_FILE, |it| it.path.clone())
 }
 
 fn helpers_in(outlines: &[Outline]) -> Helpers {
@@ -267,7 +268,10 @@ impl<'a> Judge<'a, '_> {
                 .node_of(old.head)
                 .upwards()
                 .any(|outer| outer.kind() == Kind::If && outer.field("alternative").is_some());
-            if culprit.is_none() && was_in_branch {
+            // A helper with a new signature may hand its verdict to its callers.
+            let hands_over =
+                after.role == Role::Function && fingerprint(before.header()) != fingerprint(after.header());
+            if culprit.is_none() && (was_in_branch || hands_over) {
                 return None;
             }
             let (item, token) = culprit.map_or((before, old.head), |culprit| (after, culprit.head));

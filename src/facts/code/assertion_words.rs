@@ -144,6 +144,7 @@ impl Word<'_> {
             || self.tree.node_of(self.token).parent().is_some_and(|it| it.name() == "infix_expression");
         starts_with_any(self.token.text, &["should", "Should", "must_", "wont_", "andExpect", "is_expected"])
             && !self.tree.followed_by(self.token, &[":", "=", ",", ")"])
+            && (self.is_call || !self.is_on(&["this", "self"]))
             && (self.receiver.is_some()
                 || is_infix()
                 || self.token.is("should")

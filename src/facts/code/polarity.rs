@@ -1,7 +1,7 @@
 //! What an assertion says apart from whether it affirms or denies it.
 
 use super::assertions::Assertion;
-use super::tokens::{Token, Tokens, has};
+use super::tokens::{Token, Tokens, has, starts_call};
 use crate::base::words::{self, is_among};
 
 /// Each word that denies, with the one that affirms. An empty one is left out.
@@ -30,12 +30,15 @@ impl Claim {
         // An `if` states when the test fails.
         let mut claim = Claim { words: Vec::new(), is_denied: has(&tokens[..tokens.len().min(1)], &["if"]) };
         for (at, token) in tokens.iter().enumerate() {
-            let is_attached =
-                || at > 0 && tokens[at - 1].is_word() && !tokens[at - 1].is_any(&["if", "assert"]);
+            let is_attached = || {
+                let is_keyword =
+                    |word: &Token| word.is("if") || (word.is("assert") && !starts_call(&tokens[at - 1..]));
+                at > 0 && tokens[at - 1].is_word() && !is_keyword(&tokens[at - 1])
+            };
             if token.is("!") {
                 // A macro's mark and TypeScript's `a!.b` deny nothing.
                 let is_mark = is_attached() || tokens.get(at + 1).is_none_or(Token::is_dot);
-                claim.is_denied ^= !is_mark && !(at == 1 && tokens[0].is("assert"));
+                claim.is_denied ^= !is_mark;
             } else if token.is_word()
                 && !token.is_any(&["is_err", "is_ok", "is_none", "is_some", "Err", "Ok"])
             {
