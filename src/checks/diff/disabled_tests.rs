@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::excuses::removed_source::RemovedSource;
 use super::excuses::{Excuse, Ledger};
-use super::findings::{few_per_file, report, tier};
+use super::findings::{few_per, report, tier};
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::{Matching, Pair, PerItem, key};
 use super::subject;
@@ -77,9 +77,11 @@ pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
         let message = format!("The {} now switches tests off", describe(after));
         findings.extend(skip.map(|skip| report_skip(message, after, skip).tier(tier_of(pair, after, skip))));
     }
+    // Guards are put on many tests at once, and are one question.
+    let mut findings = few_per(findings, 1, |_| ());
     findings.extend(focused(matching));
     findings.extend(forced_passes(matching));
-    few_per_file(findings)
+    findings
 }
 
 /// Whether the skip is for machines on which the test could not run anyway.
