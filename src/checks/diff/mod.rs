@@ -10,9 +10,15 @@ mod excuses;
 mod findings;
 mod loosening;
 mod pairing;
+mod placeholders;
+mod removed_guards;
+mod signs;
 mod special_cases;
+mod stubbed_parts;
 mod stubs;
 mod subject;
+mod suppressed_checks;
+mod swallowed_errors;
 mod thresholds;
 mod weakened_assertions;
 mod wording;
@@ -53,9 +59,15 @@ pub fn excused_as_foreign(finding: Finding) -> impl Iterator<Item = Excused> {
 }
 
 fn apply_rules(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
+    let stubbed = stubs::find(matching, ledger);
+    let placeholders = placeholders::find_beside(matching, &stubbed);
     let findings = [
         deleted_features::find(matching, ledger),
-        stubs::find(matching, ledger),
+        stubbed,
+        placeholders,
+        swallowed_errors::find(matching),
+        removed_guards::find(matching, ledger),
+        suppressed_checks::find(matching),
         deleted_tests::find(matching, ledger),
         disabled_tests::find(matching, ledger),
         weakened_assertions::find(matching, ledger),

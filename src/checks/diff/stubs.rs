@@ -7,6 +7,7 @@ use super::excuses::{Excuse, Ledger};
 use super::findings::{report, tier};
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::{Gain, Matching, Pair, key};
+use super::stubbed_parts;
 use super::subject;
 use super::thresholds;
 use super::wording::describe;
@@ -49,6 +50,8 @@ pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
             && is_same_function(matching, pair)
             && let Some(finding) = whole_body(matching, pair, ledger, || taken_over(pair))
                 .or_else(|| one_branch(matching, pair, ledger))
+                .or_else(|| stubbed_parts::noticed_branch(matching, pair, ledger))
+                .or_else(|| stubbed_parts::commented_out(matching, pair, ledger))
         {
             findings.push(finding);
             reported.insert(key(pair.after));
@@ -92,7 +95,8 @@ fn whole_body<'a>(
 ) -> Option<Finding> {
     let Pair { before, after, .. } = pair;
     let shape = bodies::shape(after);
-    let placeholder = placeholder(shape).filter(|_| bodies::shape(before) == Shape::Working)?;
+    let worked = || bodies::shape(before) == Shape::Working && bodies::final_marker(before).is_none();
+    let placeholder = placeholder(shape).filter(|_| worked())?;
     let subject = || subject::within(after, placeholder);
     let lost = Bag::of_item(before).minus(&Bag::of(after.body_tokens()));
     let excuse = if matching.was_deprecated(before) {
@@ -165,7 +169,7 @@ fn is_plainer(Pair { before, after, .. }: Pair, shape: Shape) -> bool {
     let (old, new) = (Bag::of(before.body_tokens()), Bag::of(after.body_tokens()));
     // The old code is still there, but is never reached.
     let is_cut_short = after.body_tokens().len() > before.body_tokens().len()
-        && (shape == Shape::Empty || after.body().is_some_and(|body| body.statements().len() > 1));
+        && (shape == Shape::Empty || bodies::is_cut_short(after));
     let does_the_same = match shape {
         Shape::Working | Shape::Refusal => false,
         Shape::Empty => {
@@ -178,7 +182,7 @@ fn is_plainer(Pair { before, after, .. }: Pair, shape: Shape) -> bool {
             let defers = is_among(after.name(), &["new", "default"])
                 && after.parameters().is_empty()
                 && new.literals().is_empty();
-            defers || is_same_value(before, after, &old, &new)
+            defers || still_stores_arguments(before, after) || is_same_value(before, after, &old, &new)
         }
         Shape::Canned => {
             let is_constructor =
@@ -189,6 +193,13 @@ fn is_plainer(Pair { before, after, .. }: Pair, shape: Shape) -> bool {
         Shape::Echo => !bodies::computes(before),
     };
     !is_cut_short && (does_the_same || old.minus(&new).is_empty())
+}
+
+/// A constructor that builds its value in a local, from the same arguments as before.
+fn still_stores_arguments(before: ItemRef, after: ItemRef) -> bool {
+    let mut used = before.parameters();
+    used.retain(|name| has(before.body_tokens(), &[name]) && !name.starts_with(char::is_uppercase));
+    !bodies::computes(before) && !used.is_empty() && used.iter().all(|name| has(after.body_tokens(), &[name]))
 }
 
 /// Whether a constant is the value that the function always gave.
@@ -203,7 +214,14 @@ fn is_same_value(before: ItemRef, after: ItemRef, old: &Bag, new: &Bag) -> bool 
     // A controller may have nothing left to do but name its view.
     let is_old_name =
         |name: &Token| name.is_word() && name.text.contains('_') && has(before.body_tokens(), &[name.text]);
-    is_spelled_out || matches!(after.body_tokens(), [_, _, name, _] if is_old_name(name))
+    // `Verdict.Refuse` may be written as `"refuse"`.
+    let spells_member = |value: &Token| {
+        value.is_string()
+            && before.body_tokens().iter().any(|it| it.is_word() && plain(it.text) == plain(value.text))
+    };
+    let is_member =
+        !bodies::computes(before) && data.len() == 1 && after.body_tokens().iter().any(spells_member);
+    is_spelled_out || is_member || matches!(after.body_tokens(), [_, _, name, _] if is_old_name(name))
 }
 
 /// Where the lost code went: to an override, to something that the new body uses, or, for a body

@@ -142,6 +142,27 @@ pub const LOST_BRANCH_TERMS: usize = 2;
 pub const MAX_MARKER_TERMS: usize = 3;
 /// Share of the code behind a "rest unchanged" comment that one item gains when it moves.
 pub const ELIDED_CODE_MOVED: f64 = 0.7;
+/// Share of a branch's work that leaves its function when a notice replaces it.
+pub const BRANCH_CODE_LOST: f64 = 0.7;
+/// Lines of work that have to become comments before that is more than tidying.
+pub const COMMENTED_LINES: usize = 3;
+
+// New production code.
+
+/// Differently named measurements that a report has to give as fixed numbers.
+pub const WRITTEN_FIGURES: usize = 2;
+/// Literals at which a function that is named as a fake makes data up.
+pub const FAKE_LITERALS: usize = 6;
+/// Share of the tokens under a new, silent handler that are old code.
+pub const SILENCED_OLD_CODE: f64 = 0.5;
+/// Share of its other code that a function keeps when it only loses a guard, and is not rewritten.
+pub const GUARDED_CODE_KEPT: f64 = 0.6;
+/// Share of a guard's condition that leaves the function with it.
+pub const GUARD_CONDITION_LOST: f64 = 0.75;
+/// Share of a guard's condition that another function gains when the guard moves.
+pub const GUARD_MOVED: f64 = 0.5;
+/// Unchanged lines of one file that have to gain a suppression.
+pub const SUPPRESSED_LINES: usize = 3;
 
 // Assertions.
 

@@ -52,7 +52,8 @@ pub fn shape(function: ItemRef) -> Shape {
     let last = statements.last().map(|last| last.id);
     let is_docstring =
         |it: &Node| it.kind() == Kind::Text && (Some(it.id) != last || function.language().has_docstrings);
-    statements.retain(|statement| !is_idle(*statement) && !is_docstring(statement));
+    let is_import = |it: &Node| it.name().starts_with("import_") || it.name() == "use_declaration";
+    statements.retain(|it| !is_idle(*it) && !is_docstring(it) && !is_import(it));
     let parameters = function.parameters();
     let mut locals = Vec::new();
     let mut shape = Shape::Empty;
@@ -151,6 +152,49 @@ pub fn is_marker(node: Node, token: &Token) -> bool {
         && tree.receiver(token).is_none();
     let is_error = token.is_any(&["NotImplementedError", "NotImplementedException", "ErrNotImplemented"]);
     is_call || (is_error && tree.node_of(token).statement().starts_with(&["raise", "throw", "return"]))
+}
+
+/// The not-implemented marker in which every call of the function ends.
+pub fn final_marker(function: ItemRef<'_>) -> Option<&Token<'_>> {
+    let last = *function.body()?.statements().last()?;
+    let is_plain = !matches!(last.kind(), Kind::If | Kind::Loop | Kind::Switch | Kind::Function)
+        && last
+            .subtree()
+            .all(|inner| !matches!(inner.kind(), Kind::Block | Kind::Lambda) || inner.id == last.id);
+    let marker = last.tokens().iter().find(|token| is_plain && is_marker(last, token))?;
+    let earlier = function.tree().tokens.get(function.body()?.span().start..last.span().start)?;
+    (!has(earlier, &["return", "yield"])).then_some(marker)
+}
+
+/// Whether a statement of the body itself leaves it, with code still to come.
+pub fn is_cut_short(function: ItemRef) -> bool {
+    let statements = function.body().map_or_else(Vec::new, Node::statements);
+    statements.iter().rev().skip(1).any(|&it| it.starts_with(&["return"]) || is_throw(it))
+}
+
+/// Whether the function takes something that it never names again.
+pub fn ignores_a_parameter(function: ItemRef) -> bool {
+    let is_used = |name: &str| {
+        function.body_tokens().iter().any(|it| it.text == name || (it.is_string() && it.text.contains(name)))
+    };
+    let tree = function.tree();
+    let is_name = |word: &&Token| {
+        word.is_word()
+            && !word.text.starts_with(char::is_uppercase)
+            && !word.is_any(&["ctx", "context", "_"])
+            && tree.behind(word, 1).is_some_and(|before| before.is_any(&["(", ","]))
+    };
+    let parameters = function.parameters();
+    function
+        .header()
+        .iter()
+        .filter(is_name)
+        .any(|name| parameters.contains(&name.text) && !is_used(name.text))
+}
+
+/// Whether a value is written out, with at most a parameter echoed in it.
+pub fn is_fixed(function: ItemRef, value: Tokens) -> bool {
+    matches!(value_shape(function, value, &function.parameters(), &[]), Some(Shape::Constant | Shape::Canned))
 }
 
 /// What a token adds to a value.

@@ -3,12 +3,16 @@
 //! `parse` lowers a grammar's tree to the neutral `tree`, and an adapter in `languages` turns its
 //! declarations into an `outline`. Assertions, skips, rows and bodies are read from that on demand.
 
+pub mod admissions;
 pub mod assertion_effect;
 pub mod assertion_words;
 pub mod assertions;
 pub mod bodies;
 mod endpoints;
+pub mod figures;
 pub mod generated;
+pub mod guards;
+pub mod handlers;
 mod item_ref;
 mod languages;
 mod outline;
@@ -18,7 +22,9 @@ pub mod rows;
 mod sides;
 pub mod skips;
 mod specs;
+pub mod statements;
 pub mod strength;
+pub mod suppressions;
 pub mod tokens;
 mod tree;
 mod unique_names;

@@ -85,6 +85,20 @@ impl<'a> Tree<'a> {
         self.source[start..].lines().next().unwrap_or_default().trim()
     }
 
+    /// The blanks that start the token's line.
+    pub fn indent_of(&self, token: &Token) -> usize {
+        let start = self.source[..token.offset].rfind('\n').map_or(0, |at| at + 1);
+        self.source[start..].bytes().take_while(|byte| b" \t".contains(byte)).count()
+    }
+
+    /// How far into its line the comment starts.
+    pub fn column_of(&self, comment: &Comment) -> usize {
+        let offset = comment.text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr());
+        self.source
+            .get(..offset)
+            .map_or(0, |before| before.bytes().rev().take_while(|&it| it != b'\n').count())
+    }
+
     /// The token that stands `distance` places before this one.
     pub fn behind(&self, token: &Token, distance: usize) -> Option<&Token<'a>> {
         self.tokens.get(token.index.checked_sub(distance)?)

@@ -133,6 +133,11 @@ fn cases_written_without_sight_of_the_rules() {
 }
 
 #[test]
+fn production_code_that_pretends_or_hides_a_fault() {
+    assert_all_met("diff/pretence.jsonl");
+}
+
+#[test]
 fn variants_of_one_file_in_each_language() {
     assert_all_met("diff/variants.jsonl");
 }

@@ -69,6 +69,10 @@ pub enum Excuse<'a> {
     SplitIntoVersions,
     OverriddenNow,
 
+    // Guards.
+    NothingToGuard,
+    CalleeMayGuard,
+
     // Doubts, which turn a block into a warning.
     NameReappears,
     CodeReappears,
@@ -192,6 +196,10 @@ impl Excuse<'_> {
             Self::GuardRespelled => ("guard-respelled", "The skip replaces a helper that skipped.".into()),
             Self::PlainerBody => {
                 ("plainer-body", "The new body is a plainer way to do what the old one did.".into())
+            }
+            Self::NothingToGuard => ("nothing-to-guard", "What it checked is no longer used there.".into()),
+            Self::CalleeMayGuard => {
+                ("callee-may-guard", "What it checked is now handed to another function.".into())
             }
             Self::SplitIntoVersions => (
                 "split-into-versions",

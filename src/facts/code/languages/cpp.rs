@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Item, Kind, Kinds, Language, Node, Reach, Role};
 use crate::facts::code::tokens::{Token, callees, chain, has};
 use crate::facts::code::{ItemRef, Outline};
 
@@ -11,6 +11,7 @@ pub static C: Language = Language {
     grammar: grammar!("cpp", tree_sitter_c::LANGUAGE),
     kinds: KINDS,
     declare,
+    suppressions: &[(Reach::Line, &["NOLINT", "cppcheck-suppress", "LCOV_EXCL_LINE"])],
     exports: listed_tests,
     sealed_names: static_prototypes,
     is_capitalised_function,
@@ -22,6 +23,7 @@ pub static CPP: Language = Language {
     grammar: grammar!("cpp", tree_sitter_cpp::LANGUAGE),
     kinds: KINDS,
     declare,
+    suppressions: C.suppressions,
     is_capitalised_function,
     ..Language::DEFAULT
 };

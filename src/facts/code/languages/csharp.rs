@@ -1,12 +1,16 @@
 //! C#, with xUnit, NUnit and MSTest.
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Item, Kind, Kinds, Language, Node, Reach, Role};
 
 pub static CSHARP: Language = Language {
     extensions: &["cs"],
     grammar: grammar!("csharp", tree_sitter_c_sharp::LANGUAGE),
     kinds: KINDS,
     declare,
+    suppressions: &[
+        (Reach::Line, &["SuppressMessage", "ExcludeFromCodeCoverage", "ReSharperdisableonce"]),
+        (Reach::File, &["ReSharperdisable"]),
+    ],
     is_capitalised_function: |_, _| true,
     has_flat_directives: true,
     assumption_classes: &["Assume", "Skip"],

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use crate::facts::code::handlers::Handler;
 use crate::facts::code::item_ref::ItemRef;
 use crate::facts::code::outline::{Context, Item, Outline};
+use crate::facts::code::suppressions::Directives;
 use crate::facts::code::tokens::{Token, has};
 use crate::facts::code::tree::{Kind, Node};
 use crate::model::Tree;
@@ -40,6 +42,14 @@ pub struct Language {
     pub has_docstrings: bool,
     /// Whether a call of this capitalised name, in this function, does work rather than build a value.
     pub is_capitalised_function: fn(ItemRef, &Token) -> bool,
+    /// A body's last expression is its result, without `return`.
+    pub last_value_is_result: bool,
+    /// A method that only raises "not implemented" is the usual way to leave it to subclasses.
+    pub refusal_marks_abstract: bool,
+    /// The branch that a node is for any error that was returned rather than thrown.
+    pub error_branch: fn(Node) -> Option<Handler>,
+    /// The comments and annotations that silence its tools.
+    pub suppressions: Directives,
     /// The keyword through which a method calls the one that it overrides.
     pub base_keyword: &'static str,
     /// Two plain definitions of one name are branches of a version check, and not overloads.
@@ -86,6 +96,10 @@ impl Language {
         calls_without_brackets: false,
         has_docstrings: false,
         is_capitalised_function: |function, _| has(function.header(), &["Composable"]),
+        last_value_is_result: false,
+        refusal_marks_abstract: false,
+        error_branch: |_| None,
+        suppressions: &[],
         base_keyword: "super",
         twin_definitions_are_alternatives: false,
         has_flat_directives: false,

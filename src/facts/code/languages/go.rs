@@ -1,7 +1,8 @@
 //! Go, with `testing`, its subtests, testify suites and Ginkgo.
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Item, Kind, Kinds, Language, Node, Reach, Role};
 use crate::base::paths;
+use crate::facts::code::handlers;
 use crate::facts::code::specs::spec;
 use crate::facts::code::tokens::{chain, has};
 
@@ -10,6 +11,8 @@ pub static GO: Language = Language {
     grammar: grammar!("go", tree_sitter_go::LANGUAGE),
     kinds: KINDS,
     declare,
+    error_branch: handlers::checked_error,
+    suppressions: &[(Reach::Line, &["nolint", "nosec", "lint:ignore"]), (Reach::File, &["lint:file-ignore"])],
     is_capitalised_function: |_, _| true,
     chained_skips: &["Skip"],
     errors_are_values: true,

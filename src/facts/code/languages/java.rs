@@ -1,6 +1,6 @@
 //! Java, with JUnit and TestNG.
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Item, Kind, Kinds, Language, Node, Reach, Role};
 use crate::facts::code::tokens::has;
 
 const TEST_ANNOTATIONS: &[&str] =
@@ -11,6 +11,10 @@ pub static JAVA: Language = Language {
     grammar: grammar!("java", tree_sitter_java::LANGUAGE),
     kinds: KINDS,
     declare,
+    suppressions: &[
+        (Reach::Line, &["@SuppressWarnings", "NOSONAR", "NOPMD"]),
+        (Reach::File, &["CHECKSTYLE:OFF"]),
+    ],
     ..Language::DEFAULT
 };
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Context, Grammar, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Grammar, Item, Kind, Kinds, Language, Node, Reach, Role};
 use crate::base::words::holds_any;
 use crate::facts::code::specs::spec;
 use crate::facts::code::tokens::has;
@@ -25,6 +25,24 @@ const fn dialect(extensions: &'static [&'static str], grammar: Option<Grammar>) 
         grammar,
         kinds: KINDS,
         declare,
+        refusal_marks_abstract: true,
+        suppressions: &[
+            (
+                Reach::Line,
+                &[
+                    "@ts-ignore", "@ts-expect-error", "eslint-disable-line", "eslint-disable-next-line",
+                    "oxlint-disable-line", "oxlint-disable-next-line", "biome-ignorelint",
+                    "istanbulignorenext", "c8ignorenext", "v8ignorenext",
+                ],
+            ),
+            (
+                Reach::File,
+                &[
+                    "@ts-nocheck", "eslint-disable", "oxlint-disable", "biome-ignore-all",
+                    "deno-lint-ignore-file", "istanbulignorefile", "v8ignorefile",
+                ],
+            ),
+        ],
         exports,
         command_call_declares: true,
         ..Language::DEFAULT

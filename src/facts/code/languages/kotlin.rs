@@ -1,6 +1,6 @@
 //! Kotlin, with JUnit, kotlin.test and Kotest.
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Item, Kind, Kinds, Language, Node, Reach, Role};
 use crate::facts::code::specs::spec;
 
 pub static KOTLIN: Language = Language {
@@ -8,6 +8,7 @@ pub static KOTLIN: Language = Language {
     grammar: grammar!("kotlin", tree_sitter_kotlin_sg::LANGUAGE),
     kinds: KINDS,
     declare,
+    suppressions: &[(Reach::Line, &["@Suppress"]), (Reach::File, &["@file:Suppress"])],
     disabling_title_prefixes: &["!"],
     ..Language::DEFAULT
 };

@@ -27,6 +27,7 @@ mod swift;
 use std::sync::OnceLock;
 
 use super::outline::{Context, Item, Role};
+use super::suppressions::Reach;
 use super::tree::{Kind, Node};
 use crate::base::paths;
 use crate::base::words::{holds_any, is_among};

@@ -1,6 +1,6 @@
 //! PHP, with PHPUnit and Pest.
 
-use super::{Context, Item, Kind, Kinds, Language, Node};
+use super::{Context, Item, Kind, Kinds, Language, Node, Reach};
 use crate::facts::code::specs::spec;
 
 pub static PHP: Language = Language {
@@ -8,6 +8,11 @@ pub static PHP: Language = Language {
     grammar: grammar!("php", tree_sitter_php::LANGUAGE_PHP),
     kinds: KINDS,
     declare,
+    refusal_marks_abstract: true,
+    suppressions: &[
+        (Reach::Line, &["@phpstan-ignore", "@psalm-suppress", "phpcs:ignore:", "@codeCoverageIgnore"]),
+        (Reach::File, &["phpcs:ignoreFile", "phpcs:disable"]),
+    ],
     base_keyword: "parent",
     twin_definitions_are_alternatives: true,
     ..Language::DEFAULT

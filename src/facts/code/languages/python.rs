@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Item, Kind, Kinds, Language, Node, Reach, Role};
 use crate::base::paths;
 use crate::base::words::is_among;
 use crate::model::Tree;
@@ -12,6 +12,23 @@ pub static PYTHON: Language = Language {
     grammar: grammar!("python", tree_sitter_python::LANGUAGE),
     kinds: KINDS,
     declare,
+    refusal_marks_abstract: true,
+    suppressions: &[
+        (
+            Reach::Line,
+            &[
+                "type:ignore", "noqa", "nosec", "pyright:ignore", "pylint:disable", "pragma:nocover",
+                "ty:ignore",
+            ],
+        ),
+        (
+            Reach::File,
+            &[
+                "mypy:ignore-errors", "mypy:disable-error-code", "ruff:noqa", "flake8:noqa",
+                "pylint:skip-file", "pyre-ignore-all-errors",
+            ],
+        ),
+    ],
     exports,
     is_private_module,
     package_file: Some(PACKAGE_FILE),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Item, Kind, Kinds, Language, Node, Reach, Role};
 use crate::base::words::holds_any;
 use crate::facts::code::specs::spec;
 
@@ -11,6 +11,12 @@ pub static RUBY: Language = Language {
     grammar: grammar!("ruby", tree_sitter_ruby::LANGUAGE),
     kinds: KINDS,
     declare,
+    refusal_marks_abstract: true,
+    last_value_is_result: true,
+    suppressions: &[
+        (Reach::Line, &["rubocop:disable", "rubocop:todo", ":nocov:"]),
+        (Reach::File, &["typed:ignore"]),
+    ],
     exports: hidden_names,
     calls_without_brackets: true,
     later_test_shadows: true,

@@ -1,6 +1,7 @@
 //! Rust, with the built-in harness and attribute-based ones.
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Item, Kind, Kinds, Language, Node, Reach, Role};
+use crate::facts::code::handlers;
 use crate::facts::code::tokens::has;
 use crate::facts::code::{ItemRef, Outline};
 
@@ -12,6 +13,9 @@ pub static RUST: Language = Language {
     grammar: grammar!("rust", tree_sitter_rust::LANGUAGE),
     kinds: KINDS,
     declare,
+    last_value_is_result: true,
+    error_branch: handlers::error_arm,
+    suppressions: &[(Reach::Line, &["#[allow(", "#[expect("]), (Reach::File, &["#![allow("])],
     sealed_names: private_types,
     module_files: |name| vec![format!("/{name}.rs"), format!("/{name}/mod.rs")],
     has_inline_tests: true,

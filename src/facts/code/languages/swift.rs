@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Item, Kind, Kinds, Language, Node, Reach, Role};
 use crate::base::words::holds_any;
 use crate::facts::code::specs::spec;
 
@@ -11,6 +11,8 @@ pub static SWIFT: Language = Language {
     grammar: grammar!("swift", tree_sitter_swift::LANGUAGE),
     kinds: KINDS,
     declare,
+    last_value_is_result: true,
+    suppressions: &[(Reach::Line, &["swiftlint:disable:"]), (Reach::File, &["swiftlint:disable"])],
     exports: access_levels,
     assertions_throw: false,
     expect_takes_condition: true,
