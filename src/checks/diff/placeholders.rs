@@ -102,7 +102,8 @@ fn stand_in(function: ItemRef, admission: &Admission) -> Option<&'static str> {
         let value = find(tokens, &["=", ":="])
             .or_else(|| find(tokens, &[":"]))
             .map_or(tokens, |at| &tokens[at + 1..]);
-        if statements::is_random(value) {
+        // A note of work to come may stand above honest jitter.
+        if statements::is_random(value) && admission.admits != [Admits::Unwritten] {
             return Some("uses a random value in place of a real one");
         }
         // An empty collection is often filled by the lines below.

@@ -121,12 +121,24 @@ fn doubt<'a>(matching: &Matching<'a>, pair: Pair<'a>, lost: &Bag, shape: Shape) 
         && lost.share_in(&matching.source_gained_like(lost)) >= thresholds::STUB_SPREAD_CODE
     {
         Some(Excuse::CodeReappears)
+    } else if shape == Shape::Constant && keeps_default(pair) {
+        Some(Excuse::KeepsDefault)
     } else if shape == Shape::Empty && gains_annotation(pair) {
         Some(Excuse::FrameworkMayDoIt)
     } else {
         (shape != Shape::Refusal && has_nothing_to_release(matching, pair))
             .then_some(Excuse::NothingToRelease)
     }
+}
+
+/// A setting, which takes no input, now always has one of the values that it could have before.
+fn keeps_default(Pair { before, after, .. }: Pair) -> bool {
+    let is_telling = |value: &&Token| value.is_value() && !matches!(value.text, "" | "0");
+    let values = Bag::of(after.body_tokens().iter().filter(is_telling));
+    before.parameters().is_empty()
+        && before.scope.is_empty()
+        && !values.is_empty()
+        && values.share_in(&Bag::of(before.body_tokens())) == 1.0
 }
 
 /// A framework may do the work of a method that it is told about.

@@ -53,7 +53,8 @@ fn whole_file<'s, 'a>(
 
 /// Suppressions beside new code may be needed. On code that stays as it was, they are the whole repair.
 fn old_lines(before: &Outline, after: &Outline, old: &[Suppression], new: &[Suppression]) -> Option<Finding> {
-    if new.len() < old.len() + thresholds::SUPPRESSED_LINES {
+    // Tests break the rules on purpose.
+    if after.item(0).is_test_code || new.len() < old.len() + thresholds::SUPPRESSED_LINES {
         return None;
     }
     let mut bare: HashMap<String, isize> = HashMap::new();

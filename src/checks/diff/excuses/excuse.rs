@@ -79,6 +79,7 @@ pub enum Excuse<'a> {
     TypeReshaped,
     CallersWorkOtherwise,
     WasStub,
+    KeepsDefault,
     FrameworkMayDoIt,
     NothingToRelease,
     DataReused,
@@ -222,6 +223,7 @@ impl Excuse<'_> {
             Self::WasStub => {
                 ("was-stub", "It may not be missed: it only reported that it is not implemented.".into())
             }
+            Self::KeepsDefault => ("keeps-default", "It may be a setting that keeps its default.".into()),
             Self::FrameworkMayDoIt => {
                 ("framework-may-do-it", "A framework may do the work: it gains an annotation.".into())
             }
