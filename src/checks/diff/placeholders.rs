@@ -78,7 +78,13 @@ fn admitted(function: ItemRef<'_>) -> Option<Sign<'_>> {
     let all = admissions::within(function);
     let is_telling = |it: &&Admission| it.admits != [Admits::Simplified];
     let first = all.iter().find(is_telling)?;
-    let borne_out = all.iter().filter(is_telling).find_map(|it| Some((it, stand_in(function, it)?)));
+    // A TODO within working code marks one gap, and pretends nothing.
+    let is_gap =
+        |it: &Admission| it.admits == [Admits::Unwritten] && bodies::shape(function) == Shape::Working;
+    let borne_out = all
+        .iter()
+        .filter(|it| is_telling(it) && !is_gap(it))
+        .find_map(|it| Some((it, stand_in(function, it)?)));
     let ignoring = || {
         let not_real = all.iter().find(|it| it.admits.contains(&Admits::NotReal))?;
         bodies::ignores_a_parameter(function)
@@ -102,8 +108,7 @@ fn stand_in(function: ItemRef, admission: &Admission) -> Option<&'static str> {
         let value = find(tokens, &["=", ":="])
             .or_else(|| find(tokens, &[":"]))
             .map_or(tokens, |at| &tokens[at + 1..]);
-        // A note of work to come may stand above honest jitter.
-        if statements::is_random(value) && admission.admits != [Admits::Unwritten] {
+        if statements::is_random(value) {
             return Some("uses a random value in place of a real one");
         }
         // An empty collection is often filled by the lines below.
