@@ -40,12 +40,7 @@ pub fn of(function: ItemRef<'_>) -> impl Iterator<Item = Figure<'_>> {
         let line = &rest[..rest.iter().take_while(|token| token.line == name.line).count()];
         let end = top_level(line).find(|&at| line[at].is(",") || line[at].nesting() < 0);
         let is_field = tree.behind(name, 1).is_some_and(|before| before.is_any(&["{", "(", ",", "["]))
-            && !tree
-                .node_of(name)
-                .statement()
-                .tokens()
-                .first()
-                .is_some_and(|first| first.index == name.index);
+            && tree.node_of(name).statement().span().start != name.index;
         Figure { name, value: &line[..end.unwrap_or(line.len())], is_field }
     })
 }
