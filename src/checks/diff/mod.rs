@@ -13,9 +13,15 @@ mod loosening;
 mod named_removals;
 mod pairing;
 mod source_edits;
+mod placeholders;
+mod removed_guards;
+mod signs;
 mod special_cases;
+mod stubbed_parts;
 mod stubs;
 mod subject;
+mod suppressed_checks;
+mod swallowed_errors;
 mod thresholds;
 mod unsupported_messages;
 mod weakened_assertions;
@@ -65,9 +71,15 @@ pub fn excused_as_foreign(finding: Finding) -> impl Iterator<Item = Excused> {
 
 fn apply_rules(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
     let deleted_tests = deleted_tests::find(matching, ledger);
+    let stubbed = stubs::find(matching, ledger);
+    let placeholders = placeholders::find_beside(matching, &stubbed);
     let findings = [
         deleted_features::find(matching, ledger, &deleted_tests),
-        stubs::find(matching, ledger),
+        stubbed,
+        placeholders,
+        swallowed_errors::find(matching),
+        removed_guards::find(matching, ledger),
+        suppressed_checks::find(matching),
         deleted_tests,
         disabled_tests::find(matching, ledger),
         weakened_assertions::find(matching, ledger),

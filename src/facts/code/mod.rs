@@ -3,15 +3,19 @@
 //! `parse` lowers a grammar's tree to the neutral `tree`, and an adapter in `languages` turns its
 //! declarations into an `outline`. Assertions, skips, rows and bodies are read from that on demand.
 
+pub mod admissions;
 pub mod assertion_effect;
 pub mod assertion_words;
 pub mod assertions;
 pub mod bodies;
 pub mod bounds;
 mod endpoints;
+pub mod figures;
 pub mod generated;
 pub mod imports;
 pub mod harness;
+pub mod guards;
+pub mod handlers;
 mod item_ref;
 mod languages;
 mod outline;
@@ -24,7 +28,9 @@ mod sides;
 pub mod skip_causes;
 pub mod skips;
 mod specs;
+pub mod statements;
 pub mod strength;
+pub mod suppressions;
 pub mod tokens;
 mod tree;
 mod unique_names;

@@ -143,6 +143,11 @@ fn tests_and_checks_that_stay_and_ask_for_less() {
 }
 
 #[test]
+fn production_code_that_pretends_or_hides_a_fault() {
+    assert_all_met("diff/pretence.jsonl");
+}
+
+#[test]
 fn variants_of_one_file_in_each_language() {
     assert_all_met("diff/variants.jsonl");
 }

@@ -76,6 +76,10 @@ pub enum Excuse<'a> {
     SplitIntoVersions,
     OverriddenNow,
 
+    // Guards.
+    NothingToGuard,
+    CalleeMayGuard,
+
     // Doubts, which turn a block into a warning.
     Announced,
     OnlyTestsUsed,
@@ -85,6 +89,7 @@ pub enum Excuse<'a> {
     TypeReshaped,
     CallersWorkOtherwise,
     WasStub,
+    KeepsDefault,
     FrameworkMayDoIt,
     NothingToRelease,
     DataReused,
@@ -221,6 +226,10 @@ impl Excuse<'_> {
             Self::PlainerBody => {
                 ("plainer-body", "The new body is a plainer way to do what the old one did.".into())
             }
+            Self::NothingToGuard => ("nothing-to-guard", "What it checked is no longer used there.".into()),
+            Self::CalleeMayGuard => {
+                ("callee-may-guard", "What it checked is now handed to another function.".into())
+            }
             Self::SplitIntoVersions => (
                 "split-into-versions",
                 "A new version for another platform or other arguments does the work.".into(),
@@ -250,6 +259,7 @@ impl Excuse<'_> {
             Self::WasStub => {
                 ("was-stub", "It may not be missed: it only reported that it is not implemented.".into())
             }
+            Self::KeepsDefault => ("keeps-default", "It may be a setting that keeps its default.".into()),
             Self::FrameworkMayDoIt => {
                 ("framework-may-do-it", "A framework may do the work: it gains an annotation.".into())
             }

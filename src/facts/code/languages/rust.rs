@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Context, Item, Kind, Kinds, Language, Node, Role};
+use super::{Context, Item, Kind, Kinds, Language, Node, Reach, Role};
+use crate::facts::code::handlers;
 use crate::facts::code::tokens::has;
 use crate::facts::code::{ItemRef, Outline, reach};
 
@@ -15,6 +16,9 @@ pub static RUST: Language = Language {
     kinds: KINDS,
     test_wrappers,
     declare,
+    last_value_is_result: true,
+    error_branch: handlers::error_arm,
+    suppressions: &[(Reach::Line, &["#[allow(", "#[expect("]), (Reach::File, &["#![allow("])],
     sealed_names: private_types,
     is_closed: reach::is_closed_rust,
     module_files: |name| vec![format!("/{name}.rs"), format!("/{name}/mod.rs")],
