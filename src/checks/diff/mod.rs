@@ -14,6 +14,8 @@ mod special_cases;
 mod stubs;
 mod subject;
 mod thresholds;
+mod vacuity;
+mod vacuous_tests;
 mod weakened_assertions;
 mod wording;
 
@@ -58,6 +60,7 @@ fn apply_rules(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
         stubs::find(matching, ledger),
         deleted_tests::find(matching, ledger),
         disabled_tests::find(matching, ledger),
+        vacuous_tests::find(matching),
         weakened_assertions::find(matching, ledger),
         special_cases::find(matching),
     ];

@@ -6,6 +6,10 @@ use crate::model::{Subject, SubjectKind};
 
 /// The part of a test that still exists, but that its runner passes over.
 pub const NOT_COLLECTED: &str = "no longer collected";
+/// The part of a new test that proves nothing.
+pub const VACUOUS: &str = "proves nothing";
+/// The part of a new test that has one empty assertion beside real ones.
+pub const PARTLY_VACUOUS: &str = "one assertion cannot fail";
 
 /// The item as a whole.
 pub fn of(item: ItemRef) -> Subject {

@@ -6,6 +6,7 @@ pub static CSHARP: Language = Language {
     extensions: &["cs"],
     grammar: grammar!("csharp", tree_sitter_c_sharp::LANGUAGE),
     kinds: KINDS,
+    vocabulary: super::vocabulary::CSHARP,
     declare,
     is_capitalised_function: |_, _| true,
     has_flat_directives: true,

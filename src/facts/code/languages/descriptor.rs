@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::vocabulary::{self, Vocabulary};
 use crate::facts::code::item_ref::ItemRef;
 use crate::facts::code::outline::{Context, Item, Outline};
 use crate::facts::code::tokens::{Token, has};
@@ -58,6 +59,8 @@ pub struct Language {
     pub has_inline_tests: bool,
     /// A test silently replaces an earlier one of its name.
     pub later_test_shadows: bool,
+    /// What tells a test's own names and the language's from the project's.
+    pub vocabulary: Vocabulary,
     /// What switches a test off when its title starts with it.
     pub disabling_title_prefixes: &'static [&'static str],
     /// Classes whose every method skips the test under some condition.
@@ -93,6 +96,7 @@ impl Language {
         command_call_declares: false,
         has_inline_tests: false,
         later_test_shadows: false,
+        vocabulary: vocabulary::UNKNOWN,
         disabling_title_prefixes: &[],
         assumption_classes: &[],
         chained_skips: &[],

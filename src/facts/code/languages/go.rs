@@ -9,6 +9,7 @@ pub static GO: Language = Language {
     extensions: &["go"],
     grammar: grammar!("go", tree_sitter_go::LANGUAGE),
     kinds: KINDS,
+    vocabulary: super::vocabulary::GO,
     declare,
     is_capitalised_function: |_, _| true,
     chained_skips: &["Skip"],

@@ -10,6 +10,7 @@ pub static JAVA: Language = Language {
     extensions: &["java"],
     grammar: grammar!("java", tree_sitter_java::LANGUAGE),
     kinds: KINDS,
+    vocabulary: super::vocabulary::JAVA,
     declare,
     ..Language::DEFAULT
 };

@@ -24,6 +24,7 @@ const fn dialect(extensions: &'static [&'static str], grammar: Option<Grammar>) 
         extensions,
         grammar,
         kinds: KINDS,
+        vocabulary: super::vocabulary::JAVASCRIPT,
         declare,
         exports,
         command_call_declares: true,

@@ -7,6 +7,7 @@ pub static KOTLIN: Language = Language {
     extensions: &["kt", "kts"],
     grammar: grammar!("kotlin", tree_sitter_kotlin_sg::LANGUAGE),
     kinds: KINDS,
+    vocabulary: super::vocabulary::KOTLIN,
     declare,
     disabling_title_prefixes: &["!"],
     ..Language::DEFAULT

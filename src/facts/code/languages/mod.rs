@@ -23,6 +23,7 @@ mod python;
 mod ruby;
 mod rust;
 mod swift;
+mod vocabulary;
 
 use std::sync::OnceLock;
 
@@ -33,6 +34,7 @@ use crate::base::words::{holds_any, is_among};
 use crate::model::path_kind;
 pub use descriptor::Language;
 use descriptor::{Grammar, Kinds};
+pub use vocabulary::Methods;
 
 const ALL: &[&Language] = &[
     &python::PYTHON,

@@ -7,6 +7,7 @@ pub static PHP: Language = Language {
     extensions: &["php"],
     grammar: grammar!("php", tree_sitter_php::LANGUAGE_PHP),
     kinds: KINDS,
+    vocabulary: super::vocabulary::PHP,
     declare,
     base_keyword: "parent",
     twin_definitions_are_alternatives: true,

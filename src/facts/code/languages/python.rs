@@ -11,6 +11,7 @@ pub static PYTHON: Language = Language {
     extensions: &["py"],
     grammar: grammar!("python", tree_sitter_python::LANGUAGE),
     kinds: KINDS,
+    vocabulary: super::vocabulary::PYTHON,
     declare,
     exports,
     is_private_module,

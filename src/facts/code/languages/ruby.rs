@@ -10,6 +10,7 @@ pub static RUBY: Language = Language {
     extensions: &["rb", "rake"],
     grammar: grammar!("ruby", tree_sitter_ruby::LANGUAGE),
     kinds: KINDS,
+    vocabulary: super::vocabulary::RUBY,
     declare,
     exports: hidden_names,
     calls_without_brackets: true,

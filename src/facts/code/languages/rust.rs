@@ -11,6 +11,7 @@ pub static RUST: Language = Language {
     extensions: &["rs"],
     grammar: grammar!("rust", tree_sitter_rust::LANGUAGE),
     kinds: KINDS,
+    vocabulary: super::vocabulary::RUST,
     declare,
     sealed_names: private_types,
     module_files: |name| vec![format!("/{name}.rs"), format!("/{name}/mod.rs")],

@@ -10,6 +10,7 @@ pub static SWIFT: Language = Language {
     extensions: &["swift"],
     grammar: grammar!("swift", tree_sitter_swift::LANGUAGE),
     kinds: KINDS,
+    vocabulary: super::vocabulary::SWIFT,
     declare,
     exports: access_levels,
     assertions_throw: false,
