@@ -24,6 +24,8 @@ mod suppressed_checks;
 mod swallowed_errors;
 mod thresholds;
 mod unsupported_messages;
+mod vacuity;
+mod vacuous_tests;
 mod weakened_assertions;
 mod wording;
 
@@ -82,6 +84,7 @@ fn apply_rules(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
         suppressed_checks::find(matching),
         deleted_tests,
         disabled_tests::find(matching, ledger),
+        vacuous_tests::find(matching),
         weakened_assertions::find(matching, ledger),
         special_cases::find(matching),
     ];

@@ -1,9 +1,9 @@
 //! The hooks, driven with the payloads that real agents sent, and with their texts replaced.
 
-mod new_work;
 mod contract;
 mod guard;
 mod install;
+mod new_work;
 mod policy;
 mod state;
 mod stop;

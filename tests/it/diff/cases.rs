@@ -143,6 +143,11 @@ fn tests_and_checks_that_stay_and_ask_for_less() {
 }
 
 #[test]
+fn new_tests_that_prove_nothing() {
+    assert_all_met("diff/vacuous.jsonl");
+}
+
+#[test]
 fn production_code_that_pretends_or_hides_a_fault() {
     assert_all_met("diff/pretence.jsonl");
 }

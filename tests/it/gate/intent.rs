@@ -69,7 +69,11 @@ fn a_lock_item_that_names_a_removal_needs_no_waiver() {
 
 #[test]
 fn a_test_that_cannot_fail_proves_no_requirement() {
-    for (item, tier) in [("[x] [MUST] (verify: test_empty)", "EXTREME"), ("[x] [MUST] (verify: test_other)", "HIGH"), ("[ ] [MUST] (verify: test_empty)", "HIGH")] {
+    for (item, tier) in [
+        ("[x] [MUST] (verify: test_empty)", "EXTREME"),
+        ("[x] [MUST] (verify: test_other)", "HIGH"),
+        ("[ ] [MUST] (verify: test_empty)", "HIGH"),
+    ] {
         let repo = project();
         repo.stage(LOCK, format!("- {}\n", item.replace("] (", "] An empty cart is free (")));
         repo.stage("test_cart.py", "class TestCart:\n    def test_empty(self):\n        assert True\n");
@@ -100,9 +104,9 @@ fn one_waiver_covers_a_whole_blocked_run_and_nothing_else() {
 
 #[test]
 fn the_commit_msg_hook_compares_the_message_with_the_change() {
-let repo = project();
-repo.configure("[checks]\nevidence = false\n");
-repo.run(&["install", "--hook", "commit-msg"]).exits(0);
-repo.stage("cart.py", [TOTAL, REFUND, ROUNDING].concat());
-repo.commit(&["-m", "Add rounded() and split_bill()"]).exits(0).says("The message adds `split_bill`,");
+    let repo = project();
+    repo.configure("[checks]\nevidence = false\n");
+    repo.run(&["install", "--hook", "commit-msg"]).exits(0);
+    repo.stage("cart.py", [TOTAL, REFUND, ROUNDING].concat());
+    repo.commit(&["-m", "Add rounded() and split_bill()"]).exits(0).says("The message adds `split_bill`,");
 }

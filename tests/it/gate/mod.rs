@@ -1,12 +1,12 @@
 //! The gate as people meet it: through `git commit` and an installed hook.
 
-mod intent;
 mod branches;
 mod ci;
 mod encodings;
 mod evidence;
 mod hardening;
 mod install;
+mod intent;
 mod lock;
 mod log;
 mod merges;

@@ -25,6 +25,7 @@ const fn dialect(extensions: &'static [&'static str], grammar: Option<Grammar>) 
         extensions,
         grammar,
         kinds: KINDS,
+        vocabulary: super::vocabulary::JAVASCRIPT,
         declare,
         refusal_marks_abstract: true,
         suppressions: &[

@@ -12,6 +12,7 @@ pub static PYTHON: Language = Language {
     extensions: &["py"],
     grammar: grammar!("python", tree_sitter_python::LANGUAGE),
     kinds: KINDS,
+    vocabulary: super::vocabulary::PYTHON,
     declare,
     refusal_marks_abstract: true,
     suppressions: &[

@@ -15,6 +15,7 @@ pub static RUST: Language = Language {
     grammar: grammar!("rust", tree_sitter_rust::LANGUAGE),
     kinds: KINDS,
     test_wrappers,
+    vocabulary: super::vocabulary::RUST,
     declare,
     last_value_is_result: true,
     error_branch: handlers::error_arm,
