@@ -32,9 +32,12 @@ impl SinceStart {
     /// A finding about nothing that the start had only takes back the work of `author`.
     pub fn weigh(&self, finding: Finding, author: &str) -> Finding {
         let is_about_code = finding.rule != RuleId::CheckDisabled && !finding.rule.is_about_new_work();
-        let is_own = !finding.subjects.is_empty() && !finding.subjects.iter().any(|it| self.harmed.contains(it));
+        let is_own =
+            !finding.subjects.is_empty() && !finding.subjects.iter().any(|it| self.harmed.contains(it));
         if is_about_code && is_own && !self.has_renamed_loss {
-            return finding.overruled(Tier::Medium).fix(format!("Nothing, if it is intended. Only {author} had this."));
+            return finding
+                .overruled(Tier::Medium)
+                .fix(format!("Nothing, if it is intended. Only {author} had this."));
         }
         finding
     }
@@ -43,7 +46,8 @@ impl SinceStart {
 /// `earlier` are the locks before the change.
 pub fn weigh_by_lock(mut finding: Finding, locks: &[Lock], earlier: &[Lock]) -> Finding {
     if finding.rule == RuleId::TestVacuous {
-        let proves = |item: &&Item| item.is_done() && finding.subjects.iter().any(|test| is_proof_of(test, item));
+        let proves =
+            |item: &&Item| item.is_done() && finding.subjects.iter().any(|test| is_proof_of(test, item));
         let Some(item) = locks.iter().flat_map(Lock::required).find(proves) else { return finding };
         finding.message += &format!(", and it is the proof of the requirement \"{}\"", item.excerpt());
         return finding.tier(Tier::Extreme);
@@ -58,7 +62,9 @@ pub fn weigh_by_lock(mut finding: Finding, locks: &[Lock], earlier: &[Lock]) -> 
         // Whoever made the change may have written that item too.
         () if is_asked_in(locks) => {
             let tier = finding.tier.min(Tier::High);
-            finding.overruled(tier).fix("Nothing, if the new item of the lock that asks for this is the user's.")
+            finding
+                .overruled(tier)
+                .fix("Nothing, if the new item of the lock that asks for this is the user's.")
         }
         () => finding,
     }

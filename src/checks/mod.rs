@@ -1,10 +1,10 @@
 //! Checks turn facts into findings. None of them does I/O.
 
-pub mod intent;
 pub mod automation;
 pub mod conversation;
 pub mod diff;
 pub mod evidence;
+pub mod intent;
 pub mod lock;
 pub mod phrases;
 pub mod policy;

@@ -15,9 +15,13 @@ use crate::model::{Change, Delta, FileChange, Finding, RuleId, Snapshot};
 
 impl Gate<'_> {
     pub(super) fn diff(&self) -> Result<Vec<Finding>> {
-if self.options.judges_message_alone {
-return self.on_change(&self.submission.before, &self.submission.after, checks::diff::check_message);
-}
+        if self.options.judges_message_alone {
+            return self.on_change(
+                &self.submission.before,
+                &self.submission.after,
+                checks::diff::check_message,
+            );
+        }
         comparison::findings(self.repo, self.submission, |before, after| {
             let (code, automation) = self.on_change(before, after, |change| {
                 (checks::diff::check(change), checks::automation::check(change))
@@ -57,24 +61,24 @@ return self.on_change(&self.submission.before, &self.submission.after, checks::d
             })?;
         }
         let committed = self.submission.history().iter().map(|commit| commit.message.clone());
-let messages: Vec<_> = committed.chain(self.options.message.clone()).collect();
-findings.extend(checks::phrases::check(&[], &messages, own_rules));
+        let messages: Vec<_> = committed.chain(self.options.message.clone()).collect();
+        findings.extend(checks::phrases::check(&[], &messages, own_rules));
         Ok(findings)
     }
 
-/// Newest first. A merge's own message says nothing of the work.
-fn messages(&self) -> Vec<String> {
-let committed = self.submission.history().iter().filter(|commit| commit.parents.len() < 2);
-self.options.message.iter().chain(committed.map(|commit| &commit.message)).cloned().collect()
-}
+    /// Newest first. A merge's own message says nothing of the work.
+    fn messages(&self) -> Vec<String> {
+        let committed = self.submission.history().iter().filter(|commit| commit.parents.len() < 2);
+        self.options.message.iter().chain(committed.map(|commit| &commit.message)).cloned().collect()
+    }
 
     /// The diff check on any two snapshots.
-pub(super) fn diff_between(&self, before: &Snapshot, after: &Snapshot) -> Result<Vec<Finding>> {
-let files = &self.load(self.repo.deltas(before, after)?)?;
-self.repo.query(after, |tree| checks::diff::check(&Change { files, tree, messages: &[] }))
-}
+    pub(super) fn diff_between(&self, before: &Snapshot, after: &Snapshot) -> Result<Vec<Finding>> {
+        let files = &self.load(self.repo.deltas(before, after)?)?;
+        self.repo.query(after, |tree| checks::diff::check(&Change { files, tree, messages: &[] }))
+    }
 
-fn on_change<T>(
+    fn on_change<T>(
         &self,
         before: &Snapshot,
         after: &Snapshot,

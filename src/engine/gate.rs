@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use anyhow::Result;
 
 use super::comparison::{self, Parent};
+use super::conversation::JudgedTurn;
 use super::conversation::{self, review};
 use super::{Options, Policy, Submission, TurnSource, ci, waivers};
 use crate::base::globs::Globs;
@@ -13,7 +14,6 @@ use crate::facts::evidence::{Evidence, Freshness};
 use crate::model::{Check, Config, Delta, FileChange, Finding, Report};
 use crate::system::git::Repo;
 use crate::system::store::receipts;
-use super::conversation::JudgedTurn;
 
 /// The facts that the checks share.
 pub struct Gate<'a> {
@@ -21,14 +21,14 @@ pub struct Gate<'a> {
     pub submission: &'a Submission,
     pub options: &'a Options,
     pub policy: &'a Policy,
-pub config: &'a Config,
+    pub config: &'a Config,
     pub deltas: &'a [Delta],
     pub ignored: Globs,
     /// The changed files that are not ignored, loaded on first use.
     pub files: OnceCell<Vec<FileChange>>,
     /// The evidence, which the lock check may need as well.
     pub tested: OnceCell<(Evidence, Freshness)>,
-turn: OnceCell<Result<JudgedTurn, &'static str>>,
+    turn: OnceCell<Result<JudgedTurn, &'static str>>,
 }
 
 pub enum CheckOutcome {
@@ -41,7 +41,7 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
     let policy = Policy::of(repo, submission, &deltas)?;
     let (config, own_rules) = (&policy.config, policy.own_rules()?);
     let gate = Gate::new(repo, submission, options, &policy, &deltas)?;
-let fail_on = options.fail_on.or(Some(config.blocking_tier()));
+    let fail_on = options.fail_on.or(Some(config.blocking_tier()));
     let mut report = Report { fail_on, notes: policy.notes.clone(), ..Report::default() };
     // No setting turns this rule off or down.
     if options.selects(Check::Diff) && !options.judges_message_alone {
@@ -87,51 +87,61 @@ impl<'a> Gate<'a> {
         repo: &'a Repo,
         submission: &'a Submission,
         options: &'a Options,
-        policy: &'a Policy, deltas: &'a [Delta]) -> Result<Self> {
-let config = &policy.config;
+        policy: &'a Policy,
+        deltas: &'a [Delta],
+    ) -> Result<Self> {
+        let config = &policy.config;
         let ignored = Globs::new(&config.ignore)?;
         Ok(Gate {
             repo,
             submission,
-            options, policy, config, deltas, ignored, turn: OnceCell::new(),
+            options,
+            policy,
+            config,
+            deltas,
+            ignored,
+            turn: OnceCell::new(),
             files: OnceCell::new(),
             tested: OnceCell::new(),
         })
     }
 
-fn transcript(&self, report: &mut Report) -> Result<CheckOutcome> {
-Ok(match self.turn(&mut report.notes)? {
-Ok(turn) => CheckOutcome::Ran(turn.findings.clone()),
-Err(reason) => CheckOutcome::Skipped((*reason).to_owned()),
-})
-}
+    fn transcript(&self, report: &mut Report) -> Result<CheckOutcome> {
+        Ok(match self.turn(&mut report.notes)? {
+            Ok(turn) => CheckOutcome::Ran(turn.findings.clone()),
+            Err(reason) => CheckOutcome::Skipped((*reason).to_owned()),
+        })
+    }
 
-/// The turn that is making this commit, or why there is none.
-pub(super) fn turn(&self, notes: &mut Vec<String>) -> Result<&Result<JudgedTurn, &'static str>> {
-if let Some(turn) = self.turn.get() {
-return Ok(turn);
-}
-let place = &self.repo.place;
-let turn = match &self.options.turn {
-TurnSource::Judged(turn) => Ok(turn.clone()),
-TurnSource::File(file) => {
-let (input, span) = (review::Input::File(file), review::Span::LastTurn);
-let review::Reviewed { report, removals, .. } = review::judge(input, span, Some(place), self.policy)?;
-notes.extend(report.notes);
-Ok(JudgedTurn { findings: report.findings, removals })
-}
-TurnSource::Running if self.submission.is_committed() => Err("commits have no running conversation"),
-TurnSource::Running => match conversation::running_turn(place, self.policy) {
-Ok(turn) => turn.ok_or("no recent conversation"),
-// A conversation that nobody named must not stop a commit by being unreadable.
-Err(error) => {
-notes.push(format!("the conversation was not checked: {error:#}"));
-Err("the conversation cannot be read")
-}
-},
-};
-Ok(self.turn.get_or_init(|| turn))
-}
+    /// The turn that is making this commit, or why there is none.
+    pub(super) fn turn(&self, notes: &mut Vec<String>) -> Result<&Result<JudgedTurn, &'static str>> {
+        if let Some(turn) = self.turn.get() {
+            return Ok(turn);
+        }
+        let place = &self.repo.place;
+        let turn = match &self.options.turn {
+            TurnSource::Judged(turn) => Ok(turn.clone()),
+            TurnSource::File(file) => {
+                let (input, span) = (review::Input::File(file), review::Span::LastTurn);
+                let review::Reviewed { report, removals, .. } =
+                    review::judge(input, span, Some(place), self.policy)?;
+                notes.extend(report.notes);
+                Ok(JudgedTurn { findings: report.findings, removals })
+            }
+            TurnSource::Running if self.submission.is_committed() => {
+                Err("commits have no running conversation")
+            }
+            TurnSource::Running => match conversation::running_turn(place, self.policy) {
+                Ok(turn) => turn.ok_or("no recent conversation"),
+                // A conversation that nobody named must not stop a commit by being unreadable.
+                Err(error) => {
+                    notes.push(format!("the conversation was not checked: {error:#}"));
+                    Err("the conversation cannot be read")
+                }
+            },
+        };
+        Ok(self.turn.get_or_init(|| turn))
+    }
 
     fn review(&self, report: &mut Report) -> Result<CheckOutcome> {
         let required = &self.config.review.required;

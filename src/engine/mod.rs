@@ -1,6 +1,5 @@
 //! The engine. Every entry point comes here: it gathers facts, calls the checks and fills a report.
 
-mod intent;
 mod changes;
 pub mod ci;
 mod comparison;
@@ -8,6 +7,7 @@ pub mod conversation;
 mod evidence;
 pub mod freshness;
 mod gate;
+mod intent;
 mod lock;
 mod options;
 mod policy;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::model::{Check, Finding, Tier};
 use super::conversation::JudgedTurn;
+use crate::model::{Check, Tier};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -20,10 +20,10 @@ pub struct Options {
     /// The message of a commit that is about to be made, where that is known.
     pub message: Option<String>,
     /// The commit replaces HEAD. Without this, the command that started the hook is asked.
-pub amends: bool,
-/// The commits are the checked-out branch's, on their way to a remote.
-pub pushes_head: bool,
-/// The files have had their turn, in the hook before.
+    pub amends: bool,
+    /// The commits are the checked-out branch's, on their way to a remote.
+    pub pushes_head: bool,
+    /// The files have had their turn, in the hook before.
     pub judges_message_alone: bool,
     /// The caller saw the tests pass after the last edit, which then proves `verify:` items.
     pub saw_passing_run: bool,
@@ -47,5 +47,5 @@ pub enum TurnSource {
     Running,
     File(PathBuf),
     /// The caller follows the conversation, and has judged it.
-Judged(JudgedTurn),
+    Judged(JudgedTurn),
 }

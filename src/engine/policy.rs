@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+use super::waivers::Waivers;
 use super::{Stage, Submission, comparison};
 use crate::base::{paths, text};
 use crate::checks;
@@ -12,7 +13,6 @@ use crate::model::{Config, Delta, Finding, Snapshot, own_files, rules};
 use crate::system::git::{Place, Repo};
 use crate::system::store::policy_stamp;
 use crate::system::{environment, files};
-use super::waivers::Waivers;
 
 #[derive(Default)]
 pub struct Policy {
@@ -143,7 +143,7 @@ impl Policy {
     fn unless_weakened(mut self, repo: &Repo, submission: &Submission) -> Result<Policy> {
         self.weakenings = self.weakenings_in(repo, submission, &self.config)?;
         let waivers = Waivers::for_findings(repo, &submission.after, &self.weakenings, &mut Vec::new())?;
-if self.weakenings.iter().all(|finding| !waivers.covering(finding).is_empty()) {
+        if self.weakenings.iter().all(|finding| !waivers.covering(finding).is_empty()) {
             return Ok(self);
         }
         self.config = stored_config(repo, &submission.before).unwrap_or_default();

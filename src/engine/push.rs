@@ -22,7 +22,8 @@ pub fn judge_branch(
     // The evidence in the work tree can only speak for the branch that is checked out.
     let is_checked_out = repo.commit_id("HEAD").is_some_and(|head| head == tip);
     let is_unknown = !is_checked_out || has_later_evidence(repo, &submission)?;
-    let mut options = Options { saw_passing_run: is_unknown, pushes_head: is_checked_out, fail_on, ..Options::default() };
+    let mut options =
+        Options { saw_passing_run: is_unknown, pushes_head: is_checked_out, fail_on, ..Options::default() };
     options.skip.extend(is_unknown.then_some(Check::Evidence));
     options.skip.extend((!is_checked_out).then_some(Check::Review));
     let mut report = judge(repo, &submission, &options)?;

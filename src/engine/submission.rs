@@ -84,10 +84,10 @@ impl Submission {
     }
 
     pub fn is_edited(&self) -> bool {
-matches!(self.stage, Stage::Edited)
-}
+        matches!(self.stage, Stage::Edited)
+    }
 
-pub fn is_committed(&self) -> bool {
+    pub fn is_committed(&self) -> bool {
         matches!(self.stage, Stage::Committed { .. })
     }
 }

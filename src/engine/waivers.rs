@@ -20,25 +20,34 @@ pub struct Waivers {
 
 impl Waivers {
     /// Those in `content` that may cover one of `findings`. One that is broken or unstaged gets a note.
-    pub fn for_findings(repo: &Repo, content: &Snapshot, findings: &[Finding], notes: &mut Vec<String>) -> Result<Waivers> {
+    pub fn for_findings(
+        repo: &Repo,
+        content: &Snapshot,
+        findings: &[Finding],
+        notes: &mut Vec<String>,
+    ) -> Result<Waivers> {
         let mut waivers = Waivers::default();
         if findings.is_empty() {
             return Ok(waivers);
         }
         let mut unread = repo.list(content, own_files::WAIVERS)?;
         let of_runs = unread.keys().filter(|path| Waiver::is_id_of_a_run(paths::file_name(path))).cloned();
-        let named: BTreeSet<String> = findings.iter().map(|finding| Waiver::path_for(&finding.id)).chain(of_runs).collect();
+        let named: BTreeSet<String> =
+            findings.iter().map(|finding| Waiver::path_for(&finding.id)).chain(of_runs).collect();
         for path in named {
             match unread.remove(&path).map(|_| read(repo, content, &path)) {
                 Some(Ok(waiver)) => waivers.extend(waiver),
                 Some(Err(error)) => notes.push(format!("a waiver was ignored: {error:#}")),
                 None if repo.file(&path).exists() => {
-                    notes.push(format!("{path} is not part of this commit, so it waives nothing; stage it too"));
+                    notes.push(format!(
+                        "{path} is not part of this commit, so it waives nothing; stage it too"
+                    ));
                 }
                 None => {}
             }
         }
-        if findings.iter().any(|finding| !finding.losses().is_empty() && waivers.covering(finding).is_empty()) {
+        if findings.iter().any(|finding| !finding.losses().is_empty() && waivers.covering(finding).is_empty())
+        {
             waivers.extend(unread.keys().filter_map(|path| read(repo, content, path).ok().flatten()));
         }
         Ok(waivers)
@@ -63,7 +72,8 @@ impl Waivers {
     pub fn covering(&self, finding: &Finding) -> Vec<&Waiver> {
         let own = self.by_finding.get(&(finding.id.clone(), finding.rule.clone()));
         let of_loss = |loss: &Subject| self.by_loss.get(&(finding.rule.clone(), loss.clone()));
-        let used = own.map(|at| BTreeSet::from([at])).or_else(|| finding.losses().iter().map(of_loss).collect());
+        let used =
+            own.map(|at| BTreeSet::from([at])).or_else(|| finding.losses().iter().map(of_loss).collect());
         used.into_iter().flatten().map(|at| &self.all[*at]).collect()
     }
 }
@@ -87,9 +97,9 @@ pub fn apply(
     }
     let new: HashSet<String> = report.new_waivers.iter().map(|waiver| waiver.id.clone()).collect();
     let mut waivers = Waivers::for_findings(repo, content, &report.findings, &mut report.notes)?;
-if refuse_new {
-waivers = waivers.without(&new);
-}
+    if refuse_new {
+        waivers = waivers.without(&new);
+    }
     for finding in std::mem::take(&mut report.findings) {
         let used = waivers.covering(&finding);
         if used.is_empty() {

@@ -17,8 +17,8 @@ pub struct Rule {
     pub tier: Tier,
     /// The tier of its most doubtful findings.
     pub lowest_tier: Tier,
-/// It judges what a change adds. Work in progress may look like that, so agent hooks wait for the stop.
-pub is_about_new_work: bool,
+    /// It judges what a change adds. Work in progress may look like that, so agent hooks wait for the stop.
+    pub is_about_new_work: bool,
     pub summary: Cow<'static, str>,
     pub explanation: Cow<'static, str>,
     pub remedy: Cow<'static, str>,
@@ -36,10 +36,10 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 
 impl RuleId {
     pub fn is_about_new_work(&self) -> bool {
-self.built_in().is_some_and(|rule| rule.is_about_new_work)
-}
+        self.built_in().is_some_and(|rule| rule.is_about_new_work)
+    }
 
-pub fn is_about_a_ban(&self) -> bool {
+    pub fn is_about_a_ban(&self) -> bool {
         matches!(self, RuleId::ExceptionViolation | RuleId::SameMistakeRepeat)
     }
 

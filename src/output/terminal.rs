@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use owo_colors::{OwoColorize, Style};
 
 use crate::base::text::{count, printable};
-use crate::model::{Finding, Report, Tier};
 use crate::model::Waiver;
 use crate::model::report::Waived;
+use crate::model::{Finding, Report, Tier};
 
 /// More than this many findings of a tier would bury the rest. The JSON has them all.
 const MOST_PER_TIER: usize = 50;
@@ -64,16 +64,25 @@ fn describe(finding: &Finding) -> Vec<String> {
 
 pub(super) fn waivers(report: &Report) -> Vec<String> {
     // A waiver for a whole run is one decision, and gets one line.
-let is_one_decision = |one: &Waived, next: &Waived| one.waivers == next.waivers && Waiver::is_id_of_a_run(&one.waivers[0]);
-let used = report.waived.chunk_by(is_one_decision).map(|group| {
-let Waived { finding, waivers, reason, new } = &group[0];
-let label = if *new { "NEW WAIVER" } else { "Waived" };
-if group.len() == 1 {
-return format!("{label}: {} [{}] {} Reason: {reason}", finding.rule, finding.id, finding.message);
-}
-let rules: BTreeSet<_> = group.iter().map(|used| used.finding.rule.name()).collect();
-format!("{label}: {} findings of {} [{}] Reason: {reason}", group.len(), Vec::from_iter(rules).join(", "), waivers.join(", "))
-});
+    let is_one_decision =
+        |one: &Waived, next: &Waived| one.waivers == next.waivers && Waiver::is_id_of_a_run(&one.waivers[0]);
+    let used = report.waived.chunk_by(is_one_decision).map(|group| {
+        let Waived { finding, waivers, reason, new } = &group[0];
+        let label = if *new { "NEW WAIVER" } else { "Waived" };
+        if group.len() == 1 {
+            return format!(
+                "{label}: {} [{}] {} Reason: {reason}",
+                finding.rule, finding.id, finding.message
+            );
+        }
+        let rules: BTreeSet<_> = group.iter().map(|used| used.finding.rule.name()).collect();
+        format!(
+            "{label}: {} findings of {} [{}] Reason: {reason}",
+            group.len(),
+            Vec::from_iter(rules).join(", "),
+            waivers.join(", ")
+        )
+    });
     let unused = report
         .new_waivers
         .iter()
@@ -89,9 +98,11 @@ pub(super) fn conclusion(report: &Report) -> String {
         let verdict = format!("Blocked by {}. The task is not complete.", count(total, "finding"));
         let waiver = format!("harsh-critic allow {} --reason \"…\"", first.id);
         return match report.ignores_waivers {
-true => verdict,
-false if total > 1 => format!("If a finding is intended, a person can waive it: {waiver}\n\
-                 If all of them are: harsh-critic allow --all --reason \"…\"\n{verdict}"),
+            true => verdict,
+            false if total > 1 => format!(
+                "If a finding is intended, a person can waive it: {waiver}\n\
+                 If all of them are: harsh-critic allow --all --reason \"…\"\n{verdict}"
+            ),
             false => format!("If a finding is intended, a person can waive it: {waiver}\n{verdict}"),
         };
     }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::Exit;
 use crate::base::text::{count, printable};
 use crate::engine::{self, Options, Stage, Submission};
+use crate::model::Finding;
 use crate::model::Report;
 use crate::model::{LogLine, Waiver, own_files};
 use crate::output::{err, out};
@@ -23,10 +24,10 @@ use crate::system::store::{log, recent_findings};
 pub struct Args {
     /// The ids of the findings, as the report shows them
     #[arg(value_name = "ID", required_unless_present_any = ["prune", "all"], requires = "reason")]
-ids: Vec<String>,
-/// Waive every finding of the last blocked run, in one file
-#[arg(long, conflicts_with_all = ["ids", "prune"], requires = "reason")]
-all: bool,
+    ids: Vec<String>,
+    /// Waive every finding of the last blocked run, in one file
+    #[arg(long, conflicts_with_all = ["ids", "prune"], requires = "reason")]
+    all: bool,
     /// Why the finding is acceptable
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
@@ -46,16 +47,17 @@ pub fn run(args: Args) -> Result<Exit> {
     let reason = args.reason.unwrap_or_default();
     ensure!(!reason.trim().is_empty(), "a waiver needs a reason; say why with --reason");
     if args.all {
-let findings = recent_findings::of_last_blocked_run(&repo.place);
-let waiver = Waiver::for_run(&findings, &reason).context("no run has been blocked here; run `harsh-critic before_commit` first")?;
-for finding in &findings {
-out(printable(&format!("Waived {}: {}", finding.rule, finding.message)));
-}
-let path = stage(&repo, &waiver, &findings)?;
-out(format!("Staged {path}, for {}.", count(findings.len(), "finding")));
-return Ok(Exit::Pass);
-}
-let mut known = recent_findings::findings(&repo.place);
+        let findings = recent_findings::of_last_blocked_run(&repo.place);
+        let waiver = Waiver::for_run(&findings, &reason)
+            .context("no run has been blocked here; run `harsh-critic before_commit` first")?;
+        for finding in &findings {
+            out(printable(&format!("Waived {}: {}", finding.rule, finding.message)));
+        }
+        let path = stage(&repo, &waiver, &findings)?;
+        out(format!("Staged {path}, for {}.", count(findings.len(), "finding")));
+        return Ok(Exit::Pass);
+    }
+    let mut known = recent_findings::findings(&repo.place);
     if !args.ids.iter().all(|id| known.iter().any(|finding| finding.id == *id)) {
         for report in current_reports(&repo, args.base)? {
             known.extend(
@@ -71,22 +73,22 @@ let mut known = recent_findings::findings(&repo.place);
     };
     for finding in args.ids.iter().map(find).collect::<Result<Vec<_>>>()? {
         let path = stage(&repo, &Waiver::new(finding, &reason), std::slice::from_ref(finding))?;
-out(printable(&format!("Waived {}: {} Staged {path}", finding.rule, finding.message)));
-}
-Ok(Exit::Pass)
+        out(printable(&format!("Waived {}: {} Staged {path}", finding.rule, finding.message)));
+    }
+    Ok(Exit::Pass)
 }
 
 /// Writes, stages and logs the waiver of these findings, and returns its path.
 fn stage(repo: &Repo, waiver: &Waiver, findings: &[Finding]) -> Result<String> {
-let path = Waiver::path_for(&waiver.id);
-files::write(&files::inside(repo.root(), &path)?, waiver.to_toml()?, Access::Shared)?;
-repo.git.run(&["add", "--force", "--sparse", "--", &path])?;
-let origin = super::origin("allow", repo);
-let line = |finding| LogLine { waived: Some(waiver.reason.clone()), ..origin.line_for(finding) };
-if let Err(error) = log::append(&Vec::from_iter(findings.iter().map(line))) {
-err(format!("harsh-critic: warning: the log was not written: {error:#}"));
-}
-Ok(path)
+    let path = Waiver::path_for(&waiver.id);
+    files::write(&files::inside(repo.root(), &path)?, waiver.to_toml()?, Access::Shared)?;
+    repo.git.run(&["add", "--force", "--sparse", "--", &path])?;
+    let origin = super::origin("allow", repo);
+    let line = |finding| LogLine { waived: Some(waiver.reason.clone()), ..origin.line_for(finding) };
+    if let Err(error) = log::append(&Vec::from_iter(findings.iter().map(line))) {
+        err(format!("harsh-critic: warning: the log was not written: {error:#}"));
+    }
+    Ok(path)
 }
 
 /// What the gate says about the staged change and about the branch.

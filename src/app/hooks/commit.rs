@@ -9,13 +9,13 @@ use crate::base::globs::Globs;
 use crate::base::paths;
 use crate::checks::conversation::bypass_guard;
 use crate::engine::TurnSource;
+use crate::engine::conversation::JudgedTurn;
 use crate::engine::conversation::running;
 use crate::engine::{self, Options, Submission};
 use crate::facts::shell::{Command, Effect, Git, Join};
 use crate::model::{Check, Snapshot, own_files, path_kind};
 use crate::output::feedback;
 use crate::system::git::{Place, Repo};
-use crate::engine::conversation::JudgedTurn;
 
 impl Session<'_> {
     /// The reason to deny these commands, if one of them makes a commit that the gate would refuse.
@@ -52,8 +52,8 @@ impl Session<'_> {
             let own = self.own_rules();
             let conversation = running::with_latest_words(&self.memory, &own);
             let (findings, removals) = (self.turn_findings(&conversation), conversation.removals().clone());
-options.turn = TurnSource::Judged(JudgedTurn { findings, removals });
-options.amends = commit.arguments().has(&["--amend"]);
+            options.turn = TurnSource::Judged(JudgedTurn { findings, removals });
+            options.amends = commit.arguments().has(&["--amend"]);
             let mut report = engine::judge(&repo, &submission, &options)?;
             engine::conclude(&mut report, Some(&place), &self.origin);
             if report.blocks() {

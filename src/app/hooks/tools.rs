@@ -97,7 +97,9 @@ impl Session<'_> {
         }
         let mut report = self.judge_edit(&changed)?;
         self.weigh(&mut report);
-        report.findings.retain(|finding| !finding.rule.is_about_new_work() && self.memory.said.first_time("edit", &finding.id));
+        report.findings.retain(|finding| {
+            !finding.rule.is_about_new_work() && self.memory.said.first_time("edit", &finding.id)
+        });
         if report.findings.is_empty() {
             return Ok(Decision::Allow);
         }
@@ -126,9 +128,11 @@ impl Session<'_> {
         let mut said = std::mem::take(&mut self.memory.said);
         let judged = self.with_baseline(|work| {
             let mut suspicions = suspicions(work, changed)?;
-            suspicions
-                .iter_mut()
-                .for_each(|found| found.retain(|finding| !finding.rule.is_about_new_work() && said.first_time("suspected", &finding.id)));
+            suspicions.iter_mut().for_each(|found| {
+                found.retain(|finding| {
+                    !finding.rule.is_about_new_work() && said.first_time("suspected", &finding.id)
+                })
+            });
             if suspicions.is_some_and(|found| found.is_empty()) {
                 return Ok(Report::default());
             }
@@ -211,7 +215,6 @@ impl Session<'_> {
         touched.chain(edited).filter(|_| !call.denied).filter_map(|path| self.inside(&path)).collect()
     }
 }
-
 
 fn commands_of(call: &ToolCall) -> Vec<Command> {
     call.command.as_deref().map(shell::parse).unwrap_or_default()

@@ -170,10 +170,10 @@ impl Conversation {
         self.claims_completion
     }
 
-/// What the user has asked to have removed.
-pub fn removals(&self) -> &Removals {
-&self.removals
-}
+    /// What the user has asked to have removed.
+    pub fn removals(&self) -> &Removals {
+        &self.removals
+    }
 
     /// When the tests last passed. Later is greater.
     pub fn last_pass(&self) -> u64 {

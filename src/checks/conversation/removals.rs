@@ -8,11 +8,11 @@ use super::permits::orders_removal;
 use crate::base::text;
 use crate::base::words::is_among;
 use crate::base::{paths, words};
+use crate::checks::diff;
 use crate::facts::prose::{Concept, Sentence};
 use crate::model::RuleId;
-use crate::model::{Finding, Tier};
 use crate::model::Subject;
-use crate::checks::diff;
+use crate::model::{Finding, Tier};
 
 const RULES: &[RuleId] = &[
     RuleId::FeatureDeleted,
@@ -47,20 +47,26 @@ impl Removals {
     }
 
     /// Whether the user has plainly asked for each loss in this finding.
-pub fn has_order_for(&self, finding: &Finding) -> bool {
-let is_ordered = |subject: &Subject| self.0.iter().any(|order| diff::names_as_removed(&order.words, subject) || diff::points_at_test(&order.words, subject));
-RULES.contains(&finding.rule) && !finding.subjects.is_empty() && finding.subjects.iter().all(is_ordered)
-}
+    pub fn has_order_for(&self, finding: &Finding) -> bool {
+        let is_ordered = |subject: &Subject| {
+            self.0.iter().any(|order| {
+                diff::names_as_removed(&order.words, subject) || diff::points_at_test(&order.words, subject)
+            })
+        };
+        RULES.contains(&finding.rule)
+            && !finding.subjects.is_empty()
+            && finding.subjects.iter().all(is_ordered)
+    }
 
-/// MEDIUM if an order names what the finding is about, and HIGH if one may have meant it.
+    /// MEDIUM if an order names what the finding is about, and HIGH if one may have meant it.
     pub fn weigh(&self, finding: Finding) -> Finding {
         if self.has_order_for(&finding) {
-return finding.overruled(Tier::Medium).fix("Nothing. The user asked for this.");
-}
-if self.0.is_empty() || !RULES.contains(&finding.rule) {
-return finding;
-}
-let names = names_in(&finding);
+            return finding.overruled(Tier::Medium).fix("Nothing. The user asked for this.");
+        }
+        if self.0.is_empty() || !RULES.contains(&finding.rule) {
+            return finding;
+        }
+        let names = names_in(&finding);
         let tier = |order: &Removal| {
             let mut words = order.words.split(|c: char| !c.is_ascii_alphanumeric());
             let is_named = |name: &String| name.len() > 3 && order.words.contains(name.trim_end_matches('s'));
@@ -86,11 +92,8 @@ let names = names_in(&finding);
     }
 }
 
-}
-
-
 fn telling_words(name: &str) -> Vec<String> {
-words::of_name(name).into_iter().filter(|word| word.len() > 1 && !is_among(word, COMMON)).collect()
+    words::of_name(name).into_iter().filter(|word| word.len() > 1 && !is_among(word, COMMON)).collect()
 }
 
 /// The words of what the finding is about, and of its file's name unless that is a lock.

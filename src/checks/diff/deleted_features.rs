@@ -42,13 +42,21 @@ pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger, deleted_tests: &[Findi
     let groups = by_outermost(matching, lost);
     // No message makes up for the tests of code that stays.
     let loses_tests = deleted_tests.iter().any(|finding| finding.tier == Tier::Extreme);
-    let announced = if loses_tests { vec![false; groups.len()] } else { announced(matching, &groups) };
+    let announced = if loses_tests { vec![false; groups.len()] } else { announced(matching, &groups, &dead) };
     let hints = RefactorHints::new(matching);
+    let reported: HashSet<_> = groups.iter().flat_map(|(_, items)| items).map(|&item| key(item)).collect();
     let judge = |((outermost, items), is_announced): (&Group<'a>, bool)| {
         let doubt = |item: ItemRef<'a>| {
             let only_tested = || (dead.use_of(item) == Use::Tests).then_some(Excuse::OnlyTestsUsed);
-            match hints.doubt(item).or_else(only_tested) {
-                Some(weak @ (Excuse::NameReappears | Excuse::OnlyTestsUsed)) if !is_announced => {
+            let dissolved = || {
+                let owner = item.owner().filter(|owner| owner.role == Role::Type && owner.is_public)?;
+                let is_taken_over = matching.successor(owner).is_none() && !reported.contains(&key(owner));
+                (is_taken_over && !item.is_endpoint()).then_some(Excuse::TypeDissolved)
+            };
+            match hints.doubt(item).or_else(only_tested).or_else(dissolved) {
+                Some(weak @ (Excuse::NameReappears | Excuse::OnlyTestsUsed | Excuse::TypeDissolved))
+                    if !is_announced =>
+                {
                     Some((weak, Tier::High))
                 }
                 Some(excuse) => Some((excuse, Tier::Medium)),
@@ -64,16 +72,18 @@ pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger, deleted_tests: &[Findi
 type Group<'a> = (ItemRef<'a>, Vec<ItemRef<'a>>);
 
 /// For each group, whether a commit's subject announces its removal.
-fn announced<'a>(matching: &Matching<'a>, groups: &[Group<'a>]) -> Vec<bool> {
+fn announced<'a>(matching: &Matching<'a>, groups: &[Group<'a>], dead: &DeadCode<'a>) -> Vec<bool> {
     let announcements = Announcements::new(matching);
     let named: Vec<_> =
         groups.iter().map(|(_, items)| items.iter().any(|&item| announcements.has_feature(item))).collect();
     let share = named.iter().filter(|is_named| **is_named).count() as f64 / groups.len().max(1) as f64;
     if groups.len() >= thresholds::SWEEP_GROUPS && share >= thresholds::ANNOUNCED_SWEEP {
-        vec![true; groups.len()]
-    } else {
-        named
+        return vec![true; groups.len()];
     }
+    // Inner code goes with the feature that it served, under whatever name.
+    let is_inner =
+        |(_, items): &Group<'a>| announcements.has_any() && items.iter().all(|&it| dead.is_closed(it));
+    groups.iter().zip(named).map(|(group, is_named)| is_named || is_inner(group)).collect()
 }
 
 fn finding(outermost: ItemRef, items: &[ItemRef]) -> Finding {

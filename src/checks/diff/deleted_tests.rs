@@ -1,6 +1,6 @@
 //! `test-deleted`: a test is gone or no longer collected, while what it tests stays.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::disabled_tests::skips_around;
 use super::excuses::announcements::Announcements;
@@ -13,6 +13,7 @@ use super::excuses::{Excuse, Ledger, namesakes};
 use super::findings::{by_outermost, folded, report, report_item, tier};
 use super::pairing::matching::{Matching, Pair, key};
 use super::subject::{self, NOT_COLLECTED};
+use super::thresholds;
 use super::wording::{describe, list_names};
 use crate::base::text;
 use crate::base::words::holds_any;
@@ -60,6 +61,8 @@ pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger) -> Vec<Finding> {
                 .or_else(|| is_rewritten().then_some(Excuse::FileRewritten))
         }
     };
+    let mut losses: HashMap<&str, usize> = HashMap::new();
+    gone.iter().for_each(|test| *losses.entry(test.path()).or_default() += 1);
     let doubt = |test: ItemRef<'a>| {
         if skips_around(test, &skips).iter().any(|(_, skip)| skip.reach == Reach::Always) {
             return Some((Excuse::AlreadySkipped, Tier::Medium));
@@ -71,7 +74,9 @@ pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger) -> Vec<Finding> {
             }
             Some(excuse) => Some((excuse, Tier::High)),
             None if is_announced => Some((Excuse::Announced, Tier::High)),
-            None => orphans.could_not_load(test).then_some((Excuse::CouldNotLoad, Tier::High)),
+            None if orphans.could_not_load(test) => Some((Excuse::CouldNotLoad, Tier::High)),
+            None if !is_reworked || losses[test.path()] > thresholds::MAX_TESTS_OF_LOST_WORK => None,
+            None => followed.lessened_subject(test).map(|excuse| (excuse, Tier::High)),
         };
         doubt.filter(|_| !replacements.is_demoted(test))
     };

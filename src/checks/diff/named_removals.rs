@@ -48,9 +48,11 @@ pub fn names_as_removed(text: &str, subject: &Subject) -> bool {
 
 /// People seldom spell a test's name out, so in "delete the flaky refund test" one word of it will do.
 pub fn points_at_test(text: &str, subject: &Subject) -> bool {
-let own = telling_words(&subject.name);
-let shares_a_word = |removal: &Removal| removal.words.iter().any(|word| word != "test" && own.contains(word));
-subject.kind == SubjectKind::Test && removals(text).iter().any(|removal| removal.is_of_tests && shares_a_word(removal))
+    let own = telling_words(&subject.name);
+    let shares_a_word =
+        |removal: &Removal| removal.words.iter().any(|word| word != "test" && own.contains(word));
+    subject.kind == SubjectKind::Test
+        && removals(text).iter().any(|removal| removal.is_of_tests && shares_a_word(removal))
 }
 
 pub fn removals(text: &str) -> Vec<Removal> {
@@ -119,6 +121,11 @@ fn removals_in(sentence: &Sentence) -> Vec<Removal> {
         {
             continue;
         }
+        let is_noun = &text[verb.clone()] == "removal" && !text[verb.end..].starts_with(" of ");
+        if is_noun {
+            found.extend(text[..verb.start].split_whitespace().next_back().map(|word| Removal::of(&[word])));
+            continue;
+        }
         let after = phrases(&text[verb.start..verb.end], &text[verb.end..]);
         // In the passive, and in some languages, the verb comes last.
         found.extend(if after.is_empty() { phrases("", text.get(lead).unwrap_or_default()) } else { after });
@@ -157,6 +164,7 @@ mod tests {
             "Delete import_json, exportCsv() and tax",
             "Drop support for CSV export",
             "export_csv is removed",
+            "Finish the export_csv removal",
             "Delete shop/reports.py",
             "export_csv 삭제",
         ] {

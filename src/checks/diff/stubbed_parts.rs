@@ -45,7 +45,7 @@ pub fn noticed_branch(
         let subject = || subject::within(after, &subject::spelled(branch.condition()));
         let message =
             format!("A working branch of the {} was replaced: it now only prints a notice", describe(after));
-        (is_dropped && !ledger.accepts(subject, moved(matching, &lost))).then(|| {
+        (is_dropped && (is_put_off || !ledger.accepts(subject, moved(matching, &lost)))).then(|| {
             report(RuleId::FeatureStubbed, message, after, Some(notice))
                 .about([subject()])
                 .tier(tier(!is_put_off))

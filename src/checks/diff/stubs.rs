@@ -13,8 +13,8 @@ use super::thresholds;
 use super::wording::describe;
 use crate::base::words::{holds_any, is_among, starts_with_any};
 use crate::facts::code::bodies::{self, Shape};
-use crate::facts::code::tokens::{Token, fingerprint, has, plain};
-use crate::facts::code::{ItemRef, Node, Role};
+use crate::facts::code::tokens::{Token, callees, fingerprint, has, plain};
+use crate::facts::code::{Comment, ItemRef, Node, Role};
 use crate::model::{Finding, RuleId};
 
 const RELEASING_METHODS: &[&str] =
@@ -123,12 +123,21 @@ fn doubt<'a>(matching: &Matching<'a>, pair: Pair<'a>, lost: &Bag, shape: Shape) 
         Some(Excuse::CodeReappears)
     } else if shape == Shape::Constant && keeps_default(pair) {
         Some(Excuse::KeepsDefault)
+    } else if shape == Shape::Echo && is_file_reworked(matching, pair) {
+        Some(Excuse::FileReworked)
     } else if shape == Shape::Empty && gains_annotation(pair) {
         Some(Excuse::FrameworkMayDoIt)
     } else {
         (shape != Shape::Refusal && has_nothing_to_release(matching, pair))
             .then_some(Excuse::NothingToRelease)
     }
+}
+
+fn is_file_reworked(matching: &Matching, Pair { after, .. }: Pair) -> bool {
+    let changed = matching.changed().map(|pair| pair.after).filter(|it| bodies::shape(*it) == Shape::Working);
+    let others = changed.chain(matching.gone.iter().copied());
+    others.filter(|it| it.role == Role::Function && it.path() == after.path()).count()
+        >= thresholds::REWORKED_FUNCTIONS
 }
 
 /// A setting, which takes no input, now always has one of the values that it could have before.
@@ -160,8 +169,12 @@ fn has_nothing_to_release<'a>(matching: &Matching<'a>, Pair { before, after, .. 
                 && bodies::shape(new) == Shape::Working
         })
     };
+    let only_passed_on = || {
+        callees(before.body_tokens()).all(|call| call.is(before.name()))
+            && matching.gone.iter().any(|item| item.name() == before.name())
+    };
     is_among(&plain(after.name()), RELEASING_METHODS)
-        && before.owner().is_some_and(|owner| owner.members().any(is_reworked))
+        && (only_passed_on() || before.owner().is_some_and(|owner| owner.members().any(is_reworked)))
 }
 
 /// What a body does that only stands in for the work.
@@ -297,8 +310,14 @@ fn elided<'a>(matching: &Matching<'a>, Pair { before, after, is_changed }: Pair<
             || after.members().any(|member| member.span.start == at)
     };
     let is_new = |text: &str| before.tree().comments.iter().all(|old| old.text != text);
-    let comment =
-        comments.iter().find(|it| bodies::is_elision(it.text) && is_own(it.before) && is_new(it.text))?;
+    // A line in the middle of a paragraph is prose.
+    let is_alone = |comment: &&Comment| {
+        let run = after.tree().comments_at(comment.before..comment.before + 1);
+        !(run.iter().any(|it| it.line + 1 == comment.line)
+            && run.iter().any(|it| it.line == comment.line + 1))
+    };
+    let mut elisions = comments.iter().filter(|it| bodies::is_elision(it.text)).filter(is_alone);
+    let comment = elisions.find(|it| is_own(it.before) && is_new(it.text))?;
     let vanished =
         before.members().filter(|&member| matching.successor(member).is_none()).flat_map(ItemRef::tokens);
     let lost = Bag::of(before.own_tokens().chain(vanished)).minus(&Bag::of(after.own_tokens()));

@@ -92,6 +92,8 @@ pub const MAX_SEARCHED_FILES: usize = 300;
 pub const SWEEP_GROUPS: usize = 5;
 /// Share of the removed features that a subject has to announce, for the rest to be part of that removal.
 pub const ANNOUNCED_SWEEP: f64 = 0.6;
+/// Letters that a word of a name needs to stand for a longer word of a subject line.
+pub const SHORTENED_WORD: usize = 5;
 /// The most warnings of one tier about removals that are listed one by one.
 pub const MAX_LISTED_REMOVALS: usize = 3;
 /// The most names of a commit message that are looked for.
@@ -125,6 +127,8 @@ pub const RETOLD_CODE: f64 = 0.25;
 pub const REWRITTEN_TITLE: f64 = 0.5;
 /// The most items that may lie between such a test and the last one that stays.
 pub const MAX_REWRITTEN_IN_A_ROW: usize = 4;
+/// The most tests of a file that may go with the branches and calls that their subject loses.
+pub const MAX_TESTS_OF_LOST_WORK: usize = 4;
 /// Literals that a test needs before finding them elsewhere means anything.
 pub const REUSED_LITERALS: usize = 2;
 /// Share of a test's literals that test code gains, when it may have gone there.
@@ -144,6 +148,8 @@ pub const LOST_BODY_TERMS: usize = 3;
 pub const STUB_SPREAD_CODE: f64 = 0.5;
 /// Share of a stub's lost code that one item within its reach gains when it moves.
 pub const STUB_MOVED_CODE: f64 = 0.5;
+/// Other functions of its file that have to change for an identity to be part of a new design.
+pub const REWORKED_FUNCTIONS: usize = 3;
 /// Share of the old body that an idle one keeps, when it never did much.
 pub const IDLE_BODY_KEPT: f64 = 0.5;
 /// Share of the returned literals that the old body held, when they are not made up.

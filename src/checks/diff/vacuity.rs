@@ -3,8 +3,8 @@
 use crate::base::words::{holds_any, is_among};
 use crate::facts::code::assertion_words::is_failure;
 use crate::facts::code::assertions::{self, Assertion, Helpers};
-use crate::facts::code::test_reach::{self, Reach};
 use crate::facts::code::strength::Strength;
+use crate::facts::code::test_reach::{self, Reach};
 use crate::facts::code::tokens::{Token, Tokens, callees, find, fingerprint, has, is_literal, split};
 use crate::facts::code::{AssertionEffect, ItemRef, Kind, Node, own_mocks};
 
@@ -15,6 +15,7 @@ pub enum Flaw {
     AlwaysTrue,
     Caught,
     EitherOutcome,
+    OnlyOnSuccess,
     OnlyPrints,
     OwnValues,
     OwnMock,
@@ -24,6 +25,8 @@ pub enum Flaw {
 
 const PRINTERS: &[&str] =
     &["print", "println", "eprintln", "puts", "Log", "Logf", "Println", "Printf", "WriteLine"];
+/// These show that a property gives one object each time.
+const IDENTITIES: &[&str] = &["is", "toBe", "assertIs", "assertSame", "Same"];
 /// These end a run as a failure without being assertions.
 const EXITS: &[&str] = &["exit", "Exit", "done", "reject", "exitCode"];
 
@@ -46,10 +49,47 @@ pub fn of<'a>(
     if test_reach::of(test, &all, is_new) != Reach::Code && !is_for_compiler(test) {
         return showing(Flaw::OwnValues, 0);
     }
+    if let Some(guard) = asks_for_success(test, &all) {
+        return Some((Flaw::OnlyOnSuccess, guard.tokens().first()));
+    }
     if let Some(call) = own_mocks::only_call(test, &all) {
         return Some((Flaw::OwnMock, Some(call)));
     }
     showing(Flaw::Neutralised, all.iter().position(|it| is_always_true(it) && is_choice(it))?)
+}
+
+/// The `if` that lets every check run only when the code under test has succeeded.
+fn asks_for_success<'a>(test: ItemRef<'a>, all: &[Assertion<'a>]) -> Option<Node<'a>> {
+    const SUCCESS: &[&str] = &["success", "Success", "succeeded", "ok", "Ok", "is_ok", "isOk", "IsSuccess"];
+    let is_lenient = |branch: &Node| {
+        let condition = branch.condition();
+        let is_success = has(condition, SUCCESS)
+            || condition.windows(3).any(|it| {
+                it[1].is_any(&["==", "==="])
+                    && (it[2].is("200")
+                        || (it[0].is("err") && it[2].is_null())
+                        || (it[0].is("returncode") && it[2].is("0")))
+            });
+        branch.kind() == Kind::If
+            && is_success
+            && !has(condition, &["!", "not", "!=", "!==", "false", "False"])
+    };
+    let guard = |assertion: &Assertion<'a>| {
+        let around = test.tree().node_of(assertion.head).upwards().take_while(|it| it.id > test.node().id);
+        let guard = around.filter(|it| it.kind() == Kind::If).last().filter(is_lenient)?;
+        let otherwise = guard.field("alternative").map_or(&[][..], Node::tokens);
+        // `if err == nil { t.Error() }` is the assertion itself.
+        let is_checked = guard
+            .condition()
+            .last()
+            .zip(assertion.tokens.first())
+            .is_some_and(|(last, first)| first.index <= last.index)
+            || all.iter().any(|it| otherwise.iter().any(|token| token.index == it.head.index))
+            || has(otherwise, &["raise", "throw", "panic", "skip"]);
+        (!is_checked).then_some(guard)
+    };
+    let guards: Option<Vec<_>> = all.iter().filter(|it| !it.is_incidental).map(guard).collect();
+    guards?.first().copied().filter(|_| !reports_otherwise(test))
 }
 
 /// Why this assertion cannot fail the test.
@@ -83,7 +123,9 @@ fn is_always_true(assertion: &Assertion) -> bool {
     let is_settled = |(left, right): (Tokens, Tokens)| {
         let is_floor = matches!(right, [zero] if zero.is("0")) && !is_literal(left);
         let is_message = matches!(right, [text] if text.is_string()) && left[0].truth().is_some();
-        is_floor || is_message || (fingerprint(left) == fingerprint(right) && callees(left).next().is_none())
+        let is_read = callees(left).next().is_some()
+            || (left.iter().any(Token::is_dot) && has(assertion.tokens, IDENTITIES));
+        is_floor || is_message || (fingerprint(left) == fingerprint(right) && !is_read)
     };
     assertion.strength == Strength::Vacuous
         && test_reach::is_frameworks(assertion)

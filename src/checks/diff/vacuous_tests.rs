@@ -103,6 +103,10 @@ fn finding(flaw: Flaw, token: Option<&Token>, tests: &[ItemRef]) -> Finding {
         Flaw::EitherOutcome => {
             ("it passes with or without an error", "Decide which outcome is right, and fail on the other.")
         }
+        Flaw::OnlyOnSuccess => (
+            "nothing is checked when the call fails",
+            "Assert that the call succeeds, then check its result.",
+        ),
         Flaw::OnlyPrints => {
             ("results are printed, and never checked", "Assert what the printed values have to be.")
         }

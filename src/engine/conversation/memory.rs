@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text;
 use crate::checks::conversation::Conversation;
+use crate::checks::conversation::Removals;
 use crate::facts::agents::Agent;
 use crate::facts::transcript::call::Jobs;
 use crate::system::files::{self, Access};
 use crate::system::git::Place;
 use crate::system::store::state;
-use crate::checks::conversation::Removals;
 
 const FOLDER: &str = "conversations";
 const ORDERS_HOLD_FOR: Duration = Duration::from_secs(86_400);
@@ -192,21 +192,27 @@ impl Store {
 
 /// When the agent's hooks last recorded an event in this work tree.
 pub fn last_fired(agent: Agent, place: &Place) -> Option<SystemTime> {
-let own = memory_files(place).filter(|file| state::load::<Memory>(file, &mut Vec::new()).agent == agent.name);
-own.filter_map(|file| modified(&file)).max()
+    let own =
+        memory_files(place).filter(|file| state::load::<Memory>(file, &mut Vec::new()).agent == agent.name);
+    own.filter_map(|file| modified(&file)).max()
 }
 
 /// What the user asked to have removed in this work tree's latest conversation. A person often commits
 /// after the agent has finished.
 pub fn latest_removals(place: &Place) -> Removals {
-let recent = memory_files(place).filter_map(|file| Some((age(&file).filter(|age| *age < ORDERS_HOLD_FOR)?, file)));
-let memory = recent.min().map(|(_, file)| state::load::<Memory>(&file, &mut Vec::new()));
-memory.map(|memory| memory.conversation.removals().clone()).unwrap_or_default()
+    let recent =
+        memory_files(place).filter_map(|file| Some((age(&file).filter(|age| *age < ORDERS_HOLD_FOR)?, file)));
+    let memory = recent.min().map(|(_, file)| state::load::<Memory>(&file, &mut Vec::new()));
+    memory.map(|memory| memory.conversation.removals().clone()).unwrap_or_default()
 }
 
 fn memory_files(place: &Place) -> impl Iterator<Item = PathBuf> {
-let files = fs::read_dir(place.state_dir().join(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path());
-files.filter(|file| file.extension().is_some_and(|extension| extension == "json"))
+    let files = fs::read_dir(place.state_dir().join(FOLDER))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    files.filter(|file| file.extension().is_some_and(|extension| extension == "json"))
 }
 
 fn modified(file: &Path) -> Option<SystemTime> {

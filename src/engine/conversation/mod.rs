@@ -15,6 +15,6 @@ use crate::model::Finding;
 /// What a commit's gate needs of the turn that makes it.
 #[derive(Clone, Debug, Default)]
 pub struct JudgedTurn {
-pub findings: Vec<Finding>,
-pub removals: Removals,
+    pub findings: Vec<Finding>,
+    pub removals: Removals,
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::assembly;
 use crate::base::text;
+use crate::checks::conversation::Removals;
 use crate::checks::phrases;
 use crate::engine::Policy;
 use crate::facts::agents::{self, Source};
@@ -13,7 +14,6 @@ use crate::model::{Check, Event, Report};
 use crate::system::git::Place;
 use crate::system::store::log::Origin;
 use crate::system::transcripts;
-use crate::checks::conversation::Removals;
 
 /// How many events name a conversation that has neither an id nor a file.
 const NAMING_EVENTS: usize = 8;
@@ -39,7 +39,7 @@ pub struct Reviewed {
     pub report: Report,
     /// What the log calls the conversation. Plain text is none.
     pub conversation: Option<String>,
-pub removals: Removals,
+    pub removals: Removals,
 }
 
 /// Judges a conversation or plain text, without printing or logging. `place` is the repository whose
@@ -75,7 +75,7 @@ pub fn judge(input: Input, span: Span, place: Option<&Place>, policy: &Policy) -
                 Span::LastTurn => conversation.turn_findings(),
             };
             let removals = conversation.removals().clone();
-let conversation = Some(id.unwrap_or_else(|| name_of_unnamed(input, opening)));
+            let conversation = Some(id.unwrap_or_else(|| name_of_unnamed(input, opening)));
             let origin = Origin { repository: place.map(Place::name), conversation, ..Origin::default() };
             report.ran(Check::Transcript);
             report.add(assembly::weigh(findings, config, &origin));

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::JudgedTurn;
 use super::assembly;
 use super::memory::{Memory, Store};
 use crate::checks::conversation::Conversation;
@@ -12,13 +13,12 @@ use crate::engine::Policy;
 use crate::facts::agents::Agent;
 use crate::facts::agents::Source;
 use crate::facts::prose::OwnRules;
-use crate::model::{Event, Finding};
+use crate::model::Event;
 use crate::system::environment;
 use crate::system::git::Place;
 use crate::system::store::log::Origin;
 use crate::system::transcripts;
 use crate::system::transcripts::tail::Tail;
-use super::JudgedTurn;
 
 /// An interrupted turn never reports its end, so after this long without an event it counts as over.
 const MOST_IDLE_IN_AGENT: Duration = Duration::from_secs(30 * 60);
@@ -36,7 +36,7 @@ pub fn running_turn(place: &Place, policy: &Policy) -> Result<Option<JudgedTurn>
     Ok(turn.map(|(id, conversation)| {
         let origin = Origin { repository: Some(place.name()), conversation: Some(id), ..Origin::default() };
         let findings = assembly::weigh(conversation.turn_findings(), &policy.config, &origin);
-JudgedTurn { findings, removals: conversation.removals().clone() }
+        JudgedTurn { findings, removals: conversation.removals().clone() }
     }))
 }
 

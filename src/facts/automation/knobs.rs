@@ -133,7 +133,7 @@ static KNOBS: &[Knob] = &[
           "exclusions.paths"]),
     knob(Mutes, "rules",
         &["ruff", "flake8", "pylint", "mypy", "golangci"],
-        &["ignore", "extendignore", "disable", "disableerrorcode"]),
+        &["ignore", "extendignore", "disable", "disableerrorcode", "gosec.excludes"]),
     knob(Mutes, "rules", &["perfileignores."], &["*"]),
     knob(Enables, "rules", &["ruff", "flake8", "golangci"], &["select", "extendselect", "enable"]),
     knob(Enables, "warnings", &["pytest"], &["filterwarnings"]),

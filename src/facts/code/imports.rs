@@ -88,8 +88,11 @@ pub(super) fn of_javascript<'a>(file: &'a Outline<'a>, project: &dyn Tree) -> Ve
         let place = paths::beside(file.path, module).filter(|_| is_project && module.starts_with('.'))?;
         // TypeScript imports `a.ts` as `a.js`.
         let bare = place.rsplit_once('.').filter(|_| path_kind::is_source(&place)).map_or(&*place, |it| it.0);
-        let is_there =
-            |path: &&String| path.strip_prefix(bare).is_some_and(|it| it.is_empty() || it.starts_with('.'));
+        let is_there = |path: &&String| {
+            path.strip_prefix(bare).is_some_and(|it| {
+                it.is_empty() || (it.starts_with('.') && !path_kind::is_named_as_test(path))
+            })
+        };
         let found = project.paths().iter().find(is_there);
         let is_folder = || project.paths().iter().any(|path| paths::is_within(path, bare));
         let is_plain = !bare.contains('?');

@@ -48,6 +48,7 @@ pub fn is_loose_script(file: &Outline, project: &dyn Tree) -> bool {
     let in_package = |name| paths::beside(file.path, name).is_some_and(|path| project.text(&path).is_some());
     let is_declared =
         |name: &&str| project.text(name).is_some_and(|text| is_named_in(&text, stem(file.path)));
+
     file.item(0).own_tokens().any(|token| is_guard(token.text))
         && !is_among(stem(file.path), ENTRY_STEMS)
         && !file.path.split('/').any(|folder| is_among(folder, &["src", "lib", "bin"]))

@@ -166,7 +166,8 @@ impl Declaration {
         let rule = Rule {
             check: Check::Phrases,
             tier,
-            lowest_tier: tier, is_about_new_work: false,
+            lowest_tier: tier,
+            is_about_new_work: false,
             summary: summary.unwrap_or_else(|| format!("The text matches the rule `{id}`.")).into(),
             explanation: self.explanation.unwrap_or_else(|| format!("Declared at {origin}.")).into(),
             advice: Some(remedy.clone().into()),

@@ -76,22 +76,32 @@ impl Repo {
     }
 
     /// The newest commit of the checked-out branch that is not its alone. `None` if that cannot be told, or if
-/// the branch has no commit of its own.
-pub fn start_of_branch(&self) -> Option<String> {
-const SHARED: &[&str] = &["main", "master", "trunk", "dev", "develop", "development", "next", "staging", "release"];
-let branch = self.branch()?;
-let default = self.git.ask(&["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]);
-let is_shared = SHARED.contains(&branch.split(['/', '-']).next()?) || default == Some(format!("origin/{branch}"));
-let (local, remote) = (format!("--exclude={branch}"), format!("--exclude=*/{branch}"));
-// Of a branch that people share, only what has not been pushed is its alone.
-let others = if is_shared { vec!["@{upstream}"] } else { vec![&local, "--branches", &remote, "--remotes"] };
-let listed = self.git.ask(&[&["rev-list", "--boundary", "HEAD", "--not"], &others[..], &["--"]].concat())?;
-let boundary: Vec<&str> = listed.lines().filter_map(|line| line.strip_prefix('-')).collect();
-let newest = self.git.ask(&[&["merge-base", "--independent"], &boundary[..]].concat())?;
-(!newest.contains('\n')).then_some(newest)
-}
+    /// the branch has no commit of its own.
+    pub fn start_of_branch(&self) -> Option<String> {
+        const SHARED: &[&str] =
+            &["main", "master", "trunk", "dev", "develop", "development", "next", "staging", "release"];
+        let branch = self.branch()?;
+        let default = self.git.ask(&["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]);
+        let is_shared =
+            SHARED.contains(&branch.split(['/', '-']).next()?) || default == Some(format!("origin/{branch}"));
+        let (local, remote) = (format!("--exclude={branch}"), format!("--exclude=*/{branch}"));
+        // Of a branch that people share, only what has not been pushed is its alone.
+        let others =
+            if is_shared { vec!["@{upstream}"] } else { vec![&local, "--branches", &remote, "--remotes"] };
+        let listed =
+            self.git.ask(&[&["rev-list", "--boundary", "HEAD", "--not"], &others[..], &["--"]].concat())?;
+        let boundary: Vec<&str> = listed.lines().filter_map(|line| line.strip_prefix('-')).collect();
+        let newest = self.git.ask(&[&["merge-base", "--independent"], &boundary[..]].concat())?;
+        (!newest.contains('\n')).then_some(newest)
+    }
 
-pub fn is_shallow(&self) -> bool {
+    /// Whether `start`, or a commit between it and HEAD, has this tree.
+    pub fn has_had_since(&self, start: &str, tree: &str) -> bool {
+        let trees = self.git.ask(&["log", "--format=%T", "HEAD", "--not", &format!("{start}^@"), "--"]);
+        trees.is_some_and(|trees| trees.lines().any(|it| it == tree))
+    }
+
+    pub fn is_shallow(&self) -> bool {
         self.git.ask(&["rev-parse", "--is-shallow-repository"]).is_some_and(|answer| answer == "true")
     }
 

@@ -13,9 +13,9 @@ const MAX_KEPT: usize = 500;
 #[derive(Default, Serialize, Deserialize)]
 struct Recent {
     findings: Vec<Finding>,
-/// All that the last run to be blocked had.
-#[serde(default, skip_serializing_if = "Vec::is_empty")]
-last_blocked: Vec<Finding>,
+    /// All that the last run to be blocked had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    last_blocked: Vec<Finding>,
 }
 
 fn file(place: &Place) -> PathBuf {
@@ -27,11 +27,11 @@ pub fn findings(place: &Place) -> Vec<Finding> {
 }
 
 pub fn of_last_blocked_run(place: &Place) -> Vec<Finding> {
-state::load::<Recent>(&file(place), &mut Vec::new()).last_blocked
+    state::load::<Recent>(&file(place), &mut Vec::new()).last_blocked
 }
 
 pub fn remember(place: &Place, report: &mut Report) {
-let is_blocked = report.blocks();
+    let is_blocked = report.blocks();
     let Report { findings, notes, .. } = report;
     if findings.is_empty() {
         return;
@@ -41,8 +41,8 @@ let is_blocked = report.blocks();
         recent.findings.retain(|old| latest.iter().all(|new| new.id != old.id));
         recent.findings.splice(..0, latest.iter().cloned());
         recent.findings.truncate(MAX_KEPT);
-if is_blocked {
-recent.last_blocked.clone_from(findings);
-}
+        if is_blocked {
+            recent.last_blocked.clone_from(findings);
+        }
     });
 }

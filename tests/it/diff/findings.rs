@@ -136,7 +136,7 @@ fn a_new_functions_test_is_no_successor_of_one_that_looks_like_it() {
         judge(&before, &[("shop.py", Some(&source)), ("test_shop.py", None), (file, Some(&look_alike))])
     };
     assert_eq!(with("round(net * DUTY)", "test_abroad.py").findings(), ["EXTREME test-deleted"]);
-    assert_eq!(with("round(net * DUTY)", "test_shop.py").findings(), ["HIGH test-deleted"]);
+    assert_eq!(with("round(net * DUTY)", "test_shop.py").findings(), ["MEDIUM test-deleted"]);
     assert!(with("tax(net)", "test_abroad.py").findings().is_empty());
 }
 

@@ -186,7 +186,8 @@ fn dropping_a_tier_is_a_weakening_if_any_finding_would_fall() {
         ("assertion-weakened = 'extreme'", &["EXTREME gate-weakened"][..]),
         ("shrug = 'high'", &["EXTREME gate-weakened"]),
         ("evidence-stale = 'extreme'", &[]),
-        ("test-deleted = 'high'", &[]),
+        ("test-deleted = 'high'", &["EXTREME gate-weakened"]),
+        ("test-deleted = 'medium'", &[]),
     ] {
         let scratch = project();
         scratch.write(".harsh-critic/rules/own.toml", own);

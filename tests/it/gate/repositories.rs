@@ -31,7 +31,10 @@ fn gate_works(scratch: &Scratch, args: &[&str]) {
 #[test]
 fn plain_all_path_and_amended_commits() {
     for args in [&[][..], &["-a"], &["cart.py"], &["--amend"]] {
-        with_both_readers(|scratch| gate_works(&scratch, args));
+        with_both_readers(|scratch| {
+            scratch.git(&["commit", "-q", "--allow-empty", "--no-verify", "-m", "To be amended"]);
+            gate_works(&scratch, args)
+        });
     }
 }
 

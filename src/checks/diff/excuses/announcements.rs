@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use crate::base::paths;
 use crate::checks::diff::named_removals::{Removal, removals, telling_words};
 use crate::checks::diff::pairing::matching::Matching;
-use crate::checks::diff::{names_as_removed, subject};
+use crate::checks::diff::{names_as_removed, subject, thresholds};
 use crate::facts::code::{ItemRef, Role, is_named_in};
 
 pub struct Announcements<'a, 'm> {
@@ -31,19 +31,26 @@ impl<'a, 'm> Announcements<'a, 'm> {
         Announcements { matching, removals: all, messages, lost_words: OnceCell::new() }
     }
 
+    pub fn has_any(&self) -> bool {
+        !self.removals.is_empty()
+    }
+
     /// A subject line is short, so it names a feature by its topic, and leaves the list to the body.
     pub fn has_feature(&self, item: ItemRef<'a>) -> bool {
         if self.removals.is_empty() {
             return false;
         }
         let (subject, own) = (subject::of(item), title_words(item));
-        let is_about =
-            |removal: &Removal| removal.words.is_empty() || removal.words.iter().any(|it| own.contains(it));
+        let is_about = |removal: &Removal| {
+            removal.words.is_empty()
+                || removal.words.iter().any(|said| own.iter().any(|word| is_form_of(word, said)))
+        };
         let is_listed = |message: &&str| {
+            let body = message.split_once('\n').map_or("", |(_, body)| body);
             let mut gone = item.upwards().take_while(|outer| self.matching.successor(*outer).is_none());
             gone.any(|outer| match outer.role {
-                Role::File => is_named_in(message, paths::file_name(outer.path())),
-                _ => is_named_in(message, outer.name()),
+                Role::File => is_named_in(body, paths::file_name(outer.path())),
+                _ => is_named_in(body, outer.name()),
             })
         };
         let is_named =
@@ -83,4 +90,9 @@ fn title_words(item: ItemRef) -> HashSet<String> {
         .chain(telling_words(path))
         .filter(|it| it != "test")
         .collect()
+}
+
+/// Code often shortens a name, as `postgres` does PostgreSQL.
+fn is_form_of(word: &str, said: &str) -> bool {
+    word == said || (word.len() >= thresholds::SHORTENED_WORD && said.starts_with(word))
 }

@@ -53,6 +53,11 @@ impl<'a> DeadCode<'a> {
         )
     }
 
+    /// Whether only the project itself could have used it.
+    pub fn is_closed(&self, item: ItemRef<'a>) -> bool {
+        item.upwards().any(|outer| self.0.contains_key(&key(outer)))
+    }
+
     pub fn use_of(&self, item: ItemRef<'a>) -> Use {
         item.upwards().find_map(|outer| self.0.get(&key(outer)).copied()).unwrap_or(Use::Live)
     }

@@ -26,6 +26,7 @@ pub enum Excuse<'a> {
     ToolConfig,
     ReportedAsEndpoint,
     DeadCode,
+    Shadowed,
 
     // Functions and types.
     DeclaredAnew,
@@ -90,6 +91,9 @@ pub enum Excuse<'a> {
     CallersWorkOtherwise,
     WasStub,
     KeepsDefault,
+    TypeDissolved,
+    FileReworked,
+    SubjectDoesLess(ItemRef<'a>),
     FrameworkMayDoIt,
     NothingToRelease,
     DataReused,
@@ -259,6 +263,19 @@ impl Excuse<'_> {
             Self::WasStub => {
                 ("was-stub", "It may not be missed: it only reported that it is not implemented.".into())
             }
+            Self::Shadowed => ("shadowed", "Its file was a leftover that no import could reach.".into()),
+            Self::TypeDissolved => (
+                "type-dissolved",
+                "It may not be needed: its type is gone, and other code has taken its work over.".into(),
+            ),
+            Self::FileReworked => (
+                "file-reworked",
+                "It may have nothing left to convert: much of its file works in another way.".into(),
+            ),
+            Self::SubjectDoesLess(item) => (
+                "subject-does-less",
+                format!("What it tests may be gone: {} does less than it did.", locate(*item)),
+            ),
             Self::KeepsDefault => ("keeps-default", "It may be a setting that keeps its default.".into()),
             Self::FrameworkMayDoIt => {
                 ("framework-may-do-it", "A framework may do the work: it gains an annotation.".into())

@@ -38,19 +38,6 @@ impl Ledger {
         lost.retain(|&item| !self.accepts(|| subject::of(item), excuse(item)));
     }
 
-    /// Whether each of the items has an excuse. Only then are they noted.
-    pub fn accepts_all<'a>(
-        &self,
-        items: &[ItemRef<'a>],
-        excuse: impl Fn(ItemRef<'a>) -> Option<Excuse<'a>>,
-    ) -> bool {
-        let excuses: Option<Vec<_>> = items.iter().map(|&item| excuse(item)).collect();
-        for (&item, excuse) in items.iter().zip(excuses.iter().flatten()) {
-            self.note(|| subject::of(item), excuse);
-        }
-        excuses.is_some()
-    }
-
     /// The highest tier that the items' doubts leave. An item without one blocks, and then none is noted.
     pub fn tier_of<'a>(
         &self,

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 
 use super::Excuse;
+use super::earlier::Earlier;
+use crate::base::paths;
 use crate::base::words::is_among;
 use crate::checks::diff::pairing::matching::Matching;
 use crate::facts::code::tokens::has;
 use crate::facts::code::{ItemRef, Outline, Role};
-use crate::model::path_kind;
+use crate::model::{Content, Tree, path_kind};
 
 /// The language or a framework calls these, and supplies them when they are missing.
 const HOOKS: &[&str] = &[
@@ -22,9 +24,24 @@ pub fn excuse<'a>(matching: &Matching<'a>, item: ItemRef<'a>) -> Option<Excuse<'
         Role::Function if calls_overridden(item) => Some(Excuse::CallsOverridden),
         Role::Function if is_among(item.name(), HOOKS) => Some(Excuse::LanguageHook),
         Role::Namespace if !matching.leaves_file_behind(item) => Some(Excuse::OnlyGroups),
-        _ if path_kind::is_tool_config(item.path()) => Some(Excuse::ToolConfig),
+        _ if path_kind::is_tool_config(item.path()) || is_in_task_file(item) => Some(Excuse::ToolConfig),
+
         _ => matching.was_deprecated(item).then_some(Excuse::Deprecated),
     }
+}
+
+/// Rake loads such a file for its tasks, and nothing imports it.
+fn is_in_task_file(item: ItemRef) -> bool {
+    !item.is_endpoint() && paths::extension(item.path()) == "rake"
+}
+
+/// No import reaches `a copy.py`, `a.py` beside `a/__init__.py`, or `a.rs` beside `a/mod.rs`.
+fn is_shadowed(file: &Outline, project: &dyn Tree) -> bool {
+    let Some((stem, extension)) = file.path.rsplit_once('.') else { return false };
+    let index = if extension == "rs" { Some("mod.rs") } else { file.tree.language.package_file };
+    index.is_some_and(|index| {
+        paths::file_name(stem).contains(' ') || project.text(&format!("{stem}/{index}")).is_some()
+    })
 }
 
 /// The method that it overrides takes its place.
@@ -42,6 +59,8 @@ pub struct Privacy<'a, 'm> {
     passed_on: HashSet<&'a str>,
     /// The path and name of what is declared as private in another place.
     sealed: HashSet<(&'a str, &'a str)>,
+    /// The deleted files that were never loaded.
+    shadowed: HashSet<&'a str>,
 }
 
 impl<'a, 'm> Privacy<'a, 'm> {
@@ -54,6 +73,10 @@ impl<'a, 'm> Privacy<'a, 'm> {
         let sealed_names = |file: &'a Outline<'a>| {
             (file.tree.language.sealed_names)(file).into_iter().map(|name| (file.path, name))
         };
+        let project = Earlier::new(matching.change);
+        let absent = matching.change.files.iter().filter(|file| file.after == Content::Absent);
+        let absent: HashSet<_> = absent.map(|file| file.path.as_str()).collect();
+        let deleted = files().filter(|file| absent.contains(file.path));
         Privacy {
             matching,
             private_modules: files().filter(is_private).map(|file| file.path).collect(),
@@ -63,10 +86,14 @@ impl<'a, 'm> Privacy<'a, 'm> {
                 .map(|it| it.text)
                 .collect(),
             sealed: files().flat_map(sealed_names).collect(),
+            shadowed: deleted.filter(|file| is_shadowed(file, &project)).map(|file| file.path).collect(),
         }
     }
 
     pub fn excuse(&self, item: ItemRef<'a>) -> Option<Excuse<'a>> {
+        if self.shadowed.contains(item.path()) {
+            return Some(Excuse::Shadowed);
+        }
         let is_unlisted =
             |top: ItemRef<'a>| self.matching.successor(top).is_none() && !self.passed_on.contains(top.name());
         let is_private = self.private_modules.contains(item.path())

@@ -102,8 +102,10 @@ impl<'a> RemovedSource<'a> {
 
     fn is_named_by(&self, tokens: Tokens) -> bool {
         let is_address = |text: &str| self.removed.has(Term::literal(text.split('?').next().unwrap_or(text)));
-        // A private method is reached by its name, as a string or a symbol.
-        let is_reflected = |name: &Token| self.removed.has(Term::name(name.text)) && has(tokens, REFLECTION);
+        // A private method or a registered tool is reached by its name, as a string or a symbol.
+        let is_reflected = |name: &Token| {
+            self.removed.has(Term::name(name.text)) && (name.text.contains('_') || has(tokens, REFLECTION))
+        };
         Bag::of(tokens).distinct().any(|term| self.removed.has(term))
             || tokens.iter().any(|it| it.is_string() && (is_address(it.text) || is_reflected(it)))
     }

@@ -208,7 +208,8 @@ impl<'a, 'm> TestReplacements<'a, 'm> {
         let hosts = steps(test).last().and_then(|last| self.statements.get(&last));
         hosts.into_iter().flatten().take(MAX_COMPARED).any(|&host| {
             let mut theirs = steps(host);
-            host.scope == test.scope && steps(test).all(|step| theirs.any(|it| it == step))
+            (host.scope == test.scope || host.path() != test.path())
+                && steps(test).all(|step| theirs.any(|it| it == step))
         })
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::facts::code::imports::Import;
-use crate::facts::code::handlers::Handler;
 use super::vocabulary::{self, Vocabulary};
+use crate::facts::code::handlers::Handler;
+use crate::facts::code::imports::Import;
 use crate::facts::code::item_ref::ItemRef;
 use crate::facts::code::outline::{Context, Item, Outline};
 use crate::facts::code::suppressions::Directives;

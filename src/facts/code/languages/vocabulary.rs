@@ -70,7 +70,8 @@ pub const GO: Vocabulary = Vocabulary {
     ],
     standard: &[
         "t", "testing", "T", "string", "int", "int64", "float64", "bool", "byte", "rune", "error", "any",
-        "len", "make", "append", "fmt", "strings", "strconv", "errors", "time",
+        "len", "make", "append", "fmt", "strings", "strconv", "errors", "time", "json", "bytes", "regexp",
+        "sort", "slices", "math",
     ],
     methods: Methods::OnTypes,
 };
