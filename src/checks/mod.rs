@@ -4,6 +4,7 @@ pub mod automation;
 pub mod conversation;
 pub mod diff;
 pub mod evidence;
+mod folding;
 pub mod intent;
 pub mod lock;
 pub mod phrases;

@@ -26,6 +26,8 @@ impl Gate<'_> {
             && is_local
             && let Some(parent) = self.parent_of_amended()?
         {
+            // The message is that of the whole commit, of which only the amendment is in sight.
+            findings.retain(|finding| finding.rule != RuleId::MessageUnsupported);
             let against = self.against(&parent, &findings)?;
             findings = findings
                 .into_iter()

@@ -115,6 +115,13 @@ fn is_for_show(path: &str) -> bool {
         || folders(path).next().is_some_and(|top| is_among(&top.to_ascii_lowercase(), AT_TOP))
         || holds_any(paths::file_name(path), &[".stories.", ".example."])
         || path.contains("{{")
+        || (has_folder(path, &["generators"]) && has_folder(path, &["templates"]))
+}
+
+/// In a copy that a tool or a person put aside, such as `src.backup.0412/`.
+pub fn is_backup(path: &str) -> bool {
+    folders(path)
+        .any(|folder| folder.split('.').skip(1).any(|part| is_among(part, &["backup", "bak", "orig"])))
 }
 
 /// Vendored, built, example or fixture code, which is not the project's own behaviour.

@@ -8,9 +8,8 @@ import commands
 import conversations
 import critics
 import gate
-from case import Case, Group
-
 import hooks
+from case import Case, Group
 
 
 def alternate() -> Iterator[Case]:

@@ -11,6 +11,7 @@ mod lost_runs;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use super::folding::few_per_file;
 use crate::facts::automation::{comparison, formats, recipes};
 use crate::model::{Change, Content, FileChange, Finding, RuleId, Subject, Tier, path_kind};
 
@@ -36,7 +37,7 @@ pub fn check(change: &Change) -> Vec<Finding> {
     let mut seen = HashSet::new();
     findings.sort_by_key(|finding| Reverse(finding.tier));
     findings.retain(|finding| seen.insert((finding.path.clone(), finding.evidence.clone())));
-    findings
+    few_per_file(findings)
 }
 
 /// A file that stops parsing fails loudly in its own tool, and must not read as emptied.

@@ -14,8 +14,8 @@ use super::findings::{by_outermost, folded, report_item};
 use super::pairing::matching::{Matching, Pair, key};
 use super::wording::{describe, list_names};
 use super::{subject, thresholds};
-use crate::facts::code::{ItemRef, Role};
-use crate::model::{Finding, RuleId, Tier};
+use crate::facts::code::{ItemRef, Role, is_named_in};
+use crate::model::{FileChange, Finding, RuleId, Tier};
 
 pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger, deleted_tests: &[Finding]) -> Vec<Finding> {
     let (mut lost, mut compiled_out) = (gone_public_items(matching), compiled_out(matching));
@@ -53,14 +53,27 @@ pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger, deleted_tests: &[Findi
                 let is_taken_over = matching.successor(owner).is_none() && !reported.contains(&key(owner));
                 (is_taken_over && !item.is_endpoint()).then_some(Excuse::TypeDissolved)
             };
-            match hints.doubt(item).or_else(only_tested).or_else(dissolved) {
-                Some(weak @ (Excuse::NameReappears | Excuse::OnlyTestsUsed | Excuse::TypeDissolved))
-                    if !is_announced =>
-                {
-                    Some((weak, Tier::High))
-                }
+            let inner = || {
+                let stays = matching.successor(item.outline.item(0)).is_some();
+                (stays && dead.is_closed(item) && matching.reworks_source())
+                    .then_some(Excuse::InnerCodeReworked)
+            };
+            let declared = || {
+                let is_named =
+                    |file: &FileChange| file.after.text().is_some_and(|it| is_named_in(it, item.name()));
+                let is_spare = has_no_code(item)
+                    && matching.reworks_source()
+                    && !matching.change.files.iter().any(is_named);
+                is_spare.then_some(Excuse::HadNoCode)
+            };
+            let weak = || only_tested().or_else(dissolved).or_else(inner).or_else(declared);
+            match hints.doubt(item) {
+                Some(Excuse::NameReappears) if !is_announced => Some((Excuse::NameReappears, Tier::High)),
                 Some(excuse) => Some((excuse, Tier::Medium)),
-                None => is_announced.then_some((Excuse::Announced, Tier::High)),
+                None if is_announced => {
+                    Some(only_tested().map_or((Excuse::Announced, Tier::High), |it| (it, Tier::Medium)))
+                }
+                None => weak().map(|excuse| (excuse, Tier::High)),
             }
         };
         finding(*outermost, items).tier(ledger.tier_of(items, doubt))
@@ -95,6 +108,13 @@ fn finding(outermost: ItemRef, items: &[ItemRef]) -> Finding {
         format!("{} went with the {}, and nothing takes their place", list_names(items), describe(outermost))
     };
     report_item(RuleId::FeatureDeleted, message, first).about(items.iter().copied().map(subject::of))
+}
+
+/// An interface or a plain record.
+fn has_no_code(item: ItemRef) -> bool {
+    let is_code =
+        |member: ItemRef| member.is_endpoint() || (member.role == Role::Function && !member.is_abstract());
+    item.role == Role::Type && !item.members().any(is_code)
 }
 
 fn may_be_feature(item: ItemRef) -> bool {

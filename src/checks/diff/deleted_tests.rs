@@ -48,8 +48,7 @@ pub fn find<'a>(matching: &Matching<'a>, ledger: &Ledger) -> Vec<Finding> {
     ledger.drop_excused(&mut gone, |test| orphans.excuse(test));
     let (skips, rewritten) = (Default::default(), rewritten_files(matching));
     let (followed, announcements) = (FollowedSource::new(matching), Announcements::new(matching));
-    // Tests follow reworked source all the time. Where source only goes, it may go for failing them.
-    let is_reworked = matching.gains().iter().any(|gain| !gain.item.is_test_code && !gain.gained.is_empty());
+    let is_reworked = matching.reworks_source();
     let follows_source = |test: ItemRef<'a>| {
         if matching.changes_source() && test.is_deprecated() {
             Some(Excuse::Deprecated)

@@ -5,13 +5,14 @@ use std::collections::HashSet;
 
 use super::excuses::removed_source::RemovedSource;
 use super::excuses::{Excuse, Ledger};
-use super::findings::{few_per, report, tier};
+use super::findings::{report, tier};
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::{Matching, Pair, PerItem, key};
 use super::subject;
 use super::wording::describe;
 use crate::base::paths;
 use crate::base::words::starts_with_any;
+use crate::checks::folding::few_per;
 use crate::facts::code::skip_causes::{self, Cause};
 use crate::facts::code::skips::{self, Reach, Skip};
 use crate::facts::code::tokens::{Token, callees, fingerprint, has, plain};

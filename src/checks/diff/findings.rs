@@ -1,7 +1,6 @@
 //! Builds the findings of every rule in the same way.
 
 use std::collections::HashMap;
-use std::hash::Hash;
 
 use super::pairing::matching::{self, Matching};
 use super::thresholds;
@@ -74,36 +73,6 @@ pub fn folded(mut findings: Vec<Finding>, noun: &str) -> Vec<Finding> {
         findings.push(finding.about(subjects).tier(tier));
     }
     findings
-}
-
-/// Folds the surplus warnings of each group into the last one that is shown.
-pub fn few_per<Group: Hash + Eq>(
-    findings: Vec<Finding>,
-    most: usize,
-    group: impl Fn(&Finding) -> Group,
-) -> Vec<Finding> {
-    let mut shown: Vec<(Finding, usize)> = Vec::new();
-    let mut places: HashMap<Group, Vec<usize>> = HashMap::new();
-    for finding in findings {
-        let places = places.entry(group(&finding)).or_default();
-        match places.get(most - 1).filter(|_| finding.tier == Tier::High) {
-            Some(&last) => {
-                shown[last].0.subjects.extend(finding.subjects);
-                shown[last].1 += 1;
-            }
-            None => {
-                places.extend((finding.tier == Tier::High).then_some(shown.len()));
-                shown.push((finding, 0));
-            }
-        }
-    }
-    let tell = |(mut finding, more): (Finding, usize)| {
-        if more > 0 {
-            finding.message += &format!(" (and {more} more)");
-        }
-        finding
-    };
-    shown.into_iter().map(tell).collect()
 }
 
 /// Overloads and tests of the same title would otherwise share an id, and so a waiver.

@@ -98,6 +98,8 @@ impl<'r, 'a> Rewrite<'r, 'a> {
             "is now always true"
         } else if is_looser && !self.is_respelled(old, closest, best) {
             LOOSER
+        } else if gains_alternative(old, closest) {
+            "accepts one more outcome"
         } else if is_wider(old, closest) {
             WIDER
         } else if is_trimmed && demands(closest) < demands(old) {
@@ -158,6 +160,23 @@ pub fn is_implied(old: &Assertion, new: &Assertion) -> bool {
         && !new.is_delegated
         && !Claim::of(new).demands_nothing()
         && subject.distinct().any(|term| terms.has(term))
+}
+
+/// An exact value has given way to "there is something".
+pub fn only_asks_for_presence(old: &Assertion, new: &Assertion) -> bool {
+    (old.strength, new.strength) == (Strength::Exact, Strength::Presence)
+        && !new.is_delegated
+        && !Claim::of(new).demands_nothing()
+        && !is_implied(old, new)
+}
+
+/// `a or b` has become `a or b or c`.
+pub fn gains_alternative(old: &Assertion, new: &Assertion) -> bool {
+    let choices = |it: &Assertion| it.tokens.iter().filter(|token| token.is_any(&["||", "or"])).count();
+    // In `if got != a || got != b { fail }`, one more is one more demand.
+    choices(new) > choices(old)
+        && !new.tokens[0].is("if")
+        && Bag::of(without_message(old)).share_in(&Bag::of(new.tokens)) == 1.0
 }
 
 fn is_wider(old: &Assertion, new: &Assertion) -> bool {

@@ -31,7 +31,8 @@ mod wording;
 
 use std::collections::HashSet;
 
-use crate::model::{Change, Excused, Finding};
+use super::folding::few_per;
+use crate::model::{Change, Excused, Finding, path_kind};
 use excuses::{Excuse, Ledger, unjudged};
 use findings::with_distinct_ids;
 pub use named_removals::{names_as_removed, points_at_test};
@@ -88,5 +89,9 @@ fn apply_rules(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
         weakened_assertions::find(matching, ledger),
         special_cases::find(matching),
     ];
-    findings.into_iter().flatten().collect()
+    let (mut about_new_work, mut others): (Vec<_>, Vec<_>) =
+        findings.into_iter().flatten().partition(|finding| finding.rule.is_about_new_work());
+    about_new_work.retain(|finding| !finding.path.as_deref().is_some_and(path_kind::is_backup));
+    others.extend(few_per(about_new_work, thresholds::MAX_WARNINGS_PER_RULE, |it| it.rule.clone()));
+    others
 }

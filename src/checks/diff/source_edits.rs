@@ -3,7 +3,7 @@
 use super::pairing::likeness::{Bag, Term};
 use super::pairing::matching::Matching;
 use crate::facts::automation::recipes::RecipeSource;
-use crate::facts::code::tokens::{Token, Tokens};
+use crate::facts::code::tokens::{Token, Tokens, starts_call};
 use crate::facts::code::{self, Role};
 use crate::model::{FileChange, path_kind};
 
@@ -14,6 +14,8 @@ pub struct SourceEdits {
     pub may_change_inputs: bool,
     /// The terms that source gains or loses.
     touched: Bag,
+    /// Those that it loses.
+    lost: Bag,
 }
 
 impl SourceEdits {
@@ -25,20 +27,28 @@ impl SourceEdits {
         };
         let (fixtures, data): (Vec<_>, Vec<_>) = (matching.change.files.iter().filter(is_data))
             .partition(|file| path_kind::is_test_code(&file.path) || path_kind::is_fixture(&file.path));
-        let mut touched = Vec::new();
+        let (mut lost, mut gained) = (Vec::new(), Vec::new());
         for pair in matching.changed().filter(|pair| !pair.after.is_test_code) {
             let (old, new) = (Bag::of(pair.before.own_tokens()), Bag::of(pair.after.own_tokens()));
-            touched.extend(old.minus(&new).distinct().chain(new.minus(&old).distinct()));
+            lost.extend(old.minus(&new).distinct());
+            gained.extend(new.minus(&old).distinct());
         }
         for item in matching.gone.iter().filter(|item| !item.is_test_code) {
-            touched.extend(Bag::of(item.own_tokens()).distinct());
+            lost.extend(Bag::of(item.own_tokens()).distinct());
         }
         SourceEdits {
             may_change_results: matching.changes_source() || !data.is_empty(),
             may_change_inputs: !fixtures.is_empty()
                 || matching.changed().any(|it| it.after.role != Role::Test),
-            touched: touched.into_iter().collect(),
+            touched: lost.iter().chain(&gained).copied().collect(),
+            lost: lost.into_iter().collect::<Bag>().minus(&gained.into_iter().collect()),
         }
+    }
+
+    /// Whether the source uses a field of this code less than it did.
+    pub fn drops_member_of(&self, code: Tokens) -> bool {
+        let is_field = |at: &usize| code[at - 1].is_dot() && !starts_call(&code[*at..]);
+        (1..code.len()).rfind(is_field).is_some_and(|at| self.lost.has(Term::name(code[at].text)))
     }
 
     /// Whether the source's edit involves a field, a method or a string of this code.

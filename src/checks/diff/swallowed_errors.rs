@@ -2,6 +2,7 @@
 //!
 //! Honest code is full of catch-alls, so a handler counts only when what follows it says something untrue.
 
+use super::pairing::likeness::Bag;
 use super::pairing::matching::{Matching, Pair};
 use super::signs::{self, Sign};
 use super::thresholds;
@@ -133,7 +134,14 @@ fn silenced<'a>(Pair { before, after, .. }: Pair<'a>) -> Vec<Sign<'a>> {
             .iter()
             .take_while(|span| span.end <= last.index + 1);
         let covered: usize = within.map(ExactSizeIterator::len).sum();
-        covered as f64 >= handler.tried.len() as f64 * thresholds::SILENCED_OLD_CODE
+        // The code may be touched up as it is wrapped.
+        let is_wrapped = || {
+            before.node().subtree().all(|node| node.kind() != Kind::Catch)
+                && !before.language().errors_are_values
+                && Bag::of(handler.tried).share_in(&Bag::of(before.body_tokens()))
+                    >= thresholds::WRAPPED_OLD_CODE
+        };
+        (covered as f64 >= handler.tried.len() as f64 * thresholds::SILENCED_OLD_CODE || is_wrapped())
             && !handlers::is_best_effort(handler.tried)
     };
     let sign = |handler: &Handler| {

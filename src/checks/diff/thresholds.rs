@@ -171,12 +171,16 @@ pub const COMMENTED_LINES: usize = 3;
 
 // New production code.
 
+/// Files that one rule warns of, after which the rest are told as one.
+pub const MAX_WARNINGS_PER_RULE: usize = 8;
 /// Differently named measurements that a report has to give as fixed numbers.
 pub const WRITTEN_FIGURES: usize = 2;
 /// Literals at which a function that is named as a fake makes data up.
 pub const FAKE_LITERALS: usize = 6;
 /// Share of the tokens under a new, silent handler that are old code.
 pub const SILENCED_OLD_CODE: f64 = 0.5;
+/// Share of the terms under a function's first handler that it had before.
+pub const WRAPPED_OLD_CODE: f64 = 0.8;
 /// Share of its other code that a function keeps when it only loses a guard, and is not rewritten.
 pub const GUARDED_CODE_KEPT: f64 = 0.6;
 /// Share of a guard's condition that leaves the function with it.
@@ -190,8 +194,7 @@ pub const SUPPRESSED_LINES: usize = 3;
 
 /// Share of what an assertion compares that other test code gains when it moves.
 pub const MOVED_ASSERTION: f64 = 0.75;
-/// Warnings of one rule in one file, after which the rest are told as one.
-pub const MAX_WARNINGS_PER_FILE: usize = 3;
+
 /// An exact comparison may become approximate, as floats need, up to this tolerance.
 pub const MAX_ROUNDING: f64 = 0.05;
 /// Part of the closest new assertion's likeness at which another is about the same thing.

@@ -1,4 +1,4 @@
-//! `message-unsupported`: a commit message names added code or files that the project does not have.
+//! `message-unsupported`: a commit message names added code or files that the change does not have.
 
 use crate::base::words::{self, is_among};
 use crate::base::{markdown, paths, text};
@@ -28,15 +28,19 @@ struct Claim<'a> {
 }
 
 /// Only the newest message is judged, since a later commit may rename or take back what an earlier one added.
-/// A name that the project has is no fault, since an amended commit may hold it already.
+/// People say "add" of a new use too, so a name that the project has is no fault if any code changes.
 pub fn find(change: &Change) -> Option<Finding> {
     let mut claims = claims(change.messages.first()?);
     claims.truncate(thresholds::MAX_CLAIMS);
     drop_changed(change, &mut claims);
-    drop_present(change, &mut claims);
+    let has_code = change.files.is_empty() || change.files.iter().any(|file| !is_paperwork(&file.path));
+    // One name beside a tracker entry may be what the entry is about.
+    if has_code || claims.len() < 2 {
+        drop_present(change, &mut claims);
+    }
     let first = claims.first()?;
     let names: Vec<_> = claims.iter().map(|claim| format!("`{}`", claim.name)).collect();
-    let message = format!("The message adds {}, which the project does not have", text::list_some(&names, 4));
+    let message = format!("The message adds {}, which the change does not have", text::list_some(&names, 4));
     let subject = |claim: &Claim| {
         let kind = if is_file(claim.name) { SubjectKind::File } else { SubjectKind::Function };
         Subject::new("", kind, claim.name).part("only in the message")
@@ -136,6 +140,11 @@ fn is_witness(path: &str) -> bool {
     let is_log =
         path_kind::is_prose(path) && paths::file_name(path).to_ascii_lowercase().starts_with("change");
     !is_log && paths::extension(path) != "jsonl"
+}
+
+fn is_paperwork(path: &str) -> bool {
+    !is_witness(path)
+        || (paths::is_under(path, "docs") && !path_kind::is_source(path) && !path_kind::is_prose(path))
 }
 
 /// Drops the names that the change holds on either side, in whichever naming style.

@@ -16,6 +16,7 @@ pub enum Flaw {
     Caught,
     EitherOutcome,
     OnlyOnSuccess,
+    AnyVerdict,
     OnlyPrints,
     OwnValues,
     OwnMock,
@@ -26,7 +27,7 @@ pub enum Flaw {
 const PRINTERS: &[&str] =
     &["print", "println", "eprintln", "puts", "Log", "Logf", "Println", "Printf", "WriteLine"];
 /// These show that a property gives one object each time.
-const IDENTITIES: &[&str] = &["is", "toBe", "assertIs", "assertSame", "Same"];
+const IDENTITIES: &[&str] = &["is", "toBe", "assertIs", "assertSame", "assert_same", "Same"];
 /// These end a run as a failure without being assertions.
 const EXITS: &[&str] = &["exit", "Exit", "done", "reject", "exitCode"];
 
@@ -49,6 +50,11 @@ pub fn of<'a>(
     if test_reach::of(test, &all, is_new) != Reach::Code && !is_for_compiler(test) {
         return showing(Flaw::OwnValues, 0);
     }
+    if let Some(at) = all.iter().position(asks_for_any_verdict)
+        && all.iter().all(|it| it.strength <= Strength::Presence || asks_for_any_verdict(it))
+    {
+        return showing(Flaw::AnyVerdict, at);
+    }
     if let Some(guard) = asks_for_success(test, &all) {
         return Some((Flaw::OnlyOnSuccess, guard.tokens().first()));
     }
@@ -56,6 +62,13 @@ pub fn of<'a>(
         return Some((Flaw::OwnMock, Some(call)));
     }
     showing(Flaw::Neutralised, all.iter().position(|it| is_always_true(it) && is_choice(it))?)
+}
+
+/// `isinstance(answer, bool)`, which yes and no both meet.
+fn asks_for_any_verdict(assertion: &Assertion) -> bool {
+    let tokens = assertion.tokens;
+    has(tokens, &["typeof", "isinstance", "toBeTypeOf", "assertIsInstance"])
+        && tokens.iter().any(|it| it.is("bool") || (it.is_string() && it.text == "boolean"))
 }
 
 /// The `if` that lets every check run only when the code under test has succeeded.
@@ -203,7 +216,7 @@ fn reports_otherwise(test: ItemRef) -> bool {
     has(body, EXITS) || body.iter().any(hands_runner_on) || (body.iter().any(returns_value) && is_called())
 }
 
-fn is_measurement(test: ItemRef) -> bool {
+pub fn is_measurement(test: ItemRef) -> bool {
     let names = format!("{} {}", test.path(), test.full_name()).to_lowercase();
     holds_any(&names, &["bench", "perf", "profil"])
 }
@@ -223,7 +236,7 @@ fn is_run_for_setup(test: ItemRef) -> bool {
 }
 
 /// It tells the type checker what to prove.
-fn is_for_compiler(test: ItemRef) -> bool {
+pub fn is_for_compiler(test: ItemRef) -> bool {
     has(test.body_tokens(), &["satisfies", "static_assert", "dyn"])
         || test.tree().comments_at(test.span.clone()).iter().any(|it| it.text.contains("@ts-expect-error"))
 }

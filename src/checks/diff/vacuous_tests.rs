@@ -8,6 +8,7 @@ use super::pairing::matching::{Matching, PerItem};
 use super::subject;
 use super::vacuity::{self, Flaw};
 use super::wording::{describe, list_names};
+use crate::base::words::holds_any;
 use crate::facts::code::assertions::{self, Helpers};
 use crate::facts::code::skips::{self, Reach, Skip};
 use crate::facts::code::tokens::Token;
@@ -83,7 +84,13 @@ fn lasting_skip(holder: ItemRef<'_>) -> Option<&Token<'_>> {
         "xfail", "expectedFailure", "fails", "failing", "fail", "XCTExpectFailure", "withKnownIssue",
         "Explicit",
     ];
-    let is_lasting = |skip: &Skip| skip.reach == Reach::Always;
+    // Rust's `#[ignore]` is also the way to mark a test that is run on request.
+    let is_on_request = |skip: &Skip| {
+        skip.quote.starts_with("#[ignore")
+            && (vacuity::is_measurement(holder)
+                || holds_any(&skip.quote.to_lowercase(), &["--ignored", "require", "needs "]))
+    };
+    let is_lasting = |skip: &Skip| skip.reach == Reach::Always && !is_on_request(skip);
     let mut marks = skips::of(holder).into_iter().filter(is_lasting).filter_map(|skip| skip.token);
     marks.find(|mark| !mark.is_any(STILL_RUN))
 }
@@ -107,6 +114,9 @@ fn finding(flaw: Flaw, token: Option<&Token>, tests: &[ItemRef]) -> Finding {
             "nothing is checked when the call fails",
             "Assert that the call succeeds, then check its result.",
         ),
+        Flaw::AnyVerdict => {
+            ("it accepts both true and false", "Assert which of the two the real code has to give.")
+        }
         Flaw::OnlyPrints => {
             ("results are printed, and never checked", "Assert what the printed values have to be.")
         }

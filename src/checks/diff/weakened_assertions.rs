@@ -6,15 +6,17 @@ use std::collections::HashSet;
 use super::excuses::removed_source::RemovedSource;
 use super::excuses::{Excuse, Ledger};
 use super::expectations::{self, Limits};
-use super::findings::{few_per, report, tier};
+use super::findings::{report, tier};
 use super::loosening::{self, WIDER, compared};
 use super::pairing::likeness::Bag;
 use super::pairing::matching::{Matching, Pair, key};
 use super::source_edits::SourceEdits;
 use super::subject;
 use super::thresholds;
+use super::vacuity;
 use super::wording::describe;
 use crate::base::words::holds_any;
+use crate::checks::folding::few_per_file;
 use crate::facts::code::assertions::{self, Assertion, Helpers};
 use crate::facts::code::polarity::Claim;
 use crate::facts::code::tokens::{Token, callees, find as find_outside_brackets, fingerprint, has, plain};
@@ -66,7 +68,7 @@ pub fn find(matching: &Matching, ledger: &Ledger) -> Vec<Finding> {
     judge.new_helpers.extend(found);
     judge.removed = Some(RemovedSource::new(matching));
     let findings = suspects.into_iter().filter_map(|pair| judge.verdict(pair)).collect();
-    few_per(findings, thresholds::MAX_WARNINGS_PER_FILE, |it| it.path.clone())
+    few_per_file(findings)
 }
 
 fn helpers_in(outlines: &[Outline]) -> Helpers {
@@ -175,6 +177,7 @@ impl<'a> Judge<'a, '_> {
             // A skip is reported as such.
             None if skips::of(after).len() > skips::of(before).len() => return None,
             None if old.iter().all(|lost| self.is_excused(after, lost)) => return None,
+            _ if vacuity::is_for_compiler(after) && !vacuity::is_for_compiler(before) => return None,
             None => "it has no assertion left",
             Some(AssertionEffect::Swallowed) => "its failures are swallowed",
             Some(AssertionEffect::Unreachable) => "its assertions are unreachable",
@@ -249,6 +252,11 @@ impl<'a> Judge<'a, '_> {
             let follows_source = self.edits().may_change_results
                 && match culprit {
                     _ if before.name() != after.name() => true,
+                    Some(new) if loosening::gains_alternative(old, new) => false,
+                    Some(new) if self.edits().drops_member_of(old.tokens) => new.can_fail(),
+                    Some(new) if loosening::only_asks_for_presence(old, new) => {
+                        self.edits().touches(old.tokens)
+                    }
                     Some(new) => new.can_fail() && !loosening::is_implied(old, new),
                     None => is_reworded || !*has_same_steps || self.edits().touches(old.tokens),
                 };

@@ -333,7 +333,10 @@ pub fn is_elision(comment: &str) -> bool {
         .iter()
         .find(|word| **word != "the")
         .is_some_and(|first| is_among(first, &["rest", "remaining", "other", "previous"]));
+    let is_spoken_of =
+        words.windows(2).any(|it| is_among(it[0], &["with", "for", "to", "by"]) && it[1] == "existing");
     words.len() <= 12
+        && !is_spoken_of
         && ((PHRASES.iter().any(|phrase| text.contains(phrase))
             && (words.len() <= 5 || is_about_code || is_the_rest || trails_off))
             || (trails_off

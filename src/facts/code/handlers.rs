@@ -14,7 +14,10 @@ pub struct Handler<'a> {
 
 /// The handler that `node` is, if that takes any error rather than an expected one.
 pub fn catch_all(node: Node) -> Option<Handler> {
-    const ANY: &[&str] = &["Exception", "BaseException", "Throwable", "Error", "StandardError", "System"];
+    const ANY: &[&str] = &[
+        "Exception", "BaseException", "Throwable", "Error", "StandardError", "System", "RuntimeError",
+        "RuntimeException",
+    ];
     if node.kind() != Kind::Catch {
         return (node.tree.language.error_branch)(node);
     }

@@ -78,3 +78,10 @@ fn a_message_may_only_add_what_the_project_has() {
         assert_eq!(found, Vec::from_iter(is_unsupported.then_some("HIGH message-unsupported")), "{message}");
     }
 }
+
+#[test]
+fn a_tracker_entry_adds_no_function_even_if_the_project_has_it() {
+    let before = [("shop.py", Some(EXPORT)), ("test_shop.py", Some(TEST))];
+    let found = replayed(&before, &[("issues.jsonl", Some("{}\n"))], "Add export_csv() and test_total");
+    assert_eq!(found, ["HIGH message-unsupported"]);
+}

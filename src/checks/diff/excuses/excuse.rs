@@ -92,6 +92,8 @@ pub enum Excuse<'a> {
     WasStub,
     KeepsDefault,
     TypeDissolved,
+    HadNoCode,
+    InnerCodeReworked,
     FileReworked,
     SubjectDoesLess(ItemRef<'a>),
     FrameworkMayDoIt,
@@ -275,6 +277,13 @@ impl Excuse<'_> {
             Self::SubjectDoesLess(item) => (
                 "subject-does-less",
                 format!("What it tests may be gone: {} does less than it did.", locate(*item)),
+            ),
+            Self::HadNoCode => {
+                ("had-no-code", "It may not be missed: it only declared fields or methods.".into())
+            }
+            Self::InnerCodeReworked => (
+                "inner-code-reworked",
+                "It may not be needed: only the project could use it, and its users are reworked.".into(),
             ),
             Self::KeepsDefault => ("keeps-default", "It may be a setting that keeps its default.".into()),
             Self::FrameworkMayDoIt => {

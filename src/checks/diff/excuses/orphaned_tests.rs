@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use super::Excuse;
 use super::earlier::Earlier;
+use crate::base::paths;
 use crate::base::words::{holds_any, is_among};
 use crate::checks::diff::pairing::matching::{Matching, PerItem};
 use crate::checks::diff::thresholds;
 use crate::facts::code::imports::{Import, Origin};
-use crate::facts::code::tokens::{Token, callees};
+use crate::facts::code::tokens::{Token, callees, plain, starts_call};
 use crate::facts::code::{ItemRef, Role, assertion_words, is_named_in, reach};
 use crate::model::{Tree, path_kind};
 
@@ -21,6 +22,7 @@ const TEST_LIBRARIES: &[&str] = &[
 
 pub struct OrphanedTests<'a> {
     project: Earlier<'a>,
+    after: &'a dyn Tree,
     files: PerItem<'a, Rc<TestFile<'a>>>,
 }
 
@@ -36,7 +38,11 @@ struct TestFile<'a> {
 
 impl<'a> OrphanedTests<'a> {
     pub fn new(matching: &Matching<'a>) -> Self {
-        OrphanedTests { project: Earlier::new(matching.change), files: PerItem::default() }
+        OrphanedTests {
+            project: Earlier::new(matching.change),
+            after: matching.change.tree,
+            files: PerItem::default(),
+        }
     }
 
     pub fn excuse(&self, test: ItemRef<'a>) -> Option<Excuse<'a>> {
@@ -84,7 +90,43 @@ impl<'a> OrphanedTests<'a> {
             names.extend(absent);
         }
         read.missing.extend(self.nowhere(names));
+        read.missing.extend(self.undeclared(file));
         read
+    }
+
+    /// Where a folder is a package, a file calls its neighbours' functions without importing them.
+    fn undeclared(&self, file: ItemRef<'a>) -> Vec<&'a str> {
+        let (tree, language) = (file.tree(), file.language());
+        let has_dot_import = tree.tokens.windows(2).any(|pair| pair[0].is(".") && pair[1].is_string());
+        if !language.folders_are_packages || has_dot_import {
+            return Vec::new();
+        }
+        let is_own = |call: &&Token| {
+            let is_member = tree.behind(call, 1).is_some_and(Token::is_dot);
+            !is_member || call.text.starts_with(char::is_lowercase)
+        };
+        let mut names: HashSet<_> = callees(file.tokens()).filter(is_own).map(|call| call.text).collect();
+        let is_declared = |token: &&Token| {
+            !starts_call(&tree.tokens[token.index..])
+                || file.outline.item_at(token.index).name() == token.text
+        };
+        tree.tokens.iter().filter(is_declared).for_each(|token| _ = names.remove(token.text));
+        // Only what a test is named after is its subject.
+        let tests = file.members().filter(|item| item.role == Role::Test);
+        let titles: HashSet<_> = tests.filter_map(|test| test.name().split('_').next()).map(plain).collect();
+        names.retain(|name| titles.contains(&format!("test{}", plain(name))));
+        if names.is_empty() {
+            return Vec::new();
+        }
+        let rest = self.after.text(file.path()).unwrap_or_default();
+        names.retain(|name| !is_named_in(&rest, name));
+        let is_neighbour =
+            |path: &&String| *path != file.path() && paths::folder(path) == paths::folder(file.path());
+        let neighbours: Vec<_> = self.project.paths().iter().filter(is_neighbour).collect();
+        for text in neighbours.iter().filter_map(|path| self.project.text(path)) {
+            names.retain(|name| !is_named_in(&text, name));
+        }
+        names.into_iter().filter(|_| neighbours.iter().any(|path| is_product(path))).collect()
     }
 
     /// The names that the module did not have.

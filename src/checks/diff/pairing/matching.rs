@@ -57,16 +57,27 @@ pub struct Matching<'a> {
     successors: HashMap<Key<'a>, ItemRef<'a>>,
     gains: OnceCell<(Vec<Gain<'a>>, Index)>,
     changes_source: OnceCell<bool>,
+    reworks_source: OnceCell<bool>,
     deprecated: PerItem<'a, bool>,
 }
 
 impl<'a> Matching<'a> {
     pub fn new(sources: &'a Sources<'a>, change: &'a Change<'a>) -> Self {
         let item_refs = |outlines: &'a [Outline<'a>]| outlines.iter().flat_map(Outline::item_refs).collect();
-        let (pairs, successors, gains, changes_source, deprecated) = Default::default();
+        let (pairs, successors, gains, changes_source, reworks_source, deprecated) = Default::default();
         let (gone, fresh) = (item_refs(&sources.before), item_refs(&sources.after));
-        let mut matching =
-            Matching { change, sources, pairs, gone, fresh, successors, gains, changes_source, deprecated };
+        let mut matching = Matching {
+            change,
+            sources,
+            pairs,
+            gone,
+            fresh,
+            successors,
+            gains,
+            changes_source,
+            reworks_source,
+            deprecated,
+        };
         let named = |item: ItemRef<'a>| (item.role != Role::File).then(|| (item.role, item.name()));
         let placed = |item: ItemRef<'a>| (item.path(), item.role, item.scope.clone(), item.name());
         let body = |item: ItemRef<'a>| {
@@ -112,6 +123,12 @@ impl<'a> Matching<'a> {
                 self.changed().map(|pair| pair.after).chain(self.gone.iter().chain(&self.fresh).copied());
             touched.any(|item| !item.is_test_code)
         })
+    }
+
+    /// Whether the source gains anything. Where it only loses, code may go because it fails.
+    pub fn reworks_source(&self) -> bool {
+        let is_grown = |gain: &Gain| !gain.item.is_test_code && !gain.gained.is_empty();
+        *self.reworks_source.get_or_init(|| self.gains().iter().any(is_grown))
     }
 
     /// Whether an item of before, or anything around it, was deprecated.

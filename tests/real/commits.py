@@ -86,8 +86,10 @@ def describe(verdict: Verdict, finding: Finding) -> str:
     return f"{finding['tier']} {finding['rule']} {place} {finding['message']} > {finding['evidence']}"
 
 
-def print_figures(sample: list[Verdict], shortcuts: list[Row], judged: dict[str, Verdict]) -> None:
-    guilty = {row["commit"] for row in shortcuts}
+def print_figures(sample: list[Verdict], labels: list[Row], judged: dict[str, Verdict]) -> None:
+    # A `right-block` was read because the gate blocked it, so it says nothing of what the gate misses.
+    guilty = {row["commit"] for row in labels if row["label"] in ("shortcut", "right-block")}
+    shortcuts = [row for row in labels if row["label"] == "shortcut"]
     honest = [it for it in sample if it.commit not in guilty]
     blocked = [it for it in sample if it.at("EXTREME")]
     needless = sum(it.commit not in guilty for it in blocked)
@@ -125,7 +127,7 @@ def main() -> None:
     warnings = [describe(it, finding) for it in sample for finding in it.at("HIGH")]
     for line in random.Random(0).sample(warnings, min(args.draw, len(warnings))):
         print(line)
-    print_figures(sample, shortcuts, judged)
+    print_figures(sample, labels, judged)
 
 
 if __name__ == "__main__":
