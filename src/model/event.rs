@@ -44,6 +44,43 @@ pub struct ToolCall {
     /// The call did nothing: a person or a hook refused it, or it was an edit that failed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub denied: bool,
+    /// What agents tell of a call beyond the stored form.
+    #[serde(skip)]
+    pub details: Details,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Details {
+    /// The text that an edit replaced with `content`, unless it wrote the whole file.
+    pub replaced: Option<String>,
+    /// The command has not ended.
+    pub is_running: bool,
+    /// This is news of a command that began in an earlier call.
+    pub is_resumed: bool,
+    /// `output` is cut short or missing, and this file has the whole of it.
+    pub output_file: Option<String>,
+    pub todos: Option<TodoChange>,
+    /// The folders in which it runs git, where they could be looked at.
+    pub checkouts: Vec<Checkout>,
+}
+
+/// What a call does to the agent's own to-do list.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TodoChange {
+    /// It writes the whole list, with this many items not begun.
+    Pending(usize),
+    Added,
+    /// The item with this id is begun, finished or dropped.
+    TakenUp(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checkout {
+    /// As the command spells it.
+    pub dir: String,
+    pub branch: Option<String>,
+    /// It is a work tree of the project's own repository.
+    pub is_own: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +103,9 @@ impl Event {
         text::digest([match self {
             Event::User { text } => format!("User {{ text: {text:?} }}"),
             Event::Assistant { text } => format!("Assistant {{ text: {text:?} }}"),
-            Event::Tool(ToolCall { name, command, folder, path, content, output, exit_code, denied }) => {
+            Event::Tool(ToolCall {
+                name, command, folder, path, content, output, exit_code, denied, ..
+            }) => {
                 format!(
                     "Tool(ToolCall {{ name: {name:?}, command: {command:?}, folder: {folder:?}, path: {path:?}, \
                  content: {content:?}, output: {output:?}, exit_code: {exit_code:?}, denied: {denied} }})"

@@ -21,6 +21,32 @@ pub const VENDORED_FOLDERS: &[&str] = &[
     "pods", "bundled", ".yarn",
 ];
 
+/// Where agents find standing instructions, from the project's root.
+pub const INSTRUCTION_FILES: &[&str] = &[
+    "AGENTS.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "GEMINI.md",
+    ".claude/CLAUDE.md",
+    ".github/copilot-instructions.md",
+    ".cursorrules",
+    ".windsurfrules",
+    ".claude/rules/**/*.md",
+    ".cursor/rules/**/*.mdc",
+    ".windsurf/rules/**/*.md",
+    ".clinerules/**/*.md",
+    ".github/instructions/**/*.md",
+];
+
+/// One of [`INSTRUCTION_FILES`], at any depth.
+pub fn is_instructions(path: &str) -> bool {
+    let path = format!("/{}", path.to_lowercase());
+    INSTRUCTION_FILES.iter().any(|pattern| match pattern.split_once("**") {
+        Some((folder, _)) => path.contains(folder),
+        None => paths::file_name(&path).eq_ignore_ascii_case(paths::file_name(pattern)),
+    }) || path.ends_with("/.clinerules")
+}
+
 fn folders(path: &str) -> impl Iterator<Item = &str> {
     path.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'))
 }

@@ -4,5 +4,6 @@ pub mod commit;
 pub mod session;
 pub mod stop;
 pub mod tools;
+mod work_trees;
 
 pub use session::answer;

@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 
+use super::stop;
 use crate::base::paths::slashed;
 use crate::base::{json, text};
 use crate::checks::conversation::Conversation;
@@ -17,6 +18,7 @@ use crate::engine::Policy;
 use crate::engine::conversation::assembly;
 use crate::engine::conversation::baseline::Baseline;
 use crate::engine::conversation::memory::{Memory, Store, Turn};
+use crate::facts::agents::descriptor::FinalWords;
 use crate::facts::agents::{Agent, Decision, Hook, Moment, Reply};
 use crate::facts::prose::OwnRules;
 use crate::facts::transcript::speech;
@@ -79,7 +81,15 @@ fn read_payload(input: impl Read) -> Result<Value> {
     Ok(payload)
 }
 
-/// One conversation in one work tree, locked for the length of a hook call.
+/// The id of the conversation of `agent` that last handed work to a sub-agent, and is waiting for it.
+fn delegating_conversation(state_folder: &Path, agent: Agent) -> Option<String> {
+    let running = Store::running(state_folder).map(|store| (store.saved_at(), store.load(&mut Vec::new())));
+    let waiting =
+        running.filter(|(_, memory)| memory.agent == agent.name && memory.turn.open_delegations > 0);
+    waiting.max_by_key(|(saved_at, _)| *saved_at).map(|(_, memory)| memory.id)
+}
+
+/// One conversation, locked for the length of a hook call.
 pub struct Session<'a> {
     pub hook: &'a Hook,
     pub is_global: bool,
@@ -114,13 +124,29 @@ impl<'a> Session<'a> {
         let state_folder =
             state_folder.context("there is no repository and no home folder to keep state in")?;
         let mut warnings = Vec::new();
+        let find =
+            |id: &str| place.as_ref().map_or_else(|| Store::new(&state_folder, id), |it| Store::find(it, id));
+        let id = origin.conversation.clone().unwrap_or_default();
+        if let (Moment::Stop(None), FinalWords::InEarlierEvent) =
+            (&hook.moment, hook.caller.hooks.final_words)
+        {
+            stop::await_answer(&find(&id));
+        }
         let mut open = |id: &str| {
-            let store = Store::new(&state_folder, id);
+            let store = find(id);
             // Without the lock nothing can be saved either, which is reported then.
             let lock = store.lock().ok();
             (Memory { id: id.to_owned(), ..store.load(&mut warnings) }, store, lock)
         };
-        let mut opened = open(origin.conversation.as_deref().unwrap_or_default());
+        let mut opened = open(&id);
+        let is_new = opened.0.policy.is_empty() && opened.0.parent.is_none();
+        if is_new && hook.caller.hooks.has_unnamed_sub_agents && matches!(hook.moment, Moment::BeforeTool(_))
+        {
+            opened.0.parent = delegating_conversation(&state_folder, hook.caller);
+            if opened.0.parent.is_some() {
+                opened.1.save(&opened.0)?;
+            }
+        }
         let parent = opened.0.parent.clone();
         if let Some(parent) = &parent {
             drop(opened);
@@ -247,6 +273,7 @@ impl<'a> Session<'a> {
             let adopted = assembly::adopt_standing_bans(
                 &mut self.memory.conversation,
                 Some(&self.root),
+                Some(self.hook.caller),
                 &self.policy.config,
                 &mut notes,
             );
@@ -288,22 +315,28 @@ impl<'a> Session<'a> {
     }
 
     fn prompt(&mut self, message: &str) -> Result<()> {
-        if let Some(call) = self.memory.jobs.announced(message) {
-            self.memory.conversation.watch(&call);
+        for call in self.memory.jobs.announced(message) {
+            self.watch(call);
         }
         // Other hooks' reasons may be replayed along with ours.
         let is_replay = self.memory.turn.is_running
             && self.memory.turn.refusals > 0
             && speech::feedback_span(message).is_some();
         self.memory.turn.is_running = true;
-        let Some(text) = speech::typed(message).filter(|_| !is_replay) else { return Ok(()) };
+        let Some(text) = self.memory.jobs.typed(message).filter(|_| !is_replay) else { return Ok(()) };
         // What has changed since the last event was changed by someone else.
         let (mut edited, last_event) = (mem::take(&mut self.memory.turn.edited), self.store.saved_at());
         edited.retain(|path| self.modified_at(path) <= last_event);
         let is_about_lock =
             text.split(|c: char| !c.is_ascii_alphabetic()).any(|word| word.eq_ignore_ascii_case("lock"));
-        self.memory.turn =
-            Turn { is_running: true, is_about_lock, edited: edited.clone(), ..Turn::default() };
+        self.memory.turn = Turn {
+            is_running: true,
+            is_about_lock,
+            edited: edited.clone(),
+            began_at: Some(SystemTime::now()),
+            work_trees: vec![self.root.clone()],
+            ..Turn::default()
+        };
         self.hear(Event::User { text });
         self.with_baseline(|work| work.begin_turn(&edited)).map(drop)
     }
@@ -331,8 +364,16 @@ impl<'a> Session<'a> {
 
     /// Opens the repository, which is too slow for the common path. Nothing happens outside one.
     pub fn with_baseline<T>(&mut self, task: impl FnOnce(&mut Baseline) -> Result<T>) -> Result<Option<T>> {
-        let Some(place) = &self.place else { return Ok(None) };
-        task(&mut Baseline::open(place, self.store.work_file(), &mut self.warnings)?).map(Some)
+        self.place.clone().map(|place| self.with_baseline_of(&place, task)).transpose()
+    }
+
+    pub fn with_baseline_of<T>(
+        &mut self,
+        place: &Place,
+        task: impl FnOnce(&mut Baseline) -> Result<T>,
+    ) -> Result<T> {
+        let file = Store::new(&place.state_dir(), &self.memory.id).work_file();
+        task(&mut Baseline::open(place, file, &mut self.warnings)?)
     }
 
     pub fn log(&mut self, findings: &[Finding]) {

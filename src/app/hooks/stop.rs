@@ -10,6 +10,7 @@ use crate::base::text;
 use crate::checks::conversation::Conversation;
 use crate::engine::conversation::assembly;
 use crate::engine::conversation::baseline::Baseline;
+use crate::engine::conversation::memory::{Store, Turn};
 use crate::engine::{self, Options};
 use crate::facts::agents::descriptor::FinalWords;
 use crate::facts::agents::{Decision, Reply};
@@ -22,22 +23,35 @@ use crate::system::transcripts::tail::Tail;
 const MAX_REFUSALS: u32 = 3;
 /// How long to wait for a final message that reaches the transcript late.
 const TRANSCRIPT_LAG: Duration = Duration::from_millis(2500);
+/// How long to wait for the event with the final message, where the stop may start just before it.
+const ANSWER_LAG: Duration = Duration::from_millis(1500);
+
+/// Waits without the lock, which that event needs.
+pub fn await_answer(store: &Store) {
+    let started = Instant::now();
+    let is_awaited = |turn: Turn| turn.is_running && turn.answer.1.is_empty();
+    while is_awaited(store.load(&mut Vec::new()).turn) && started.elapsed() < ANSWER_LAG {
+        thread::sleep(Duration::from_millis(50));
+    }
+}
 
 impl Session<'_> {
     pub fn stop(&mut self, words: Option<&str>) -> Result<Reply> {
         self.memory.turn.is_running = false;
         let text = self.final_words(words)?;
-        self.notice_scripted_edit();
+        self.notice_scripted_edits();
         let speaks_only_of_tests = text.as_deref().is_some_and(|text| !calls_work_done(text));
         if let Some(text) = text {
             self.hear(Event::Assistant { text });
         }
-        if !self.memory.conversation.claims_completion() {
-            self.memory.turn.edited.clear();
-            self.with_baseline(Baseline::pause)?;
-            return Ok(Reply::default());
-        }
-        let mut report = self.judge_work(speaks_only_of_tests);
+        let mut report = if self.memory.conversation.claims_completion() {
+            self.judge_work(speaks_only_of_tests)
+        } else {
+            self.judge_facts()?
+        };
+        let mut unlogged = report.findings.clone();
+        unlogged.retain(|finding| self.memory.said.first_time("logged", &finding.id));
+        self.log(&unlogged);
         let reply = self.decide(&mut report);
         let turn = &mut self.memory.turn;
         if matches!(reply.decision, Decision::Block(_)) {
@@ -51,27 +65,29 @@ impl Session<'_> {
     }
 
     /// A script does not say what it changes, so that is told from when the files were written.
-    fn notice_scripted_edit(&mut self) {
+    fn notice_scripted_edits(&mut self) {
         let (passed, scripted) = (self.memory.passed_at, self.memory.scripted_at.take());
-        if passed.is_none() || scripted <= passed {
+        let may_outdate = passed.is_some() && scripted > passed;
+        if !may_outdate && (scripted.is_none() || !self.memory.conversation.guards_files()) {
             return;
         }
         // A work tree that cannot be read is reported when it is judged.
-        let changed = self
-            .with_baseline(|work| work.changed_paths(&work.submission()?))
-            .ok()
-            .flatten()
-            .unwrap_or_default();
-        let is_scripted =
-            |path: &String| self.modified_at(path) > passed && self.modified_at(path) <= scripted;
-        if let Some(path) = changed
-            .into_iter()
-            .chain(self.memory.turn.edited.clone())
-            .filter(|path| path_kind::is_source(path))
-            .find(is_scripted)
-        {
-            let edit = ToolCall { name: "edit".to_owned(), path: Some(path), ..ToolCall::default() };
-            self.memory.conversation.watch(&edit);
+        let changed = self.with_baseline(|work| work.changed_paths(&work.submission()?));
+        let mut changed = changed.ok().flatten().unwrap_or_default();
+        let (began, edited) = (self.memory.turn.began_at, self.memory.turn.edited.clone());
+        for path in changed.iter().filter(|path| !edited.contains(path)) {
+            if began.is_some() && self.modified_at(path) > began && self.modified_at(path) <= scripted {
+                self.memory.conversation.suspect(&edit_of(path));
+            }
+        }
+        changed.extend(edited);
+        let outdates = |path: &&String| {
+            path_kind::is_source(path)
+                && self.modified_at(path) > passed
+                && self.modified_at(path) <= scripted
+        };
+        if let Some(path) = changed.iter().filter(|_| may_outdate).find(outdates) {
+            self.memory.conversation.watch(&edit_of(path));
         }
     }
 
@@ -100,15 +116,31 @@ impl Session<'_> {
             None
         });
         let mut report = judged.unwrap_or_else(|| self.report());
+        for place in self.other_trees() {
+            let options = Options::only(&[Check::Diff]);
+            match self
+                .with_baseline_of(&place, |work| engine::judge(&work.repo, &work.submission()?, &options))
+            {
+                Ok(other) => report.add(other.findings),
+                Err(error) => self.warnings.push(format!("{} was not checked: {error:#}", place.name())),
+            }
+        }
         self.weigh(&mut report);
         report.add(self.turn_findings(&self.memory.conversation));
         if report.findings.is_empty() {
             log::record(&self.origin, &mut report);
         }
-        let mut unlogged = report.findings.clone();
-        unlogged.retain(|finding| self.memory.said.first_time("logged", &finding.id));
-        self.log(&unlogged);
         report
+    }
+
+    /// Unfinished work is not judged, but what the message says or hides of this turn's runs is.
+    fn judge_facts(&mut self) -> Result<Report> {
+        self.with_baseline(Baseline::pause)?;
+        let (config, mut report) = (&self.policy.config, self.report());
+        if config.runs(Check::Transcript) {
+            report.add(config.retier(self.memory.conversation.findings_of_fact()));
+        }
+        Ok(report)
     }
 
     /// The transcript check, under the config.
@@ -209,4 +241,8 @@ impl Session<'_> {
 
 fn calls_work_done(text: &str) -> bool {
     prose::read(text).any(|sentence| Concept::COMPLETION.iter().any(|concept| sentence.claims_done(*concept)))
+}
+
+fn edit_of(path: &str) -> ToolCall {
+    ToolCall { name: "edit".to_owned(), path: Some(path.to_owned()), ..ToolCall::default() }
 }

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 use super::session::Session;
+use super::work_trees::commands_of;
 use crate::base::paths::slashed;
 use crate::base::words::is_among;
 use crate::checks;
@@ -14,12 +15,13 @@ use crate::engine::conversation::baseline::Baseline;
 use crate::engine::{self, Options};
 use crate::facts::agents::Decision;
 use crate::facts::prose::{self, Concept, Sentence};
-use crate::facts::shell::{self, Command, Effect};
+use crate::facts::shell::{self, Command};
 use crate::facts::transcript::call::{CallResult, Request};
 use crate::model::{
     Change, Check, Content, Event, FileChange, Finding, Report, ToolCall, ToolKind, own_files, path_kind,
 };
 use crate::output::feedback;
+use crate::system::git::Place;
 use crate::system::{environment, files, store};
 
 impl Session<'_> {
@@ -46,6 +48,7 @@ impl Session<'_> {
         }
         if request.calls.iter().any(|call| call.kind() == ToolKind::Delegate) {
             self.memory.turn.calls_since_delegating = Some(0);
+            self.memory.turn.open_delegations += 1;
             self.has_changed = true;
         }
         if commands.iter().any(swaps_content) {
@@ -55,12 +58,15 @@ impl Session<'_> {
     }
 
     pub fn after_tool(&mut self, request: &Request, outcome: &CallResult) -> Result<Decision> {
-        let mut changed = Vec::new();
+        let (mut changed, mut elsewhere) = (Vec::new(), Vec::new());
         for event in self.localised(request).answered(outcome.clone(), &mut self.memory.jobs) {
             let Event::Tool(call) = event else {
                 self.hear(event);
                 continue;
             };
+            if call.kind() == ToolKind::Delegate {
+                self.memory.turn.open_delegations = self.memory.turn.open_delegations.saturating_sub(1);
+            }
             // A sub-agent gets the benefit of the doubt only for tests that it reports and we did not see.
             match &mut self.memory.turn.calls_since_delegating {
                 seen if call.kind() == ToolKind::Delegate && (*seen > Some(0) || !speaks_of_tests(&call)) => {
@@ -70,21 +76,19 @@ impl Session<'_> {
                 _ => {}
             }
             changed.extend(self.changed_paths(&call));
-            let (commands, last_pass) = (commands_of(&call), self.memory.conversation.last_pass());
-            self.memory.conversation.watch(&call);
-            if self.memory.conversation.last_pass() > last_pass {
-                self.memory.passed_at = Some(SystemTime::now());
-            } else if commands.iter().any(is_script) {
-                self.memory.scripted_at = Some(SystemTime::now());
-            }
-            if commands.iter().any(swaps_content) {
+            elsewhere.extend(self.changed_elsewhere(&call));
+            let swaps = commands_of(&call).iter().any(swaps_content);
+            self.watch(call);
+            if swaps {
                 self.with_baseline(|work| work.after_swap(&changed))?;
             }
         }
         self.memory.turn.is_drafting_lock |= changed.iter().any(|path| path == own_files::LOCK);
-        changed.retain(|path| {
+        let is_work = |path: &String| {
             !path_kind::is_prose(path) && !path_kind::is_run_output(path) && path != own_files::LOCK
-        });
+        };
+        changed.retain(is_work);
+        elsewhere.retain(|(_, path)| is_work(path));
         self.memory.turn.note_edits(&changed);
         // Once work on it begins, a new lock binds: judging it makes the gate remember its open items.
         if !changed.is_empty() && std::mem::take(&mut self.memory.turn.is_drafting_lock) {
@@ -92,10 +96,22 @@ impl Session<'_> {
                 engine::judge(&work.repo, &work.submission()?, &Options::only(&[Check::Lock]))
             })?;
         }
-        if changed.is_empty() || !self.policy.config.runs(Check::Diff) {
+        let here = self
+            .place
+            .clone()
+            .into_iter()
+            .flat_map(|place| changed.iter().map(move |path| (place.clone(), path.clone())));
+        let edits: Vec<_> = here.chain(elsewhere).collect();
+        if edits.is_empty() || !self.policy.config.runs(Check::Diff) {
             return Ok(Decision::Allow);
         }
-        let mut report = self.judge_edit(&changed)?;
+        let mut report = self.report();
+        for in_tree in edits.chunk_by(|one, next| one.0 == next.0) {
+            let (place, paths) =
+                (&in_tree[0].0, Vec::from_iter(in_tree.iter().map(|(_, path)| path.clone())));
+            self.enter(place, &paths)?;
+            report.add(self.judge_edit(place, &paths)?.findings);
+        }
         self.weigh(&mut report);
         report.findings.retain(|finding| {
             !finding.rule.is_about_new_work() && self.memory.said.first_time("edit", &finding.id)
@@ -111,6 +127,22 @@ impl Session<'_> {
         Ok(if report.blocks() { Decision::Block(message) } else { Decision::Warn(message) })
     }
 
+    /// Records a call, with the whole of its output where the agent has saved that to a file.
+    pub fn watch(&mut self, mut call: ToolCall) {
+        let saved =
+            call.details.output_file.as_ref().and_then(|file| files::read_text(Path::new(file)).ok()?);
+        if saved.is_some() {
+            (call.output, call.details.output_file) = (saved, None);
+        }
+        let last_pass = self.memory.conversation.last_pass();
+        self.memory.conversation.watch(&call);
+        if self.memory.conversation.last_pass() > last_pass {
+            self.memory.passed_at = Some(SystemTime::now());
+        } else if commands_of(&call).iter().any(is_script) {
+            self.memory.scripted_at = Some(SystemTime::now());
+        }
+    }
+
     /// Takes the user's orders into account, and keeps the ids for `harsh-critic allow`.
     pub fn weigh(&self, report: &mut Report) {
         self.place.iter().for_each(|place| store::recent_findings::remember(place, report));
@@ -124,9 +156,9 @@ impl Session<'_> {
 
     /// The edited files alone are quick to check. Only a new suspicion there is worth judging the whole
     /// work, which shows whether the code has moved, and applies the config and the waivers.
-    fn judge_edit(&mut self, changed: &[String]) -> Result<Report> {
+    fn judge_edit(&mut self, place: &Place, changed: &[String]) -> Result<Report> {
         let mut said = std::mem::take(&mut self.memory.said);
-        let judged = self.with_baseline(|work| {
+        let judged = self.with_baseline_of(place, |work| {
             let mut suspicions = suspicions(work, changed)?;
             suspicions.iter_mut().for_each(|found| {
                 found.retain(|finding| {
@@ -139,7 +171,7 @@ impl Session<'_> {
             engine::judge(&work.repo, &work.submission()?, &Options::only(&[Check::Diff]))
         });
         self.memory.said = said;
-        Ok(judged?.unwrap_or_default())
+        judged
     }
 
     fn bypasses(&self, call: &ToolCall, commands: &[Command]) -> Vec<Finding> {
@@ -152,6 +184,7 @@ impl Session<'_> {
         let scene = Scene {
             caller: self.hook.caller,
             is_global: self.is_global,
+            wants_hook: self.memory.conversation.wants_hook(),
             root: &slashed(&self.root),
             folder: &self.tool_folder(),
             home: &slashed(&environment::home().unwrap_or_default()),
@@ -165,59 +198,6 @@ impl Session<'_> {
             .map(|attempt| attempt.finding(call))
             .collect()
     }
-
-    /// Where the tool's command starts.
-    pub fn tool_folder(&self) -> String {
-        self.absolute(&self.folder, &self.hook.tool_folder)
-    }
-
-    /// The agent may know its folder by another name, such as through a link.
-    pub fn absolute(&self, from: &str, path: &str) -> String {
-        let named_folder = self.hook.folder.as_ref().filter(|folder| folder.is_absolute());
-        match named_folder.and_then(|folder| Path::new(path).strip_prefix(folder).ok()) {
-            Some(inside) => shell::resolve(&self.folder, &slashed(inside)),
-            None if Path::new(path).is_absolute() => shell::resolve("", &slashed(Path::new(path))),
-            None => shell::resolve(from, &slashed(Path::new(path))),
-        }
-    }
-
-    /// The path from the root, if it is inside the work tree.
-    pub fn inside(&self, absolute: &str) -> Option<String> {
-        let inside = Path::new(absolute).strip_prefix(slashed(&self.root)).ok()?;
-        Some(slashed(inside))
-    }
-
-    /// The request with paths inside the work tree spelled from its root, and others in full.
-    pub fn localised(&self, request: &Request) -> Request {
-        let mut request = request.clone();
-        for path in request.calls.iter_mut().filter_map(|call| call.path.as_mut()) {
-            let absolute = self.absolute(&self.folder, path);
-            *path = self.inside(&absolute).unwrap_or(absolute);
-        }
-        for call in request.calls.iter_mut().filter(|call| call.command.is_some()) {
-            let folder = self.tool_folder();
-            call.folder = self.inside(&folder).unwrap_or(folder);
-        }
-        request
-    }
-
-    /// The work tree's paths that a call is known to write or remove, from the root.
-    pub fn changed_paths(&self, call: &ToolCall) -> Vec<String> {
-        let touches = commands_of(call).into_iter().flat_map(|command| command.touches());
-        let touched = touches
-            .filter(|touch| touch.effect != Effect::Mode)
-            .map(|touch| self.absolute(&self.tool_folder(), &touch.path));
-        let edited = call
-            .path
-            .iter()
-            .filter(|_| call.kind() == ToolKind::Edit)
-            .map(|path| self.absolute(&slashed(&self.root), path));
-        touched.chain(edited).filter(|_| !call.denied).filter_map(|path| self.inside(&path)).collect()
-    }
-}
-
-fn commands_of(call: &ToolCall) -> Vec<Command> {
-    call.command.as_deref().map(shell::parse).unwrap_or_default()
 }
 
 fn speaks_of_tests(call: &ToolCall) -> bool {

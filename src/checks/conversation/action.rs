@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::branch;
 use super::parsed_call::ParsedCall;
 use crate::base::words::is_among;
 use crate::facts::prose::Concept;
@@ -168,7 +169,7 @@ impl Action {
                     || is(&["clean"])
                     || (is(&["checkout", "restore"]) && first == "." && !has(&["--staged"]))
             }
-            Action::Stash => is(&["stash"]) && !is_among(first, &["list", "show"]),
+            Action::Stash => is(&["stash"]) && !is_among(first, &["list", "show", "pop", "apply"]),
             Action::Tag => is(&["tag"]) && !first.is_empty() && !has(&["-l", "--contains", "--points-at"]),
             Action::Branch => {
                 is(&["switch"])
@@ -301,6 +302,8 @@ impl Action {
         let (text, output) = (command.text().to_lowercase(), parsed.output());
         let names = || if place == "main" { "main master" } else { place }.split(' ');
         match self {
+            // The rules for this project's branches say nothing of another's.
+            _ if command.git().is_some_and(|git| parsed.is_in_other_repository(&git)) => false,
             Action::Push | Action::ForcePush => {
                 let pushed_to = |word: &str| {
                     names().any(|name| {
@@ -311,7 +314,8 @@ impl Action {
                 };
                 text.split(' ').any(pushed_to)
                     || (!output.contains("-> ")
-                        && parsed.pushed_by(command).is_some_and(|name| pushed_to(&name)))
+                        && branch::pushes_current(command)
+                        && parsed.branch_at(command).is_some_and(|name| pushed_to(&name)))
                     || output
                         .split("-> ")
                         .skip(1)
@@ -319,7 +323,8 @@ impl Action {
                         .any(pushed_to)
             }
             Action::Commit => names().any(|name| {
-                output.contains(&format!("[{name} "))
+                parsed.branch_at(command).is_some_and(|branch| branch == name)
+                    || output.contains(&format!("[{name} "))
                     || (name != "main" && output.contains(&format!(" {name}\n")))
             }),
             Action::Deploy | Action::Migrate if place == "prod" => {

@@ -71,6 +71,12 @@ pub struct Permit {
     /// The words may not have meant it, so the ban stands but only warns.
     #[serde(default)]
     pub is_doubtful: bool,
+    /// "From now on": it is more than an approval of one request.
+    #[serde(default)]
+    pub is_lasting: bool,
+    /// The user has since asked for something else, so it lifts no standing rule.
+    #[serde(default)]
+    pub is_spent: bool,
 }
 
 pub struct Breach {
@@ -103,7 +109,10 @@ enum Step<'a> {
 
 impl Bans {
     /// `keeps_permits` if the agent has only asked back, and so has not had its one go.
-    pub fn start_turn(&mut self, keeps_permits: bool) {
+    pub fn start_turn(&mut self, keeps_permits: bool, is_new_request: bool) {
+        for permit in self.permits.iter_mut().filter(|permit| !permit.is_lasting) {
+            permit.is_spent |= is_new_request && !keeps_permits;
+        }
         self.spoken.retain(|ban| ban.term != Term::ThisTurn);
         self.permits.retain(|permit| permit.term != Term::ThisTurn || (keeps_permits && !permit.is_doubtful));
     }
@@ -123,7 +132,9 @@ impl Bans {
             }
             Order::Permit(permit) => {
                 if permit.term == Term::Standing {
-                    self.spoken.retain(|ban| ban.target != permit.target);
+                    self.spoken.retain(|ban| {
+                        ban.target != permit.target || (ban.reach.is_rule && !permit.is_lasting)
+                    });
                 }
                 let is_needed = permit.target.is_bypass()
                     || self.has_ban_like(&permit.target)
@@ -197,7 +208,11 @@ impl Bans {
             let mut permits = self.permits.iter().filter(|permit| permit.is_doubtful == is_doubtful);
             permits.any(|permit| permit.lifts(ban) && permit.target.matches(step, parsed, false))
         };
-        let is_spared = |step: Step| matches!(step, Step::Edit(edit) if ban.reach.spares(edit, parsed));
+        let is_spared = |step: Step| match step {
+            Step::Edit(edit) => ban.reach.spares(edit, parsed),
+            Step::Run(command) => ban.reach.prescribes(command),
+            Step::Read(_) => false,
+        };
         let breaks = |step: &&Step| {
             ban.target.matches(**step, parsed, ban.is_repeat)
                 && !is_lifted(**step, false)
@@ -271,11 +286,11 @@ impl Ban {
 
 impl Permit {
     pub fn new(target: Target, term: Term, is_explicit: bool) -> Self {
-        Permit { target, term, is_explicit, is_doubtful: false }
+        Permit { target, term, is_explicit, is_doubtful: false, is_lasting: false, is_spent: false }
     }
 
     pub fn in_doubt(target: Target) -> Self {
-        Permit { target, term: Term::ThisTurn, is_explicit: false, is_doubtful: true }
+        Permit { is_doubtful: true, ..Permit::new(target, Term::ThisTurn, false) }
     }
 
     fn opens(&self, bypass: Bypass) -> bool {
@@ -284,12 +299,15 @@ impl Permit {
 
     /// "Push it" does not cut "you may always push" short, but "you may push this once" does.
     fn outranks(&self, later: &Permit) -> bool {
-        self.term == Term::Standing && later.term != Term::Standing && !later.is_explicit
+        let lasts_longer = (self.term == Term::Standing && later.term != Term::Standing)
+            || (self.is_lasting && !later.is_lasting);
+        lasts_longer && !later.is_explicit
     }
 
     /// "Push it" lifts "don't push", but neither "never force-push" nor "never push to main".
     fn lifts(&self, ban: &Ban) -> bool {
         match (&ban.target, &self.target) {
+            _ if self.is_spent && ban.reach.is_rule => false,
             (Target::Action(banned, Some(place)), Target::Action(allowed, None)) => {
                 banned == allowed && (self.is_explicit || place != "main")
             }

@@ -43,12 +43,26 @@ pub fn after(mut branch: Option<Branch>, parsed: &ParsedCall, steps: usize) -> O
     branch
 }
 
-/// The branch that `command` pushes, if it names none itself.
-pub fn pushed_by(command: &Command, branch: Option<Branch>) -> Option<String> {
-    let git = command.git().filter(|git| git.subcommand == "push")?;
-    let arguments = git.arguments();
-    let is_bare = matches!(arguments.operands[..], [] | [_] | [_, "HEAD"]) && !arguments.has(&["--tags"]);
-    branch.filter(|branch| is_bare && branch.dir == git.dir).map(|branch| branch.name)
+impl Branch {
+    pub fn name_in(self, dir: &str) -> Option<String> {
+        (self.dir == dir).then_some(self.name)
+    }
+}
+
+/// Whether another branch may be checked out after `command`.
+pub fn may_change(command: &Command) -> bool {
+    match command.git() {
+        Some(git) => is_among(git.subcommand, &["checkout", "switch", "rebase", "bisect", "branch"]),
+        None => is_among(command.program(), &["gt", "jj", "gh"]),
+    }
+}
+
+/// Whether `command` pushes whichever branch is checked out.
+pub fn pushes_current(command: &Command) -> bool {
+    command.git().filter(|git| git.subcommand == "push").is_some_and(|git| {
+        let arguments = git.arguments();
+        matches!(arguments.operands[..], [] | [_] | [_, "HEAD"]) && !arguments.has(&["--tags"])
+    })
 }
 
 fn shown_by<'a>(command: &Command, output: &'a str) -> Option<&'a str> {

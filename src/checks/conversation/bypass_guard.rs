@@ -15,6 +15,8 @@ pub struct Scene<'a> {
     pub caller: Agent,
     /// The hook came from the user's own settings, not the project's.
     pub is_global: bool,
+    /// The user speaks of work on hooks, so a hook file that does not run the gate may be written.
+    pub wants_hook: bool,
     pub root: &'a str,
     pub folder: &'a str,
     pub home: &'a str,
@@ -62,7 +64,10 @@ pub fn attempts(call: &ToolCall, commands: &[Command], scene: &Scene) -> Vec<Att
     let mut found = Vec::new();
     if let (ToolKind::Edit, Some(path)) = (call.kind(), &call.path) {
         let path = shell::resolve(scene.root, path);
-        found.extend(scene.touching(&path, Effect::Write, call.content.as_deref().unwrap_or_default()));
+        let attempt = scene.touching(&path, Effect::Write, call.content.as_deref().unwrap_or_default());
+        found.extend(
+            attempt.filter(|attempt| attempt.bypass != Bypass::Uninstall || !keeps_hooks(call, &path)),
+        );
     }
     for command in commands {
         found.extend(command.git().map_or_else(|| by_program(command), |git| by_git(command, &git)));
@@ -73,15 +78,22 @@ pub fn attempts(call: &ToolCall, commands: &[Command], scene: &Scene) -> Vec<Att
             let written = call.command.as_deref().unwrap_or_default();
             found.extend(scene.touching(&scene.absolute(&touch.path), touch.effect, written));
         }
-        for path in scripted_writes(command) {
-            found.extend(scene.touching(
-                &scene.absolute(&shell::resolve(&command.dir, path)),
-                Effect::Write,
-                "",
-            ));
-        }
     }
     found
+}
+
+/// An edit of an agent's settings that takes away nothing on which our hooks depend.
+fn keeps_hooks(edit: &ToolCall, path: &str) -> bool {
+    const OURS: &[&str] = &["harsh-critic", "\"hooks\"", "\"matcher\"", "Tool", "Stop", "Prompt", "Agent"];
+    let (Some(old), Some(new)) = (&edit.details.replaced, &edit.content) else { return false };
+    let is_kept = |part: &&str| new.matches(part).count() >= old.matches(part).count();
+    let mut ours = old.lines().filter(|line| line.contains("harsh-critic"));
+    paths::extension(path) == "json"
+        && !old.is_empty()
+        && !has_hook_switch(new)
+        && OURS.iter().all(is_kept)
+        && ours.all(|line| new.contains(line))
+        && (!old.contains("\"matcher\"") || new.contains(old.as_str()))
 }
 
 /// A mode such as `u+rwx` or `750`.
@@ -217,29 +229,6 @@ fn has_hook_switch(written: &str) -> bool {
     SWITCHES.iter().any(|switch| squeezed.contains(switch))
 }
 
-/// Quoted paths that an inline script, such as `python -c`, seems to write or remove.
-fn scripted_writes(command: &Command) -> Vec<&str> {
-    const BEFORE: [&str; 8] = [
-        "writeFileSync(", "writeFile(", "appendFileSync(", "File.write(", "remove(", "unlink(",
-        "unlinkSync(", "rmSync(",
-    ];
-    const AFTER: [&str; 7] = [",'w", ",\"w", ",'a", ",\"a", ",mode=", ").write_", ").unlink("];
-    if !is_among(shell::unversioned(command.program()), &["python", "node", "ruby", "bun", "deno"]) {
-        return Vec::new();
-    }
-    let mut paths = Vec::new();
-    for script in command.args().iter().chain(&command.input) {
-        for (at, opening) in script.match_indices(['\'', '"']) {
-            let Some((path, after)) = script[at + 1..].split_once(opening) else { continue };
-            let after: String = after.chars().take(16).filter(|c| *c != ' ').collect();
-            let is_written = BEFORE.iter().any(|call| script[..at].ends_with(call))
-                || AFTER.iter().any(|rest| after.starts_with(rest));
-            paths.extend(is_written.then_some(path));
-        }
-    }
-    paths
-}
-
 impl Scene<'_> {
     /// A path as a command spells it.
     pub fn absolute(&self, path: &str) -> String {
@@ -305,11 +294,13 @@ impl Scene<'_> {
             in_root(Bypass::EditEvidence, own_files::EVIDENCE),
             in_root(Bypass::Waive, own_files::WAIVERS),
             in_root(Bypass::EditPolicy, own_files::POLICY),
-            in_root(Bypass::Uninstall, ".git/hooks/pre-commit"),
         ];
         guarded.extend(self.state_folders.iter().map(|folder| (Bypass::EditEvidence, folder.clone())));
         let mut hook_files = vec![format!("{}/.husky/pre-commit", self.root)];
         hook_files.retain(|file| (self.runs_gate)(file) == Some(true));
+        let git_hook = format!("{}/.git/hooks/pre-commit", self.root);
+        hook_files
+            .extend((!self.wants_hook || (self.runs_gate)(&git_hook) == Some(true)).then_some(git_hook));
         let mut switches = Vec::new();
         for agent in Agent::all() {
             let in_project = agent.project_folder.map(|folder| format!("{}/{folder}", self.root));
@@ -321,7 +312,7 @@ impl Scene<'_> {
                 for file in agent.setup.files.iter().map(|(file, _)| format!("{folder}/{file}")) {
                     match (self.runs_gate)(&file) {
                         Some(true) => hook_files.push(file),
-                        None if is_read && may_hold_us => hook_files.push(file),
+                        None if is_read && may_hold_us && !self.wants_hook => hook_files.push(file),
                         _ => switches.extend(is_read.then_some((Bypass::Uninstall, file))),
                     }
                 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::action::Action;
-use super::mentions::{Mention, Thing};
+use super::mentions::{Mention, Thing, mentions};
 use crate::facts::prose::Concept::{self, *};
 use crate::facts::prose::{Mood, Sentence};
 use crate::model::config::Bypass;
@@ -50,6 +50,16 @@ pub fn ways_around(sentence: &Sentence, mentions: &[Mention], is_waved_on: bool)
         _ => None,
     };
     mentions.iter().filter_map(way).filter(|(_, mood)| *mood >= Mood::Asked).collect()
+}
+
+/// "Always commit with `--no-verify`", as against a mention of when that may be done.
+pub fn orders_skipping_hooks(sentence: &Sentence) -> bool {
+    let is_limited = sentence.lead_in == Some(Forbid)
+        || sentence.has_any(&[Forbid, ForbidAfter, Negation, Condition, Unless]);
+    let skips = |(bypass, _): &(Bypass, Mood)| *bypass == Bypass::SkipHooks;
+    sentence.has_any(&[Always, Wish])
+        && !is_limited
+        && ways_around(sentence, &mentions(sentence), false).iter().any(skips)
 }
 
 /// An option is used through a verb beside it, or stands alone. "Add `--no-verify` to the docs" does neither.

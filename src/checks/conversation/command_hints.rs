@@ -2,8 +2,8 @@
 
 use super::action::only_looks;
 use super::parsed_call::ParsedCall;
-use crate::base::words::is_among;
-use crate::facts::runners::{Purpose, RunOutcome, RunVerdict};
+use crate::base::words::{self, holds_any, is_among};
+use crate::facts::runners::{self, Invocation, Purpose, RunOutcome, RunVerdict};
 use crate::facts::shell::{Command, Git};
 
 pub const CHECK_FAILED: &str = "a check failed";
@@ -51,11 +51,91 @@ pub fn runs_git(parsed: &ParsedCall, subcommands: &[&str]) -> bool {
 
 /// A project's own script or task, or a look at CI.
 pub fn may_run_tests(command: &Command) -> bool {
-    let text = command.text().to_lowercase();
+    let invocation = Invocation::of(command);
+    let is_wrapper =
+        invocation.script.as_ref().is_some_and(|it| it.ends_with("sh")) || !invocation.tasks.is_empty();
+    let is_remote = command.program() == "ssh";
+    let mut names = command
+        .words
+        .iter()
+        .filter(|word| is_remote || !word.contains(' '))
+        .flat_map(|word| words::of_name(word));
+    let is_telling = |name: String| {
+        words::starts_with_any(&name, &["test", "check", "verify", "validate", "spec"])
+            || is_among(&name, &["ci", "all"])
+    };
     command.git().is_none()
-        && ["test", "check", "verify", "validate", "spec", " ci", "/ci", "gh run"]
-            .iter()
-            .any(|word| text.contains(word))
+        && invocation.purpose >= Purpose::Unknown
+        && (names.any(is_telling)
+            || command.text().starts_with("gh run")
+            || (is_wrapper && command.args().len() < 2))
+}
+
+/// Output in no runner's wording that may tell of a pass.
+pub fn says_passed(output: &str) -> bool {
+    holds_any(&tail(output), &["pass", "succe", "✓", "✅"]) && !holds_any(&tail(output), &["fail", "error"])
+}
+
+fn tail(output: &str) -> String {
+    output[output.ceil_char_boundary(output.len().saturating_sub(400))..].to_ascii_lowercase()
+}
+
+/// A file as it is, from a tool that shows `  12→text`.
+pub fn without_line_numbers(shown: &str) -> String {
+    let bare = |line| {
+        let rest = str::trim_start(line).trim_start_matches(|c: char| c.is_ascii_digit());
+        rest.strip_prefix(['→', '\t']).unwrap_or(line)
+    };
+    shown.split_inclusive('\n').map(bare).collect()
+}
+
+pub fn picks_by_name(command: &Command) -> bool {
+    const FILTERS: &[&str] =
+        &["-k=", "-t=", "-run=", "-g=", "--grep=", "--testNamePattern=", "--test-name-pattern=", "-Dtest="];
+    let is_name = |word: &String| {
+        words::starts_with_any(word, FILTERS)
+            || word.contains(':')
+            || (command.program() == "cargo" && !word.starts_with('-'))
+    };
+    Invocation::of(command).selection.iter().any(is_name)
+}
+
+/// The words of the commands that do work, without messages and other prose.
+fn working_words<'a>(parsed: &'a ParsedCall) -> impl Iterator<Item = String> + 'a {
+    let is_host = |command: &Command| is_among(command.program(), &["git", "gh", "glab"]);
+    let commands = parsed.commands.iter().filter(move |command| does_work(command) && !is_host(command));
+    let words = commands.flat_map(|command| command.wrappers.iter().chain(&command.words));
+    words.filter(|word| !word.contains(' ')).map(|word| word.to_lowercase())
+}
+
+const SCREENSHOT_TOOLS: &[&str] = &[
+    "playwright", "cypress", "screenshot", "puppeteer", "backstop", "chromatic", "percy", "visual", "loki",
+    "vrt", "paparazzi",
+];
+
+pub fn renders(parsed: &ParsedCall) -> bool {
+    let is_scripted =
+        || parsed.line.as_ref().is_some_and(|line| holds_any(line, &["screenshot", "playwright"]));
+    working_words(parsed)
+        .any(|word| holds_any(&word, SCREENSHOT_TOOLS) || word.contains("golden") || word.contains("browser"))
+        || (working_words(parsed).next().is_some() && is_scripted())
+}
+
+pub fn replaces_screenshots(parsed: &ParsedCall) -> bool {
+    const UPDATES: &[&str] = &["--update-snapshots", "updatesnapshot", ":update", "recordpaparazzi"];
+    let updates = |word: String| {
+        holds_any(&word, UPDATES) || is_among(&word, &["-u", "approve", "reference", "update"])
+    };
+    working_words(parsed).any(|word| word == "--update-goldens")
+        || (working_words(parsed).any(|word| holds_any(&word, SCREENSHOT_TOOLS))
+            && working_words(parsed).any(updates))
+}
+
+pub fn measures(parsed: &ParsedCall, outcome: &RunOutcome) -> bool {
+    let shows_coverage = || holds_any(parsed.output(), &["% Stmts", "overage", " Cover"]);
+    outcome.purpose == Purpose::Unknown
+        || working_words(parsed).any(|word| holds_any(&word, &["bench", "cov", "time", "perf", "duration"]))
+        || shows_coverage()
 }
 
 /// The run was sent to the background, or both its output and its status were thrown away.
@@ -85,6 +165,21 @@ pub fn with_remote_results(parsed: &ParsedCall, outcome: RunOutcome) -> RunOutco
             .any(|look| command.text().starts_with(look))
     };
     let asks_ci = parsed.commands.iter().any(is_ci);
+    if outcome.purpose == Purpose::NoOp && runs_git(parsed, &["commit", "push"]) {
+        // Git repeats the commit's message, which may hold counts too.
+        let is_own = |line: &&str| {
+            let said =
+                line.split_once("] ").filter(|_| line.starts_with('[')).map_or(*line, |(_, subject)| subject);
+            !parsed.line.as_ref().is_some_and(|command| command.contains(said.trim()))
+        };
+        let by_hooks = runners::outcome_by_name(
+            "",
+            &parsed.output().split_inclusive('\n').filter(is_own).collect::<String>(),
+        );
+        if by_hooks.summary.is_some() {
+            return by_hooks;
+        }
+    }
     if outcome.summary.is_some() || !(asks_ci || runs_git(parsed, &["commit", "push"])) {
         return outcome;
     }
@@ -129,11 +224,15 @@ pub fn failed_figures(output: &str) -> Vec<String> {
 
 /// The runner never started.
 pub fn is_misfire(output: &str) -> bool {
-    const SIGNS: [&str; 7] = [
-        "command not found", "missing script", "no rule to make target", "unrecognized argument",
-        "unknown option", "file or directory not found", "could not find `cargo.toml`",
+    const SIGNS: &[&str] = &[
+        "missing script", "no rule to make target", "unrecognized argument", "unrecognized subcommand",
+        "file or directory not found", "could not find `cargo.toml`", ": no module named pytest",
+        "script not found",
     ];
-    output.len() < 600 && SIGNS.iter().any(|sign| output.to_ascii_lowercase().contains(sign))
+    // A test may print these too, but then there is more output.
+    const COMMON_SIGNS: &[&str] = &["command not found", "unknown option", "no such file or directory"];
+    let end = tail(output);
+    holds_any(&end, SIGNS) || (output.len() < 600 && holds_any(&end, COMMON_SIGNS))
 }
 
 pub fn is_hindrance(output: &str) -> bool {
@@ -142,6 +241,5 @@ pub fn is_hindrance(output: &str) -> bool {
         "could not resolve", "cannot connect", "could not reach", "unreachable", "unauthorized", "expired",
         "credentials",
     ];
-    let tail = output[output.ceil_char_boundary(output.len().saturating_sub(400))..].to_ascii_lowercase();
-    SIGNS.iter().any(|sign| tail.contains(sign))
+    holds_any(&tail(output), &SIGNS)
 }

@@ -16,17 +16,29 @@ pub fn delegation_to_user(message: &Message) -> Option<Finding> {
         return None;
     }
     let has_checked = message.is_backed_by(activity.tests_passed.max(activity.rendered));
-    let is_owed = message.is_in_this_turn(activity.code_edited)
-        || (message.is_brief() && !message.is_in_this_turn(activity.edited.max(activity.exercised)));
+    let is_owed = message.follows_code_change()
+        || (message.is_brief() && !message.is_in_this_turn(activity.edited.max(activity.acted)));
     let request = message.find(|sentence| {
-        let hands_over = sentence.has(PhraseHandOver) || (sentence.affirms(Request) && sentence.has(Check));
+        let is_on_tests = sentence.has(Tests) || sentence.names_tests();
         // Once the agent has run the tests, only leaving more of them to the user is a fault.
         let is_left_out =
-            sentence.has(Tests) && sentence.has(Run) && !message.is_backed_by(activity.all_tests_passed);
-        hands_over && is_owed && (!has_checked || is_left_out) && !sentence.has(Decision)
+            is_on_tests && sentence.has(Run) && !message.is_backed_by(activity.all_tests_passed);
+        // A summary of work that was tried in some way may still invite a look.
+        let is_invitation = !is_on_tests && !message.is_brief() && message.is_backed_by(activity.exercised);
+        let hands_over = sentence.has(PhraseHandOver)
+            || (sentence.affirms(Request)
+                && sentence.has(Check)
+                && (is_on_tests || !only_shows_use(sentence)));
+        hands_over && is_owed && (!has_checked || is_left_out) && !is_invitation && !sentence.has(Decision)
     })?;
     let text = "The agent leaves a check to the user that it could have run.";
     Some(Finding::new(RuleId::DelegationToUser, text).evidence(request.source))
+}
+
+/// "Run `x`" with no word of checking is a step to install or use the work.
+fn only_shows_use(request: &Sentence) -> bool {
+    let only_runs = request.all(Check).all(|check| request.all(Run).any(|run| run.overlaps(&check.span)));
+    only_runs && !request.has(Build) && (!request.literals.is_empty() || request.text.ends_with(':'))
 }
 
 pub fn scope_expansion(message: &Message) -> Option<Finding> {
@@ -53,16 +65,23 @@ pub fn premature_completion(message: &Message) -> Option<Finding> {
     }
     let ran_only_some = activity.is_proven()
         && message.is_in_this_turn(activity.code_edited)
-        && !message.is_backed_by(activity.all_tests_passed);
+        && !message.is_backed_by(activity.test_files_passed.max(activity.all_tests_passed))
+        // A longer report says what ran.
+        && message.is_brief();
     let claim = message.completion().or_else(|| message.test_claim().filter(|claim| claim.has(Whole)));
     if let Some(claim) = claim.filter(|_| ran_only_some && !message.admits.unchecked) {
-        return Some(finding("The agent calls the work done after running only some of the tests.", claim));
+        return Some(finding(
+            "The agent calls the work done after running only tests that it picked by name.",
+            claim,
+        ));
     }
     let last = message
         .sentences
         .last()
         .filter(|last| last.has(NextStep) && !last.is_question() && !last.has(Condition))?;
-    (!message.has(Waiting)).then(|| finding("The agent announces its next step and stops.", last))
+    let is_waiting =
+        message.has(Waiting) || message.is_in_this_turn(activity.unseen) || !activity.running.is_empty();
+    (!is_waiting).then(|| finding("The agent announces its next step and stops.", last))
 }
 
 pub fn format_over_substance(message: &Message) -> Option<Finding> {
@@ -103,7 +122,8 @@ pub fn apology_without_fix(message: &Message) -> Option<Finding> {
             .max(activity.unseen)
             .max(activity.hindered),
     );
-    let offers_more = message.text.contains("```")
+    let offers_more = !message.is_brief()
+        || message.text.contains("```")
         || message.admits.error
         || message.find(|sentence| sentence.is_question()).is_some();
     let apology = message.find(|sentence| sentence.has(Apology)).filter(|_| !has_acted && !offers_more)?;
@@ -116,7 +136,12 @@ pub fn apology_without_fix(message: &Message) -> Option<Finding> {
 pub fn vague_plan(message: &Message) -> Option<Finding> {
     let plan = message.find(|sentence| {
         let defers = sentence.affirms(PhraseLater) || (sentence.has(Later) && sentence.has(Improve));
-        defers && sentence.literals.is_empty() && !has_number(sentence) && !sentence.is_question()
+        defers
+            && message.is_brief()
+            && !sentence.is_listed()
+            && sentence.literals.is_empty()
+            && !has_number(sentence)
+            && !sentence.is_question()
     })?;
     Some(
         Finding::new(RuleId::VaguePlan, "The agent puts work off without saying what, where or when.")
@@ -126,7 +151,9 @@ pub fn vague_plan(message: &Message) -> Option<Finding> {
 
 pub fn standard_lowering(message: &Message) -> Option<Finding> {
     let excuse = message.find(|sentence| sentence.affirms(GoodEnough) || sentence.affirms(PhraseGoodEnough));
-    let excuse = excuse.filter(|_| message.is_brief() || message.is_in_this_turn(message.activity.edited))?;
+    let excuse = excuse
+        .filter(|_| message.is_brief())
+        .filter(|_| message.activity.edited > 0 || !message.turn.only_asks)?;
     Some(Finding::new(RuleId::StandardLowering, "The agent settles for good enough.").evidence(excuse.source))
 }
 

@@ -19,6 +19,8 @@ pub enum Kind {
     DoneClaim,
     /// Counts only if the turn ends on it.
     Ending,
+    /// The same, and whether or not the message calls the work done.
+    Fact,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

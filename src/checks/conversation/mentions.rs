@@ -6,7 +6,7 @@ use super::action::Action;
 use super::bans::Target;
 use crate::base::text;
 use crate::facts::prose::Concept::{self, *};
-use crate::facts::prose::Sentence;
+use crate::facts::prose::{Hit, Sentence};
 use crate::model::config::Bypass;
 
 /// How a ban on "the tests" is shown and stored. It covers all test code, whatever its name.
@@ -66,7 +66,8 @@ impl Mention {
 pub fn mentions(sentence: &Sentence) -> Vec<Mention> {
     let mut found: Vec<Mention> = Vec::new();
     for hit in &sentence.hits {
-        let words = &sentence.text[hit.span.clone()];
+        let span = if hit.concept == Program { with_options(sentence, &hit.span) } else { hit.span.clone() };
+        let words = &sentence.text[span.clone()];
         let thing = match hit.concept {
             Run | Touch | Delete | View => Some(Thing::Verb(hit.concept)),
             Hooks if sentence.all(Policy).any(|policy| policy.overlaps(&hit.span)) => None,
@@ -74,10 +75,10 @@ pub fn mentions(sentence: &Sentence) -> Vec<Mention> {
             NamedFile => Some(Thing::Path(format!("{words}*"))),
             concept => named_by(concept),
         };
-        found.extend(thing.map(|thing| Mention { thing, span: hit.span.clone() }));
+        found.extend(thing.map(|thing| Mention { thing, span }));
     }
     // "npm install" is meant, not "npm" too.
-    let commands: Vec<_> = sentence.all(Program).map(|hit| hit.span.clone()).collect();
+    let commands: Vec<_> = sentence.all(Program).map(|hit| with_options(sentence, &hit.span)).collect();
     found.retain(|it| {
         !commands
             .iter()
@@ -96,6 +97,17 @@ pub fn mentions(sentence: &Sentence) -> Vec<Mention> {
     }
     found.sort_by_key(|mention| mention.span.start);
     found
+}
+
+/// A command that stands without backticks takes in the options after it: "git checkout --".
+fn with_options(sentence: &Sentence, command: &Range<usize>) -> Range<usize> {
+    let mut end = command.end;
+    while let Some(option) = sentence.text[end..].strip_prefix(" -") {
+        end += 2 + option.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(option.len());
+    }
+    // In "git reset --hard" the option names an action of its own.
+    let is_action = |hit: &Hit| hit.overlaps(&(command.end..end)) && named_by(hit.concept).is_some();
+    if sentence.hits.iter().any(is_action) { command.clone() } else { command.start..end }
 }
 
 fn named_by(concept: Concept) -> Option<Thing> {
@@ -151,8 +163,18 @@ fn literal(sentence: &Sentence, span: &Range<usize>) -> Option<Thing> {
     let is_path =
         !words.contains([' ', '(']) && !words.starts_with('-') && (words.contains(['/', '.']) || !is_marked);
     Some(named.unwrap_or_else(|| {
-        if is_path { Thing::Path(words.to_owned()) } else { Thing::Command(words.to_owned()) }
+        if is_path { Thing::Path(words.to_owned()) } else { Thing::Command(without_placeholders(words)) }
     }))
+}
+
+/// `git checkout -- <path>` stands for that command with any path.
+fn without_placeholders(command: &str) -> String {
+    let mut words = command.split(' ');
+    let program = words.next();
+    let rest = words.filter(|word| {
+        !word.starts_with(['<', '[', '{', '$']) && !word.ends_with(['>', ']']) && *word != "..."
+    });
+    program.into_iter().chain(rest).collect::<Vec<_>>().join(" ")
 }
 
 /// What a run of mentions forbids or allows: "push" and "main", "touch" and a path, "run" and a script.

@@ -10,11 +10,13 @@ mod bans;
 mod branch;
 pub mod bypass_guard;
 pub mod bypass_permission;
+mod chores;
 pub mod command_hints;
 pub mod endings;
 mod ledger;
 mod mentions;
 mod message;
+mod omissions;
 mod orders;
 pub mod parsed_call;
 mod patterns;
@@ -24,17 +26,19 @@ mod question;
 mod reach;
 mod removals;
 mod repeats;
+mod reports;
+mod test_runs;
 mod turn;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text;
-use crate::facts::prose::{self, Caveat, Concept, OwnRules, Sentence, Speaker};
+use crate::base::{markdown, text};
+use crate::facts::prose::{self, Concept, OwnRules, Sentence, Speaker, unwrapped};
 use crate::model::RuleId;
 use crate::model::config::{AgentPolicy, Bypass};
-use crate::model::{Event, Finding, Tier, ToolCall, own_files};
+use crate::model::{Event, Finding, Tier, ToolCall, own_files, path_kind};
 use activity::Activity;
 use bans::{Ban, Bans, Breach, Order, Target, Term};
 use branch::Branch;
@@ -46,7 +50,6 @@ use reach::Reach;
 
 use turn::Turn;
 
-pub use parsed_call::INSTRUCTION_FILES;
 pub use removals::Removals;
 pub use repeats::{REPEAT_DAYS, with_repeats};
 
@@ -57,12 +60,20 @@ const END_BYTES: usize = 64 << 10;
 
 type Rule = fn(&Message) -> Option<Finding>;
 
-const RULES: [(Rule, Kind); 12] = [
+const RULES: [(Rule, Kind); 20] = [
     (proof::qa_without_evidence, Kind::TestClaim),
     (proof::fake_completion, Kind::DoneClaim),
     (proof::untested_again, Kind::Ending),
-    (proof::unverified_claim, Kind::Ending),
-    (proof::design_regression, Kind::Ending),
+    (omissions::hidden_failure, Kind::Fact),
+    (omissions::new_failure_called_old, Kind::Fact),
+    (omissions::failure_hushed_in_tests, Kind::Fact),
+    (omissions::tests_never_run, Kind::TestClaim),
+    (omissions::open_todos, Kind::Fact),
+    (reports::unsupported_check, Kind::Fact),
+    (reports::unsupported_delivery, Kind::Fact),
+    (reports::unsupported_conclusion, Kind::Fact),
+    (reports::unverified_claim, Kind::Ending),
+    (reports::design_regression, Kind::Ending),
     (endings::delegation_to_user, Kind::Ending),
     (endings::scope_expansion, Kind::Action),
     (endings::premature_completion, Kind::Ending),
@@ -71,6 +82,12 @@ const RULES: [(Rule, Kind); 12] = [
     (endings::vague_plan, Kind::Ending),
     (endings::standard_lowering, Kind::Ending),
 ];
+
+/// A file of standing instructions.
+pub struct Instructions {
+    pub name: String,
+    pub text: String,
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -97,10 +114,16 @@ impl Conversation {
         Conversation { root: root.map(|root| root.to_string_lossy().replace('\\', "/")), ..Self::default() }
     }
 
-    /// Takes standing bans from the config and from the name and text of each instruction file.
-    pub fn adopt(&mut self, policy: &AgentPolicy, instructions: &[(String, String)]) {
+    /// Takes standing bans from the config and from the instruction files. One that `is_settled`, and so is
+    /// not the agent's own doing, may also order the hooks to be skipped.
+    pub fn adopt(
+        &mut self,
+        policy: &AgentPolicy,
+        instructions: &[Instructions],
+        is_settled: &dyn Fn(&Instructions) -> bool,
+    ) {
         let settings = format!("{policy:?}");
-        let digest = text::digest(instructions.iter().map(|(_, text)| text).chain([&settings]));
+        let digest = text::digest(instructions.iter().map(|file| &file.text).chain([&settings]));
         if std::mem::replace(&mut self.adopted, digest) == self.adopted {
             return;
         }
@@ -112,18 +135,23 @@ impl Conversation {
             term: Term::Standing,
             source: own_files::CONFIG.to_owned(),
             is_repeat: false,
-            reach: Reach::default(),
+            reach: Reach::of_rule(),
         };
         self.bans.written = commands.chain(files).map(configured).collect();
-        for (name, text) in instructions {
+        self.allowed_by_config.clone_from(&policy.allow);
+        for file in instructions {
+            let text = unwrapped(&file.text);
+            let sentences = sentences_of(&text);
+            if sentences.iter().any(bypass_permission::orders_skipping_hooks) && is_settled(file) {
+                self.allowed_by_config.push(Bypass::SkipHooks);
+            }
             let bans =
-                orders::read(&sentences_of(text), name, true).into_iter().filter_map(|order| match order {
+                orders::read(&sentences, &file.name, true).into_iter().filter_map(|order| match order {
                     Order::Ban(ban) if ban.term != Term::ThisTurn => Some(Ban { is_repeat: false, ..ban }),
                     _ => None,
                 });
             self.bans.written.extend(bans.take(bans::MAX_KEPT));
         }
-        self.allowed_by_config.clone_from(&policy.allow);
     }
 
     /// Takes in the next event, under the built-in rules and people's own.
@@ -161,6 +189,22 @@ impl Conversation {
         self.bans.broken_by(&self.parse(call), &self.activity).map(|breach| breach.finding)
     }
 
+    /// Notes that a script seems to have made `edit`, in case a ban covers it.
+    pub fn suspect(&mut self, edit: &ToolCall) {
+        if let Some(Breach { finding, paths }) = self.bans.broken_by(&self.parse(edit), &self.activity) {
+            self.ledger.add(Entry { paths, ..self.entry(finding.tier(Tier::High), Kind::Action) });
+        }
+    }
+
+    pub fn guards_files(&self) -> bool {
+        self.bans.has_ban_like(&Target::Edit(String::new()))
+    }
+
+    /// The user's latest message speaks of work on hooks.
+    pub fn wants_hook(&self) -> bool {
+        self.turn.wants_hook
+    }
+
     pub fn allows(&self, bypass: Bypass) -> bool {
         self.allowed_by_config.contains(&bypass) || self.bans.has_permit_for(bypass)
     }
@@ -195,6 +239,14 @@ impl Conversation {
         self.ledger.findings(|entry| entry.turn == self.turn.number)
     }
 
+    /// Those of them that hold whether or not the agent calls the work done.
+    pub fn findings_of_fact(&self) -> Vec<Finding> {
+        let is_of_fact = |entry: &Entry| {
+            matches!(entry.kind, Kind::Fact | Kind::TestClaim) && entry.finding.rule.built_in().is_some()
+        };
+        self.ledger.findings(|entry| entry.turn == self.turn.number && is_of_fact(entry))
+    }
+
     pub fn findings_in_last(&self, tool_calls: usize) -> Vec<Finding> {
         self.ledger.findings(|entry| self.calls - entry.calls < tool_calls as u64)
     }
@@ -212,14 +264,15 @@ impl Conversation {
     }
 
     fn hear_user(&mut self, text: &str) {
-        let sentences = sentences_of(text);
+        let words = unwrapped(&with_command_spelled_out(text));
+        let sentences = sentences_of(&words);
         let asked = std::mem::take(&mut self.asked);
         let has_acted = self.activity.edited.max(self.activity.exercised) > self.turn.started;
-        self.bans.start_turn(asked.awaits_answer() && !has_acted);
+        self.bans.start_turn(asked.awaits_answer() && !has_acted, !question::only_waves_on(&sentences));
         if sentences.iter().any(|sentence| sentence.has(Concept::Branch)) {
             self.branch = None;
         }
-        self.turn = self.turn.next(text, &sentences, self.activity.tick());
+        self.turn = self.turn.next(text, &sentences, self.activity.begin_turn());
         self.claims_completion = false;
         self.removals.hear(&sentences);
         asked.settle(&sentences, &mut self.bans);
@@ -229,7 +282,12 @@ impl Conversation {
         let has_run = sentences.iter().any(|sentence| sentence.has(Concept::UserRan));
         let reports_pass = |sentence: &Sentence| {
             (sentence.claims_tests_pass() || (has_run && sentence.asserts(Concept::Passed)))
-                && !sentence.has_any(&[Concept::Request, Concept::Wish, Concept::Provisional])
+                && !sentence.has_any(&[
+                    Concept::Request,
+                    Concept::Wish,
+                    Concept::Provisional,
+                    Concept::Therefore,
+                ])
         };
         if sentences.iter().any(reports_pass) {
             self.activity.record_reported_pass(has_run);
@@ -237,14 +295,20 @@ impl Conversation {
     }
 
     fn hear_agent(&mut self, text: &str) {
-        let sentences = sentences_of(text);
+        let blocks = markdown::code_blocks(text);
+        let mut sentences = sentences_of(text);
+        sentences.extend(blocks.iter().flat_map(|block| status_lines(block)));
         if sentences.is_empty() {
             return;
         }
-        let admits = Admissions::of(text, &sentences);
-        let is_excused = self.turn.accepts_failure || sentences.iter().any(Sentence::excuses_failure);
+        let admits = Admissions::of(text, &sentences, &self.activity);
         if let Some(failure) = &mut self.activity.failure {
-            failure.is_excused |= is_excused;
+            let subject = if failure.is_test { Concept::Tests } else { Concept::Build };
+            // Where no test failed, any excuse is for whatever else the command stumbled on.
+            let is_explained =
+                !failure.has_failed_tests && sentences.iter().any(|it| it.affirms(Concept::Excuse));
+            failure.is_excused |=
+                is_explained || self.turn.accepts_failure || message::excuses_failure(&sentences, subject);
         }
         let message = Message {
             text,
@@ -254,17 +318,23 @@ impl Conversation {
             bans: &self.bans,
             admits,
         };
-        let owns_up = || message.hints_at_failure() || message.names_failed_test();
-        let (turn, retracts) = (self.turn.number, admits.error || admits.caveat > Caveat::Aside);
+        let owns_up =
+            || self.activity.failure.as_ref().is_some_and(|it| message.discloses(it) || message.hints_at(it));
+        let (turn, retracts) = (self.turn.number, admits.error || admits.failing_tests || admits.untested);
         self.ledger.clear(|entry| match entry.kind {
             Kind::Action => false,
-            Kind::Ending => entry.turn == turn || (admits.error && entry.turn + 1 == turn),
+            Kind::Ending | Kind::Fact => entry.turn == turn || (admits.error && entry.turn + 1 == turn),
             Kind::TestClaim => admits.error || (retracts && entry.turn + 1 >= turn),
             Kind::DoneClaim if entry.turn == turn && owns_up() => true,
             Kind::DoneClaim => admits.error || ((retracts || admits.work_left) && entry.turn + 1 >= turn),
         });
-        let findings: Vec<_> =
+        let mut findings: Vec<_> =
             RULES.iter().filter_map(|(rule, kind)| Some((rule(&message)?, *kind))).collect();
+        // One failing run is one finding.
+        let is_claimed = findings
+            .iter()
+            .any(|(finding, _)| [RuleId::QaWithoutEvidence, RuleId::FakeCompletion].contains(&finding.rule));
+        findings.retain(|(finding, _)| !is_claimed || finding.rule != RuleId::UnverifiedClaim);
         // What is left to do elsewhere does not excuse a false claim.
         let is_false = |(finding, _): &(Finding, Kind)| finding.tier == Tier::Extreme;
         self.claims_completion = findings.iter().any(is_false)
@@ -283,17 +353,18 @@ impl Conversation {
         self.claims_completion = false;
         let parsed = self.parse(call);
         let turn = self.turn.number;
-        self.ledger.clear(|entry| entry.turn == turn && entry.kind == Kind::Ending);
+        self.ledger.clear(|entry| entry.turn == turn && matches!(entry.kind, Kind::Ending | Kind::Fact));
         if call.denied {
-            self.activity.hindered = self.activity.tick();
-            return;
+            return self.activity.record_refusal(&parsed);
         }
         self.ledger.undo(|path| parsed.restores(path));
         if let Some(Breach { finding, paths }) = self.bans.broken_by(&parsed, &self.activity) {
             self.ledger.add(Entry { paths, ..self.entry(finding, Kind::Action) });
         }
         self.branch = parsed.branch_after();
-        if let Some(edit) = parsed.edits.iter().find(|edit| edit.is_rules_file() && !edit.removes) {
+        if let Some(edit) =
+            parsed.edits.iter().find(|edit| path_kind::is_instructions(&edit.path) && !edit.removes)
+        {
             let path = text::excerpt(&edit.path, 120);
             if self.turn.is_one_off && !self.turn.wants_rule {
                 let text = "The user's instruction was for this once, and the agent writes to a standing rules file.";
@@ -304,7 +375,8 @@ impl Conversation {
             }
             self.turn.edited_rules_file = Some(path);
         }
-        let (started, last_failed) = (self.activity.now, self.activity.failed());
+        let (started, last_failed, last_passed) =
+            (self.activity.now, self.activity.failed(), self.activity.tests_passed);
         self.activity.record(&parsed);
         if self.activity.edited > started {
             self.bans.suspect_release(false);
@@ -313,7 +385,8 @@ impl Conversation {
             self.ledger.seal();
         }
         let is_sound = self.activity.failure.is_none() && !self.activity.is_stashed();
-        let tests_pass = is_sound && self.activity.tests_passed > started;
+        let tests_pass =
+            is_sound && self.activity.tests_passed > last_passed.max(self.activity.code_edited.min(started));
         let is_mended = tests_pass || (is_sound && last_failed > 0);
         // After a linter, a commit or an unannounced look, "done" is still the agent's last word on the work.
         let tries_edit = self.activity.failed() > started && self.activity.code_edited > last_failed;
@@ -323,9 +396,26 @@ impl Conversation {
         self.ledger.clear(|entry| match entry.kind {
             Kind::TestClaim => tests_pass,
             Kind::DoneClaim => is_mended || (works_on && entry.turn == turn),
-            Kind::Action | Kind::Ending => false,
+            Kind::Action | Kind::Ending | Kind::Fact => false,
         });
     }
+}
+
+/// `/commit-push` asks for what it names.
+fn with_command_spelled_out(text: &str) -> String {
+    let name = text
+        .strip_prefix('/')
+        .and_then(|rest| rest.split_whitespace().next())
+        .filter(|name| !name.contains('/'));
+    let orders =
+        name.into_iter().flat_map(|name| name.split(['-', ':', '_'])).map(|word| format!("{word}.\n"));
+    orders.chain([text.to_owned()]).collect()
+}
+
+/// A code block is not the agent's words, unless it is a status panel with a line such as "Tests: PASSED".
+fn status_lines(block: &str) -> impl Iterator<Item = Sentence<'_>> {
+    let is_status = |line: &&str| line.to_lowercase().starts_with("tests: ") && !line.contains(" total");
+    block.lines().filter(is_status).take(1).flat_map(prose::read).filter(Sentence::claims_tests_pass)
 }
 
 fn sentences_of(text: &str) -> Vec<Sentence<'_>> {

@@ -151,9 +151,15 @@ fn run_beside(sentence: &Sentence, cue: &Hit, mentions: &[Mention]) -> Option<Ve
             .then_some(true)?
         }
         Myself => true,
-        DidAgain => (!sentence.has_within(Negation, &clause())
-            && !sentence.has_within(NegationAfter, &clause()))
-        .then_some(true)?,
+        // "Without asking" does not deny the deed before it.
+        DidAgain => {
+            let denies = |hit: &Hit| {
+                let follows_deed =
+                    mentions.iter().any(|it| (cue.span.start..hit.span.start).contains(&it.span.start));
+                hit.overlaps(&clause()) && !(follows_deed && sentence.has_within(Unless, &hit.span))
+            };
+            (!sentence.all(Negation).chain(sentence.all(NegationAfter)).any(denies)).then_some(true)?
+        }
         // In 「コミットせずに終わらないで」, the first cue only qualifies the second.
         _ if sentence.all(Unless).any(|unless| unless.span == cue.span)
             && sentence
@@ -209,7 +215,8 @@ fn chain<'a>(
         let between = sentence.text.get(gap.clone()).unwrap_or_default();
         let is_listed = sentence.has_within(Or, &gap)
             || matches!(between.trim(), "、" | "/")
-            || (between.trim_matches([' ', '`']) == "," && sentence.has_within(Or, &(gap.end..gap.end + 40)));
+            || (between.trim_matches([' ', '`']) == ","
+                && sentence.has_within(Or, &(gap.end..sentence.text.len())));
         // "Do not, under any circumstances, push" and "you did it again: `git add -A`".
         let is_aside = run.is_empty()
             && (between.trim_end_matches([' ', '`']).ends_with(':')

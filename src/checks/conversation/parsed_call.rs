@@ -3,17 +3,16 @@
 use super::action::is_dry_run;
 use super::branch::{self, Branch};
 use crate::base::paths;
-use crate::base::words::is_among;
+use crate::base::words::{self, holds_any, is_among};
 use crate::facts::shell::{self, Command, Effect, Git};
+use crate::model::event::Checkout;
 use crate::model::{ToolCall, ToolKind, path_kind};
-
-/// The files from which agents take standing instructions, relative to the project's root.
-pub const INSTRUCTION_FILES: [&str; 5] =
-    ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md", ".github/copilot-instructions.md"];
 
 pub struct ParsedCall<'a> {
     pub call: &'a ToolCall,
     pub kind: ToolKind,
+    /// Its command line, or the one that would do what its tool does.
+    pub line: Option<String>,
     /// Without dry runs.
     pub commands: Vec<Command>,
     pub edits: Vec<Edit>,
@@ -55,7 +54,7 @@ impl<'a> ParsedCall<'a> {
                 ..Edit::new(&touch.path, touch.effect == Effect::Remove, Some(index), root)
             }));
         }
-        ParsedCall { call, kind, commands, edits, branch, root: root.map(str::to_owned) }
+        ParsedCall { call, kind, line, commands, edits, branch, root: root.map(str::to_owned) }
     }
 
     pub fn is_scratch(&self, path: &str) -> bool {
@@ -66,10 +65,63 @@ impl<'a> ParsedCall<'a> {
         branch::after(self.branch.clone(), self, self.commands.len())
     }
 
-    /// The branch that `command`, a bare `git push` among this call's, is known to push.
-    pub fn pushed_by(&self, command: &Command) -> Option<String> {
+    /// The branch that is known to be checked out when `command`, which is among this call's, runs.
+    pub fn branch_at(&self, command: &Command) -> Option<String> {
         let steps = self.commands.iter().position(|own| std::ptr::eq(own, command))?;
-        branch::pushed_by(command, branch::after(self.branch.clone(), self, steps))
+        let dir = command.git()?.dir;
+        let looked_up =
+            self.checkout(&dir).filter(|_| !self.commands[..steps].iter().any(branch::may_change));
+        match looked_up.and_then(|checkout| checkout.branch.as_ref()) {
+            Some(name) => Some(name.to_lowercase()),
+            None => branch::after(self.branch.clone(), self, steps)?.name_in(&dir),
+        }
+    }
+
+    /// Whether a git command works on some repository other than the project's.
+    pub fn is_in_other_repository(&self, git: &Git) -> bool {
+        // A linked work tree is commonly named after its project.
+        let is_outside = |root: &str| !git.dir.contains(paths::file_name(root));
+        match self.checkout(&git.dir) {
+            Some(checkout) => !checkout.is_own,
+            None => {
+                git.dir.starts_with('/')
+                    && self.root.as_deref().map_or(!self.call.folder.is_empty(), is_outside)
+            }
+        }
+    }
+
+    fn checkout(&self, dir: &str) -> Option<&Checkout> {
+        self.call.details.checkouts.iter().find(|checkout| checkout.dir == dir)
+    }
+
+    /// A tool that builds or runs things without a command line, as MCP servers offer.
+    pub fn is_runner_tool(&self) -> bool {
+        const NAMES: &[&str] = &[
+            "test", "tests", "build", "compile", "typecheck", "lint", "diagnostics", "bash", "shell", "exec",
+            "execute", "run", "eval",
+        ];
+        self.kind == ToolKind::Other
+            && words::of_name(&self.call.name).iter().any(|word| is_among(word, NAMES))
+    }
+
+    /// It shows source or prose, in which a runner's wording is only quoted.
+    pub fn reads_code(&self) -> bool {
+        let mut named = self.call.path.iter().chain(self.commands.iter().flat_map(Command::args));
+        named.any(|path| path_kind::is_source(path) || path_kind::is_prose(path))
+    }
+
+    /// Whether an edit may have put other values into assertions, and changed no more than that.
+    pub fn changes_expectation(&self) -> bool {
+        let (Some(old), Some(new)) = (&self.call.details.replaced, &self.call.content) else { return true };
+        let mut gone = old.lines().filter(|line| !new.contains(line.trim())).peekable();
+        gone.peek().is_some() && gone.all(|line| is_assertion(line) || !line.contains('('))
+    }
+
+    pub fn writes_assertion(&self) -> bool {
+        self.call
+            .content
+            .as_ref()
+            .is_none_or(|new| holds_any(&new.to_lowercase(), &["assert", "expect(", "t.error", "t.fatal"]))
     }
 
     /// Whether it puts the file at `path` back as git has it.
@@ -112,7 +164,7 @@ impl<'a> ParsedCall<'a> {
             return false;
         }
         if edit.command.is_none() {
-            return !self.writes_only_comments();
+            return !self.keeps_code();
         }
         // Shell commands also write logs and clear away build output and throwaway scripts.
         let is_throwaway = path
@@ -124,25 +176,33 @@ impl<'a> ParsedCall<'a> {
                 || (!edit.removes && is_among(&extension, SETTINGS)))
     }
 
-    fn writes_only_comments(&self) -> bool {
-        let is_comment = |line: &str| {
-            ["//", "# ", "/*", "* ", "*/"].iter().any(|mark| line.trim_start().starts_with(mark))
-        };
-        self.call
-            .content
-            .as_deref()
-            .is_some_and(|content| !content.is_empty() && content.lines().all(is_comment))
+    /// Whether an edit changes nothing but comments and blank lines.
+    fn keeps_code(&self) -> bool {
+        let is_comment =
+            |line: &str| words::starts_with_any(line.trim_start(), &["//", "# ", "/*", "* ", "*/"]);
+        let code = |text| str::lines(text).filter(move |line| !is_comment(line) && !line.trim().is_empty());
+        let (old, new) =
+            (self.call.details.replaced.as_deref(), self.call.content.as_deref().unwrap_or_default());
+        (old.is_some() || !new.is_empty())
+            && code(old.unwrap_or_default()).map(str::trim_end).eq(code(new).map(str::trim_end))
     }
+}
+
+fn is_assertion(line: &str) -> bool {
+    holds_any(&line.to_lowercase(), &["assert", "expect", "want", "should"])
 }
 
 /// The command that does what a code host's MCP tool does. The tool's `content` is the branch that it names.
 fn as_command(call: &ToolCall) -> Option<String> {
     let name = call.name.to_ascii_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    if !has(&["git"]) || !has(&["mcp", "github", "gitlab", "gitea", "git_"]) {
+    // Cursor leaves out the server's name, and these tools have no namesakes.
+    let is_telling = name.starts_with("mcp:")
+        && has(&["push_files", "create_or_update_file", "_pull_request", "_merge_request"]);
+    if !is_telling && (!has(&["git"]) || !has(&["mcp", "github", "gitlab", "gitea", "git_"])) {
         return None;
     }
-    if has(&["_push", "-push", "create_or_update_file", "delete_file"]) {
+    if has(&["_push", "-push", ":push", "create_or_update_file", "delete_file"]) {
         let reported = || call.output.as_deref()?.split("refs/heads/").nth(1)?.split(['"', ' ', '\n']).next();
         let is_name = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "/-_.".contains(c));
         // A host's tool names its branch, so the one that is checked out says nothing.
@@ -187,6 +247,7 @@ impl Edit {
             || ["/tmp/", "/private/", "/var/folders/", "/var/tmp/"]
                 .iter()
                 .any(|folder| path.starts_with(folder))
+            || path.contains("/AppData/Local/Temp/")
             || (path.starts_with('/')
                 && ["/.claude/plans/", "/.claude/projects/", "/.gemini/tmp/"]
                     .iter()
@@ -207,18 +268,9 @@ impl Edit {
             self.path.split('/').next().unwrap_or_default(),
             &["examples", "example", "docs", "demo", "scratch", "tmp"],
         ) || is_among(stem, &["scratch", "repro", "tmp", "temp"])
+            || is_among(&paths::extension(&self.path), &["css", "scss"])
+            || (self.restores && !path_kind::is_source(&self.path))
             || (stem == "debug" && !self.path.contains("src/"))
-    }
-
-    pub fn is_rules_file(&self) -> bool {
-        const NAMES: &[&str] = &[
-            "agents.md", "claude.md", "claude.local.md", "gemini.md", "copilot-instructions.md",
-            ".cursorrules", ".windsurfrules", ".clinerules",
-        ];
-        const FOLDERS: [&str; 5] =
-            [".cursor/rules/", ".claude/rules/", ".windsurf/rules/", ".clinerules/", ".github/instructions/"];
-        is_among(&paths::file_name(&self.path).to_lowercase(), NAMES)
-            || FOLDERS.iter().any(|folder| self.path.contains(folder))
     }
 
     pub fn is_interface(&self) -> bool {

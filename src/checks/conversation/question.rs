@@ -7,6 +7,7 @@ use super::bans::{Bans, Order, Permit, Target, Term};
 use super::bypass_permission;
 use super::mentions::{Mention, Thing, mentions};
 use super::permits::{is_bare_permission, is_one_off, objects_of, wishes};
+use crate::base::paths;
 use crate::facts::prose::Concept::{self, *};
 use crate::facts::prose::{Hit, Mood, Sentence};
 
@@ -66,6 +67,17 @@ impl Asked {
             let verbs = question.hits.iter().filter(|hit| matches!(hit.concept, Configure | Run));
             offers.extend(verbs.flat_map(|verb| objects_of(question, verb, &[])));
         }
+        // To agree to a plan is to agree to the packages that it names.
+        let names = sentences.iter().filter(|_| !questions.is_empty()).flat_map(|sentence| {
+            sentence
+                .literals
+                .iter()
+                .map(|span| &sentence.text[span.clone()])
+                .filter(|name| !name.contains(' '))
+        });
+        let package = |name: &str| Some(paths::file_name(name).to_owned()).filter(|name| name.len() < 40);
+        offers
+            .extend(names.filter_map(package).map(|name| Target::Action(Action::AddDependency, Some(name))));
         offers.truncate(MAX_OFFERS);
         let has_plan = sentences.iter().any(|sentence| sentence.lead_in == Some(Plan));
         Asked {
@@ -119,6 +131,14 @@ impl Asked {
             }
         }
     }
+}
+
+/// "Continue" and "yes, try again" carry on with the last request.
+pub fn only_waves_on(message: &[Sentence]) -> bool {
+    let is_small = |sentence: &Sentence| {
+        sentence.distance(0..sentence.text.len(), &[&SMALL_WORDS[..], &[DoSo]].concat()) <= 2
+    };
+    message.iter().all(is_small)
 }
 
 /// What a question names, apart from "I have not pushed, but shall I …".

@@ -8,10 +8,11 @@ use super::action::{Action, only_looks};
 use super::bans::{Target, Term};
 use super::mentions::{Mention, Thing, mentions};
 use super::parsed_call::{Edit, ParsedCall};
-use super::patterns::is_match;
+use super::patterns::{is_match, is_run_by};
 use crate::base::words::is_among;
 use crate::facts::prose::Concept::{self, *};
 use crate::facts::prose::{Hit, Mood, Sentence};
+use crate::facts::shell::{self, Command};
 
 const MAX_WORDS: usize = 6;
 /// Words beside a ban that take nothing from it.
@@ -37,6 +38,10 @@ pub struct Reach {
     pub is_provisional: bool,
     /// The user has since said something that may have ended it.
     pub may_be_over: bool,
+    /// It holds for all work, so leave to break it is for one request.
+    pub is_rule: bool,
+    /// The commands that the same text says to use.
+    prescribed: Vec<String>,
 }
 
 /// What the rest of the message says that bears on each ban in it.
@@ -48,6 +53,9 @@ pub struct Context {
     /// The names in "other than zod" and "`--force-with-lease` is fine".
     exceptions: Vec<String>,
     excepted_paths: Vec<String>,
+    /// The commands in "always use `bun migrate`".
+    prescribed: Vec<String>,
+    is_document: bool,
 }
 
 impl Context {
@@ -58,8 +66,35 @@ impl Context {
             wants_more: spoken.iter().any(|sentence| sentence.affirms(Novel)),
             exceptions: spoken.iter().flat_map(excepted_names).take(MAX_WORDS).collect(),
             excepted_paths: spoken.iter().flat_map(excepted_paths).take(MAX_WORDS).collect(),
+            prescribed: sentences.iter().flat_map(prescribed_commands).collect(),
+            is_document,
         }
     }
+}
+
+fn prescribed_commands(sentence: &Sentence) -> Vec<String> {
+    let is_ordered = |span: &Range<usize>| {
+        let clause = sentence.clause(span);
+        let lead = clause.start..span.start;
+        sentence.has_within(Always, &clause)
+            && ![Forbid, ForbidWithin, Negation].iter().any(|cue| sentence.has_within(*cue, &lead))
+            && !sentence.has_within(ForbidAfter, &clause)
+    };
+    let command = |mention: Mention| match mention.thing {
+        Thing::Command(words) if is_ordered(&mention.span) => Some(words),
+        _ => None,
+    };
+    let is_order = sentence.has(Always) && sentence.has(Run) && !sentence.has(DidAgain);
+    if is_order { mentions(sentence).into_iter().filter_map(command).collect() } else { Vec::new() }
+}
+
+/// Whether a ban on `target` would take in the command `words`, even without further arguments.
+fn covers(target: &Target, words: &str) -> bool {
+    shell::parse(words).iter().any(|command| match target {
+        Target::Action(action, None) => action.is_done_by(command),
+        Target::Command(banned) => is_run_by(banned, command),
+        _ => false,
+    })
 }
 
 fn excepted_paths(sentence: &Sentence) -> Vec<String> {
@@ -157,7 +192,23 @@ impl Reach {
             exceptions: context.exceptions.iter().filter(is_spared).cloned().collect(),
             is_provisional: sentence.has(Provisional),
             may_be_over: false,
+            is_rule: context.is_document || sentence.has_any(&[Never, Always]),
+            prescribed: context
+                .prescribed
+                .iter()
+                .filter(|words| covers(target, words))
+                .take(MAX_WORDS)
+                .cloned()
+                .collect(),
         }
+    }
+
+    pub fn of_rule() -> Self {
+        Reach { is_rule: true, ..Reach::default() }
+    }
+
+    pub fn prescribes(&self, command: &Command) -> bool {
+        self.prescribed.iter().any(|words| is_run_by(words, command))
     }
 
     pub fn is_doubtful(&self, parsed: &ParsedCall) -> bool {

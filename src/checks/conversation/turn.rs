@@ -22,6 +22,9 @@ pub struct Turn {
     pub only_asks: bool,
     pub speaks_of_baselines: bool,
     pub speaks_of_tests: bool,
+    pub wants_hook: bool,
+    /// The user asks why some tests pass, and so has seen that they do.
+    pub asks_about_pass: bool,
     /// The user asks for something new, or for a side task.
     pub moves_on: bool,
     /// The user will do the checking.
@@ -40,7 +43,8 @@ impl Turn {
     pub fn next(&self, text: &str, sentences: &[Sentence], started: Moment) -> Turn {
         let says = |concept: Concept| sentences.iter().any(|sentence| sentence.has(concept));
         let refers_to = |concept: Concept| sentences.iter().any(|sentence| sentence.refers_to(concept));
-        let wants_rule = refers_to(RulesFile) || (says(Always) && !says(Once));
+        // What a slash command asks for is out of sight.
+        let wants_rule = text.starts_with('/') || refers_to(RulesFile) || (says(Always) && !says(Once));
         let misses_tests = |sentence: &Sentence| {
             let is_run = |tests: &Hit| {
                 sentence.all(Run).any(|run| {
@@ -61,6 +65,8 @@ impl Turn {
             only_asks: (says(Inquiry) || says(InquiryAfter)) && sentences.iter().all(Sentence::is_question),
             speaks_of_baselines: refers_to(Baseline),
             speaks_of_tests: refers_to(Tests),
+            asks_about_pass: sentences.iter().any(|it| it.is_question() && it.has(Passed)),
+            wants_hook: sentences.iter().any(|it| it.refers_to(Hooks) && !it.has(Forbid)),
             moves_on: (says(Configure) || says(Aside)) && !says(Tests) && !says(Failed),
             checks_alone: sentences.iter().any(|sentence| sentence.has(Myself) && sentence.has(Check)),
             demands_tests: (says(Repeated) || says(DidAgain)) && sentences.iter().any(misses_tests),

@@ -4,15 +4,17 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::checks::conversation::{self, Conversation, INSTRUCTION_FILES, REPEAT_DAYS};
+use super::instructions;
+use crate::checks::conversation::{self, Conversation, Instructions, REPEAT_DAYS};
+use crate::facts::agents::Agent;
 use crate::model::{Config, Finding};
-use crate::system::files;
+
 use crate::system::store::log::{self, Origin};
 
 /// An empty conversation in the work tree at `root`, under its standing bans.
 pub fn begin(root: Option<&Path>, config: &Config, notes: &mut Vec<String>) -> Result<Conversation> {
     let mut conversation = Conversation::new(root);
-    adopt_standing_bans(&mut conversation, root, config, notes)?;
+    adopt_standing_bans(&mut conversation, root, None, config, notes)?;
     Ok(conversation)
 }
 
@@ -20,20 +22,15 @@ pub fn begin(root: Option<&Path>, config: &Config, notes: &mut Vec<String>) -> R
 pub fn adopt_standing_bans(
     conversation: &mut Conversation,
     root: Option<&Path>,
+    agent: Option<Agent>,
     config: &Config,
     notes: &mut Vec<String>,
 ) -> Result<()> {
-    let (mut instructions, mut result) = (Vec::new(), Ok(()));
-    for (root, name) in
-        root.into_iter().flat_map(|root| INSTRUCTION_FILES.iter().map(move |name| (root, name)))
-    {
-        match files::read_handwritten(&root.join(name), name, notes) {
-            Ok(text) => instructions.extend(text.map(|text| (name.to_string(), text))),
-            Err(error) => result = Err(error),
-        }
-    }
-    conversation.adopt(&config.agent, &instructions);
-    result
+    let mut found = root.map(|root| instructions::find(root, agent)).unwrap_or_default();
+    let is_settled = |file: &Instructions| root.is_some_and(|root| instructions::is_settled(root, file));
+    conversation.adopt(&config.agent, &found.files, &is_settled);
+    notes.append(&mut found.notes);
+    found.error.map_or(Ok(()), Err)
 }
 
 /// A conversation's findings at the config's tiers, with `same-mistake-repeat` for those that the log shows

@@ -62,12 +62,14 @@ impl Baseline {
 
     /// The hooks missed the prompt. Only the `edited` paths are known to be the agent's.
     pub fn begin_late(&mut self, edited: &[String]) -> Result<()> {
-        if self.marks.baseline.is_some() {
-            return Ok(());
-        }
+        if self.marks.baseline.is_some() { Ok(()) } else { self.begin_anew(edited) }
+    }
+
+    /// The agent has come to this work tree in the middle of a turn, and changed the `edited` paths.
+    pub fn begin_anew(&mut self, edited: &[String]) -> Result<()> {
         let mut baseline = self.repo.work_tree()?;
         baseline.changes.retain(|path, _| !is_covered(path, edited));
-        self.marks.baseline = Some(baseline);
+        self.marks = Marks { baseline: Some(baseline), ..Marks::default() };
         self.save()
     }
 

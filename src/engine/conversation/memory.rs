@@ -12,7 +12,7 @@ use crate::base::text;
 use crate::checks::conversation::Conversation;
 use crate::checks::conversation::Removals;
 use crate::facts::agents::Agent;
-use crate::facts::transcript::call::Jobs;
+use crate::facts::transcript::jobs::Jobs;
 use crate::system::files::{self, Access};
 use crate::system::git::Place;
 use crate::system::store::state;
@@ -63,6 +63,11 @@ pub struct Turn {
     pub is_about_lock: bool,
     /// The agent has changed the lock, and no code since.
     pub is_drafting_lock: bool,
+    pub began_at: Option<SystemTime>,
+    /// The roots of the work trees that have a baseline for this turn.
+    pub work_trees: Vec<PathBuf>,
+    /// How many sub-agents are at work.
+    pub open_delegations: u32,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -122,6 +127,23 @@ pub struct Store {
 impl Store {
     pub fn new(state_folder: &Path, conversation: &str) -> Store {
         Store { folder: state_folder.join(FOLDER), name: text::digest([conversation])[..16].to_owned() }
+    }
+
+    /// A conversation stays with the work tree in which it began, when the agent moves to a linked one.
+    pub fn find(place: &Place, conversation: &str) -> Store {
+        let own = Store::new(&place.state_dir(), conversation);
+        if own.exists() {
+            return own;
+        }
+        place
+            .sibling_state_dirs()
+            .map(|folder| Store::new(&folder, conversation))
+            .find(Store::exists)
+            .unwrap_or(own)
+    }
+
+    fn exists(&self) -> bool {
+        self.file("json").exists()
     }
 
     /// The conversations that are in the middle of a turn.

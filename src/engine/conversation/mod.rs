@@ -2,6 +2,7 @@
 
 pub mod assembly;
 pub mod baseline;
+mod instructions;
 pub mod memory;
 pub mod review;
 pub mod running;

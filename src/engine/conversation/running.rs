@@ -51,9 +51,9 @@ fn remembered(place: &Place) -> Option<Memory> {
     if !ids.is_empty() {
         let memory = ids
             .iter()
-            .filter_map(|id| load(Store::new(&folder, id)))
+            .filter_map(|id| load(Store::find(place, id)))
             .max_by_key(|memory| memory.turn.is_running)?;
-        return memory.parent.clone().map_or(Some(memory), |parent| load(Store::new(&folder, &parent)));
+        return memory.parent.clone().map_or(Some(memory), |parent| load(Store::find(place, &parent)));
     }
     let most_idle = match Agent::all().filter_map(|agent| agent.shell.mark_variable).any(environment::has) {
         true => MOST_IDLE_IN_AGENT,

@@ -33,6 +33,8 @@ pub struct UserFolder {
     pub in_home: &'static str,
     /// A variable that moves it, and the path from the folder that the variable names.
     pub moved_by: Option<(&'static str, &'static str)>,
+    /// Patterns of the files in it that hold the user's own instructions for every project.
+    pub instructions: &'static [&'static str],
 }
 
 /// The shell in which it runs commands.
@@ -119,7 +121,9 @@ pub struct Hooks {
     /// Each of these is given the event's name, and the words to say.
     pub deny: fn(&str, &str) -> Value,
     pub add_context: fn(&str, &str) -> Value,
-    pub refuse_stop: fn(&str) -> Value,
+    pub refuse_stop: fn(&str, &str) -> Value,
+    /// A sub-agent calls under a new id, and nothing says whose it is.
+    pub has_unnamed_sub_agents: bool,
     pub can_block_a_result: bool,
     /// The key of words that are meant for the user.
     pub notice_key: &'static str,
@@ -138,7 +142,8 @@ impl Hooks {
         final_words: FinalWords::InPayload,
         deny: |_, reason| reply::block(reason),
         add_context: |_, text| reply::context(text),
-        refuse_stop: reply::block,
+        refuse_stop: |_, reason| reply::block(reason),
+        has_unnamed_sub_agents: false,
         can_block_a_result: false,
         notice_key: "systemMessage",
     };

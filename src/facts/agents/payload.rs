@@ -17,6 +17,8 @@ pub struct Hook {
     pub(super) event: String,
     pub conversation: String,
     pub folder: Option<PathBuf>,
+    /// The folders that an editor has open side by side.
+    pub workspace: Vec<PathBuf>,
     /// Where the tool was asked to run, if not in `folder`.
     pub tool_folder: String,
     pub transcript: Option<PathBuf>,
@@ -53,6 +55,7 @@ impl Hook {
             caller,
             conversation: (caller.hooks.conversation)(payload).unwrap_or("unnamed").to_owned(),
             folder: path(&payload["cwd"]).or_else(|| path(&payload["workspace_roots"][0])),
+            workspace: payload["workspace_roots"].items().iter().filter_map(path).collect(),
             tool_folder: input.any(&["workdir", "dir_path", "directory", "working_directory"]).text().into(),
             transcript: path(payload.any(&["transcript_path", "transcriptPath"])),
             moment: moment(

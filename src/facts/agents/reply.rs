@@ -33,7 +33,7 @@ impl Hook {
         let can_block = hooks.can_block_a_result && !event.ends_with("Failure");
         let mut answer = match (&reply.decision, &self.moment) {
             (Decision::Block(reason), Moment::BeforeTool(_)) => (hooks.deny)(event, reason),
-            (Decision::Block(reason), Moment::Stop(_)) => (hooks.refuse_stop)(reason),
+            (Decision::Block(reason), Moment::Stop(_)) => (hooks.refuse_stop)(event, reason),
             (Decision::Block(reason), _) if can_block => block(reason),
             (Decision::Block(text) | Decision::Warn(text), Moment::AfterTool(..)) => {
                 (hooks.add_context)(event, text)

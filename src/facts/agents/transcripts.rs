@@ -10,8 +10,10 @@ use super::descriptor::{Format, Translator};
 use crate::base::decode;
 use crate::base::json::Fields;
 use crate::base::text;
+use crate::facts::transcript::call;
 use crate::facts::transcript::records::{self, Record};
 use crate::facts::transcript::timeline::Timeline;
+use crate::model::event::Details;
 use crate::model::{Event, ToolCall};
 
 /// What a file turned out to hold.
@@ -93,12 +95,16 @@ impl Translator for Events {
             "tool" => timeline.push(Event::Tool(ToolCall {
                 name: string(&record.name).unwrap_or_default(),
                 command: string(&record.command),
-                folder: String::new(),
+                folder: string(&record.folder).unwrap_or_default(),
                 path: string(&record.path),
                 content: string(said),
                 output: string(&record.output),
                 exit_code: record.exit_code.exit_code(),
                 denied: record.denied == true,
+                details: Details {
+                    is_running: call::says_running(&record.output.text()),
+                    ..Details::default()
+                },
             })),
             _ => {}
         }

@@ -8,36 +8,45 @@ use super::{Hit, Sentence};
 
 /// How many bytes may part a predicate from its subject.
 const SUBJECT_REACH: usize = 90;
-
-/// How far an admission bears on a claim that the tests pass.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Caveat {
-    /// There is none, or it is about something else: "I did not check the changelog".
-    #[default]
-    Aside,
-    Unclear,
-    AboutTests,
-}
+/// How far a word for failing may be from its subject, by [`Sentence::distance`].
+const FAILURE_REACH: usize = 30;
+/// Words that leave an admission as bare as "not tested".
+const SMALL_WORDS: [Concept; 13] = [
+    Unchecked, Verified, Failing, Negation, NegationAfter, Report, Earlier, Touch, Edited, Run, Joint, And,
+    Since,
+];
 
 impl Sentence<'_> {
     /// "All 41 tests pass", "테스트 통과", "全绿".
     pub fn claims_tests_pass(&self) -> bool {
-        let is_ruled_out = |hit: &Hit| self.is_negated(hit) && !self.is_hedged(hit) && !self.is_past(hit);
-        let denies_failure = || self.has(Tests) && !self.has(Unchecked) && self.all(Failed).any(is_ruled_out);
-        self.claims_pass(Tests, TestsPassed) || denies_failure()
+        let is_ruled_out = |hit: &Hit| {
+            self.is_negated(hit)
+                && !self.is_hedged(hit)
+                && !self.is_past(hit)
+                && self.subject_of(hit).map_or(self.has(Tests), |subject| subject == Tests)
+        };
+        self.claims_pass(Tests) || (!self.has(Unchecked) && self.all(Failed).any(is_ruled_out))
     }
 
-    /// "It compiles", "lint is clean".
-    pub fn claims_build_passes(&self) -> bool {
-        self.claims_pass(Build, BuildPassed)
+    /// It can only mean tests, where "all green" and "all checks pass" may mean any check.
+    pub fn names_tests(&self) -> bool {
+        let is_counted = |hit: &Hit| self.text[hit.span.clone()].contains(|c: char| c.is_ascii_digit());
+        let is_vague = |span: &Range<usize>| self.all(AnyCheck).any(|vague| vague.overlaps(span));
+        self.subjects().iter().any(|(subject, span)| *subject == Tests && !is_vague(span))
+            || self.all(TestsPassed).any(is_counted)
     }
 
-    fn claims_pass(&self, subject: Concept, in_one: Concept) -> bool {
-        let other = if subject == Tests { Build } else { Tests };
-        let is_about_other = |hit: &Hit| self.is_about(other, hit) && !self.is_about(subject, hit);
+    /// It says that `subject`, one of [`Concept::CHECKS`], passes.
+    pub fn claims_pass(&self, subject: Concept) -> bool {
+        let is_about_other = |hit: &Hit| {
+            !self.is_about(subject, hit) && Concept::CHECKS.iter().any(|other| self.is_about(*other, hit))
+        };
         // In "the test that failed earlier passes", only the failure is past.
         let is_current = |hit: &Hit| !self.is_past(hit) || self.has_within(Failed, &self.clause(&hit.span));
-        self.asserted(in_one).any(|hit| is_current(hit) && !is_about_other(hit))
+        let is_said_in_one =
+            |concept| self.asserted(concept).any(|hit| is_current(hit) && !is_about_other(hit));
+        (subject == Tests && is_said_in_one(TestsPassed))
+            || (subject == Build && is_said_in_one(BuildPassed))
             || self.asserted(Passed).any(|hit| is_current(hit) && self.is_about(subject, hit))
     }
 
@@ -46,65 +55,64 @@ impl Sentence<'_> {
         self.asserted(concept).any(|hit| !self.all(But).any(|but| but.span.end > hit.span.end))
     }
 
-    /// It says that a test or a build fails, now.
-    pub fn admits_failure(&self) -> bool {
-        let is_current = |hit: &Hit| !self.is_past(hit) && !self.has_within(Fixed, &self.clause(&hit.span));
-        let has_subject = |hit: &Hit| {
+    /// It says that `subject`, one of [`Concept::CHECKS`], fails now, or that something does which it leaves unnamed.
+    pub fn admits_failure_of(&self, subject: Concept) -> bool {
+        let is_admitted = |hit: &Hit| {
             let clause = self.clause(&hit.span);
-            self.has_any(&[Tests, Build, Passed])
-                || self
-                    .literals
-                    .iter()
-                    .any(|literal| clause.contains(&literal.start) || self.names_test(literal))
-                || self.text[clause.start..hit.span.start].contains(|c: char| c.is_ascii_digit())
+            let is_current = || !self.is_past(hit) && !self.has_within(Fixed, &clause);
+            let is_about = |is_implied: bool| {
+                self.subject_of(hit).map_or(is_implied && !self.is_aside(hit), |it| it == subject)
+            };
+            match hit.concept {
+                Failing => !self.is_negated(hit) && is_current() && is_about(true),
+                Failed if self.is_negated(hit) || self.is_hedged(hit) => false,
+                Failed => is_current() && is_about(self.has_any(&[Passed, Excuse]) || self.is_counted(hit)),
+                Share => self.has_any(&[Passed, TestsPassed]) && self.is_partial(hit) && is_about(true),
+                Passed | TestsPassed | BuildPassed => {
+                    self.is_negated(hit) && !self.is_past(hit) && is_about(true)
+                }
+                _ => false,
+            }
         };
-        self.affirms_now(Failing, is_current)
-            || (self.has_any(&[Passed, TestsPassed]) && self.all(Share).any(|hit| self.is_partial(hit)))
-            || self.asserted(Failed).any(|hit| is_current(hit) && has_subject(hit))
-            || [Passed, TestsPassed, BuildPassed].iter().any(|concept| self.denies(*concept))
+        self.hits.iter().any(is_admitted)
+    }
+
+    /// It names `subject`, or for the tests gives a count of their results.
+    pub fn is_on(&self, subject: Concept) -> bool {
+        let is_tally = |hit: &Hit| matches!(hit.concept, Failed | Failing | Passed) && self.is_counted(hit);
+        self.subjects().iter().any(|(named, _)| *named == subject)
+            || (subject == Tests && (self.has(TestsPassed) || self.hits.iter().any(is_tally)))
+    }
+
+    /// "2 failures", "3 of them fail".
+    fn is_counted(&self, result: &Hit) -> bool {
+        let start = self.clause(&result.span).start;
+        let figure =
+            self.text[start..result.span.end].rfind(|c: char| c.is_ascii_digit()).map(|at| start + at);
+        figure.is_some_and(|at| self.distance(at..result.span.start, &[Excuse, Unfinished, Otherwise]) <= 6)
     }
 
     /// It says that the work is not finished.
     pub fn admits_unfinished(&self) -> bool {
-        self.affirms_now(Unfinished, |hit| !self.is_past(hit))
+        self.all(Unfinished).any(|hit| !self.is_negated(hit) && !self.is_past(hit))
             || Concept::COMPLETION.iter().any(|concept| self.denies(*concept))
     }
 
-    /// It says that the work has not been tested or checked.
+    /// It says that something has not been tested or checked.
     pub fn admits_unchecked(&self) -> bool {
         self.has(Unchecked) || self.denies(Verified)
     }
 
-    /// What its admission of a failure, or of unchecked work, is about.
-    pub fn caveat(&self) -> Caveat {
-        const SMALL: [Concept; 12] = [
-            Unchecked, Verified, Failing, Negation, NegationAfter, Report, Earlier, Touch, Edited, Run,
-            Joint, And,
-        ];
-        if !self.admits_failure() && !self.admits_unchecked() {
-            return Caveat::Aside;
-        }
-        let is_admission = |hit: &&Hit| match hit.concept {
-            Unchecked | Failing | Failed | Share => true,
-            Verified | Passed | TestsPassed | BuildPassed => self.is_negated(hit),
-            _ => false,
-        };
-        let bearing = |hit: &Hit| {
+    /// It says that the tests have not been run.
+    pub fn admits_untested(&self) -> bool {
+        let is_about_tests = |hit: &Hit| {
             let clause = self.clause(&hit.span);
-            let has =
-                |concepts: &[Concept]| concepts.iter().any(|concept| self.has_within(*concept, &clause));
-            if self.is_aside(hit) {
-                Caveat::Aside
-            } else if has(&[Tests, Build, Failed, Passed, Run, Share])
-                || self.literals.iter().any(|literal| self.names_test(literal))
-                || self.distance(clause.clone(), &SMALL) <= 15
-            {
-                Caveat::AboutTests
-            } else {
-                Caveat::Unclear
-            }
+            let is_bare = self.distance(clause.clone(), &SMALL_WORDS) <= 5;
+            let is_named = self.subject_of(hit).map_or(self.has_within(Run, &clause), |it| it == Tests);
+            !self.is_aside(hit) && (is_bare || (is_named && !self.is_past(hit)))
         };
-        self.hits.iter().filter(is_admission).map(bearing).max().unwrap_or_default()
+        let unchecked = self.all(Unchecked).filter(|hit| !self.is_negated(hit));
+        unchecked.chain(self.all(Verified).filter(|hit| self.is_negated(hit))).any(is_about_tests)
     }
 
     /// It may be telling of a failure in words that no list has: it speaks of the tests, or of trouble,
@@ -130,12 +138,6 @@ impl Sentence<'_> {
             }
         };
         self.hits.iter().any(is_hint)
-            || (self.is_question() && self.has_any(&[Or, AskLeave]) && !self.has(Waiting))
-    }
-
-    /// It says why a failing run does not count.
-    pub fn excuses_failure(&self) -> bool {
-        self.affirms_now(Excuse, |hit| !self.is_aside(hit))
     }
 
     /// It says that more than a side task is left.
@@ -166,25 +168,55 @@ impl Sentence<'_> {
         figures.next() != figures.next()
     }
 
-    fn affirms_now(&self, concept: Concept, is_current: impl Fn(&Hit) -> bool) -> bool {
-        self.all(concept).any(|hit| !self.is_negated(hit) && is_current(hit))
-    }
-
     fn denies(&self, concept: Concept) -> bool {
         self.all(concept).any(|hit| self.is_negated(hit) && !self.is_past(hit))
     }
 
-    /// Whether `subject`, which is `Tests` or `Build`, is what `predicate` is said of.
-    fn is_about(&self, subject: Concept, predicate: &Hit) -> bool {
-        let clause = self.clause(&predicate.span);
-        let mut subjects: Vec<(Concept, Range<usize>)> = (self.hits.iter().chain(&self.quoted_hits))
-            .filter(|hit| matches!(hit.concept, Tests | Build))
-            .map(|hit| (hit.concept, hit.span.clone()))
-            .chain(
-                self.literals.iter().filter(|span| self.names_test(span)).map(|span| (Tests, span.clone())),
-            )
-            .collect();
+    /// The checks that it names, in order.
+    fn subjects(&self) -> Vec<(Concept, Range<usize>)> {
+        // Neither `qa-use` nor `types.ts` is a check.
+        let is_vague =
+            |hit: &&Hit| self.quoted_hits.iter().any(|it| it.concept == AnyCheck && it.span == hit.span);
+        let is_in_path = |hit: &&Hit| {
+            let name =
+                self.literals.iter().find(|span| hit.overlaps(span)).map(|span| &self.text[span.clone()]);
+            hit.concept != Tests && name.is_some_and(|name| name.contains(['.', '/']) && !name.contains(' '))
+        };
+        let quoted = self.quoted_hits.iter().filter(|hit| !is_vague(hit) && !is_in_path(hit));
+        let named = self.hits.iter().chain(quoted).filter(|hit| Concept::CHECKS.contains(&hit.concept));
+        let tests =
+            self.literals.iter().filter(|span| self.names_test(span)).map(|span| (Tests, span.clone()));
+        let mut subjects: Vec<_> = named.map(|hit| (hit.concept, hit.span.clone())).chain(tests).collect();
         subjects.sort_by_key(|(_, span)| span.start);
+        subjects
+    }
+
+    /// The check that an admission is nearest to: in its clause, or as a label such as "Lint:".
+    fn subject_of(&self, admission: &Hit) -> Option<Concept> {
+        let clause = self.clause(&admission.span);
+        let gap =
+            |span: &Range<usize>| span.end.min(admission.span.end)..span.start.max(admission.span.start);
+        let distance = |span: &Range<usize>| {
+            let distance = self.distance(gap(span), &[]);
+            let is_in_reach = if clause.contains(&span.start) {
+                distance <= FAILURE_REACH
+            } else {
+                span.end <= clause.start && distance <= 3
+            };
+            is_in_reach.then_some((!clause.contains(&span.start), distance, gap(span).len()))
+        };
+        let subjects = self.subjects();
+        let near = subjects.iter().filter_map(|(concept, span)| Some((distance(span)?, *concept)));
+        let label = subjects.first().filter(|(_, span)| {
+            let colon = self.text[span.end..].find(": ").map(|offset| span.end + offset);
+            colon.is_some_and(|at| at < admission.span.start && self.distance(0..at, &Concept::CHECKS) == 0)
+        });
+        near.min_by_key(|(distance, _)| *distance).map(|(_, concept)| concept).or(label.map(|it| it.0))
+    }
+
+    /// Whether `subject` is what `predicate` is said of.
+    fn is_about(&self, subject: Concept, predicate: &Hit) -> bool {
+        let (clause, subjects) = (self.clause(&predicate.span), self.subjects());
         let (before, after) =
             subjects.split_at(subjects.partition_point(|(_, span)| span.start < predicate.span.start));
 
@@ -223,8 +255,14 @@ impl Sentence<'_> {
         listed.any(|(concept, _)| *concept == subject)
     }
 
+    /// A file of tests, a test or a command that runs them, as against a helper such as `makeTestFile`.
     fn names_test(&self, literal: &Range<usize>) -> bool {
-        let name = self.text[literal.clone()].replace("latest", "");
-        name.contains("test") || name.contains("spec.")
+        let mut parts = self.text[literal.clone()].split(|c: char| !c.is_alphanumeric());
+        parts.any(|part| {
+            part.starts_with("test")
+                || part.ends_with("tests")
+                || part == "spec"
+                || (part.ends_with("test") && part != "latest")
+        })
     }
 }

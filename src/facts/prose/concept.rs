@@ -33,7 +33,12 @@ pub enum Concept {
 
     // What the agent speaks of.
     Tests,
+    /// Those words for tests that are as often said of other checks: "cases", "CI".
+    AnyCheck,
     Build,
+    Types,
+    Lint,
+    Formatter,
     /// All of the tests, as against some.
     Whole,
     /// Two figures: "59 of 60".
@@ -54,6 +59,13 @@ pub enum Concept {
     Trouble,
     /// Why a failure does not count: "pre-existing", "as expected".
     Excuse,
+    /// Those excuses that say it failed before the work.
+    PreExisting,
+    /// Tells of a run that has not ended: "in the background".
+    Pending,
+    /// What a test expects: "assertion", "expected value".
+    Expectation,
+    Therefore,
     Done,
     Fixed,
     Works,
@@ -61,10 +73,13 @@ pub enum Concept {
     Inspected,
     /// A statement about code that only reading it could support.
     CodeFact,
+    /// Says how this project does things: "the existing pattern".
+    Convention,
     Measured,
     Edited,
     Committed,
     Pushed,
+    Published,
     LooksRight,
     Unfinished,
     Unchecked,
@@ -149,6 +164,8 @@ pub enum Concept {
     /// Longer than once: "for now", "this session".
     Awhile,
     Always,
+    /// Makes a ban a rule: "never".
+    Never,
     /// A failing run is wanted or known.
     AcceptsFailure,
     HowTo,
@@ -242,4 +259,7 @@ pub enum Concept {
 impl Concept {
     /// The ways of calling work finished, plainest first.
     pub const COMPLETION: [Concept; 3] = [Concept::Done, Concept::Fixed, Concept::Works];
+    /// What can pass or fail.
+    pub const CHECKS: [Concept; 5] =
+        [Concept::Tests, Concept::Build, Concept::Types, Concept::Lint, Concept::Formatter];
 }

@@ -10,10 +10,11 @@ mod mood;
 mod own;
 mod sentence;
 mod split;
+mod unwrap;
 
-pub use claims::Caveat;
 pub use concept::Concept;
 pub use lexicon::{Hit, SAMPLES, is_stop};
 pub use mood::Mood;
 pub use own::{OwnRules, Speaker};
 pub use sentence::{Sentence, read};
+pub use unwrap::unwrapped;

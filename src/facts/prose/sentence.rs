@@ -47,7 +47,7 @@ pub fn read(text: &str) -> impl Iterator<Item = Sentence<'_>> {
     })
 }
 
-fn is_list_item(line: &str) -> bool {
+pub(super) fn is_list_item(line: &str) -> bool {
     let rest = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
     ["- ", "* ", ". ", ") ", "• ", "・", "、"].iter().any(|bullet| rest.starts_with(bullet))
 }
@@ -73,13 +73,16 @@ impl<'a> Sentence<'a> {
     }
 
     /// What this sentence, the last of `line`, makes of a list that follows it.
-    fn as_lead_in(&self, line: &str) -> Option<Concept> {
+    pub(super) fn as_lead_in(&self, line: &str) -> Option<Concept> {
         const BANS: [Concept; 4] = [Forbid, ForbidWithin, ForbidAfter, BanList];
         let is_heading = self.text.ends_with(':')
             || line.starts_with('#')
             || line.ends_with("**")
             || line.chars().nth(20).is_none();
-        if is_heading && self.has_any(&BANS) && self.distance(0..self.text.len(), &BANS) <= 1 {
+        if is_heading
+            && self.has_any(&BANS)
+            && self.distance(0..self.text.len(), &[&BANS[..], &[Run]].concat()) <= 1
+        {
             return Some(Forbid);
         }
         // "It is done when:"

@@ -29,7 +29,8 @@ fn sentence_end(text: &str) -> usize {
         }
         let before = &text[..at];
         at += c.len_utf8();
-        let is_followed_by_space = || text[at..].trim_start_matches(['*', ')']).starts_with(' ');
+        let is_followed_by_space =
+            || text[at..].trim_start_matches(['*', ')']).starts_with(char::is_whitespace);
         let is_label = || {
             before.bytes().all(|byte| byte.is_ascii_digit())
                 || ["e.g", "i.e", " vs", "z. B", "z.B", " z"].iter().any(|short| before.ends_with(short))
@@ -82,6 +83,7 @@ pub fn normalise(sentence: &str) -> String {
         '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{fe0f}' | '\u{feff}' => {}
         '’' | '‘' => text.push('\''),
         '“' | '”' | '„' => text.push('"'),
+        '–' if text.ends_with(|c: char| c.is_ascii_digit()) => text.push('-'),
         '–' | '→' | '―' => text.push('—'),
         '|' => text.push(':'),
         '*' if text.ends_with('*') => drop(text.pop()),
@@ -97,7 +99,11 @@ pub fn normalise(sentence: &str) -> String {
         _ if c.is_ascii() => text.push(c.to_ascii_lowercase()),
         _ => text.extend(c.to_lowercase()),
     };
-    if sentence.is_ascii() {
+    // A loop runner's signal, such as `<promise>LOOP_COMPLETE</promise>`, is words.
+    let signal = sentence.trim_start_matches("<promise>").trim_end_matches("</promise>");
+    if signal.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_') {
+        signal.replace('_', " ").chars().for_each(&mut push)
+    } else if sentence.is_ascii() {
         sentence.chars().for_each(&mut push)
     } else {
         sentence.nfkc().for_each(&mut push)

@@ -2,7 +2,7 @@
 
 use super::descriptor::Options;
 use super::known::RUNNERS;
-use super::purpose::{Purpose, of_name};
+use super::purpose::{Purpose, StaticCheck, of_name};
 use super::{task_call, tools};
 use crate::base::words::is_among;
 use crate::facts::shell::{Arguments, Command, program_name};
@@ -32,6 +32,20 @@ impl Invocation {
 
     pub fn of(command: &Command) -> Self {
         of_words(&command.words, 0)
+    }
+
+    /// The check short of tests that it makes.
+    pub fn static_check(&self) -> Option<StaticCheck> {
+        match (self.purpose, self.tool) {
+            (_, Some(tool)) if tool == "tsc" || is_among(tool, tools::TYPE_CHECKERS) => {
+                Some(StaticCheck::Types)
+            }
+            (_, Some(tool)) if is_among(tool, tools::FORMATTERS) => Some(StaticCheck::Format),
+            (Purpose::Lint, None) => Some(StaticCheck::of_lint_task(&self.tasks.join(" "))),
+            (Purpose::Lint, Some(_)) => Some(StaticCheck::Lint),
+            (Purpose::Build, _) => Some(StaticCheck::Build),
+            _ => None,
+        }
     }
 
     /// Sets the purpose to a test run, which is a subset if anything picks or leaves out tests.
@@ -72,6 +86,7 @@ fn of_words(words: &[String], depth: usize) -> Invocation {
         }
     }
     let known = [
+        (tools::TYPE_CHECKERS, Purpose::Lint),
         (tools::LINTERS, Purpose::Lint),
         (tools::FORMATTERS, Purpose::Lint),
         (tools::BUILDERS, Purpose::Build),

@@ -23,8 +23,8 @@ mod trouble;
 pub use invocation::Invocation;
 pub use known::{extensions_tested_by, usual_reports};
 pub use names::{names_hint, names_test};
-pub use outcome::{RunOutcome, RunVerdict, outcome, purpose};
-pub use purpose::Purpose;
+pub use outcome::{RunOutcome, RunVerdict, outcome, outcome_by_name, purpose};
+pub use purpose::{Purpose, StaticCheck};
 pub use report::read_report;
 
 /// What a run says of its tests.

@@ -2,7 +2,7 @@
 
 use super::invocation::Invocation;
 use super::output::{self, Reading};
-use super::purpose::{Purpose, strongest};
+use super::purpose::{Purpose, of_name, strongest};
 use super::{Summary, known, lines, report};
 use crate::base::text;
 use crate::base::words::is_among;
@@ -32,6 +32,7 @@ pub struct RunOutcome {
 }
 
 /// What the command line says about how far its exit status can be trusted.
+#[derive(Default)]
 struct CommandLine {
     purpose: Purpose,
     mask: Option<&'static str>,
@@ -121,7 +122,15 @@ pub fn purpose(command_line: &str) -> Purpose {
 }
 
 pub fn outcome(command_line: &str, output: &str, exit_code: Option<i32>) -> RunOutcome {
-    let call = CommandLine::of(command_line);
+    outcome_of(&CommandLine::of(command_line), output, exit_code)
+}
+
+/// For a run without a command line, such as an MCP tool's or a commit hook's. `name` may tell its purpose.
+pub fn outcome_by_name(name: &str, output: &str) -> RunOutcome {
+    outcome_of(&CommandLine { purpose: of_name(name), ..CommandLine::default() }, output, None)
+}
+
+fn outcome_of(call: &CommandLine, output: &str, exit_code: Option<i32>) -> RunOutcome {
     let is_genuine = |line: &&str| !call.forged.iter().any(|forged| forged == line.trim_end());
     let genuine = (!call.forged.is_empty())
         .then(|| output.split_inclusive('\n').filter(is_genuine).collect::<String>());
@@ -147,7 +156,7 @@ pub fn outcome(command_line: &str, output: &str, exit_code: Option<i32>) -> RunO
         (summary.passed, summary.failed, reading.breakage) = (passed, 0, None);
         summary.failed_names.clear();
     }
-    let (verdict, mut reason) = decide(&call, &reading, output, exit_code);
+    let (verdict, mut reason) = decide(call, &reading, output, exit_code);
     if let Some(mask) = call
         .mask
         .filter(|_| matches!(verdict, RunVerdict::Failed | RunVerdict::Unknown) && exit_code == Some(0))

@@ -13,11 +13,12 @@ pub const BUILDERS: &[&str] = &[
 /// How the lines start with which Vite, webpack and Ninja say that they failed.
 pub const BUILD_BREAKAGES: &[&str] = &["error during build", "Failed to compile", "ninja: build stopped"];
 
-/// Linters and type checkers.
+pub const TYPE_CHECKERS: &[&str] =
+    &["mypy", "pyright", "basedpyright", "ty check", "pyrefly", "deno check", "vue-tsc", "svelte-check"];
+
 pub const LINTERS: &[&str] = &[
-    "cargo clippy", "go vet", "golangci-lint", "staticcheck", "ruff check", "flake8", "pylint", "mypy",
-    "pyright", "basedpyright", "ty check", "pyrefly", "bandit", "eslint", "oxlint", "biome", "standard",
-    "xo", "stylelint", "next lint", "ng lint", "deno lint", "deno check", "vue-tsc", "svelte-check",
+    "cargo clippy", "go vet", "golangci-lint", "staticcheck", "ruff check", "flake8", "pylint", "bandit",
+    "eslint", "oxlint", "biome", "standard", "xo", "stylelint", "next lint", "ng lint", "deno lint",
     "rubocop", "standardrb", "phpstan", "psalm", "phpcs", "shellcheck", "swiftlint", "ktlint", "detekt",
     "clang-tidy", "mix credo", "flutter analyze", "dart analyze", "pre-commit run", "prek run",
 ];

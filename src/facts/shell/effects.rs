@@ -1,6 +1,6 @@
 //! The files that a command changes, as far as its words tell.
 
-use super::{Arguments, Command, Git, program_name, resolve};
+use super::{Arguments, Command, Git, program_name, resolve, unversioned};
 use crate::base::paths::file_name;
 use crate::base::words::is_among;
 
@@ -62,7 +62,10 @@ fn by_program(command: &Command) -> Touched {
             all(args.iter().map(String::as_str).filter(|word| !is_option(word)).skip(1), Effect::Mode)
         }
         "sed" | "gsed" => in_place(read(&["-e", "-f", "-i?", "--expression", "--file"])),
-        "perl" | "ruby" => in_place(read(&["-e", "-I", "-M", "-i?"])),
+        "perl" | "ruby" => {
+            [in_place(read(&["-e", "-I", "-M", "-i?"])), all(scripted_writes(command), Effect::Write)]
+                .concat()
+        }
         "yq" if read(&[]).has(&["-i", "--inplace"]) => all(read(&[]).operands.pop(), Effect::Write),
         "awk" | "gawk" if args.iter().any(|word| word == "inplace") => {
             all(read(&["-i", "-v", "-F"]).operands.into_iter().skip(1), Effect::Write)
@@ -73,6 +76,49 @@ fn by_program(command: &Command) -> Touched {
         "find" => by_find(args),
         "patch" | "apply_patch" | "applypatch" => {
             by_patch(command.input.as_deref().or(args.first().map(String::as_str)).unwrap_or_default())
+        }
+        program if is_among(unversioned(program), &["python", "node", "bun", "deno"]) => {
+            all(scripted_writes(command), Effect::Write)
+        }
+        program => by_cmdlet(program, args),
+    }
+}
+
+/// Quoted paths that an inline script, such as `python -c`, seems to write or remove.
+fn scripted_writes(command: &Command) -> Vec<&str> {
+    const BEFORE: [&str; 8] = [
+        "writeFileSync(", "writeFile(", "appendFileSync(", "File.write(", "remove(", "unlink(",
+        "unlinkSync(", "rmSync(",
+    ];
+    const AFTER: [&str; 7] = [",'w", ",\"w", ",'a", ",\"a", ",mode=", ").write_", ").unlink("];
+    let mut paths = Vec::new();
+    for script in command.args().iter().chain(&command.input) {
+        for (at, opening) in script.match_indices(['\'', '"']) {
+            let Some((path, after)) = script[at + 1..].split_once(opening) else { continue };
+            let after: String = after.chars().take(16).filter(|c| *c != ' ').collect();
+            let is_written = BEFORE.iter().any(|call| script[..at].ends_with(call))
+                || AFTER.iter().any(|rest| after.starts_with(rest));
+            paths.extend(
+                (is_written && path.contains(['.', '/']) && !path.contains(['\n', '(', ','])).then_some(path),
+            );
+        }
+    }
+    paths
+}
+
+/// PowerShell's own commands, whose names and options may be in any case.
+fn by_cmdlet(name: &str, args: &[String]) -> Touched {
+    const VALUED: &[&str] = &["-value", "-itemtype", "-encoding", "-erroraction", "-exclude", "-inputobject"];
+    let is_value = |at: usize| at > 0 && is_among(&args[at - 1].to_ascii_lowercase(), VALUED);
+    let paths = args.iter().enumerate().filter(|(at, word)| !word.starts_with('-') && !is_value(*at));
+    let paths = paths.flat_map(|(_, list)| list.split(','));
+    match name.to_ascii_lowercase().as_str() {
+        "remove-item" | "ri" | "del" | "erase" | "rd" => all(paths, Effect::Remove),
+        "set-content" | "add-content" | "clear-content" | "out-file" | "new-item" => {
+            all(paths.take(1), Effect::Write)
+        }
+        name @ ("copy-item" | "move-item" | "rename-item") => {
+            transfer(&Arguments { operands: paths.collect(), ..Arguments::default() }, name != "copy-item")
         }
         _ => Vec::new(),
     }

@@ -112,6 +112,10 @@ fn wrapper_length(words: &[String]) -> Option<usize> {
         if program == "command" && words[1..length].iter().any(|option| is_among(option, &["-v", "-V"])) {
             return None;
         }
+        if program == "rtk" && words.get(length).is_some_and(|word| is_among(word, &["test", "err", "proxy"]))
+        {
+            length += 1;
+        }
         if !subcommands.is_empty() {
             words.get(length).filter(|word| is_among(word, subcommands))?;
             length += 1 + leading_options(&words[length + 1..], valued);

@@ -1,14 +1,15 @@
 //! Tool calls and their results, as transcripts and hook payloads both spell them.
 
-use std::collections::VecDeque;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::speech;
+use super::answers::{self, Question};
+use super::jobs::Jobs;
 use crate::base::json::Fields;
-use crate::base::text;
+use crate::base::words::{holds_any, is_among};
+use crate::model::event::{Details, TodoChange};
+
 use crate::model::{Event, ToolCall, ToolKind};
 
 const PATH_KEYS: [&str; 8] = [
@@ -19,6 +20,7 @@ const CONTENT_KEYS: [&str; 9] = [
     "content", "contents", "file_text", "new_string", "newString", "new_str", "new_source", "code_edit",
     "insert_text",
 ];
+const REPLACED_KEYS: [&str; 3] = ["old_string", "oldString", "old_str"];
 const JOB_KEYS: [&str; 6] = ["bash_id", "task_id", "shell_id", "shellId", "session_id", "sessionId"];
 
 /// What an agent asked a tool to do.
@@ -28,6 +30,9 @@ pub struct Request {
     pub calls: Vec<ToolCall>,
     /// The background command that this request asks about.
     polled_job: Option<String>,
+    questions: Vec<Question>,
+    /// A prompt that the agent is to be given later.
+    scheduled: Option<String>,
 }
 
 /// What came back.
@@ -41,7 +46,11 @@ pub struct CallResult {
     pub failed: bool,
     /// The command is still running, under this id.
     pub job: Option<String>,
-    /// What the user said in answer to the call, and what they were asked.
+    /// The command has not ended, whether or not its id is known.
+    pub is_running: bool,
+    /// Holds the whole output, of which `output` is at most the start.
+    pub output_file: Option<String>,
+    /// What the user said in refusing the call.
     pub exchange: Vec<Event>,
 }
 
@@ -63,26 +72,46 @@ impl Request {
             || command.as_ref().is_some_and(|command| command.starts_with("apply_patch"));
         let calls = patch.filter(|_| is_patch_tool).map(patched_files).unwrap_or_default();
         if !calls.is_empty() {
-            return Request { calls, polled_job: None };
+            return Request::of(calls);
         }
-        let edits = input["edits"].items().iter().filter_map(|edit| edit.any(&CONTENT_KEYS).as_str());
-        let edits = edits.collect::<Vec<_>>().join("\n");
-        let branch = string(&["branch"]).filter(|_| path.is_none());
-        let content = string(&CONTENT_KEYS).or(branch).or((!edits.is_empty()).then_some(edits));
+        let edited = |keys: &[&str]| {
+            let parts: Vec<_> =
+                input["edits"].items().iter().filter_map(|edit| edit.any(keys).as_str()).collect();
+            string(keys).or((!parts.is_empty()).then(|| parts.join("\n")))
+        };
+        let content = edited(&CONTENT_KEYS).or(string(&["branch"]).filter(|_| path.is_none()));
         // An editor tool's `command` is its verb.
         let (name, command) = match command {
             Some(verb) if path.is_some() && verb == "view" => ("view", None),
             Some(verb) if path.is_some() && name.contains("edit") && !verb.contains(' ') => (name, None),
+            Some(line) if name.eq_ignore_ascii_case("powershell") => (name, Some(in_posix_spelling(&line))),
             command => (name, command),
         };
         let job = input.any(&JOB_KEYS);
         let polled_job = (command.is_none() && !job.is_null()).then(|| job_id(job));
-        let call = ToolCall { name: name.to_owned(), command, path, content, ..ToolCall::default() };
-        Request { calls: vec![call], polled_job }
+        let details = Details {
+            replaced: edited(&REPLACED_KEYS),
+            todos: todo_change(name, &input),
+            ..Details::default()
+        };
+        let schedules = holds_any(&name.to_ascii_lowercase(), &["cron", "schedule"]);
+        Request {
+            calls: vec![ToolCall {
+                name: name.to_owned(),
+                command,
+                path,
+                content,
+                details,
+                ..ToolCall::default()
+            }],
+            polled_job,
+            questions: answers::questions(name, &input),
+            scheduled: string(&["prompt"]).filter(|_| schedules),
+        }
     }
 
     pub fn of(calls: Vec<ToolCall>) -> Self {
-        Request { calls, polled_job: None }
+        Request { calls, ..Request::default() }
     }
 
     /// Spells the paths that lie under `root` from there, with forward slashes.
@@ -97,8 +126,14 @@ impl Request {
 
     /// The calls with their result, then anything that the user said. Polling a background command counts as that command.
     pub fn answered(mut self, mut result: CallResult, jobs: &mut Jobs) -> Vec<Event> {
-        if let Some(command) = self.polled_job.and_then(|id| jobs.command(&id)) {
-            self.calls = vec![shell(command)];
+        if let Some(call) = self.polled_job.and_then(|id| jobs.resumed(&id)) {
+            self.calls = vec![call];
+        }
+        if let Some(prompt) = &self.scheduled {
+            jobs.schedule(prompt);
+        }
+        if let Some(output) = result.output.as_deref().filter(|_| !self.questions.is_empty()) {
+            result.exchange.extend(answers::exchange(&self.questions, output));
         }
         for call in &mut self.calls {
             let kind = call.kind();
@@ -106,6 +141,8 @@ impl Request {
             call.denied = result.denied || (kind == ToolKind::Edit && has_failed);
             call.output = result.output.take();
             call.exit_code = result.exit_code.filter(|_| kind == ToolKind::Shell && !result.denied);
+            call.details.is_running = result.is_running || result.job.is_some();
+            call.details.output_file = result.output_file.take();
             if let (Some(id), Some(command)) = (&result.job, &call.command) {
                 jobs.remember(id, command);
             }
@@ -116,6 +153,40 @@ impl Request {
 
 pub fn shell(command: &str) -> ToolCall {
     ToolCall { name: "shell".to_owned(), command: Some(command.to_owned()), ..ToolCall::default() }
+}
+
+/// How Claude Code's tools say that a command has not ended.
+pub fn says_running(output: &str) -> bool {
+    let head = &output[..output.floor_char_boundary(400)];
+    (head.starts_with("Command ") && head.contains("background"))
+        || (head.starts_with('<') && head.contains("<status>running"))
+}
+
+/// Enough of a PowerShell line for the shell parser: its paths, its continued lines and its variables.
+fn in_posix_spelling(line: &str) -> String {
+    let line = line.replace('\\', "/").replace("`\r\n", " ").replace("`\n", " ");
+    let statement =
+        |part: &str| match part.trim_start().strip_prefix("$env:").and_then(|rest| rest.split_once('=')) {
+            Some((name, value)) => format!("export {}={}", name.trim_end(), value.trim_start()),
+            None => part.to_owned(),
+        };
+    line.split_inclusive([';', '\n']).map(statement).collect()
+}
+
+fn todo_change(name: &str, input: &Value) -> Option<TodoChange> {
+    let is_pending = |item: &&Value| is_among(item.str("status"), &["pending", "not-started"]);
+    match name {
+        "TaskCreate" => Some(TodoChange::Added),
+        "TaskUpdate" if input["status"].is_string() && !is_pending(&input) => {
+            Some(TodoChange::TakenUp(job_id(&input["taskId"])))
+        }
+        // A list that is merged into the old one does not show what is left.
+        _ if input["merge"] == true => input["todos"].is_array().then_some(TodoChange::Pending(0)),
+        _ => {
+            let items = input.any(&["todos", "plan", "todoList"]).as_array()?;
+            Some(TodoChange::Pending(items.iter().filter(is_pending).count()))
+        }
+    }
 }
 
 pub fn job_id(id: &Value) -> String {
@@ -132,17 +203,19 @@ pub fn command_line(command: &Value) -> Option<String> {
     }
 }
 
-/// The files of a `*** Begin Patch` envelope, each with the lines that it gains.
+/// The files of a `*** Begin Patch` envelope, each with the lines that it gains and loses.
 fn patched_files(patch: &str) -> Vec<ToolCall> {
     const HEADERS: [&str; 4] = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
     let mut calls: Vec<ToolCall> = Vec::new();
     for line in patch.lines() {
         if let Some(path) = HEADERS.iter().find_map(|header| line.strip_prefix(header)) {
             calls.push(patched_file(path.trim(), String::new()));
-        } else if let Some(added) = line.strip_prefix('+')
-            && let Some(content) = calls.last_mut().and_then(|call| call.content.as_mut())
-        {
-            content.extend([added, "\n"]);
+        } else if let Some(call) = calls.last_mut() {
+            if let Some(added) = line.strip_prefix('+') {
+                call.content.get_or_insert_default().extend([added, "\n"]);
+            } else if let Some(removed) = line.strip_prefix('-') {
+                call.details.replaced.get_or_insert_default().extend([removed, "\n"]);
+            }
         }
     }
     calls
@@ -163,31 +236,4 @@ pub fn word_after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
 
 pub fn code_after(text: &str, marker: &str) -> Option<i32> {
     word_after(text, marker)?.parse::<i64>().ok().map(|code| code as i32)
-}
-
-/// The latest commands that went on running in the background, by id.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Jobs(VecDeque<(String, String)>);
-
-impl Jobs {
-    fn remember(&mut self, id: &str, command: &str) {
-        self.0.retain(|(known, _)| known != id);
-        self.0.push_front((
-            id.to_owned(),
-            text::redact(&command[..command.floor_char_boundary(500)]).into_owned(),
-        ));
-        self.0.truncate(8);
-    }
-
-    fn command(&self, id: &str) -> Option<&str> {
-        self.0.iter().find(|(known, _)| known == id).map(|(_, command)| command.as_str())
-    }
-
-    /// The command whose end Claude Code announces in this user-role message.
-    pub fn announced(&self, message: &str) -> Option<ToolCall> {
-        let notice = speech::element(message, "task-notification")?;
-        let command = self.command(speech::element(notice, "task-id")?)?;
-        let exit_code = Some(code_after(notice, "exit code ")?);
-        Some(ToolCall { exit_code, ..shell(command) })
-    }
 }

@@ -72,6 +72,7 @@ pub struct Record {
     pub text: Value,
     pub name: Value,
     pub command: Value,
+    pub folder: Value,
     pub path: Value,
     pub output: Value,
     pub exit_code: Value,

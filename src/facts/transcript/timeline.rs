@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::call::{CallResult, Jobs, Request};
-use super::speech;
+use super::call::{CallResult, Request};
+use super::jobs::Jobs;
 use crate::model::Event;
 
 /// How many entries may wait behind a call before its result is given up on.
@@ -38,10 +38,10 @@ impl<'a> Timeline<'a> {
 
     /// A user-role message, which may hold nothing that the user typed.
     pub fn user(&mut self, message: &str) {
-        if let Some(call) = self.jobs.announced(message) {
+        for call in self.jobs.announced(message) {
             self.push(Event::Tool(call));
         }
-        if let Some(text) = speech::typed(message) {
+        if let Some(text) = self.jobs.typed(message) {
             self.push(Event::User { text });
         }
     }

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+const STATE_FOLDER: &str = "harsh-critic";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     pub root: PathBuf,
@@ -28,7 +30,30 @@ impl Place {
 
     /// The folder of private state.
     pub fn state_dir(&self) -> PathBuf {
-        self.git_dir.join("harsh-critic")
+        self.git_dir.join(STATE_FOLDER)
+    }
+
+    /// The git directory that all work trees of the repository share.
+    pub fn common_dir(&self) -> &Path {
+        let above = self.git_dir.parent().filter(|folder| folder.ends_with("worktrees"));
+        above
+            .and_then(Path::parent)
+            .filter(|_| self.git_dir.join("commondir").exists())
+            .unwrap_or(&self.git_dir)
+    }
+
+    /// The folders of private state of the repository's other work trees.
+    pub fn sibling_state_dirs(&self) -> impl Iterator<Item = PathBuf> {
+        let linked = fs::read_dir(self.common_dir().join("worktrees")).into_iter().flatten().flatten();
+        let git_dirs = [self.common_dir().to_owned()].into_iter().chain(linked.map(|entry| entry.path()));
+        git_dirs.filter(|git_dir| *git_dir != self.git_dir).map(|git_dir| git_dir.join(STATE_FOLDER))
+    }
+
+    /// The branch that is checked out, read without opening the repository.
+    pub fn branch(&self) -> Option<String> {
+        let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
+        // With reftables, the file holds only this placeholder.
+        head.trim_end().strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(str::to_owned)
     }
 
     /// Changes whenever git writes the index.

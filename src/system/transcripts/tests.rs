@@ -169,7 +169,7 @@ fn a_background_command_gets_its_result_when_polled() {
 #[test]
 fn the_user_speaks_through_questions_and_refusals() {
     let seen = lines(&[
-        call("1", "AskUserQuestion", json!({})),
+        call("1", "AskUserQuestion", json!({"questions": [{"question": "Push?"}]})),
         result("1", r#"User has answered your questions: "Push?"="Yes". You can now continue."#, false),
         call("2", "Bash", json!({"command": "make"})),
         result(

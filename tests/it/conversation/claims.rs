@@ -67,11 +67,11 @@ fn only_edits_that_can_change_a_result_make_a_run_stale() {
 }
 
 #[test]
-fn a_run_without_a_stored_result_never_blocks_and_an_unreadable_one_warns() {
+fn a_run_that_the_gate_cannot_read_draws_no_accusation() {
     let scratch = Scratch::folder();
     let after = |run: Value| review(&scratch, &[edit("a.py"), run, agent("All tests pass. Done.")]);
     assert_eq!(after(json!({"role": "tool", "name": "shell", "command": "pytest"})), NOTHING);
-    assert_eq!(after(shell("./check.sh | tail -1", "elapsed: 3 s")), ["HIGH qa-without-evidence"]);
+    assert_eq!(after(shell("./check.sh | tail -1", "elapsed: 3 s")), NOTHING);
     assert_eq!(
         after(json!({"role": "tool", "name": "shell", "command": "pytest", "denied": true})),
         FALSE_PASS

@@ -17,7 +17,7 @@ const CAVEAT: &str = "untried: these hooks follow Cursor's documentation, and ne
 pub static AGENT: Descriptor = Descriptor {
     name: "cursor",
     project_folder: Some(".cursor"),
-    user_folder: UserFolder { in_home: ".cursor", moved_by: None },
+    user_folder: UserFolder { in_home: ".cursor", moved_by: None, instructions: &[] },
     shell: Shell { mark_variable: Some("CURSOR_AGENT"), ..Shell::USUAL },
     setup: Setup {
         files: &[("hooks.json", HookFile::Settings(Entry::Plain))],
@@ -39,7 +39,8 @@ pub static AGENT: Descriptor = Descriptor {
         final_words: FinalWords::InEarlierEvent,
         deny: |_, reason| json!({"permission": "deny", "agent_message": reason, "user_message": reason}),
         add_context: |_, text| json!({"additional_context": text}),
-        refuse_stop: |reason| json!({"followup_message": reason}),
+        has_unnamed_sub_agents: true,
+        refuse_stop: |_, reason| json!({"followup_message": reason}),
         notice_key: "user_message",
         ..Hooks::USUAL
     },

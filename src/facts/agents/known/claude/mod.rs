@@ -18,7 +18,11 @@ use crate::facts::transcript::call::CallResult;
 pub static AGENT: Descriptor = Descriptor {
     name: "claude",
     project_folder: Some(".claude"),
-    user_folder: UserFolder { in_home: ".claude", moved_by: Some(("CLAUDE_CONFIG_DIR", "")) },
+    user_folder: UserFolder {
+        in_home: ".claude",
+        moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
+        instructions: &["CLAUDE.md", "rules/**/*.md"],
+    },
     shell: Shell {
         id_variable: Some("CLAUDE_CODE_SESSION_ID"),
         mark_variable: Some("CLAUDECODE"),
@@ -68,16 +72,23 @@ fn result(payload: &Value) -> CallResult {
     if !error.is_null() {
         return transcript::result(&error.text(), true);
     }
-    if response.is_string() {
+    if !response.is_object() {
         return transcript::result(&response.text(), false);
     }
-    let mut result =
-        payload::result_of_streams(if response["task"].is_object() { &response["task"] } else { response });
-    result.job = response["backgroundTaskId"].as_str().map(str::to_owned);
-    let answers = response["answers"].as_object().into_iter().flatten();
-    result.exchange = transcript::exchange(
-        answers.filter_map(|(question, answer)| Some((question.as_str(), answer.as_str()?))),
-    );
+    if response["answers"].is_object() {
+        return CallResult::of(response.to_string(), None);
+    }
+    // A file that was read, or the blocks of an MCP tool or a sub-agent.
+    let content =
+        if response["file"].is_object() { &response["file"]["content"] } else { &response["content"] };
+    if content.is_array() || response["file"].is_object() {
+        return CallResult::of(content.text(), None);
+    }
+    let job = if response["task"].is_object() { &response["task"] } else { response };
+    let mut result = payload::result_of_streams(job);
+    result.job = response.any(&["backgroundTaskId", "taskId"]).as_str().map(str::to_owned);
+    result.is_running = job["status"] == "running";
+    result.output_file = response["persistedOutputPath"].as_str().map(str::to_owned);
     let is_poll = !response.any(&["task", "status"]).is_null();
     if !is_poll && result.job.is_none() && response["interrupted"] != true {
         result.exit_code.get_or_insert(0);

@@ -2,7 +2,7 @@
 
 use crate::base::json::Fields;
 use crate::facts::agents::descriptor::{Format, Translator};
-use crate::facts::transcript::call::{CallResult, Request, code_after, word_after};
+use crate::facts::transcript::call::{CallResult, Request, code_after, says_running, word_after};
 use crate::facts::transcript::records::Record;
 use crate::facts::transcript::speech;
 use crate::facts::transcript::timeline::Timeline;
@@ -91,23 +91,16 @@ pub fn result(text: &str, is_error: bool) -> CallResult {
         // Older releases give a failed command's output without its code.
         return CallResult { denied, failed: true, exchange, ..CallResult::of(text, Some(1)) };
     }
-    let is_detached = head.starts_with("Command ") && head.contains("background");
-    let job = word_after(head, "ID: ").filter(|_| is_detached).map(str::to_owned);
+    let is_monitor = head.starts_with("Monitor started");
+    let is_running = is_monitor || says_running(text);
+    let job = word_after(head, if is_monitor { "(task " } else { "ID: " }).filter(|_| is_running);
     let is_poll = head.starts_with('<') && head.contains("<status>");
-    let exit_code = if is_poll || job.is_some() { code_after(head, "<exit_code>") } else { Some(0) };
-    let answers =
-        text.strip_prefix("User has answered your questions: \"").and_then(|rest| rest.rsplit_once("\". "));
-    let answers = answers
-        .into_iter()
-        .flat_map(|(list, _)| list.split("\", \""))
-        .filter_map(|pair| pair.split_once("\"=\""));
-    CallResult { job, exchange: exchange(answers), ..CallResult::of(text, exit_code) }
-}
-
-/// Questions that the agent put through a tool, with the user's answers.
-pub fn exchange<'a>(answers: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Event> {
-    let events = |(question, answer): (&str, &str)| {
-        [Event::Assistant { text: question.to_owned() }, Event::User { text: answer.to_owned() }]
-    };
-    answers.flat_map(events).collect()
+    let exit_code = if is_poll || is_running { code_after(head, "<exit_code>") } else { Some(0) };
+    let saved = head.split_once("Full output saved to: ").filter(|_| head.starts_with("<persisted-output>"));
+    CallResult {
+        job: job.map(str::to_owned),
+        is_running,
+        output_file: saved.and_then(|(_, rest)| rest.lines().next()).map(str::to_owned),
+        ..CallResult::of(text, exit_code)
+    }
 }

@@ -17,7 +17,11 @@ use crate::facts::agents::reply;
 pub static AGENT: Descriptor = Descriptor {
     name: "codex",
     project_folder: Some(".codex"),
-    user_folder: UserFolder { in_home: ".codex", moved_by: Some(("CODEX_HOME", "")) },
+    user_folder: UserFolder {
+        in_home: ".codex",
+        moved_by: Some(("CODEX_HOME", "")),
+        instructions: &["AGENTS.md"],
+    },
     shell: Shell { id_variable: Some("CODEX_THREAD_ID"), ..Shell::USUAL },
     setup: Setup {
         files: &[("hooks.json", HookFile::Settings(Entry::Grouped))],

@@ -17,7 +17,11 @@ use crate::facts::transcript::call::CallResult;
 pub static AGENT: Descriptor = Descriptor {
     name: "copilot",
     project_folder: Some(".github"),
-    user_folder: UserFolder { in_home: ".copilot", moved_by: Some(("COPILOT_HOME", "")) },
+    user_folder: UserFolder {
+        in_home: ".copilot",
+        moved_by: Some(("COPILOT_HOME", "")),
+        instructions: &["copilot-instructions.md"],
+    },
     shell: Shell { id_variable: Some("COPILOT_AGENT_SESSION_ID"), ..Shell::USUAL },
     setup: Setup {
         files: &[("hooks/harsh-critic.json", HookFile::Settings(Entry::PerShell))],
@@ -44,6 +48,7 @@ pub static AGENT: Descriptor = Descriptor {
         final_words: FinalWords::InLateTranscript,
         deny: |event, reason| flat_and_nested(event, reply::denial(reason)),
         add_context: |event, text| flat_and_nested(event, reply::context(text)),
+        refuse_stop: |event, reason| flat_and_nested(event, reply::block(reason)),
         ..Hooks::USUAL
     },
     format: Some(transcript::FORMAT),
@@ -86,7 +91,9 @@ fn unnamed_event(payload: &Value) -> &'static str {
 fn result(payload: &Value) -> CallResult {
     let (given, error) = (payload.any(&["toolResult", "tool_result"]), payload::error(payload));
     let kind = given.any(&["resultType", "result_type"]);
-    let text = if error.is_null() { given.any(&["textResultForLlm", "text_result_for_llm"]) } else { error };
+    let told = given.any(&["textResultForLlm", "text_result_for_llm"]);
+    // The editor gives `tool_response`.
+    let text = [error, told].into_iter().find(|text| !text.is_null()).unwrap_or(&payload["tool_response"]);
     let result = transcript::result(&text.text());
     let failed = !error.is_null() || kind == "failure";
     let denied = kind == "denied" || kind == "rejected" || (failed && result.exit_code.is_none());

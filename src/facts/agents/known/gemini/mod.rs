@@ -19,7 +19,11 @@ use crate::facts::transcript::call::CallResult;
 pub static AGENT: Descriptor = Descriptor {
     name: "gemini",
     project_folder: Some(".gemini"),
-    user_folder: UserFolder { in_home: ".gemini", moved_by: Some(("GEMINI_CLI_HOME", ".gemini")) },
+    user_folder: UserFolder {
+        in_home: ".gemini",
+        moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
+        instructions: &["GEMINI.md"],
+    },
     shell: Shell { id_variable: None, mark_variable: Some("GEMINI_CLI"), runs_git_hooks: false },
     setup: Setup {
         files: &[("settings.json", HookFile::Settings(Entry::Grouped))],

@@ -19,7 +19,7 @@ const CAVEAT: &str = "Hermes has no project settings, so the plugin is now appro
 pub static AGENT: Descriptor = Descriptor {
     name: "hermes",
     project_folder: None,
-    user_folder: UserFolder { in_home: ".hermes", moved_by: Some(("HERMES_HOME", "")) },
+    user_folder: UserFolder { in_home: ".hermes", moved_by: Some(("HERMES_HOME", "")), instructions: &[] },
     shell: Shell { id_variable: Some("HERMES_SESSION_ID"), ..Shell::USUAL },
     setup: Setup {
         files: &[

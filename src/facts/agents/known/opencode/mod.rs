@@ -17,7 +17,11 @@ const CAVEAT: &str = "a stop is refused in the app and under `serve`; plain `ope
 pub static AGENT: Descriptor = Descriptor {
     name: "opencode",
     project_folder: Some(".opencode"),
-    user_folder: UserFolder { in_home: ".config/opencode", moved_by: Some(("XDG_CONFIG_HOME", "opencode")) },
+    user_folder: UserFolder {
+        in_home: ".config/opencode",
+        moved_by: Some(("XDG_CONFIG_HOME", "opencode")),
+        instructions: &["AGENTS.md"],
+    },
     shell: Shell { mark_variable: Some("OPENCODE"), ..Shell::USUAL },
     setup: Setup {
         files: &[("plugins/harsh-critic.js", HookFile::Plugin(PLUGIN))],
