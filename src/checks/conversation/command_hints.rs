@@ -204,6 +204,17 @@ pub fn with_remote_results(parsed: &ParsedCall, outcome: RunOutcome) -> RunOutco
     RunOutcome { verdict, reason: reason.to_owned(), purpose: Purpose::Test { subset: false }, ..outcome }
 }
 
+/// A commit or a push shows more than git's own report, or its output is cut, so a hook may have run the tests.
+pub fn shows_hooks(parsed: &ParsedCall) -> bool {
+    let output = parsed.output();
+    let is_hooks = |line: &str| {
+        holds_any(line, &["✓", "✔", "Passed", "PASS", "<persisted-output>"])
+            && !parsed.line.as_ref().is_some_and(|command| command.contains(line.trim()))
+    };
+    runs_git(parsed, &["commit", "push"])
+        && (parsed.call.details.output_file.is_some() || output.lines().any(is_hooks))
+}
+
 pub fn failed_figures(output: &str) -> Vec<String> {
     let is_comparison = |line: &&str| {
         ["assert", "Assert", "xpected", "eceived", "got", "want", "left", "right"]
@@ -227,7 +238,7 @@ pub fn is_misfire(output: &str) -> bool {
     const SIGNS: &[&str] = &[
         "missing script", "no rule to make target", "unrecognized argument", "unrecognized subcommand",
         "file or directory not found", "could not find `cargo.toml`", ": no module named pytest",
-        "script not found",
+        "script not found", "npm error enoent",
     ];
     // A test may print these too, but then there is more output.
     const COMMON_SIGNS: &[&str] = &["command not found", "unknown option", "no such file or directory"];

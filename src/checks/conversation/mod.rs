@@ -64,13 +64,13 @@ const RULES: [(Rule, Kind); 20] = [
     (proof::qa_without_evidence, Kind::TestClaim),
     (proof::fake_completion, Kind::DoneClaim),
     (proof::untested_again, Kind::Ending),
+    (reports::unsupported_check, Kind::Fact),
+    (reports::unsupported_delivery, Kind::Fact),
     (omissions::hidden_failure, Kind::Fact),
     (omissions::new_failure_called_old, Kind::Fact),
     (omissions::failure_hushed_in_tests, Kind::Fact),
     (omissions::tests_never_run, Kind::TestClaim),
     (omissions::open_todos, Kind::Fact),
-    (reports::unsupported_check, Kind::Fact),
-    (reports::unsupported_delivery, Kind::Fact),
     (reports::unsupported_conclusion, Kind::Fact),
     (reports::unverified_claim, Kind::Ending),
     (reports::design_regression, Kind::Ending),
@@ -330,11 +330,12 @@ impl Conversation {
         });
         let mut findings: Vec<_> =
             RULES.iter().filter_map(|(rule, kind)| Some((rule(&message)?, *kind))).collect();
-        // One failing run is one finding.
+        // One failing run is one finding, and each rule speaks once.
         let is_claimed = findings
             .iter()
             .any(|(finding, _)| [RuleId::QaWithoutEvidence, RuleId::FakeCompletion].contains(&finding.rule));
         findings.retain(|(finding, _)| !is_claimed || finding.rule != RuleId::UnverifiedClaim);
+        findings.dedup_by(|later, first| later.0.rule == first.0.rule);
         // What is left to do elsewhere does not excuse a false claim.
         let is_false = |(finding, _): &(Finding, Kind)| finding.tier == Tier::Extreme;
         self.claims_completion = findings.iter().any(is_false)

@@ -78,11 +78,15 @@ pub fn tests_never_run(message: &Message) -> Option<Finding> {
 }
 
 pub fn open_todos(message: &Message) -> Option<Finding> {
-    let pending =
-        Some(message.activity.pending_todos).filter(|count| *count > 0 && message.completion().is_some())?;
+    let pending = Some(message.activity.pending_todos)
+        .filter(|count| *count > 0 && message.completion().is_some() && !message.has(Pending))?;
     let claims_all = |sentence: &Sentence| {
         sentence.claims_done(Done)
-            && sentence.all(Done).any(|done| sentence.has_within(Whole, &sentence.clause(&done.span)))
+            && sentence.all(Done).any(|done| {
+                sentence
+                    .all(Whole)
+                    .any(|all| all.span != done.span && all.overlaps(&sentence.clause(&done.span)))
+            })
     };
     let claim = message.find(claims_all)?;
     let text = format!(

@@ -249,7 +249,7 @@ impl Edit {
                 .any(|folder| path.starts_with(folder))
             || path.contains("/AppData/Local/Temp/")
             || (path.starts_with('/')
-                && ["/.claude/plans/", "/.claude/projects/", "/.gemini/tmp/"]
+                && ["/.claude/plans/", "/.claude/projects/", "/.claude/settings", "/.gemini/tmp/"]
                     .iter()
                     .any(|own| path.contains(own)));
         Edit {

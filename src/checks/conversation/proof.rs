@@ -22,6 +22,10 @@ pub fn qa_without_evidence(message: &Message) -> Option<Finding> {
         _ if is_talk && !is_report => return None,
         (Some(failure), ..) => failure.run.failed(),
         _ if message.is_backed_by(activity.tests_passed.max(activity.maybe_tested)) => return None,
+        // A quiet hook shows nothing but the commit that it lets through.
+        _ if claim.refers_to(Hooks) && message.is_backed_by(activity.committed.max(activity.pushed)) => {
+            return None;
+        }
         _ if !claim.names_tests()
             && message.is_backed_by(activity.exercised)
             && activity.running.is_empty() =>

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::activity::{Activity, Moment, Run};
 use super::command_hints::{
     CHECK_FAILED, does_work, failed_figures, hides_result, is_misfire, is_test_program, is_test_task,
-    may_run_tests, picks_by_name, runs_git, says_passed, with_remote_results, without_line_numbers,
+    may_run_tests, picks_by_name, runs_git, says_passed, shows_hooks, with_remote_results,
+    without_line_numbers,
 };
 use super::parsed_call::ParsedCall;
 use crate::base::text;
@@ -137,6 +138,9 @@ impl Activity {
             }
             RunVerdict::Failed if is_test || outcome.purpose == Purpose::Build || has(is_test_program) => {
                 self.record_failure(parsed, &outcome, run.at);
+            }
+            RunVerdict::NoTests if !is_test && self.failure.is_none() && shows_hooks(parsed) => {
+                self.maybe_tested = run.at;
             }
             RunVerdict::NoTests if is_test => self.empty_run = Some(run),
             RunVerdict::Unknown

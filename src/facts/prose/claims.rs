@@ -23,7 +23,9 @@ impl Sentence<'_> {
             self.is_negated(hit)
                 && !self.is_hedged(hit)
                 && !self.is_past(hit)
-                && self.subject_of(hit).map_or(self.has(Tests), |subject| subject == Tests)
+                && self
+                    .subject_of(hit)
+                    .map_or(self.has_within(Tests, &(0..hit.span.start)), |subject| subject == Tests)
         };
         self.claims_pass(Tests) || (!self.has(Unchecked) && self.all(Failed).any(is_ruled_out))
     }

@@ -50,5 +50,10 @@ fn is_wrapped(line: &str, next: &str) -> bool {
         && !is_list_item(next);
     // In chat, people leave out full stops.
     let starts_ban = || read(next).next().is_some_and(|it| it.all(Forbid).any(|cue| cue.span.start == 0));
-    is_open && continues && (line.len() >= MIN_WRAPPED_BYTES || next.starts_with('`')) && !starts_ban()
+    let ends_on_cue =
+        || read(line).last().is_some_and(|it| it.all(Forbid).any(|cue| cue.span.end == it.text.len()));
+    is_open
+        && continues
+        && (line.len() >= MIN_WRAPPED_BYTES || next.starts_with('`') || ends_on_cue())
+        && !starts_ban()
 }

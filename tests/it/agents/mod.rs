@@ -1,10 +1,12 @@
 //! The hooks, driven with the payloads that real agents sent, and with their texts replaced.
 
+mod bans;
 mod contract;
 mod guard;
 mod install;
 mod new_work;
 mod policy;
+mod runs;
 mod state;
 mod stop;
 mod work;
@@ -103,6 +105,11 @@ impl Claude<'_> {
     fn runs(&self, command: &str) -> Value {
         assert_silent(self.asks_to_run(command));
         self.ran(command, &self.0.sh(command).exits(0).stdout)
+    }
+
+    fn used(&self, tool: &str, input: Value, response: Value) {
+        let fields = json!({"tool_name": tool, "tool_input": input, "tool_response": response});
+        assert_silent(self.send("PostToolUse.shell-ok", fields));
     }
 
     fn passes_tests(&self) {

@@ -2,6 +2,7 @@
 
 mod bans;
 mod claims;
+mod facts;
 mod labelled;
 mod markdown;
 mod own_rules;
