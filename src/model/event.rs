@@ -9,6 +9,7 @@ pub const FEEDBACK_TAG: &str = "[harsh-critic]";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "role", rename_all = "lowercase")]
+#[expect(clippy::large_enum_variant, reason = "most events are calls, and they are handled one at a time")]
 pub enum Event {
     /// What a person typed. Injected context and hook feedback never become this.
     User {

@@ -36,11 +36,14 @@ impl Chores {
     /// The latest attempt, if it failed and no other program has since had the chance to make up for it.
     pub fn failure_of(&self, chore: Chore) -> Option<&Run> {
         let failed = self.0.iter().find(|attempt| attempt.chore == chore && attempt.has_failed)?;
-        let makes_up = |later: &Attempt| match (chore, later.chore) {
-            (_, Chore::Other) | (Chore::Check(_), Chore::Commit) => true,
-            (Chore::Check(StaticCheck::Types), Chore::Check(StaticCheck::Build)) => true,
-            (Chore::Check(StaticCheck::Format), Chore::Check(StaticCheck::Lint)) => true,
-            _ => false,
+        let makes_up = |later: &Attempt| {
+            matches!(
+                (chore, later.chore),
+                (_, Chore::Other)
+                    | (Chore::Check(_), Chore::Commit)
+                    | (Chore::Check(StaticCheck::Types), Chore::Check(StaticCheck::Build))
+                    | (Chore::Check(StaticCheck::Format), Chore::Check(StaticCheck::Lint))
+            )
         };
         let mut later = self.0.iter().filter(|attempt| attempt.run.at > failed.run.at && !attempt.has_failed);
         (!later.any(makes_up)).then_some(&failed.run)

@@ -72,10 +72,8 @@ fn judge<'a>(fresh: &[ItemRef<'a>]) -> Vec<Finding> {
 fn is_judged(item: ItemRef) -> bool {
     // A function that no runner collects is only named like a test.
     let is_helper = || item.is_hidden && item.node().kind() == Kind::Function;
-    item.is_runnable_test()
-        && !is_helper()
-        && !item.is_damaged()
-        && !(item.body().is_some() && item.is_abstract())
+    let is_for_subclasses = || item.body().is_some() && item.is_abstract();
+    item.is_runnable_test() && !is_helper() && !item.is_damaged() && !is_for_subclasses()
 }
 
 /// A skip that no environment lifts. An expected failure still runs, and a note is no test.

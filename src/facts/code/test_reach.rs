@@ -80,7 +80,7 @@ impl<'a> Reader<'a, '_> {
             } else if !is_name(tree, token) || self.checking.contains(&token.index) {
                 continue;
             } else if let Some(receiver) = tree.receiver(token) {
-                let is_open = vocabulary.methods == Methods::OnAnything
+                let is_open = vocabulary.methods == Methods::Anything
                     && (is_call || tree.language.calls_without_brackets);
                 let is_loader = receiver.is_any(&["vi", "jest"]) && !token.is("fn");
                 if is_loader || (is_open && !token.is_any(vocabulary.standard)) {
@@ -95,7 +95,7 @@ impl<'a> Reader<'a, '_> {
                 continue;
             } else if own.contains(token.text) {
                 // Operators and formatting may be the type's own code.
-                may_run_type |= vocabulary.methods == Methods::OnAnything
+                may_run_type |= vocabulary.methods == Methods::Anything
                     && !tree.followed_by(token, &["."])
                     && !is_in_record(tree, token);
             } else if token.is_any(vocabulary.standard) {
@@ -112,7 +112,7 @@ impl<'a> Reader<'a, '_> {
                 return Reach::Code;
             }
         }
-        let runs_type = names_type && may_run_type && vocabulary.methods != Methods::OnValues;
+        let runs_type = names_type && may_run_type && vocabulary.methods != Methods::Values;
         match (runs_type || is_redefined(item, &standard), names_type) {
             (true, _) => Reach::Code,
             (_, true) => Reach::Types,

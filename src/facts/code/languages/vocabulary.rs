@@ -12,14 +12,14 @@ pub struct Vocabulary {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Methods {
     /// On the values that its code makes.
-    OnValues,
+    Values,
     /// On its types, however a value of one is made.
-    OnTypes,
+    Types,
     /// On built-in types too, and behind operators.
-    OnAnything,
+    Anything,
 }
 
-pub const UNKNOWN: Vocabulary = Vocabulary { bindings: &[], standard: &[], methods: Methods::OnAnything };
+pub const UNKNOWN: Vocabulary = Vocabulary { bindings: &[], standard: &[], methods: Methods::Anything };
 
 pub const PYTHON: Vocabulary = Vocabulary {
     bindings: &[
@@ -39,7 +39,7 @@ pub const PYTHON: Vocabulary = Vocabulary {
         "json", "re", "math", "datetime", "timedelta", "Exception", "ValueError", "TypeError", "KeyError",
         "RuntimeError", "Mock", "MagicMock", "AsyncMock",
     ],
-    methods: Methods::OnValues,
+    methods: Methods::Values,
 };
 
 pub const JAVASCRIPT: Vocabulary = Vocabulary {
@@ -57,7 +57,7 @@ pub const JAVASCRIPT: Vocabulary = Vocabulary {
         "Record", "Promise", "Error", "parseInt", "parseFloat", "isNaN", "NaN", "Infinity", "console", "vi",
         "jest",
     ],
-    methods: Methods::OnValues,
+    methods: Methods::Values,
 };
 
 pub const GO: Vocabulary = Vocabulary {
@@ -73,7 +73,7 @@ pub const GO: Vocabulary = Vocabulary {
         "len", "make", "append", "fmt", "strings", "strconv", "errors", "time", "json", "bytes", "regexp",
         "sort", "slices", "math",
     ],
-    methods: Methods::OnTypes,
+    methods: Methods::Types,
 };
 
 pub const RUST: Vocabulary = Vocabulary {
@@ -83,37 +83,37 @@ pub const RUST: Vocabulary = Vocabulary {
         "into", "from", "new", "len", "is_empty", "is_some", "is_none", "unwrap", "as_ref", "as_deref",
         "as_str", "contains", "starts_with", "ends_with", "iter", "push", "trim", "to_lowercase",
     ],
-    methods: Methods::OnAnything,
+    methods: Methods::Anything,
 };
 
 pub const JAVA: Vocabulary = Vocabulary {
     bindings: &[("variable_declarator", "name"), ("enhanced_for_statement", "name")],
     standard: &["String", "Integer", "Math", "List", "Map", "Set", "Arrays", "System"],
-    methods: Methods::OnTypes,
+    methods: Methods::Types,
 };
 
 pub const KOTLIN: Vocabulary = Vocabulary {
     bindings: &[("variable_declaration", "")],
     standard: &["println", "listOf", "mapOf", "setOf", "contains", "String", "Int"],
-    methods: Methods::OnAnything,
+    methods: Methods::Anything,
 };
 
 pub const CSHARP: Vocabulary = Vocabulary {
     bindings: &[("variable_declarator", "name"), ("foreach_statement", "left")],
     standard: &["Console", "WriteLine", "Math", "Contains"],
-    methods: Methods::OnAnything,
+    methods: Methods::Anything,
 };
 
 pub const SWIFT: Vocabulary = Vocabulary {
     bindings: &[("property_declaration", "name")],
     standard: &["print", "contains", "String", "Int"],
-    methods: Methods::OnAnything,
+    methods: Methods::Anything,
 };
 
 pub const PHP: Vocabulary = Vocabulary {
     bindings: &[("assignment_expression", "left")],
     standard: &["count", "strlen", "in_array"],
-    methods: Methods::OnValues,
+    methods: Methods::Values,
 };
 
 pub const RUBY: Vocabulary = Vocabulary {
@@ -122,5 +122,5 @@ pub const RUBY: Vocabulary = Vocabulary {
         "puts", "eq", "be", "be_truthy", "be_nil", "include", "include?", "size", "length", "each", "map",
         "split", "join",
     ],
-    methods: Methods::OnAnything,
+    methods: Methods::Anything,
 };
