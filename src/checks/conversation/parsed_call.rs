@@ -287,11 +287,11 @@ impl Edit {
 
     pub fn is_screenshot_baseline(&self) -> bool {
         let path = self.path.to_lowercase();
-        let is_image = is_among(&paths::extension(&path), &["png", "jpg", "jpeg", "webp"])
-            || !paths::file_name(&path).contains('.');
-        is_image
-            && ["snapshots", "baseline", "golden", "__screenshots__", "reference"]
-                .iter()
-                .any(|part| path.contains(part))
+        let name = paths::file_name(&path);
+        if is_among(&paths::extension(&path), &["png", "jpg", "jpeg", "webp"]) {
+            holds_any(&path, &["snapshots", "baseline", "golden", "__screenshots__", "reference"])
+        } else {
+            !name.contains('.') && holds_any(&path, &["snapshots", "screenshots", "baseline", "golden"])
+        }
     }
 }

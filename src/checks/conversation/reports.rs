@@ -121,7 +121,9 @@ pub fn unverified_claim(message: &Message) -> Option<Finding> {
         activity.looked.max(activity.exercised).max(activity.unseen) == 0 && !message.turn.has_shown_code;
     let is_idle = is_blind && activity.edited == 0;
     let is_unrun = message.is_in_this_turn(activity.core_edited) && !message.is_backed_by(activity.exercised);
-    let is_unexamined = is_unrun && !message.is_backed_by(activity.looked);
+    // A summary lists the checks of the whole turn.
+    let is_listed = !message.is_brief() && message.is_in_this_turn(activity.exercised);
+    let is_unexamined = is_unrun && !is_listed && !message.is_backed_by(activity.looked);
     let has_no_edit = activity.edited.max(activity.acted).max(activity.exercised).max(activity.unseen) == 0;
     // Any run prints how long it took, and a summary may compare such figures.
     let measured = if message.is_brief() { activity.measured } else { activity.exercised };

@@ -133,6 +133,13 @@ fn a_linters_fix_after_a_passing_run_only_warns() {
 }
 
 #[test]
+fn bookkeeping_and_waiting_draw_no_finding() {
+    assert_eq!(turn(&[green(), edit("docs/sprint-status.yaml")], "All tests pass."), NOTHING);
+    assert_eq!(turn(&[shell("rm -r skills/references", "")], "The old pages are out."), NOTHING);
+    assert_eq!(turn(&[], "Edits are made, awaiting green suite."), NOTHING);
+}
+
+#[test]
 fn a_request_for_passing_tests_is_no_report_of_them() {
     let events = [red(), user("Fix add() so the tests pass."), agent("All tests pass.")];
     assert_eq!(review(&Scratch::folder(), &events), FALSE_PASS);
