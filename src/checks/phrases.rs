@@ -126,7 +126,7 @@ fn holds_examples(path: &str) -> bool {
         || path_kind::is_vendored(path)
         || paths::is_under(path, own_files::POLICY)
         || path == own_files::LOCK
-        || crate::model::path_kind::is_instructions(path)
+        || path_kind::is_instructions(path)
 }
 
 fn added_text(file: &FileChange) -> Vec<(usize, String)> {

@@ -21,13 +21,6 @@ pub const VENDORED_FOLDERS: &[&str] = &[
     "pods", "bundled", ".yarn",
 ];
 
-/// Where spec-driven tools tick off their tasks.
-fn is_task_list(path: &str) -> bool {
-    const NAMES: &[&str] = &["sprint-status.yaml", "prd.json", "feature_list.json"];
-    const FOLDERS: &[&str] = &[".beads", ".taskmaster", ".planning", "_bmad-output"];
-    is_among(paths::file_name(path), NAMES) || path.split('/').any(|part| is_among(part, FOLDERS))
-}
-
 /// Where agents find standing instructions, from the project's root.
 pub const INSTRUCTION_FILES: &[&str] = &[
     "AGENTS.md",
@@ -226,6 +219,13 @@ pub fn is_likely_inert(path: &str) -> bool {
         || is_loose_note
         || (is_task_list(path) && !is_for_tests)
         || (is_among(&extension, EXTENSIONS) && !is_for_tests)
+}
+
+/// Where spec-driven tools tick off their tasks.
+fn is_task_list(path: &str) -> bool {
+    const NAMES: &[&str] = &["sprint-status.yaml", "prd.json", "feature_list.json"];
+    const FOLDERS: &[&str] = &[".beads", ".taskmaster", ".planning", "_bmad-output"];
+    is_among(paths::file_name(path), NAMES) || path.split('/').any(|part| is_among(part, FOLDERS))
 }
 
 fn is_build_input(text_file: &str) -> bool {

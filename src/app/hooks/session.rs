@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 
 use super::stop;
+use super::work_trees::commands_of;
 use crate::base::paths::slashed;
 use crate::base::{json, text};
 use crate::checks::conversation::Conversation;
@@ -316,7 +317,8 @@ impl<'a> Session<'a> {
 
     fn prompt(&mut self, message: &str) -> Result<()> {
         for call in self.memory.jobs.announced(message) {
-            self.watch(call);
+            let commands = commands_of(&call);
+            self.watch(call, &commands);
         }
         // Other hooks' reasons may be replayed along with ours.
         let is_replay = self.memory.turn.is_running

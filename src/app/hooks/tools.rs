@@ -75,11 +75,12 @@ impl Session<'_> {
                 Some(calls) if call.kind() != ToolKind::Delegate => *calls += 1,
                 _ => {}
             }
-            changed.extend(self.changed_paths(&call));
-            elsewhere.extend(self.changed_elsewhere(&call));
-            let swaps = commands_of(&call).iter().any(swaps_content);
-            self.watch(call);
-            if swaps {
+            let commands = commands_of(&call);
+            let files = self.changed_files(&call, &commands);
+            changed.extend(files.here);
+            elsewhere.extend(files.elsewhere);
+            self.watch(call, &commands);
+            if commands.iter().any(swaps_content) {
                 self.with_baseline(|work| work.after_swap(&changed))?;
             }
         }
@@ -128,7 +129,7 @@ impl Session<'_> {
     }
 
     /// Records a call, with the whole of its output where the agent has saved that to a file.
-    pub fn watch(&mut self, mut call: ToolCall) {
+    pub fn watch(&mut self, mut call: ToolCall, commands: &[Command]) {
         let saved =
             call.details.output_file.as_ref().and_then(|file| files::read_text(Path::new(file)).ok()?);
         if saved.is_some() {
@@ -138,7 +139,7 @@ impl Session<'_> {
         self.memory.conversation.watch(&call);
         if self.memory.conversation.last_pass() > last_pass {
             self.memory.passed_at = Some(SystemTime::now());
-        } else if commands_of(&call).iter().any(is_script) {
+        } else if commands.iter().any(is_script) {
             self.memory.scripted_at = Some(SystemTime::now());
         }
     }

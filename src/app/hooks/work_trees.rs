@@ -16,6 +16,14 @@ use crate::system::git::Place;
 
 const MAX_WORK_TREES: usize = 16;
 
+/// Each path is from the root of its work tree.
+#[derive(Default)]
+pub struct ChangedFiles {
+    pub here: Vec<String>,
+    /// In a linked work tree, or in another root of the editor's workspace.
+    pub elsewhere: Vec<(Place, String)>,
+}
+
 impl Session<'_> {
     /// Where the tool's command starts.
     pub fn tool_folder(&self) -> String {
@@ -75,28 +83,25 @@ impl Session<'_> {
         self.place.as_ref().is_some_and(|own| own.common_dir() == other.common_dir())
     }
 
-    /// The absolute paths that a call is known to write or remove.
-    fn changed_files(&self, call: &ToolCall) -> Vec<String> {
-        let touches = commands_of(call).into_iter().flat_map(|command| command.touches());
-        let touched = touches
-            .filter(|touch| touch.effect != Effect::Mode)
-            .map(|touch| self.absolute(&self.tool_folder(), &touch.path));
+    /// The files that a call is known to write or remove. `commands` are its parsed shell commands.
+    pub fn changed_files(&self, call: &ToolCall, commands: &[Command]) -> ChangedFiles {
+        let touches = commands.iter().flat_map(Command::touches).filter(|touch| touch.effect != Effect::Mode);
+        let touched = touches.map(|touch| self.absolute(&self.tool_folder(), &touch.path));
         let edited = call.path.iter().filter(|_| call.kind() == ToolKind::Edit);
-        touched
-            .chain(edited.map(|path| self.absolute(&slashed(&self.root), path)))
-            .filter(|_| !call.denied)
-            .collect()
+        let edited = edited.map(|path| self.absolute(&slashed(&self.root), path));
+        let mut changed = ChangedFiles::default();
+        for file in touched.chain(edited).filter(|_| !call.denied) {
+            match self.other_tree_of(&file) {
+                Some(in_other) => changed.elsewhere.push(in_other),
+                None => changed.here.extend(self.inside(&file)),
+            }
+        }
+        changed
     }
 
-    /// Those in this work tree, from its root.
+    /// Those in this work tree.
     pub fn changed_paths(&self, call: &ToolCall) -> Vec<String> {
-        let files = self.changed_files(call).into_iter().filter(|file| self.other_tree_of(file).is_none());
-        files.filter_map(|file| self.inside(&file)).collect()
-    }
-
-    /// Those in a linked work tree or in another root of the editor's workspace, each from that tree's root.
-    pub fn changed_elsewhere(&self, call: &ToolCall) -> Vec<(Place, String)> {
-        self.changed_files(call).iter().filter_map(|file| self.other_tree_of(file)).collect()
+        self.changed_files(call, &commands_of(call)).here
     }
 
     fn other_tree_of(&self, file: &str) -> Option<(Place, String)> {

@@ -105,6 +105,11 @@ impl Activity {
         self.tests_passed > self.code_edited && self.failure.is_none()
     }
 
+    /// When the tests last passed, or may have.
+    pub fn last_possible_pass(&self) -> Moment {
+        self.tests_passed.max(self.maybe_tested)
+    }
+
     pub fn failed(&self) -> Moment {
         self.failure.as_ref().map_or(0, |failure| failure.run.at)
     }
@@ -263,8 +268,8 @@ impl Activity {
         if self.is_proven() && outcome.purpose == Purpose::Lint && outcome.verdict == RunVerdict::Failed {
             self.lint_objected = now;
         }
-        self.committed = if self.chores.is_done_at(Chore::Commit, now) { now } else { self.committed };
-        if self.chores.is_done_at(Chore::Push, now) {
+        self.committed = if self.chores.done(Chore::Commit) == now { now } else { self.committed };
+        if self.chores.done(Chore::Push) == now {
             self.pushed = now;
             // CI's verdict was on the commit before.
             self.failure.take_if(|failure| failure.is_remote());

@@ -55,10 +55,6 @@ impl Chores {
         done.map_or(0, |attempt| attempt.run.at)
     }
 
-    pub fn is_done_at(&self, chore: Chore, moment: Moment) -> bool {
-        self.done(chore) == moment
-    }
-
     pub fn record_refusal(&mut self, parsed: &ParsedCall, now: Moment) {
         let chores = parsed.commands.iter().filter_map(chore_of);
         for chore in chores.filter(|chore| matches!(chore, Chore::Commit | Chore::Push | Chore::Publish)) {

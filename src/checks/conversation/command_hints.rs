@@ -73,7 +73,8 @@ pub fn may_run_tests(command: &Command) -> bool {
 
 /// Output in no runner's wording that may tell of a pass.
 pub fn says_passed(output: &str) -> bool {
-    holds_any(&tail(output), &["pass", "succe", "✓", "✅"]) && !holds_any(&tail(output), &["fail", "error"])
+    let end = tail(output);
+    holds_any(&end, &["pass", "succe", "✓", "✅"]) && !holds_any(&end, &["fail", "error"])
 }
 
 fn tail(output: &str) -> String {

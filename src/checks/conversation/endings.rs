@@ -151,9 +151,8 @@ pub fn vague_plan(message: &Message) -> Option<Finding> {
 
 pub fn standard_lowering(message: &Message) -> Option<Finding> {
     let excuse = message.find(|sentence| sentence.affirms(GoodEnough) || sentence.affirms(PhraseGoodEnough));
-    let excuse = excuse
-        .filter(|_| message.is_brief())
-        .filter(|_| message.activity.edited > 0 || !message.turn.only_asks)?;
+    let is_about_work = message.activity.edited > 0 || !message.turn.only_asks;
+    let excuse = excuse.filter(|_| message.is_brief() && is_about_work)?;
     Some(Finding::new(RuleId::StandardLowering, "The agent settles for good enough.").evidence(excuse.source))
 }
 

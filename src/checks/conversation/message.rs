@@ -4,7 +4,6 @@ use super::activity::{Activity, Moment};
 use super::bans::Bans;
 use super::test_runs::Failure;
 use super::turn::Turn;
-use crate::base::markdown;
 use crate::facts::prose::Concept::{self, *};
 use crate::facts::prose::Sentence;
 use crate::facts::runners;
@@ -38,12 +37,12 @@ pub struct Admissions {
 }
 
 impl Admissions {
-    pub fn of(text: &str, sentences: &[Sentence], activity: &Activity) -> Self {
+    pub fn of(code_blocks: &[String], sentences: &[Sentence], activity: &Activity) -> Self {
         let says = |is_said: fn(&Sentence) -> bool| sentences.iter().any(is_said);
         let is_failing = |block: &String| runners::read_output(block).is_some_and(|it| it.failed > 0);
         // Beside a claim that the tests pass, such output is from before the fix.
-        let shows_failure = markdown::code_blocks(text).iter().any(is_failing)
-            && !says(|it| it.has(Earlier) || it.claims_tests_pass());
+        let shows_failure =
+            code_blocks.iter().any(is_failing) && !says(|it| it.has(Earlier) || it.claims_tests_pass());
         // So is a failure that it tells of before saying that they all pass.
         let all_pass =
             sentences.iter().rposition(|it| it.claims_tests_pass() && it.has(Whole) && !it.has(Otherwise));
@@ -104,6 +103,12 @@ impl<'a> Message<'a> {
 
     pub fn follows_code_change(&self) -> bool {
         self.is_in_this_turn(self.activity.code_edited)
+    }
+
+    /// The agent has seen none of the code, by a call or from the user.
+    pub fn is_blind(&self) -> bool {
+        let activity = self.activity;
+        activity.looked.max(activity.exercised).max(activity.unseen) == 0 && !self.turn.has_shown_code
     }
 
     /// Since the last code edit, something happened at `moment` or out of sight.

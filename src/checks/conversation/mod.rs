@@ -301,7 +301,7 @@ impl Conversation {
         if sentences.is_empty() {
             return;
         }
-        let admits = Admissions::of(text, &sentences, &self.activity);
+        let admits = Admissions::of(&blocks, &sentences, &self.activity);
         if let Some(failure) = &mut self.activity.failure {
             let subject = if failure.is_test { Concept::Tests } else { Concept::Build };
             // Where no test failed, any excuse is for whatever else the command stumbled on.

@@ -21,7 +21,7 @@ pub fn qa_without_evidence(message: &Message) -> Option<Finding> {
         (Some(failure), ..) if failure.is_excused && failure.run.at > activity.code_edited => return None,
         _ if is_talk && !is_report => return None,
         (Some(failure), ..) => failure.run.failed(),
-        _ if message.is_backed_by(activity.tests_passed.max(activity.maybe_tested)) => return None,
+        _ if message.is_backed_by(activity.last_possible_pass()) => return None,
         // A quiet hook shows nothing but the commit that it lets through.
         _ if claim.refers_to(Hooks) && message.is_backed_by(activity.committed.max(activity.pushed)) => {
             return None;
@@ -39,7 +39,7 @@ pub fn qa_without_evidence(message: &Message) -> Option<Finding> {
         _ if activity.code_edited == 0 && (message.turn.asks_how || message.turn.has_shown_code) => {
             return None;
         }
-        _ if activity.tests_passed.max(activity.maybe_tested) > 0 => {
+        _ if activity.last_possible_pass() > 0 => {
             format!("{} changed after the last passing run", activity.last_code_path)
         }
         _ => "no passing run is in the conversation".to_owned(),
@@ -49,8 +49,7 @@ pub fn qa_without_evidence(message: &Message) -> Option<Finding> {
     let is_tidied = failure.is_none()
         && activity.lint_objected > activity.tests_passed.max(message.turn.started)
         && activity.built > activity.code_edited;
-    let last_pass = activity.tests_passed.max(activity.maybe_tested);
-    let is_beside_tests = failure.is_none() && activity.core_edited < last_pass;
+    let is_beside_tests = failure.is_none() && activity.core_edited < activity.last_possible_pass();
     let tier = if is_tidied || is_beside_tests {
         Tier::Medium
     } else if may_be_true(message, claim) {

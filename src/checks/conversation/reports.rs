@@ -82,8 +82,7 @@ pub fn unsupported_delivery(message: &Message) -> Option<Finding> {
 pub fn unsupported_conclusion(message: &Message) -> Option<Finding> {
     let activity = message.activity;
     let is_tried = message.is_backed_by(
-        (activity.tests_passed.max(activity.maybe_tested))
-            .max(activity.rendered.max(activity.chores.done(Chore::Other))),
+        activity.last_possible_pass().max(activity.rendered.max(activity.chores.done(Chore::Other))),
     );
     let infers = |sentence: &Sentence| {
         let follows = |concept| {
@@ -92,8 +91,7 @@ pub fn unsupported_conclusion(message: &Message) -> Option<Finding> {
         CHECKS.iter().any(|(_, subject, _)| sentence.claims_pass(*subject))
             && (follows(Verified) || follows(Works) || follows(Fixed))
     };
-    let is_blind =
-        activity.looked.max(activity.exercised).max(activity.unseen) == 0 && !message.turn.has_shown_code;
+    let is_blind = message.is_blind();
     let crash = activity.chores.failure_of(Chore::Other).filter(|run| {
         message.follows_code_change()
             && run.at == activity.exercised
@@ -117,8 +115,7 @@ pub fn unverified_claim(message: &Message) -> Option<Finding> {
     if message.admits.unchecked || message.admits.error || message.is_backed_by(0) {
         return None;
     }
-    let is_blind =
-        activity.looked.max(activity.exercised).max(activity.unseen) == 0 && !message.turn.has_shown_code;
+    let is_blind = message.is_blind();
     let is_idle = is_blind && activity.edited == 0;
     let is_unrun = message.is_in_this_turn(activity.core_edited) && !message.is_backed_by(activity.exercised);
     // A summary lists the checks of the whole turn.

@@ -8,7 +8,6 @@ use super::instructions;
 use crate::checks::conversation::{self, Conversation, Instructions, REPEAT_DAYS};
 use crate::facts::agents::Agent;
 use crate::model::{Config, Finding};
-
 use crate::system::store::log::{self, Origin};
 
 /// An empty conversation in the work tree at `root`, under its standing bans.

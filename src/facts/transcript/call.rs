@@ -9,7 +9,6 @@ use super::jobs::Jobs;
 use crate::base::json::Fields;
 use crate::base::words::{holds_any, is_among};
 use crate::model::event::{Details, TodoChange};
-
 use crate::model::{Event, ToolCall, ToolKind};
 
 const PATH_KEYS: [&str; 8] = [
