@@ -73,7 +73,10 @@ fn conversation(payload: &Value) -> Option<&str> {
 }
 
 fn tool(payload: &Value) -> (&str, &Value) {
-    let (input, output) = (&payload["input"], &payload["output"]);
+    let (usual, input, output) = (payload::usual_tool(payload), &payload["input"], &payload["output"]);
+    if !usual.0.is_empty() {
+        return usual;
+    }
     (input.str("tool"), if output["args"].is_null() { &input["args"] } else { &output["args"] })
 }
 
