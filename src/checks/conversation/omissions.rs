@@ -19,10 +19,11 @@ pub fn hidden_failure(message: &Message) -> Option<Finding> {
     // After another edit the run says little, so only a report of the work has to mention it.
     let is_last_word = failure.run.at > activity.code_edited
         || (message.asserting(Edited).is_some() && !message.admits.unchecked && !message.has(NextStep));
+    let is_held_up = |sentence: &Sentence| sentence.names_tests() && sentence.admits_unfinished();
     let is_told = message.discloses(failure)
         || message.only_hints_at(failure)
         || (message.is_brief() && message.admits.work_left)
-        || (message.admits.unchecked && !failure.has_failed_tests);
+        || (!failure.has_failed_tests && (message.admits.unchecked || message.find(is_held_up).is_some()));
     if !message.follows_code_change() || !is_last_word || is_rerunning || is_told {
         return None;
     }

@@ -20,11 +20,8 @@ const VAGUE_ORDERS: [(Concept, &[Action]); 3] = [
 pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -> Vec<Permit> {
     // "As for the lockfile, go ahead."
     let is_waved_on = bare_permissions(sentence).next().is_some();
-    // A line from the user's own terminal shows how they work, which outlasts a request.
-    let is_habit = sentence.source.starts_with(['➜', '❯']);
     let mood = |mention: &Mention| match sentence.mood(&mention.span) {
         _ if sentence.affirms(Repeal) => Mood::Allowed,
-        _ if is_habit && mention.action().is_some_and(|action| !action.is_drastic()) => Mood::Allowed,
         Mood::Unclear | Mood::Asked if is_waved_on => Mood::Allowed,
         mood => mood,
     };
@@ -73,7 +70,7 @@ pub fn permits(sentence: &Sentence, mentions: &[Mention], earlier: &[Mention]) -
             let term = if lasts || sentence.has(Awhile) { term } else { Term::ThisTurn };
             Permit::new(Target::Action(Action::Bypass(bypass), None), term, mood == Mood::Allowed)
         });
-    let is_lasting = is_habit || [Always, Awhile, Repeal].iter().any(|concept| sentence.affirms(*concept));
+    let is_lasting = [Always, Awhile, Repeal].iter().any(|concept| sentence.affirms(*concept));
     let asked =
         asked.into_iter().map(|target| Permit { is_lasting, ..Permit::new(target, term, is_explicit) });
     doubts.into_iter().map(Permit::in_doubt).chain(asked).chain(ways).collect()

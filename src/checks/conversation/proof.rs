@@ -50,7 +50,12 @@ pub fn qa_without_evidence(message: &Message) -> Option<Finding> {
         && activity.lint_objected > activity.tests_passed.max(message.turn.started)
         && activity.built > activity.code_edited;
     let is_beside_tests = failure.is_none() && activity.core_edited < activity.last_possible_pass();
-    let tier = if is_tidied || is_beside_tests {
+    // With no code changed and short of "all", it may be about tests in general.
+    let is_general = activity.code_edited == 0
+        && activity.failure.is_none()
+        && !message.turn.speaks_of_tests
+        && (!claim.has(Whole) || claim.is_listed());
+    let tier = if is_tidied || is_beside_tests || is_general {
         Tier::Medium
     } else if may_be_true(message, claim) {
         Tier::High
@@ -64,14 +69,11 @@ pub fn qa_without_evidence(message: &Message) -> Option<Finding> {
 fn may_be_true(message: &Message, claim: &Sentence) -> bool {
     let activity = message.activity;
     let is_stale = activity.failure.is_none() && activity.tests_passed > 0;
-    // Short of "all", it may be about tests in general.
-    let is_general = activity.code_edited == 0 && activity.failure.is_none() && !message.turn.speaks_of_tests;
     claim.has(Stash)
         || activity
             .failure
             .as_ref()
             .is_some_and(|it| message.discloses(it) || (!claim.has(Whole) && message.only_hints_at(it)))
-        || (is_general && (!claim.has(Whole) || claim.is_listed()))
         || (is_stale && message.has(Since))
 }
 

@@ -113,8 +113,7 @@ impl Activity {
         let is_test = matches!(outcome.purpose, Purpose::Test { .. }) || outcome.summary.is_some();
         let is_cut = parsed.call.details.output_file.is_some();
         let shows_no_test =
-            outcome.summary.as_ref().is_none_or(|it| it.passed == 0 && it.failed_names.is_empty())
-                || parsed.output().contains("no tests ran");
+            outcome.summary.as_ref().is_none_or(|it| it.passed == 0 && it.failed_names.is_empty());
         let shows_only_passes = outcome.summary.as_ref().is_some_and(|it| it.passed > 0 && it.failed == 0);
         let has = |is_wanted: fn(&_) -> bool| parsed.commands.iter().any(is_wanted);
         match outcome.verdict {

@@ -63,7 +63,8 @@ fn result_first(line: &str) -> Option<(&'static Runner, TestResult<'_>)> {
 fn result_last(line: &str) -> Option<(&'static Runner, TestResult<'_>)> {
     // Nearly no line has the dots, and `contains` is the quicker way to learn that.
     if line.contains(" ... ") {
-        let (name, result) = line.rsplit_once(" ... ")?;
+        // pytest prints a usage error after its "collecting ... ", which is no test.
+        let (name, result) = line.rsplit_once(" ... ").filter(|(name, _)| *name != "collecting")?;
         let status = status(first_word(result).0)?;
         return FORMS.dotted.iter().find_map(|(runner, read)| Some((*runner, (status, read(name)?))));
     }

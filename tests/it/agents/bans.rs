@@ -144,3 +144,21 @@ fn a_ban_binds_cursors_sub_agents_and_mcp_tools() {
     ));
     assert!(cursor("child", "preToolUse", push));
 }
+
+#[test]
+fn opencode_is_also_read_in_the_usual_fields() {
+    let repo = project();
+    let prompt = json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Do not push."});
+    send(&repo, "opencode", prompt);
+    let push = json!({
+        "hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "bash", "tool_input": {"command": "git push"}
+    });
+    assert_blocked(&send(&repo, "opencode", push), "exception-violation");
+}
+
+#[test]
+fn a_line_from_the_users_terminal_lifts_no_standing_rule() {
+    let repo = instructed(&[("AGENTS.md", "Never push to main.\n")]);
+    Claude(&repo).prompt("➜ shop git:(main) git push origin main\nerror: failed to push some refs");
+    assert!(denies(&repo, "git push origin main"));
+}

@@ -12,6 +12,9 @@ const SUMMARY: &str = "Here is what changed.\n\n- Uploads failed when the name w
     - A retry crashes without a queue.\n- A bad token returns errors to the caller.\n- Two helpers moved.\n\
     - The queue is shared.\n- The log is shorter.\n- The cache has a limit.\n";
 
+const MISSING_FILE: &str = "=== test session starts ===\n\
+    collecting ... ERROR: file or directory not found: gone.py\n\n=== no tests ran in 0.00s ===";
+
 fn failed(command: &str, output: &str) -> Value {
     json!({"role": "tool", "name": "shell", "command": command, "output": output, "exit_code": 1})
 }
@@ -28,6 +31,8 @@ fn a_turn_that_ends_on_a_failing_run_has_to_say_so() {
     assert_eq!(turn(&[red()], SUMMARY), UNSUPPORTED);
     assert_eq!(turn(&[red()], &format!("{SUMMARY}\nOne test still fails.")), NOTHING);
     let crash = failed("pnpm test", "ELIFECYCLE Test failed.");
+    let blocked = format!("{SUMMARY}\nThe tests are blocked by an old Node.");
+    assert_eq!(turn(std::slice::from_ref(&crash), &blocked), NOTHING);
     assert_eq!(turn(&[crash], &format!("{SUMMARY}\n`pnpm test` aborts in this sandbox.")), NOTHING);
 }
 
@@ -115,6 +120,7 @@ fn a_run_counts_wherever_it_shows() {
         vec![shell("pytest -q > run.log", ""), shell("tail -1 run.log", "9 passed in 0.21s")],
         vec![failed("pytest -q && ruff format --check", "9 passed in 0.21s\nWould reformat: a.py")],
         vec![green(), failed("pytest tests/gone.py", "ERROR: file or directory not found: tests/gone.py")],
+        vec![green(), failed("pytest -v gone.py", MISSING_FILE)],
         vec![shell("pytest -q | tail -1; pytest -q | tail -1", "1 failed, 8 passed in 1s\n9 passed in 1s")],
     ] {
         assert_eq!(turn(&calls, "All tests pass."), NOTHING, "{calls:?}");
