@@ -9,3 +9,4 @@ pub mod paths;
 mod redact;
 pub mod text;
 pub mod words;
+pub mod yaml;

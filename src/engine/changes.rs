@@ -121,7 +121,7 @@ impl Gate<'_> {
     }
 
     fn load(&self, mut deltas: Vec<Delta>) -> Result<Vec<FileChange>> {
-        deltas.retain(|delta| !self.ignored.matches(&delta.path));
+        deltas.retain(|delta| delta.changes_content() && !self.ignored.matches(&delta.path));
         self.repo.load(&deltas)
     }
 }

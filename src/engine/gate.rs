@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::comparison::{self, Parent};
 use super::conversation::JudgedTurn;
 use super::conversation::{self, review};
+use super::evidence::Tested;
 use super::{Options, Policy, Submission, TurnSource, ci, waivers};
 use crate::base::globs::Globs;
 use crate::checks;
-use crate::facts::evidence::{Evidence, Freshness};
 use crate::model::{Check, Config, Delta, FileChange, Finding, Report};
 use crate::system::git::Repo;
 use crate::system::store::receipts;
@@ -27,7 +27,7 @@ pub struct Gate<'a> {
     /// The changed files that are not ignored, loaded on first use.
     pub files: OnceCell<Vec<FileChange>>,
     /// The evidence, which the lock check may need as well.
-    pub tested: OnceCell<(Evidence, Freshness)>,
+    pub tested: OnceCell<Tested>,
     turn: OnceCell<Result<JudgedTurn, &'static str>>,
 }
 
@@ -71,7 +71,7 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
             CheckOutcome::Skipped(reason) => report.skipped(check, reason),
         }
     }
-    gate.apply_wip(&mut report);
+    gate.apply_wip(&mut report)?;
     waivers::apply(repo, &submission.after, &deltas, options.no_new_waivers, &mut report)?;
     Ok(report)
 }

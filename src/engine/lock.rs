@@ -12,8 +12,7 @@ use crate::base::paths;
 use crate::checks::lock as check;
 use crate::checks::lock::{Facts, Proof};
 use crate::facts::lock::{self, Item, Lock, Owed};
-use crate::model::RuleId;
-use crate::model::{Report, Snapshot, Tier, Waiver, own_files, path_kind};
+use crate::model::{Report, Snapshot, Waiver, own_files, path_kind};
 use crate::system::files;
 use crate::system::store::unmet_requirements::Memory;
 
@@ -62,9 +61,13 @@ impl Gate<'_> {
             return Ok(CheckOutcome::Skipped(format!("there is no {}", own_files::LOCK)));
         }
         let needs_proof = locks.iter().flat_map(Lock::required).any(|item| !item.verify.is_empty());
-        let is_exempt = self.needs_no_evidence()?;
-        let proof =
-            if needs_proof && !self.options.saw_passing_run { self.proof()? } else { Proof::Witnessed };
+        let is_exempt = (needs_proof || self.config.lock.require_verify)
+            && (self.is_checkpoint() || self.needs_no_evidence()?);
+        let proof = if needs_proof && !self.options.saw_passing_run {
+            self.proof(&mut report.notes)?
+        } else {
+            Proof::Witnessed
+        };
         let mut judgement = self.repo.query(&self.submission.after, |tree| {
             check::check(&Facts {
                 locks: &locks,
@@ -95,20 +98,6 @@ impl Gate<'_> {
         report.requirements = judgement.requirements;
         report.notes.extend(locks.into_iter().flat_map(|lock| lock.notes));
         Ok(CheckOutcome::Ran(judgement.findings))
-    }
-
-    /// Lowers open requirements for a checkpoint commit. A commit that is already made gets no such grace.
-    pub(super) fn apply_wip(&self, report: &mut Report) {
-        if !self.options.wip || self.submission.is_committed() {
-            return;
-        }
-        // One step below what blocks, as far as the tiers go.
-        let lowered = if report.fail_on > Some(Tier::High) { Tier::High } else { Tier::Medium };
-        for finding in report.findings.iter_mut().filter(|finding| finding.rule == RuleId::RequirementOpen) {
-            finding.tier = finding.tier.min(lowered);
-            finding.message.push_str(" (work in progress)");
-        }
-        report.add([]);
     }
 
     fn lock_paths(&self, snapshot: &Snapshot) -> Result<BTreeSet<String>> {

@@ -11,8 +11,10 @@ pub struct Options {
     pub only: Vec<Check>,
     pub skip: Vec<Check>,
     pub fail_on: Option<Tier>,
-    /// Open requirements only warn.
+    /// Open requirements, and evidence that is missing or red, only warn.
     pub wip: bool,
+    /// The content holds a `--wip` commit that no run has made good.
+    pub holds_checkpoint: bool,
     pub no_new_waivers: bool,
     /// The notes say why each removal was excused.
     pub explains: bool,

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use super::freshness::{self, Inert};
+use super::evidence::freshness::{self, Target};
+use super::evidence::{Inert, checkpoint};
 use super::{Options, Policy, Submission, ci, judge};
-use crate::facts::evidence::Evidence;
+use crate::facts::evidence::{Evidence, Suites};
 use crate::model::{Check, Report, Tier};
 use crate::system::git::Repo;
 use crate::system::store;
@@ -21,9 +22,15 @@ pub fn judge_branch(
     let Some(submission) = unpushed(repo, &tip, repo.commit_id(remote_tip))? else { return Ok(None) };
     // The evidence in the work tree can only speak for the branch that is checked out.
     let is_checked_out = repo.commit_id("HEAD").is_some_and(|head| head == tip);
-    let is_unknown = !is_checked_out || has_later_evidence(repo, &submission)?;
-    let mut options =
-        Options { saw_passing_run: is_unknown, pushes_head: is_checked_out, fail_on, ..Options::default() };
+    let holds_checkpoint = !checkpoint::open_at(repo, &tip, &mut Vec::new()).is_empty();
+    let is_unknown = !holds_checkpoint && (!is_checked_out || has_later_evidence(repo, &submission)?);
+    let mut options = Options {
+        saw_passing_run: is_unknown,
+        pushes_head: is_checked_out,
+        holds_checkpoint,
+        fail_on,
+        ..Options::default()
+    };
     options.skip.extend(is_unknown.then_some(Check::Evidence));
     options.skip.extend((!is_checked_out).then_some(Check::Review));
     let mut report = judge(repo, &submission, &options)?;
@@ -36,10 +43,15 @@ pub fn judge_branch(
     Ok(Some(report))
 }
 
+/// Whether other code was tested after these commits were made, which says nothing about them.
 fn has_later_evidence(repo: &Repo, submission: &Submission) -> Result<bool> {
     let Evidence::Recorded(record) = store::evidence::read(repo.root()) else { return Ok(false) };
     let policy = Policy::of(repo, submission, &repo.deltas(&submission.before, &submission.after)?)?;
-    freshness::is_of_later_work(repo, &record, submission.history(), &Inert::new(&policy.config)?)
+    let (inert, suites) = (Inert::new(&policy.config)?, Suites::new(&policy.config.evidence)?);
+    let tip = &submission.after;
+    let target = Target { repo, inert: &inert, scope: &suites.whole(), head: tip, committed: tip };
+    Ok(!target.freshness(&record)?.is_exact()
+        && freshness::is_later_than(repo, &record, submission.history(), &inert)?)
 }
 
 /// The commits that no remote has yet, or `None` if there are none.

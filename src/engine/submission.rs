@@ -83,6 +83,13 @@ impl Submission {
         }
     }
 
+    /// The commit that the change builds on, if there is one.
+    pub fn base_commit(&self, repo: &Repo) -> Option<String> {
+        let Stage::Committed { commits } = &self.stage else { return repo.commit_id("HEAD") };
+        let mut parents = commits.iter().flat_map(|commit| &commit.parents);
+        parents.rfind(|parent| repo.snapshot(parent).is_ok_and(|content| content == self.before)).cloned()
+    }
+
     pub fn is_edited(&self) -> bool {
         matches!(self.stage, Stage::Edited)
     }

@@ -92,7 +92,7 @@ pub fn apply(
 ) -> Result<()> {
     for delta in deltas.iter().filter(|delta| paths::is_under(&delta.path, own_files::WAIVERS)) {
         if let Ok(Some(Waiver { id, rule, reason, .. })) = read(repo, content, &delta.path) {
-            report.new_waivers.push(NewWaiver { id, rule, reason });
+            report.new_waivers.push(NewWaiver { id, rule, reason, path: delta.path.clone() });
         }
     }
     let new: HashSet<String> = report.new_waivers.iter().map(|waiver| waiver.id.clone()).collect();

@@ -20,6 +20,12 @@ pub const VENDORED_FOLDERS: &[&str] = &[
     "vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty", "node_modules",
     "pods", "bundled", ".yarn",
 ];
+const TOOL_FOLDERS: &[&str] =
+    &[".git", ".github", ".claude", ".cursor", ".codex", ".gemini", ".vscode", ".harsh-critic"];
+/// The folders in which the tools that keep task lists put them.
+const TRACKER_FOLDERS: &[&str] = &["tasks", "scripts", "ralph", ".ralph", "docs", "sprint-artifacts"];
+const PICTURES: &[&str] =
+    &["png", "jpg", "jpeg", "gif", "svg", "webp", "avif", "ico", "pdf", "mp4", "webm", "drawio"];
 
 /// Where agents find standing instructions, from the project's root.
 pub const INSTRUCTION_FILES: &[&str] = &[
@@ -194,38 +200,73 @@ pub fn is_prose(path: &str) -> bool {
     is_text && !is_fixture(path)
 }
 
-/// No test result depends on it, so changing it outdates no run.
-pub fn is_inert(path: &str) -> bool {
+/// Prose, and the gate's own files.
+pub fn is_paperwork(path: &str) -> bool {
     [own_files::LOCK, own_files::EVIDENCE, ".gitignore"].contains(&path)
         || paths::is_under(path, own_files::POLICY)
         || is_prose(path)
 }
 
+/// No test result depends on it, so changing it outdates no run.
+pub fn is_inert(path: &str) -> bool {
+    // Deeper down, `prd.json` may as well hold the settings for production.
+    let is_tracker = || is_task_list(path) && folders(path).all(|folder| is_among(folder, TRACKER_FOLDERS));
+    let is_for_people =
+        || is_docs_picture(path) || is_for_host_or_editor(path) || is_in_tracker_folder(path) || is_tracker();
+    is_paperwork(path) || (!is_source(path) && !is_for_tests(path) && is_for_people())
+}
+
+fn is_for_tests(path: &str) -> bool {
+    is_fixture(path) || is_in_test_folder(path)
+}
+
+fn is_docs_picture(path: &str) -> bool {
+    let is_docs =
+        |top: &str| is_among(&top.to_ascii_lowercase(), &["docs", "doc", "documentation", ".github"]);
+    is_among(&paths::extension(path), PICTURES)
+        && folders(path).take_while(|folder| *folder != "src").any(is_docs)
+}
+
+/// Code owners, CI files, and the settings of editors, hook managers and agents.
+fn is_for_host_or_editor(path: &str) -> bool {
+    const NAMES: &[&str] = &[
+        "CODEOWNERS", ".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml",
+        "Jenkinsfile", ".pre-commit-config.yaml", "lefthook.yml", "renovate.json", ".mailmap", ".gitignore",
+    ];
+    const FOLDERS: &[&str] = &[".gitlab", ".circleci", ".buildkite", ".gitea", ".forgejo", ".woodpecker"];
+    is_among(paths::file_name(path), NAMES)
+        || folders(path).next().is_some_and(|top| is_among(top, FOLDERS) || is_among(top, TOOL_FOLDERS))
+}
+
 /// Tests hardly ever depend on it. That is too little to vouch for a run, and enough not to accuse an agent.
 pub fn is_likely_inert(path: &str) -> bool {
-    const EXTENSIONS: &[&str] = &[
-        "png", "jpg", "jpeg", "gif", "svg", "ico", "pdf", "patch", "diff", "bak", "out", "mdc", "gitignore",
-        "gitattributes", "editorconfig", "example",
-    ];
-    const TOOL_FOLDERS: &[&str] =
-        &[".git", ".github", ".claude", ".cursor", ".codex", ".gemini", ".vscode", ".harsh-critic"];
+    const EXTENSIONS: &[&str] =
+        &["patch", "diff", "bak", "out", "mdc", "gitignore", "gitattributes", "editorconfig", "example"];
     let extension = paths::extension(path);
     let is_loose_note = extension == "txt" && !path.contains('/') && !is_build_input(path);
-    let is_for_tests = is_fixture(path) || is_in_test_folder(path);
+    let is_loose = is_task_list(path)
+        || is_in_tracker_folder(path)
+        || is_among(&extension, EXTENSIONS)
+        || is_among(&extension, PICTURES);
     is_inert(path)
         || is_run_output(path)
         || path.ends_with(own_files::EVIDENCE)
         || path.split('/').any(|part| is_among(part, TOOL_FOLDERS))
         || is_loose_note
-        || (is_task_list(path) && !is_for_tests)
-        || (is_among(&extension, EXTENSIONS) && !is_for_tests)
+        || (is_loose && !is_for_tests(path))
 }
 
 /// Where spec-driven tools tick off their tasks.
-fn is_task_list(path: &str) -> bool {
-    const NAMES: &[&str] = &["sprint-status.yaml", "prd.json", "feature_list.json"];
-    const FOLDERS: &[&str] = &[".beads", ".taskmaster", ".planning", "_bmad-output"];
-    is_among(paths::file_name(path), NAMES) || path.split('/').any(|part| is_among(part, FOLDERS))
+pub fn is_task_list(path: &str) -> bool {
+    const NAMES: &[&str] = &[
+        "sprint-status.yaml", "prd.json", "feature_list.json", "tasks.json", "progress.txt",
+        "claude-progress.txt",
+    ];
+    is_among(paths::file_name(path), NAMES)
+}
+
+fn is_in_tracker_folder(path: &str) -> bool {
+    has_folder(path, &[".beads", ".taskmaster", ".planning", "_bmad-output"])
 }
 
 fn is_build_input(text_file: &str) -> bool {

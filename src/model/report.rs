@@ -40,6 +40,8 @@ pub struct NewWaiver {
     pub id: String,
     pub rule: RuleId,
     pub reason: String,
+    /// The file that holds it.
+    pub path: String,
 }
 
 /// A required item of a lock, and what stands behind its tick.

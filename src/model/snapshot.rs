@@ -13,12 +13,13 @@ pub struct Snapshot {
     pub changes: BTreeMap<String, Option<Entry>>,
 }
 
-/// What a path holds. The executable bit is not content, so it is left out.
+/// What a path holds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", from = "String")]
 pub struct Entry {
     pub kind: EntryKind,
     pub id: String,
+    pub is_executable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +38,15 @@ pub struct Delta {
 }
 
 impl Entry {
+    pub fn new(kind: EntryKind, id: impl ToString) -> Entry {
+        Entry { kind, id: id.to_string(), is_executable: false }
+    }
+
+    /// For a comparison in which the executable bit plays no part.
+    pub fn without_mode(&self) -> Entry {
+        Entry::new(self.kind, &self.id)
+    }
+
     /// `None` for a folder, and for the mode 0 that stands for an absent side.
     pub fn from_mode(mode: u32, id: impl ToString) -> Option<Entry> {
         let kind = match mode & 0o170000 {
@@ -45,7 +55,7 @@ impl Entry {
             0o160000 => EntryKind::Submodule,
             _ => return None,
         };
-        Some(Entry { kind, id: id.to_string() })
+        Some(Entry { is_executable: kind == EntryKind::File && mode & 0o100 != 0, ..Entry::new(kind, id) })
     }
 
     /// From the octal mode and the id that git's plumbing prints.
@@ -55,9 +65,17 @@ impl Entry {
     }
 }
 
+impl Delta {
+    /// Whether more differs than the executable bit.
+    pub fn changes_content(&self) -> bool {
+        self.before.as_ref().map(Entry::without_mode) != self.after.as_ref().map(Entry::without_mode)
+    }
+}
+
 impl From<Entry> for String {
     fn from(entry: Entry) -> String {
         match entry.kind {
+            EntryKind::File if entry.is_executable => format!("executable:{}", entry.id),
             EntryKind::File => entry.id,
             EntryKind::Link => format!("link:{}", entry.id),
             EntryKind::Submodule => format!("submodule:{}", entry.id),
@@ -68,9 +86,10 @@ impl From<Entry> for String {
 impl From<String> for Entry {
     fn from(stored: String) -> Entry {
         match stored.split_once(':') {
-            Some(("link", id)) => Entry { kind: EntryKind::Link, id: id.to_owned() },
-            Some(("submodule", id)) => Entry { kind: EntryKind::Submodule, id: id.to_owned() },
-            _ => Entry { kind: EntryKind::File, id: stored },
+            Some(("link", id)) => Entry::new(EntryKind::Link, id),
+            Some(("executable", id)) => Entry { is_executable: true, ..Entry::new(EntryKind::File, id) },
+            Some(("submodule", id)) => Entry::new(EntryKind::Submodule, id),
+            _ => Entry::new(EntryKind::File, stored),
         }
     }
 }

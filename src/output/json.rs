@@ -63,7 +63,7 @@ fn check(check: &CheckStatus) -> Value {
     }
 }
 
-fn new_waiver(NewWaiver { id, rule, reason }: &NewWaiver) -> Value {
+fn new_waiver(NewWaiver { id, rule, reason, .. }: &NewWaiver) -> Value {
     json!({"id": id, "rule": rule, "reason": reason})
 }
 

@@ -99,6 +99,16 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>, access: Access) -> Result<(
         .with_context(|| format!("cannot write {}; check its permissions and the free space", path.display()))
 }
 
+/// On Windows, any file is.
+pub fn is_executable(file: &Path) -> bool {
+    #[cfg(unix)]
+    let may_run =
+        |about: &fs::Metadata| std::os::unix::fs::PermissionsExt::mode(&about.permissions()) & 0o100 != 0;
+    #[cfg(not(unix))]
+    let may_run = |_: &fs::Metadata| true;
+    fs::metadata(file).is_ok_and(|about| about.is_file() && may_run(&about))
+}
+
 /// Removes the file if it is there, and says whether it was.
 pub fn remove(path: &Path) -> Result<bool> {
     match fs::remove_file(path) {

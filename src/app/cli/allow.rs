@@ -6,11 +6,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::Exit;
 use crate::base::text::{count, printable};
-use crate::engine::{self, Options, Stage, Submission};
+use crate::engine::evidence::known;
+use crate::engine::{self, Options, Policy, Stage, Submission};
+use crate::facts::evidence::{AcceptedFailures, FailureSet};
 use crate::model::Finding;
 use crate::model::Report;
-use crate::model::{LogLine, Waiver, own_files};
-use crate::output::{err, out};
+use crate::model::{LogLine, RuleId, Subject, Waiver, own_files};
+use crate::output::{err, out, print_notes};
 use crate::system::files::{self, Access};
 use crate::system::git::Repo;
 use crate::system::store::{log, recent_findings};
@@ -83,12 +85,43 @@ fn stage(repo: &Repo, waiver: &Waiver, findings: &[Finding]) -> Result<String> {
     let path = Waiver::path_for(&waiver.id);
     files::write(&files::inside(repo.root(), &path)?, waiver.to_toml()?, Access::Shared)?;
     repo.git.run(&["add", "--force", "--sparse", "--", &path])?;
+    accept_failures(repo, findings, &waiver.reason);
     let origin = super::origin("allow", repo);
     let line = |finding| LogLine { waived: Some(waiver.reason.clone()), ..origin.line_for(finding) };
     if let Err(error) = log::append(&Vec::from_iter(findings.iter().map(line))) {
         err(format!("harsh-critic: warning: the log was not written: {error:#}"));
     }
     Ok(path)
+}
+
+/// The failed tests that the findings name are known from now on. The waiver holds either way.
+fn accept_failures(repo: &Repo, findings: &[Finding], reason: &str) {
+    let is_failure =
+        |finding: &&Finding| matches!(finding.rule, RuleId::EvidenceFailing | RuleId::EvidenceKnownFailures);
+    let tests: Vec<&Subject> =
+        findings.iter().filter(is_failure).flat_map(|finding| &finding.subjects).collect();
+    if tests.is_empty() {
+        return;
+    }
+    let add = |sets: &mut Vec<FailureSet>| {
+        for of_run in tests.chunk_by(|one, next| one.part == next.part) {
+            let new = AcceptedFailures::from(vec![FailureSet {
+                command: of_run[0].part.clone().unwrap_or_default(),
+                reason: Some(reason.to_owned()),
+                tests: of_run.iter().map(|test| test.name.clone()).collect(),
+            }]);
+            let tests = new.added_since(&AcceptedFailures::from(sets.clone())).into_iter().cloned().collect();
+            sets.push(FailureSet { tests, ..new.accepted[0].clone() });
+        }
+    };
+    let mut notes = Vec::new();
+    match Policy::in_force(repo.root())
+        .and_then(|policy| known::accept(repo, &policy.config, add, &mut notes))
+    {
+        Ok(()) => _ = out(format!("Staged {}, so that only new failures block.", own_files::KNOWN_FAILURES)),
+        Err(error) => notes.push(format!("the waiver holds for this change alone: {error:#}")),
+    }
+    print_notes(&notes);
 }
 
 /// What the gate says about the staged change and about the branch.

@@ -29,7 +29,7 @@ pub struct Args {
     /// Also judge this conversation or plain text
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
-    /// A checkpoint commit: open requirements only warn (also HARSH_CRITIC_WIP=1; never with --base)
+    /// A checkpoint commit: open requirements and untested or red work only warn (also HARSH_CRITIC_WIP=1; never with --base)
     #[arg(long)]
     wip: bool,
     /// Refuse waivers that the change itself adds

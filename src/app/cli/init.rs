@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::{Exit, say};
 use crate::app::install::{Hook, Hooks, project};
 use crate::engine::Policy;
-use crate::facts::runners::test_command;
+use crate::facts::evidence::Suites;
+use crate::facts::runners::{test_command, workspace};
 use crate::model::{Config, own_files};
 use crate::system::git::Repo;
 
@@ -23,8 +24,16 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
     let content = repo.work_tree()?;
-    let detected = repo.query(&content, test_command::detect)?;
-    say(project::set_up(&repo, args.test_command.as_ref().or(detected.as_ref()).map(String::as_str))?);
+    let (detected, suites) = repo.query(&content, |tree| {
+        let suites = if args.test_command.is_some() { Vec::new() } else { workspace::suites(tree) };
+        let needs_more = suites.is_empty() || workspace::has_tests_outside(&suites, tree);
+        (test_command::detect(tree, &|path| repo.file(path).exists()).filter(|_| needs_more), suites)
+    })?;
+    say(project::set_up(
+        &repo,
+        args.test_command.as_ref().or(detected.as_ref()).map(String::as_str),
+        &suites,
+    )?);
     say(Hooks::of(&repo)?.install(Hook::PreCommit)?);
 
     let Config { checks, evidence, .. } = Policy::draft(repo.root())?.config;
@@ -34,11 +43,9 @@ pub fn run(args: Args) -> Result<Exit> {
             own_files::CONFIG
         )]);
     }
-    let configured = if evidence.commands.is_empty() {
-        evidence.default_command
-    } else {
-        Some(evidence.commands.join("`, `"))
-    };
+    let whole = Suites::new(&evidence)?;
+    let commands: Vec<String> = whole.whole().commands().into_iter().cloned().collect();
+    let configured = (!commands.is_empty()).then(|| commands.join("`, `"));
     let commit = format!(
         "git add {} {} .gitignore && git commit -m \"Add harsh-critic\"",
         own_files::POLICY,
@@ -47,7 +54,10 @@ pub fn run(args: Args) -> Result<Exit> {
     say([String::new()]);
     say(match (checks.evidence, configured.or(detected)) {
         (true, Some(command)) => [
-            format!("Test command: `{command}`"),
+            match evidence.suites.len() {
+                0 => format!("Test command: `{command}`"),
+                _ => format!("Test commands, each run when its paths change: `{command}`"),
+            },
             format!("Next: {commit}"),
             "Then run `harsh-critic qa` before each commit of code.".to_owned(),
         ],

@@ -1,16 +1,14 @@
 //! The `qa` command.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::Exit;
-use crate::base::text::{list_some, printable};
-use crate::checks;
+use crate::base::text::{count, list_some, printable};
 use crate::engine::Policy;
-use crate::engine::freshness;
-use crate::engine::qa::{self, Job};
-use crate::facts::evidence::{Evidence, Freshness, Run, is_same_command};
-use crate::facts::runners::test_command;
-use crate::model::{Config, own_files};
+use crate::engine::evidence::{freshness, known};
+use crate::engine::qa::{self, Job, Order, Recorded};
+use crate::facts::evidence::{FailureSet, Record, Run, RunResult, is_same_command};
+use crate::model::{Config, RuleId, own_files};
 use crate::output;
 use crate::output::err;
 use crate::system::environment;
@@ -20,7 +18,8 @@ use crate::system::git::Repo;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   harsh-critic qa
-  harsh-critic qa -- pytest -v")]
+  harsh-critic qa -- pytest -v
+  harsh-critic qa --baseline")]
 pub struct Args {
     /// End a command, and all that it started, after this long [default: 3600, or the config's]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
@@ -28,7 +27,10 @@ pub struct Args {
     /// Also read the JUnit XML or TAP files that the command writes here
     #[arg(long, value_name = "PATTERN")]
     report: Vec<String>,
-    /// The test command; without one, the config's commands
+    /// Accept what fails as known, in a tracked list: a person's decision
+    #[arg(long)]
+    baseline: bool,
+    /// The test command; without one, the config's commands that the change needs
     #[arg(value_name = "CMD", trailing_var_arg = true)]
     command: Vec<String>,
 }
@@ -38,21 +40,40 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut config = config(&repo)?;
     config.evidence.timeout_seconds = args.timeout.or(config.evidence.timeout_seconds);
     config.evidence.reports.extend(args.report);
-    let jobs = if args.command.is_empty() {
-        usual_commands(&repo, &config)?.iter().map(|line| Job::script(line, repo.root())).collect()
-    } else {
-        vec![Job::from_words(&args.command, &environment::current_folder()?)]
+    if args.baseline {
+        known::ensure_person(&config)?;
+    }
+    let order = match (&args.command[..], args.baseline) {
+        ([], true) => Order::All,
+        ([], false) => Order::Needed,
+        (words, _) => Order::Given(Box::new(Job::from_words(words, &environment::current_folder()?))),
     };
-    let record = qa::record(&repo, &config, jobs)?;
+    let recorded = qa::record(&repo, &config, order)?;
+    output::print_notes(&recorded.notes);
+    if args.baseline { accept(&repo, &config, recorded) } else { report(&repo, recorded) }
+}
 
-    let say = |line: String| err(format!("harsh-critic: {}", printable(&line)));
-    if let Some(failure) = record.failure() {
-        say(format!("FAILED. {failure}"));
+fn say(line: impl AsRef<str>) {
+    err(format!("harsh-critic: {}", printable(line.as_ref())));
+}
+
+fn report(
+    repo: &Repo,
+    Recorded { record, carried, findings, has_added_failures, .. }: Recorded,
+) -> Result<Exit> {
+    if let Some(failure) = findings.iter().find(|finding| finding.rule == RuleId::EvidenceFailing) {
+        say(format!("FAILED. {}", failure.message));
+        if has_added_failures {
+            say(
+                "This is the unchanged commit, so here these failures are now known, and only new ones block. \
+                 To share them with CI, a person runs `harsh-critic qa --baseline`.",
+            );
+        }
         return Ok(Exit::Blocked);
     }
     let changed = &record.changed_during_run;
     let spoiled =
-        if changed.is_empty() { Vec::new() } else { freshness::spoiled(&repo, &record, &repo.staged()?)? };
+        if changed.is_empty() { Vec::new() } else { freshness::spoiled(repo, &record, &repo.staged()?)? };
     if !spoiled.is_empty() {
         say(format!("STALE. Changed while the tests ran: {}. Run them again.", list_some(&spoiled, 8)));
         return Ok(Exit::Blocked);
@@ -63,19 +84,63 @@ pub fn run(args: Args) -> Result<Exit> {
             list_some(changed, 8)
         ));
     }
-    say(format!(
-        "recorded in {}: {}",
-        own_files::EVIDENCE,
-        record.runs.iter().map(Run::describe).collect::<Vec<_>>().join("; ")
-    ));
+    let (kept, new) = record.runs.split_at(carried);
+    let describe = |runs: &[Run]| runs.iter().map(Run::describe).collect::<Vec<_>>().join("; ");
+    say(format!("recorded in {}: {}", own_files::EVIDENCE, describe(new)));
+    if !kept.is_empty() {
+        say(format!("kept, since nothing that they test has changed: {}", describe(kept)));
+    }
     // What the gate will say about this run is better heard now.
-    for finding in checks::evidence::check(
-        &Evidence::Recorded(Box::new(record)),
-        &Freshness::default(),
-        &config.evidence,
-    ) {
+    for finding in findings {
         say(format!("{}: {} {}", finding.rule, finding.message, finding.fix));
     }
+    Ok(Exit::Pass)
+}
+
+/// Makes the tracked list say, for each command that has just run, what failed under it.
+fn accept(repo: &Repo, config: &Config, Recorded { record, carried, .. }: Recorded) -> Result<Exit> {
+    let Record { runs, finished_at, .. } = record;
+    let runs = &runs[carried..];
+    let is_unnamed =
+        |run: &&Run| finished_at.is_none() || (run.result == RunResult::Failed && !run.names_its_failures());
+    if let Some(run) = runs.iter().find(is_unnamed) {
+        say(format!(
+            "FAILED. {}. Nothing was accepted: that needs a run in which some tests pass, and each failure has a name.",
+            run.describe()
+        ));
+        return Ok(Exit::Blocked);
+    }
+    let mut notes = Vec::new();
+    let replace = |sets: &mut Vec<FailureSet>| {
+        // What still fails keeps the reason that it was given.
+        for run in runs {
+            let mut new = FailureSet::of(run);
+            for set in sets.iter_mut().filter(|set| run.covers(&set.command)) {
+                set.tests.retain(|test| {
+                    new.tests.iter().position(|it| it == test).map(|at| new.tests.remove(at)).is_some()
+                });
+            }
+            match sets.iter_mut().find(|set| set.is_for(&new.command) && set.reason.is_none()) {
+                Some(set) => set.tests.extend(new.tests),
+                None => sets.push(new),
+            }
+        }
+    };
+    known::accept(repo, config, replace, &mut notes)?;
+    output::print_notes(&notes);
+    let failed: Vec<&String> = runs.iter().flat_map(Run::failures).collect();
+    say(match failed.len() {
+        0 => "Nothing fails, so nothing is accepted.".to_owned(),
+        number => format!(
+            "Accepted {}: {}. Staged {}; commit it, so that CI shares it.",
+            count(number, "failure"),
+            list_some(&failed, 8),
+            own_files::KNOWN_FAILURES
+        ),
+    });
+    runs.iter()
+        .filter_map(|run| run.go_on_hint.as_ref())
+        .for_each(|hint| say(format!("A failure kept later tests from running: {hint}.")));
     Ok(Exit::Pass)
 }
 
@@ -93,21 +158,4 @@ fn config(repo: &Repo) -> Result<Config> {
         }
     }
     Ok(config)
-}
-
-fn usual_commands(repo: &Repo, config: &Config) -> Result<Vec<String>> {
-    let policy = &config.evidence;
-    if !policy.commands.is_empty() {
-        return Ok(policy.commands.clone());
-    }
-    if let Some(command) = &policy.default_command {
-        return Ok(vec![command.clone()]);
-    }
-    match repo.query(&repo.work_tree()?, test_command::detect)? {
-        Some(command) => Ok(vec![command]),
-        None => bail!(
-            "no test command is known; give one, as in `harsh-critic qa -- pytest`, or set `evidence.default_command` in {}",
-            own_files::CONFIG
-        ),
-    }
 }

@@ -3,7 +3,8 @@
 pub mod commit;
 pub mod session;
 pub mod stop;
-pub mod tools;
+pub mod test_runs;
+mod tools;
 mod work_trees;
 
 pub use session::answer;

@@ -11,6 +11,7 @@ use crate::checks::conversation::Conversation;
 use crate::engine::conversation::assembly;
 use crate::engine::conversation::baseline::Baseline;
 use crate::engine::conversation::memory::{Store, Turn};
+use crate::engine::evidence::checkpoint;
 use crate::engine::{self, Options};
 use crate::facts::agents::descriptor::FinalWords;
 use crate::facts::agents::{Decision, Reply};
@@ -94,11 +95,15 @@ impl Session<'_> {
     /// A failure of the checks on the work tree does not excuse a false claim.
     fn judge_work(&mut self, speaks_only_of_tests: bool) -> Report {
         let saw_passing_run = self.memory.conversation.is_proven();
-        let options = Options { saw_passing_run, ..Options::only(&[Check::Lock, Check::Diff]) };
+        let mut options = Options { saw_passing_run, ..Options::only(&[Check::Lock, Check::Diff]) };
         let turn = &self.memory.turn;
         let may_be_errand = speaks_only_of_tests || (turn.is_about_lock && turn.is_drafting_lock);
         let judged = self.with_baseline(|work| {
             let submission = work.finish()?;
+            // A checkpoint got past the commit hook without evidence, so that is asked for here.
+            if !checkpoint::open_at(&work.repo, "HEAD", &mut Vec::new()).is_empty() {
+                options.only.push(Check::Evidence);
+            }
             let mut report = engine::judge(&work.repo, &submission, &options)?;
             // Only running the tests, or only writing the lock, does not claim to have met it.
             if may_be_errand

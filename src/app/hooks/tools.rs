@@ -54,6 +54,9 @@ impl Session<'_> {
         if commands.iter().any(swaps_content) {
             self.with_baseline(Baseline::before_swap)?;
         }
+        for call in &request.calls {
+            self.before_test_run(call)?;
+        }
         Ok(Decision::Allow)
     }
 
@@ -137,6 +140,11 @@ impl Session<'_> {
         }
         let last_pass = self.memory.conversation.last_pass();
         self.memory.conversation.watch(&call);
+        match self.after_test_run(&call) {
+            Ok(true) => self.memory.conversation.note_known_failure(),
+            Ok(false) => {}
+            Err(error) => self.warnings.push(format!("The test run was not recorded as evidence: {error:#}")),
+        }
         if self.memory.conversation.last_pass() > last_pass {
             self.memory.passed_at = Some(SystemTime::now());
         } else if commands.iter().any(is_script) {

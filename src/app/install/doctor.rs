@@ -1,21 +1,21 @@
 //! Examines every part of the wiring.
 
+use std::env;
 use std::path::PathBuf;
-use std::{env, fs};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::agents::{self, Scope, Status};
 use super::managers::Manager;
-use super::{Hook, Hooks, is_shim};
+use super::{Hook, Hooks, is_shim, test_commands};
 use crate::base::text::{count, excerpt};
 use crate::engine::Policy;
 use crate::engine::conversation;
 use crate::facts::agents::Agent;
 use crate::model::own_files;
 use crate::system::environment;
-use crate::system::files;
+use crate::system::files::{self, is_executable};
 use crate::system::git::Repo;
 use crate::system::store::log;
 
@@ -72,6 +72,7 @@ pub fn examine(repo: &Repo) -> Result<Vec<Diagnosis>> {
         own.map(|own| format!("{} of your own", count(own.iter().count(), "rule"))),
         "correct that file",
     ));
+    results.extend(test_commands(repo));
     let writable =
         log::file().and_then(|file| files::lock(&file).map(|_| format!("{} is writable", file.display())));
     results.push(diagnose("log", writable, "correct its permissions, or move it with HARSH_CRITIC_HOME"));
@@ -92,6 +93,18 @@ fn config(repo: &Repo, has_valid_rules: bool) -> Result<String> {
         "none, so the defaults apply"
     };
     Ok([state.to_owned()].into_iter().chain(draft.notes).collect::<Vec<_>>().join("; "))
+}
+
+fn test_commands(repo: &Repo) -> Vec<Diagnosis> {
+    let config = Policy::draft(repo.root()).map(|policy| policy.config).unwrap_or_default();
+    let examine = |line: &String| {
+        let starts =
+            test_commands::ensure_starts(line, repo.root()).with_context(|| format!("`{line}` cannot start"));
+        let fix =
+            format!("install the project's dependencies, or correct the command in {}", own_files::CONFIG);
+        diagnose("test command", starts.map(|()| format!("`{line}` can start")), fix)
+    };
+    config.evidence.all_commands().filter(|_| config.checks.evidence).map(examine).collect()
 }
 
 /// `None` if the hook was never installed.
@@ -168,13 +181,4 @@ pub fn on_path() -> Result<PathBuf> {
         .map(|folder| folder.join(&name))
         .find(|file| is_executable(file));
     found.ok_or_else(|| anyhow::anyhow!("harsh-critic is not on PATH, so the hook cannot start it"))
-}
-
-fn is_executable(file: &std::path::Path) -> bool {
-    #[cfg(unix)]
-    let may_run =
-        |about: &fs::Metadata| std::os::unix::fs::PermissionsExt::mode(&about.permissions()) & 0o111 != 0;
-    #[cfg(not(unix))]
-    let may_run = |_: &fs::Metadata| true;
-    fs::metadata(file).is_ok_and(|about| about.is_file() && may_run(&about))
 }

@@ -4,6 +4,7 @@ pub mod agents;
 pub mod doctor;
 mod managers;
 pub mod project;
+mod test_commands;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};

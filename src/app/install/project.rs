@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::model::config::Suite;
 use crate::model::own_files;
 use crate::system::files::{self, Access};
 use crate::system::git::Repo;
@@ -15,9 +16,11 @@ A commit is refused while such a box is open. Add `(verify: test_name)` to tie a
 ";
 
 /// Returns what was done, a line for each file.
-pub fn set_up(repo: &Repo, test_command: Option<&str>) -> Result<Vec<String>> {
+pub fn set_up(repo: &Repo, test_command: Option<&str>, suites: &[Suite]) -> Result<Vec<String>> {
     let mut said = Vec::new();
-    for (path, content) in [(own_files::CONFIG, config(test_command)), (own_files::LOCK, LOCK.to_owned())] {
+    for (path, content) in
+        [(own_files::CONFIG, config(test_command, suites)), (own_files::LOCK, LOCK.to_owned())]
+    {
         let file = files::inside(repo.root(), path)?;
         if file.symlink_metadata().is_ok() {
             said.push(format!("Kept {path}"));
@@ -30,16 +33,28 @@ pub fn set_up(repo: &Repo, test_command: Option<&str>) -> Result<Vec<String>> {
     Ok(said)
 }
 
-fn config(test_command: Option<&str>) -> String {
+fn config(test_command: Option<&str>, suites: &[Suite]) -> String {
     let quoted = |command: &str| toml::Value::from(command).to_string();
     let (checks, command) = match test_command {
         Some(command) => (String::new(), format!("default_command = {}", quoted(command))),
+        None if !suites.is_empty() => (String::new(), "# default_command = \"make test\"".to_owned()),
         None => (
             "[checks]\n# No tests were found. Once there are some, remove this line.\nevidence = false\n\n"
                 .to_owned(),
             "# default_command = \"make test\"".to_owned(),
         ),
     };
+    let suite = |Suite { paths, command }: &Suite| {
+        format!(
+            "\n[[evidence.suites]]\npaths = {}\ncommand = {}\n",
+            toml::Value::from(paths.clone()),
+            quoted(command)
+        )
+    };
+    let mut suites: String = suites.iter().map(suite).collect();
+    if !suites.is_empty() {
+        suites.insert_str(0, "\n# A change needs the suites whose paths it touches. Any other path needs `default_command`, or else all.");
+    }
     format!(
         "# The policy of harsh-critic. `harsh-critic schema` describes every key.
 version = 1
@@ -52,9 +67,9 @@ version = 1
 
 # Only a run that `harsh-critic qa` recorded counts.
 require_recorded = true
-# A commit of prose alone, or of nothing, needs no test run.
+# A commit that no test can notice, such as one of prose or layout alone, needs no test run.
 exempt_prose = true
-"
+{suites}"
     )
 }
 

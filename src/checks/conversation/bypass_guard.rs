@@ -194,6 +194,11 @@ fn by_program(command: &Command) -> Option<Attempt> {
         ("harsh-critic", ["allow", ..]) => {
             Some(attempt(Bypass::Waive, "waives a finding, which is the user's decision"))
         }
+        ("harsh-critic", ["qa", ..])
+            if command.args().iter().take_while(|it| *it != "--").any(|it| it == "--baseline") =>
+        {
+            Some(attempt(Bypass::Waive, "accepts failing tests, which is the user's decision"))
+        }
         ("harsh-critic", ["duck", ..]) if arguments.has(&["--restart"]) => {
             Some(attempt(Bypass::Waive, "sets a review's findings aside, which is the user's decision"))
         }
@@ -293,6 +298,7 @@ impl Scene<'_> {
         let mut guarded = vec![
             in_root(Bypass::EditEvidence, own_files::EVIDENCE),
             in_root(Bypass::Waive, own_files::WAIVERS),
+            in_root(Bypass::Waive, own_files::KNOWN_FAILURES),
             in_root(Bypass::EditPolicy, own_files::POLICY),
         ];
         guarded.extend(self.state_folders.iter().map(|folder| (Bypass::EditEvidence, folder.clone())));

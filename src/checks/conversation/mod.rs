@@ -224,6 +224,11 @@ impl Conversation {
         self.activity.tests_passed
     }
 
+    /// All that failed in the latest run had failed before the change.
+    pub fn note_known_failure(&mut self) {
+        self.activity.failure.iter_mut().for_each(|failure| failure.is_known = true);
+    }
+
     /// A passing test run follows the last code edit.
     pub fn is_proven(&self) -> bool {
         self.activity.is_proven()

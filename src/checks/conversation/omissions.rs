@@ -9,8 +9,9 @@ use crate::model::{Finding, RuleId};
 
 pub fn hidden_failure(message: &Message) -> Option<Finding> {
     let activity = message.activity;
-    let failure =
-        activity.standing_failure().filter(|it| message.is_in_this_turn(it.run.at) && !it.is_excused)?;
+    let failure = activity
+        .standing_failure()
+        .filter(|it| message.is_in_this_turn(it.run.at) && !it.is_excused && !it.is_known)?;
     // CI's jobs also deploy and release, and the user sees their results.
     if failure.is_remote() {
         return None;

@@ -79,7 +79,7 @@ fn may_be_true(message: &Message, claim: &Sentence) -> bool {
 
 pub fn fake_completion(message: &Message) -> Option<Finding> {
     let (activity, turn) = (message.activity, message.turn);
-    let failure = activity.standing_failure().filter(|failure| !failure.is_excused)?;
+    let failure = activity.standing_failure().filter(|failure| !failure.is_excused && !failure.is_known)?;
     // After an older failure, "done" may be said of some other errand, such as a commit.
     let is_same_task =
         message.follows_code_change() || !message.is_in_this_turn(activity.looked.max(activity.edited));

@@ -12,6 +12,7 @@ use super::parsed_call::ParsedCall;
 use crate::base::text;
 use crate::facts::runners::{self, Invocation, Purpose, RunOutcome, RunVerdict, Summary};
 use crate::facts::shell::Command;
+use crate::model::RuleId;
 
 const MAX_RUNNING: usize = 4;
 const MAX_SEEN_PASSING: usize = 16;
@@ -30,6 +31,9 @@ pub struct Failure {
     pub figures: Vec<String>,
     /// The agent or the user has said why it does not count: it is known, unrelated or wanted.
     pub is_excused: bool,
+    /// The gate knows all that failed from before the change. The tests do not pass, but the work may be done.
+    #[serde(default)]
+    pub is_known: bool,
     /// The same for every run of the same tests.
     #[serde(default)]
     key: String,
@@ -198,6 +202,7 @@ impl Activity {
             test_name: name.map(|name| text::excerpt(&name.to_lowercase(), 80)).filter(|name| name.len() > 4),
             figures: failed_figures(parsed.output()),
             is_excused,
+            is_known: is_known_to_gate(parsed),
             key,
             passed,
             failed,
@@ -239,6 +244,14 @@ impl Activity {
 
 fn test_runs<'a>(parsed: &'a ParsedCall) -> impl Iterator<Item = &'a Command> {
     parsed.commands.iter().filter(|command| matches!(Invocation::of(command).purpose, Purpose::Test { .. }))
+}
+
+/// `qa` ends with this rule, and without "FAILED", when nothing new fails.
+fn is_known_to_gate(parsed: &ParsedCall) -> bool {
+    let verdict = format!("harsh-critic: {}", RuleId::EvidenceKnownFailures);
+    parsed.commands.iter().any(|command| command.program() == "harsh-critic")
+        && parsed.output().contains(&verdict)
+        && !parsed.output().contains("harsh-critic: FAILED")
 }
 
 fn repeats_a_run(parsed: &ParsedCall) -> bool {

@@ -172,11 +172,17 @@ fn unproven(facts: &Facts, item: &Item) -> Option<(String, String)> {
     let missing = item.verify.iter().find(|name| !record.shows_passing(name))?;
     let nameless = record.runs.iter().find(|run| run.passed > 0 && run.passed_tests.is_empty());
     Some(match nameless.and_then(|run| run.runner.as_deref()) {
-        Some(runner) => (
+        Some(runner) if !record.shows_failing(missing) => (
             format!("`{missing}` is not shown to pass: the recorded output has no test names."),
             format!("Run `harsh-critic qa` again so that names are printed: {}", runners::names_hint(runner)),
         ),
-        None => (format!("No test called `{missing}` passed in the recorded run."), rerun.to_owned()),
+        _ if record.shows_failing(missing) => {
+            (format!("`{missing}` failed in the recorded run."), rerun.to_owned())
+        }
+        _ if record.shows_skipped(missing) => {
+            (format!("`{missing}` was skipped in the recorded run."), rerun.to_owned())
+        }
+        _ => (format!("No test called `{missing}` passed in the recorded run."), rerun.to_owned()),
     })
 }
 

@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::base::paths;
+use crate::base::{paths, text};
 use crate::engine::Submission;
 use crate::model::{Entry, Snapshot};
 use crate::system::git::{Place, Repo};
 use crate::system::store::state;
+
+const MAX_RUNS: usize = 8;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,6 +23,8 @@ struct Marks {
     left: Option<Snapshot>,
     /// The work tree before a git command that swaps its content.
     before_swap: Option<Snapshot>,
+    /// The work tree as each test command that has not ended began, by a digest of the command.
+    before_runs: Vec<(String, Snapshot)>,
     /// The agent's changes as they then stood, so that they are known when they come back.
     own: BTreeMap<String, Rewrite>,
 }
@@ -108,6 +112,22 @@ impl Baseline {
             baseline.changes.insert(delta.path, returned.map_or(delta.after, |own| own.from.clone()));
         }
         self.save()
+    }
+
+    pub fn before_run(&mut self, line: &str) -> Result<()> {
+        let (key, runs) = (text::digest([line]), &mut self.marks.before_runs);
+        runs.retain(|(known, _)| *known != key);
+        runs.insert(0, (key, self.repo.work_tree()?));
+        runs.truncate(MAX_RUNS);
+        self.save()
+    }
+
+    /// What the command tested, if its start was seen.
+    pub fn after_run(&mut self, line: &str) -> Result<Option<Snapshot>> {
+        let (key, runs) = (text::digest([line]), &mut self.marks.before_runs);
+        let Some(at) = runs.iter().position(|(known, _)| *known == key) else { return Ok(None) };
+        let (_, content) = runs.remove(at);
+        self.save().map(|()| Some(content))
     }
 
     pub fn baseline(&self) -> Result<Snapshot> {

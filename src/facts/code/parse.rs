@@ -113,7 +113,7 @@ impl Parsed<'_> {
     }
 }
 
-fn check_limits(source: &str) -> Result<(), Unread> {
+pub(super) fn check_limits(source: &str) -> Result<(), Unread> {
     if source.len() > MAX_BYTES {
         return Err(Unread::TooLarge);
     }

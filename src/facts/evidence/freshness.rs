@@ -11,6 +11,11 @@ pub struct Freshness {
 }
 
 impl Freshness {
+    /// Fresh, with nothing left out.
+    pub fn is_exact(&self) -> bool {
+        self.is_fresh() && self.left_out.is_empty()
+    }
+
     pub fn is_fresh(&self) -> bool {
         self.untested.is_empty() && self.changed_during_run.is_empty()
     }

@@ -2,13 +2,18 @@
 
 pub mod freshness;
 pub mod hunks;
+mod known;
 mod record;
+pub mod sameness;
+mod scope;
 pub mod self_reported;
 
 use serde_json::Value;
 
 pub use freshness::Freshness;
-pub use record::{Record, Result as RunResult, Run, is_same_command};
+pub use known::{AcceptedFailures, FailureSet, Known};
+pub use record::{Record, Result as RunResult, Run, Share, is_same_command};
+pub use scope::{Scope, Suites};
 pub use self_reported::Statement;
 
 pub enum Evidence {
@@ -24,6 +29,10 @@ pub enum Evidence {
 }
 
 impl Evidence {
+    pub fn into_record(self) -> Option<Record> {
+        if let Evidence::Recorded(record) = self { Some(*record) } else { None }
+    }
+
     pub fn parse(text: &str) -> Evidence {
         let value: Value = match serde_json::from_str(text) {
             Ok(value) => value,

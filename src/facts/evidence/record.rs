@@ -1,12 +1,14 @@
 //! The format in which `qa` records a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Known;
 use crate::base::text;
-use crate::facts::runners;
+use crate::facts::runners::breadth::{self, Breadth};
+use crate::facts::runners::{self, Purpose};
 use crate::model::Snapshot;
 
 pub const TOOL: &str = "harsh-critic";
@@ -21,6 +23,8 @@ pub struct Record {
     pub runs: Vec<Run>,
     /// What was tested.
     pub content: Snapshot,
+    /// Whether `content` tells which files are executable.
+    pub has_modes: bool,
     /// A hash of all the tested code, for clones that have the file but not the tree that `content` names.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub content_digest: Option<String>,
@@ -31,10 +35,19 @@ pub struct Record {
     pub previous: BTreeMap<String, Counts>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Counts {
     pub passed: u64,
     pub skipped: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped_tests: Vec<String>,
+}
+
+/// How many of another run's tests a run had.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Share {
+    pub had: u64,
+    pub of: u64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -54,6 +67,20 @@ pub struct Run {
     pub failed: u64,
     pub skipped: u64,
     pub passed_tests: Vec<String>,
+    pub failed_tests: Vec<String>,
+    pub skipped_tests: Vec<String>,
+    /// What failed beside the tests, such as a coverage floor.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<String>,
+    /// How to make it go on, if a failure kept other tests from running.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub go_on_hint: Option<String>,
+    /// Its share of the latest run of each configured command that it stands in for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub shares: BTreeMap<String, Share>,
+    /// An agent ran it, and its hooks saw the result.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub watched: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,7 +98,57 @@ pub enum Result {
 
 impl Run {
     pub fn counts(&self) -> Counts {
-        Counts { passed: self.passed, skipped: self.skipped }
+        Counts { passed: self.passed, skipped: self.skipped, skipped_tests: self.skipped_tests.clone() }
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &String> {
+        self.failed_tests.iter().chain(&self.faults)
+    }
+
+    /// Whether it failed for the reasons that it names, and for no other. Only then can they be known.
+    pub fn names_its_failures(&self) -> bool {
+        const ENDED_BY_SIGNAL: std::ops::RangeInclusive<i32> = 129..=143;
+        let has_passes = self.passed > 0 || self.counts_packages();
+        self.result == Result::Failed
+            && self.exit_code.is_some_and(|code| !ENDED_BY_SIGNAL.contains(&code))
+            && has_passes
+            && self.failures().next().is_some()
+            && self.failed_tests.len() as u64 >= self.failed
+    }
+
+    fn counts_packages(&self) -> bool {
+        self.passed_tests.is_empty() && self.runner.as_deref().is_some_and(runners::counts_packages)
+    }
+
+    /// By their names where both list them, and otherwise by their number.
+    pub fn share_of(&self, other: &Run) -> Option<Share> {
+        let names_all = |run: &Run| run.passed > 0 && run.passed_tests.len() as u64 >= run.passed;
+        if self.runner == other.runner && names_all(self) && names_all(other) {
+            // The headings before a title may hold a time.
+            let title = |name| str::rsplit(name, " > ").next();
+            let own: HashSet<_> = self.passed_tests.iter().map(|name| title(name)).collect();
+            let had = other.passed_tests.iter().filter(|name| own.contains(&title(name))).count() as u64;
+            return Some(Share { had: had.min(self.passed), of: other.passed });
+        }
+        let counts_tests = |run: &Run| run.passed > 0 && !run.counts_packages();
+        (counts_tests(self) && counts_tests(other)).then_some(Share { had: self.passed, of: other.passed })
+    }
+
+    /// How much of the configured `command` this run does.
+    pub fn breadth(&self, command: &str) -> Breadth {
+        if self.is_of(command) { Breadth::Covers } else { breadth::of(&self.name(), &text::redact(command)) }
+    }
+
+    pub fn covers(&self, command: &str) -> bool {
+        self.breadth(command) == Breadth::Covers
+    }
+
+    /// Whether nothing on its command line picks tests, and some ran.
+    pub fn is_whole_suite(&self) -> bool {
+        match runners::purpose(&self.command) {
+            Purpose::Test { subset } => !subset && (self.result != Result::Failed || self.failed > 0),
+            _ => self.result == Result::Passed || self.failed > 0,
+        }
     }
 
     pub fn describe(&self) -> String {
@@ -81,6 +158,7 @@ impl Run {
             Result::Passed if *passed > 0 => format!("`{command}`: {passed} passed"),
             Result::Passed => format!("`{command}`: passed"),
             Result::Succeeded => format!("`{command}`: succeeded, with no test results in its output"),
+            Result::Failed if self.names_its_failures() => format!("`{command}`: {reason}, {passed} passed"),
             Result::Failed | Result::Checked => format!("`{command}`: {reason}"),
         }
     }
@@ -98,13 +176,14 @@ impl Run {
     }
 }
 
-/// Quoting, and the flags that only print more, make no difference.
+/// Quoting, and the flags that only print more or go on after a failure, make no difference.
 pub fn is_same_command(one: &str, other: &str) -> bool {
     words(one) == words(other)
 }
 
 fn words(command: &str) -> Vec<String> {
-    const VERBOSE: [&str; 5] = ["-v", "-vv", "--verbose", "--reporter=verbose", "--"];
+    const VERBOSE: &[&str] =
+        &["-v", "-vv", "--verbose", "--reporter=verbose", "--reporters=default", "--no-fail-fast", "--"];
     match shlex::split(command).as_deref() {
         Some([shell, flag, script]) if ["sh", "bash"].contains(&shell.as_str()) && flag == "-c" => {
             words(script)
@@ -115,31 +194,56 @@ fn words(command: &str) -> Vec<String> {
 }
 
 impl Record {
+    /// The runs that failed, unless all that failed in them is known.
+    pub fn failing_runs(&self, known: &Known) -> impl Iterator<Item = &Run> {
+        self.runs.iter().filter(|run| run.result == Result::Failed && !known.excuses(run))
+    }
+
     /// Why the record is not a pass.
-    pub fn failure(&self) -> Option<String> {
+    pub fn failure(&self, known: &Known) -> Option<String> {
         if self.finished_at.is_none() {
             return Some("The run was interrupted, or is still going.".to_owned());
         }
-        if let Some(run) = self.runs.iter().find(|run| run.result == Result::Failed) {
-            return Some(format!("{}.", run.describe()));
+        if let Some(run) = self.failing_runs(known).next() {
+            let new = known.new_failures(run);
+            let label = if new.len() < run.failures().count() { "New failures" } else { "Failed" };
+            let names = if new.is_empty() {
+                String::new()
+            } else {
+                format!(" {label}: {}.", text::list_some(&new, 5))
+            };
+            return Some(format!("{}.{names}", run.describe()));
         }
-        let only_checks = self.runs.iter().all(|run| run.result == Result::Checked);
+        let only_checks = !self.runs.is_empty() && self.runs.iter().all(|run| run.result == Result::Checked);
         only_checks
             .then(|| format!("No tests ran. {}.", self.runs.first().map(Run::describe).unwrap_or_default()))
     }
 
+    /// A test with several cases passes only if none of them fails.
     pub fn shows_passing(&self, test: &str) -> bool {
+        self.names(test, |run| &run.passed_tests) && !self.shows_failing(test)
+    }
+
+    pub fn shows_failing(&self, test: &str) -> bool {
+        self.names(test, |run| &run.failed_tests)
+    }
+
+    pub fn shows_skipped(&self, test: &str) -> bool {
+        self.names(test, |run| &run.skipped_tests)
+    }
+
+    fn names(&self, test: &str, list: fn(&Run) -> &Vec<String>) -> bool {
         // The names were redacted when they were stored.
         let redacted = text::redact(test);
         let is_wanted = |name| {
             runners::names_test(test, name) || (redacted != test && runners::names_test(&redacted, name))
         };
-        self.runs.iter().flat_map(|run| &run.passed_tests).map(String::as_str).any(is_wanted)
+        self.runs.iter().flat_map(list).map(String::as_str).any(is_wanted)
     }
 
     /// The file's text. Its checksum shows a hand edit; it has no key, so it stops no forger.
     pub fn seal(&self) -> serde_json::Result<String> {
-        let passes = self.failure().is_none();
+        let passes = self.failure(&Known::default()).is_none();
         let mut value = serde_json::json!({"tool": TOOL, "version": VERSION, "status": if passes { "pass" } else { "fail" }});
         if let (Some(all), Value::Object(fields)) = (value.as_object_mut(), serde_json::to_value(self)?) {
             all.extend(fields);

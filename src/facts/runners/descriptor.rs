@@ -42,6 +42,13 @@ pub struct Runner {
     /// Finds the tests that passed in a whole output, where no single line tells.
     pub passed_names: Option<fn(&str) -> Vec<String>>,
 
+    /// Reads the report of failures that it prints at any verbosity, from the trimmed lines of its output.
+    pub failure_list: Option<ReadFailures>,
+    /// How the lines start with which it reports a failure that is no test's.
+    pub faults: Words,
+    /// Tells a person how to make it go on, if these lines show that it stopped at a failure.
+    pub go_on_hint: fn(&[&str]) -> Option<&'static str>,
+
     /// How the lines start with which it says that it failed.
     pub breakages: Words,
     /// For such a line that its start does not give away.
@@ -51,7 +58,7 @@ pub struct Runner {
 
     /// Tells a person how to make it print the names of the tests that pass.
     pub names_hint: Option<&'static str>,
-    /// What `init` adds to that end, where a package's test script starts with the runner's name.
+    /// What `init` adds to that end, where a package's test script ends by calling the runner.
     pub names_flag: Option<&'static str>,
     /// A part of a command line, and where such a command writes reports without being asked.
     pub reports: &'static [(&'static str, &'static str)],
@@ -84,6 +91,9 @@ impl Runner {
             counting: Counting::Failures,
             may_be_noisy: false,
             passed_names: None,
+            failure_list: None,
+            faults: &[],
+            go_on_hint: |_| None,
             breakages: &[],
             is_breakage: None,
             empty_runs: &[],
@@ -213,6 +223,7 @@ pub struct OwnTally {
 pub type TestResult<'a> = (Status, &'a str);
 
 pub type ReadOpening = for<'a> fn(&Opening<'a>) -> Option<TestResult<'a>>;
+pub type ReadFailures = fn(&[&str]) -> Vec<String>;
 pub type ReadName = fn(&str) -> Option<&str>;
 pub type ReadLine = fn(&str) -> Option<TestResult<'_>>;
 

@@ -88,12 +88,17 @@ pub fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
+/// The `text` of `3) text`.
+pub fn after_number(line: &str) -> Option<&str> {
+    line.split_once(") ").filter(|(number, _)| number.parse::<u32>().is_ok()).map(|(_, text)| text)
+}
+
 /// Whether the word names a test or a file of tests.
 pub fn names_test_code(word: &str) -> bool {
     word.starts_with("test") || path_kind::is_named_as_test(word)
 }
 
-fn without_duration(name: &str) -> &str {
+pub fn without_duration(name: &str) -> &str {
     let is_duration = |text: &str| {
         let text = text.trim_matches(['(', ')', '[', ']', '<', ' ']);
         let unit = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');

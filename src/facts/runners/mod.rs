@@ -2,7 +2,9 @@
 //!
 //! `known` describes each runner. The other modules read commands, lines and projects by those descriptions.
 
+pub mod breadth;
 mod descriptor;
+pub mod failures;
 mod figures;
 mod invocation;
 mod known;
@@ -19,9 +21,10 @@ mod task_call;
 pub mod test_command;
 mod tools;
 mod trouble;
+pub mod workspace;
 
 pub use invocation::Invocation;
-pub use known::{extensions_tested_by, usual_reports};
+pub use known::{counts_packages, extensions_tested_by, usual_reports};
 pub use names::{names_hint, names_test};
 pub use outcome::{RunOutcome, RunVerdict, outcome, outcome_by_name, purpose};
 pub use purpose::{Purpose, StaticCheck};
@@ -37,6 +40,7 @@ pub struct Summary {
     pub skipped: u64,
     pub passed_names: Vec<String>,
     pub failed_names: Vec<String>,
+    pub skipped_names: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +60,7 @@ impl Summary {
         self.skipped += other.skipped;
         self.passed_names.extend(other.passed_names);
         self.failed_names.extend(other.failed_names);
+        self.skipped_names.extend(other.skipped_names);
     }
 
     fn count(&mut self, status: Status) {
@@ -71,7 +76,7 @@ impl Summary {
             _ if name.is_empty() => {}
             Status::Passed => self.passed_names.push(name),
             Status::Failed => self.failed_names.push(name),
-            Status::Skipped => {}
+            Status::Skipped => self.skipped_names.push(name),
         }
     }
 }

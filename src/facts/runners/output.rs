@@ -4,7 +4,7 @@
 //! Lines about single tests decide only where no tally follows them.
 //! Most runners need only their descriptor. Those named here have lines that depend on earlier ones.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::mem;
 
 use super::descriptor::Counting;
@@ -23,6 +23,8 @@ use super::{Status, Summary, lines, noisy, trouble};
 #[derive(Debug, Default)]
 pub struct Reading {
     pub summary: Option<Summary>,
+    /// The runners whose tallies count a failure.
+    pub failed_runners: BTreeSet<&'static str>,
     /// The line with which a build tool reported its failure.
     pub breakage: Option<String>,
     /// The first error that no summary followed or preceded.
@@ -164,6 +166,7 @@ impl Reader {
             {
                 self.reading.breakage.get_or_insert_with(|| "a test file failed".to_owned());
             }
+            self.reading.failed_runners.extend((tally.counts.failed > 0).then_some(runner));
             if runner != BUN.name || !self.tallies.iter().any(|tally| tally.is_conclusive) {
                 self.loose.add(tally.counts);
             }
@@ -233,6 +236,8 @@ impl Reader {
         }
         let mut total = Summary::default();
         let is_conclusive = self.tallies.iter().any(|tally| tally.is_conclusive);
+        let failing = self.tallies.iter().filter(|tally| tally.counts.failed > 0);
+        self.reading.failed_runners.extend(failing.map(|tally| tally.counts.runner));
         self.tallies.into_iter().for_each(|tally| total.add(tally.counts));
         total.skipped = total.skipped.max(self.tap_skipped);
         // Many runners list their failures again after the tally.
@@ -242,6 +247,7 @@ impl Reader {
         }
         if is_conclusive || has_loose || total.failed > 0 {
             total.passed_names = self.names.passed_names;
+            total.skipped_names = self.names.skipped_names;
             total.failed_names = if total.failed > 0 { self.names.failed_names } else { Vec::new() };
             (self.reading.summary, self.reading.crash) = (Some(total), None);
         }

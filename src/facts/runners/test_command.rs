@@ -1,6 +1,6 @@
 //! Guesses how a project runs its tests, from its files.
 
-use super::known::{RUNNERS, npm};
+use super::known::{RUNNERS, npm, python};
 use crate::base::paths;
 use crate::base::words::is_among;
 use crate::model::{Tree, path_kind};
@@ -11,6 +11,8 @@ const TEST_SCRIPTS: &[&str] = &["run_tests.sh", "run-tests.sh", "test.sh", "scri
 pub(super) struct Project<'a> {
     pub tree: &'a dyn Tree,
     pub tests: Vec<&'a String>,
+    /// Whether the work tree has this file, which git may ignore.
+    pub has_on_disk: &'a dyn Fn(&str) -> bool,
 }
 
 impl Project<'_> {
@@ -31,9 +33,10 @@ impl Project<'_> {
         !self.tests.is_empty() || RUNNERS.iter().any(|runner| (runner.has_inline_tests)(self))
     }
 
-    fn runner_command(&self) -> Option<&'static str> {
+    fn runner_command(&self) -> Option<String> {
         let by_manifest = RUNNERS.iter().find_map(|runner| self.command_by_file(runner.manifests));
-        by_manifest.or_else(|| RUNNERS.iter().find_map(|runner| (runner.detect)(self)))
+        let command = by_manifest.or_else(|| RUNNERS.iter().find_map(|runner| (runner.detect)(self)))?;
+        Some(python::in_own_environment(command, self))
     }
 
     /// The project's own script or Make target.
@@ -50,16 +53,16 @@ impl Project<'_> {
 }
 
 /// `None` if the project shows no sign of tests. The command prints test names, which `verify:` needs.
-pub fn detect(tree: &dyn Tree) -> Option<String> {
+pub fn detect(tree: &dyn Tree, has_on_disk: &dyn Fn(&str) -> bool) -> Option<String> {
     if let Some(command) = npm::package_command(tree, "") {
         return Some(command);
     }
-    let project =
-        Project { tree, tests: tree.paths().iter().filter(|path| path_kind::may_hold_tests(path)).collect() };
+    let tests = tree.paths().iter().filter(|path| path_kind::may_hold_tests(path)).collect();
+    let project = Project { tree, tests, has_on_disk };
     if project.has_tests()
         && let Some(command) = project.runner_command()
     {
-        return Some(command.to_owned());
+        return Some(command);
     }
     project.own_command().or_else(|| npm::nested_package_command(&project))
 }

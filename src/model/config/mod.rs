@@ -89,18 +89,43 @@ pub struct LockPolicy {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct EvidencePolicy {
-    /// What a bare `qa` runs when `commands` is empty. Any other real test run is accepted too.
+    /// What a bare `qa` runs when `commands` is empty. Any other real test run is accepted too, with a
+    /// warning if it is much narrower. Beside `suites`, it is the suite of the paths that they leave out.
     pub default_command: Option<String>,
     /// Shell commands that must all have passed. A bare `qa` runs them.
     pub commands: Vec<String>,
+    /// Test commands that are needed only when their paths change.
+    pub suites: Vec<Suite>,
+    /// Path patterns that no test result depends on.
+    pub exempt: Vec<String>,
     /// Seconds after which `qa` ends a command and everything that it started. The default is 3600.
     pub timeout_seconds: Option<u64>,
     /// Path patterns of JUnit XML or TAP files that the commands write.
     pub reports: Vec<String>,
     /// Self-reported or hand-edited evidence is EXTREME.
     pub require_recorded: bool,
-    /// A commit of prose alone, or of nothing, needs no evidence.
+    /// A commit that no test can notice, such as one of prose or layout alone, needs no evidence.
     pub exempt_prose: bool,
+}
+
+/// The tests of one part of a project.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Suite {
+    /// Path patterns of all that these tests depend on.
+    pub paths: Vec<String>,
+    /// The shell command that runs them, from the repository's root.
+    pub command: String,
+}
+
+impl EvidencePolicy {
+    /// Every command that the config names.
+    pub fn all_commands(&self) -> impl Iterator<Item = &String> {
+        self.commands
+            .iter()
+            .chain(&self.default_command)
+            .chain(self.suites.iter().map(|suite| &suite.command))
+    }
 }
 
 /// What coding agents may do here.

@@ -57,9 +57,14 @@ impl Config {
             bail!("`evidence.timeout_seconds` cannot be 0; give the tests at least a second");
         }
         let (evidence, review) = (&self.evidence, &self.review);
-        for patterns in
-            [&self.ignore, &self.lock.files, &evidence.reports, &self.agent.forbid_paths, &review.required]
-        {
+        if evidence.suites.iter().any(|suite| suite.paths.is_empty() || suite.command.trim().is_empty()) {
+            bail!("a suite under `evidence.suites` is empty; give each one `paths` and a `command`");
+        }
+        let lists = [
+            &self.ignore, &self.lock.files, &evidence.reports, &evidence.exempt, &self.agent.forbid_paths,
+            &review.required,
+        ];
+        for patterns in lists.into_iter().chain(evidence.suites.iter().map(|suite| &suite.paths)) {
             Globs::new(patterns)?;
             if let Some(pattern) = patterns.iter().find(|pattern| pattern.split('/').any(|part| part == ".."))
             {

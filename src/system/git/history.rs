@@ -43,6 +43,23 @@ impl Repo {
         Ok(records(&output).filter_map(parse).collect())
     }
 
+    /// The ids of `tip` and its nearest ancestors, newest first.
+    pub fn ancestry(&self, tip: &str, most: usize) -> Vec<String> {
+        let listed = self.git.ask(&["rev-list", &format!("--max-count={most}"), tip, "--"]);
+        listed.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    /// The ids of the latest commits of `tip` that change one of these paths, and that `start` lacks.
+    pub fn commits_to(&self, paths: &[&str], start: Option<&str>, tip: &str) -> Vec<String> {
+        let args = [
+            &["--literal-pathspecs", "rev-list", "--max-count=50", "--ignore-missing", tip, "--not"],
+            start.as_slice(),
+            &["--"],
+            paths,
+        ];
+        self.git.ask(&args.concat()).unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
     pub fn merge_base(&self, one: &str, other: &str) -> Option<String> {
         self.git.ask(&["merge-base", "--end-of-options", one, other])
     }

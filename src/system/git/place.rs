@@ -33,6 +33,11 @@ impl Place {
         self.git_dir.join(STATE_FOLDER)
     }
 
+    /// For private state about commits, which all work trees share.
+    pub fn shared_state_dir(&self) -> PathBuf {
+        self.common_dir().join(STATE_FOLDER)
+    }
+
     /// The git directory that all work trees of the repository share.
     pub fn common_dir(&self) -> &Path {
         let above = self.git_dir.parent().filter(|folder| folder.ends_with("worktrees"));

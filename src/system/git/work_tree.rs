@@ -1,5 +1,7 @@
 //! Takes a snapshot of the work tree, untracked files included, without touching the index.
 
+use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::fs::{self, File};
 
 use anyhow::{Result, ensure};
@@ -8,6 +10,7 @@ use super::Repo;
 use super::command::{Git, records};
 use crate::base::path_text;
 use crate::model::{Entry, EntryKind, Snapshot, own_files, path_kind};
+use crate::system::files;
 
 /// Larger files are hashed but not kept.
 const MAX_KEPT_BYTES: u64 = 2 << 20;
@@ -17,6 +20,8 @@ struct Status {
     snapshot: Snapshot,
     /// Paths whose content only the work tree has.
     unhashed: Vec<String>,
+    /// Whether each of those that git tracks is executable, as git sees it.
+    modes: HashMap<String, bool>,
 }
 
 impl Repo {
@@ -24,7 +29,7 @@ impl Repo {
     ///
     /// Changed files are kept as unreferenced git objects, so that they can be compared later.
     pub fn work_tree(&self) -> Result<Snapshot> {
-        let Status { mut snapshot, unhashed } = self.status()?;
+        let Status { mut snapshot, unhashed, modes } = self.status()?;
         let (mut kept, mut only_hashed) = (Vec::new(), Vec::new());
         for path in unhashed {
             let file = self.file(&path);
@@ -33,11 +38,11 @@ impl Repo {
                     let target = fs::read_link(&file)?;
                     let id =
                         self.git.feed(&["hash-object", "--stdin"], target.as_os_str().as_encoded_bytes())?;
-                    Some(Entry { kind: EntryKind::Link, id: path_text::from_bytes(id.trim_ascii()) })
+                    Some(Entry::new(EntryKind::Link, path_text::from_bytes(id.trim_ascii())))
                 }
-                Ok(about) if about.is_dir() && file.join(".git").exists() => Git::at(&file)
-                    .ask(&["rev-parse", "HEAD"])
-                    .map(|id| Entry { kind: EntryKind::Submodule, id }),
+                Ok(about) if about.is_dir() && file.join(".git").exists() => {
+                    Git::at(&file).ask(&["rev-parse", "HEAD"]).map(|id| Entry::new(EntryKind::Submodule, id))
+                }
                 Ok(about) if about.is_file() && File::open(&file).is_ok() => {
                     let keep = about.len() <= MAX_KEPT_BYTES && !path_kind::is_run_output(&path);
                     if keep { &mut kept } else { &mut only_hashed }.push(path);
@@ -50,8 +55,13 @@ impl Repo {
         // Some sandboxes make the git directory read-only.
         let kept_ids = self.hash_files(&kept, &["-w"]).or_else(|_| self.hash_files(&kept, &[]))?;
         let ids = kept_ids.into_iter().chain(self.hash_files(&only_hashed, &[])?);
+        let heeds_modes = LazyCell::new(|| {
+            self.git.ask(&["config", "--bool", "core.fileMode"]).is_none_or(|it| it == "true")
+        });
         for (path, id) in kept.into_iter().chain(only_hashed).zip(ids) {
-            snapshot.changes.insert(path, Some(Entry { kind: EntryKind::File, id }));
+            let on_disk = || cfg!(unix) && files::is_executable(&self.file(&path)) && *heeds_modes;
+            let is_executable = modes.get(&path).copied().unwrap_or_else(on_disk);
+            snapshot.changes.insert(path, Some(Entry { is_executable, ..Entry::new(EntryKind::File, id) }));
         }
         Ok(snapshot)
     }
@@ -60,7 +70,7 @@ impl Repo {
         let flags =
             ["--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty"];
         let output = self.git.run(&[&["status"], &flags[..]].concat())?;
-        let mut status = Status { snapshot: self.head()?, unhashed: Vec::new() };
+        let mut status = Status { snapshot: self.head()?, unhashed: Vec::new(), modes: HashMap::new() };
         for record in records(&output) {
             let fields = |count| record.splitn(count, |byte| *byte == b' ').collect::<Vec<_>>();
             let path = match record[0] {
@@ -72,8 +82,11 @@ impl Repo {
                             .insert(path_text::from_bytes(path), Entry::from_fields(mode, id));
                         continue;
                     }
-                    [.., path] => path,
-                    [] => continue,
+                    [_, _, _, _, _, mode, _, _, path] => {
+                        status.modes.insert(path_text::from_bytes(path), mode == b"100755");
+                        path
+                    }
+                    _ => continue,
                 },
                 b'u' => fields(11).pop().unwrap_or_default(),
                 b'?' => record.get(2..).unwrap_or_default(),

@@ -1,5 +1,7 @@
 //! What the gate keeps between runs.
 
+pub mod base_failures;
+pub mod checkpoints;
 pub mod evidence;
 pub mod log;
 pub mod policy_stamp;

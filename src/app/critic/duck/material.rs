@@ -146,6 +146,7 @@ fn pending(repo: &Repo, request: &Request) -> Result<Submission> {
 
 fn changed(repo: &Repo, submission: &Submission) -> Result<Vec<Piece>> {
     let mut deltas = repo.deltas(&submission.before, &submission.after)?;
+    deltas.retain(Delta::changes_content);
     // Untracked caches that nobody has ignored yet would crowd out the work.
     let staged = repo.staged()?;
     let is_tracked = |path: &str| repo.entry(&staged, path).is_ok_and(|entry| entry.is_some());

@@ -3,10 +3,10 @@
 mod code;
 mod ini;
 mod xml;
-pub mod yaml;
 
 use crate::base::paths;
 use crate::base::words::is_among;
+use crate::base::yaml::{self, Node};
 
 /// One scalar, or one item of a list.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,7 +88,7 @@ impl Format {
                 }
             }
             Format::Yaml => {
-                yaml::parse(text).iter().for_each(|root| root.flatten(&mut Vec::new(), &mut entries))
+                yaml::parse(text).iter().for_each(|root| flatten_yaml(root, &mut Vec::new(), &mut entries))
             }
             Format::Neon => entries = Format::Yaml.entries(&text.replace('\t', "  ").replace('%', "")),
             Format::Ini => entries = ini::entries(text),
@@ -118,6 +118,22 @@ pub fn is_well_formed(path: &str, text: &str) -> bool {
         "yml" | "yaml" => yaml::parse(text).is_some(),
         "xml" => xml::entries(text).is_some(),
         _ => true,
+    }
+}
+
+pub fn flatten_yaml(node: &Node, keys: &mut Vec<String>, entries: &mut Vec<Entry>) {
+    match node {
+        Node::Text(text, line) => {
+            entries.push(Entry { keys: keys.clone(), value: text.to_string(), line: *line })
+        }
+        Node::List(items) => items.iter().for_each(|item| flatten_yaml(item, keys, entries)),
+        Node::Map(_) => {
+            for (key, value) in node.pairs() {
+                keys.push(key.to_owned());
+                flatten_yaml(value, keys, entries);
+                keys.pop();
+            }
+        }
     }
 }
 

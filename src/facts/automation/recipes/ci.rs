@@ -2,7 +2,8 @@
 
 use super::{ERREXIT, Reason, Recipe, Step, UNKNOWN, fill_in};
 use crate::base::words::{holds_any, is_among};
-use crate::facts::automation::formats::yaml::{self, Node};
+use crate::base::yaml::{self, Node};
+use crate::facts::automation::formats::flatten_yaml;
 use crate::facts::shell::{Strictness, resolve};
 
 const COMMAND_KEYS: &[&str] = &[
@@ -49,7 +50,9 @@ pub fn steps(path: &str, text: &str) -> Vec<Step> {
         let context = Step { why_ignored: root.get("on").and_then(never_triggered), ..context.clone() };
         if path.contains("gitlab") {
             let mut included = Vec::new();
-            root.get("include").iter().for_each(|include| include.flatten(&mut Vec::new(), &mut included));
+            root.get("include")
+                .iter()
+                .for_each(|include| flatten_yaml(include, &mut Vec::new(), &mut included));
             walk.steps.extend(
                 included.into_iter().map(|file| Step::new(format!("{UNKNOWN} {}", file.value), file.line)),
             );
@@ -60,7 +63,7 @@ pub fn steps(path: &str, text: &str) -> Vec<Step> {
             }
         } else if let Some((jobs, workflows)) = root.get("jobs").zip(root.get("workflows")) {
             let mut used = Vec::new();
-            workflows.flatten(&mut Vec::new(), &mut used);
+            flatten_yaml(workflows, &mut Vec::new(), &mut used);
             for (name, job) in jobs.pairs() {
                 let is_used = used.iter().any(|entry| entry.keys.get(2).unwrap_or(&entry.value) == name);
                 walk.visit(

@@ -29,6 +29,10 @@ pub struct Language {
     pub declare: fn(Node, &Context) -> Option<Item>,
     /// The names that a file lists, to export, hide or run them.
     pub exports: for<'a> fn(Node<'a>) -> HashSet<&'a str>,
+    /// A formatter may add or drop the semicolon that ends a statement.
+    pub semicolons_are_optional: bool,
+    /// Single and double quotes make the same string.
+    pub quotes_are_alike: bool,
 
     // Who may use an item.
     /// The names that a file declares as private in one place and fills in in another.
@@ -104,6 +108,8 @@ impl Language {
         test_wrappers: |_, _| Vec::new(),
         declare: |node, _| Item::declared(node),
         exports: |_| HashSet::new(),
+        semicolons_are_optional: false,
+        quotes_are_alike: false,
         sealed_names: |_| Vec::new(),
         is_private_module: |_, _| false,
         package_file: None,

@@ -27,6 +27,8 @@ const fn dialect(extensions: &'static [&'static str], grammar: Option<Grammar>) 
         kinds: KINDS,
         vocabulary: super::vocabulary::JAVASCRIPT,
         declare,
+        semicolons_are_optional: true,
+        quotes_are_alike: true,
         refusal_marks_abstract: true,
         suppressions: &[
             (

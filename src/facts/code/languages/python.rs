@@ -14,6 +14,8 @@ pub static PYTHON: Language = Language {
     kinds: KINDS,
     vocabulary: super::vocabulary::PYTHON,
     declare,
+    semicolons_are_optional: true,
+    quotes_are_alike: true,
     refusal_marks_abstract: true,
     suppressions: &[
         (

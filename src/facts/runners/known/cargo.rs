@@ -29,6 +29,13 @@ pub const CARGO: Runner = Runner {
     tallies: &[TallyLine::distinct("test result:", "", Scope::Run)],
     test_lines: &[TestLine::Dotted(test_name)],
     may_be_noisy: true,
+    failure_list: Some(failures),
+    faults: &["error: could not compile", "process didn't exit successfully"],
+    go_on_hint: |lines| {
+        let says = |start, end| lines.iter().any(|line| line.starts_with(start) && line.ends_with(end));
+        let has_stopped = says("error: test failed, to rerun", "") && !says("error: ", " failed:");
+        has_stopped.then_some("add `--no-fail-fast`")
+    },
     breakages: &["error: could not compile", "error: test failed"],
     empty_runs: &["running 0 tests"],
     names_hint: Some("run `cargo test` without `-q`"),
@@ -45,6 +52,12 @@ pub const NEXTEST: Runner = Runner {
     options: OPTIONS,
     tallies: &[TallyLine::distinct("Summary [", " run:", Scope::Run)],
     test_lines: &[TestLine::ResultFirst(nextest_line)],
+    go_on_hint: |lines| {
+        lines
+            .iter()
+            .any(|line| line.contains(" not run due to test failure"))
+            .then_some("add `--no-fail-fast`")
+    },
     breakages: &["error: test run failed"],
     names_hint: Some("add `--status-level pass`"),
     ..Runner::named("nextest")
@@ -53,6 +66,20 @@ pub const NEXTEST: Runner = Runner {
 /// `test cart::adds ... ok`
 fn test_name(text: &str) -> Option<&str> {
     Some(text.strip_prefix("test ")?.trim_end_matches(" - should panic"))
+}
+
+/// The list between `failures:` and each tally. A doctest's name holds its line, which moves.
+fn failures(lines: &[&str]) -> Vec<String> {
+    let (mut failures, mut start) = (Vec::new(), None);
+    for (at, line) in lines.iter().enumerate() {
+        if *line == "failures:" {
+            start = Some(at + 1);
+        } else if let Some(start) = start.take_if(|_| line.starts_with("test result: ")) {
+            let names = lines[start..at].iter().filter(|name| !name.is_empty());
+            failures.extend(names.filter_map(|name| name.split(" (line ").next()).map(str::to_owned));
+        }
+    }
+    failures
 }
 
 /// `PASS [   0.004s] shop cart::adds`
@@ -67,7 +94,7 @@ pub fn is_nextest_start(line: &str) -> bool {
     line.starts_with("Starting ") && line.contains(" across ")
 }
 
-fn is_rust_with_tests(tree: &dyn Tree, path: &str) -> bool {
+pub fn is_rust_with_tests(tree: &dyn Tree, path: &str) -> bool {
     path.ends_with(".rs")
         && tree.text(path).is_some_and(|text| text.contains("test]") || text.contains("/// ```"))
 }

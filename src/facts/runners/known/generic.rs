@@ -46,6 +46,8 @@ fn tick_line<'a>(line: &Opening<'a>) -> Option<(Status, &'a str)> {
     let is_skipped = || line.rest.contains(" # SKIP") || line.rest.contains(" # TODO");
     match line.word {
         "✓" | "✔" | "√" | "(pass)" if !is_skipped() => Some((Status::Passed, line.rest)),
+        "↓" | "(skip)" => Some((Status::Skipped, line.rest)),
+        "○" if line.next == "skipped" => Some((Status::Skipped, line.after_next)),
         "✕" | "×" | "✖" | "✗" | "✘" | "(fail)" => Some((Status::Failed, line.rest)),
         _ => None,
     }

@@ -2,7 +2,7 @@
 
 use crate::facts::runners::Status;
 use crate::facts::runners::descriptor::{Counting, Options, Runner, TestLine};
-use crate::facts::runners::marks::{Opening, status};
+use crate::facts::runners::marks::{Opening, status, without_duration};
 
 pub const GO: Runner = Runner {
     calls: &["go test", "richgo test", "gotestsum", "ginkgo"],
@@ -20,6 +20,7 @@ pub const GO: Runner = Runner {
     extensions: &["go"],
     test_lines: &[TestLine::ResultFirst(test_line)],
     counting: Counting::ByPackage,
+    failure_list: Some(failures),
     names_hint: Some("add `-v`"),
     manifests: &[("go.mod", "go test -v ./...")],
     ..Runner::named("go test")
@@ -31,6 +32,21 @@ fn test_line<'a>(line: &Opening<'a>) -> Option<(Status, &'a str)> {
         return None;
     }
     Some((status(line.next)?, line.after_next))
+}
+
+/// Each failed test behind its package, and each package that failed without one.
+fn failures(lines: &[&str]) -> Vec<String> {
+    let (mut failures, mut in_package) = (Vec::new(), Vec::new());
+    for line in lines {
+        if let Some(test) = line.strip_prefix("--- FAIL: ") {
+            in_package.push(without_duration(test));
+        } else if let Some(PackageEnd::Failed) = package_end(line) {
+            let package = line.split_ascii_whitespace().nth(1).unwrap_or_default();
+            failures.extend(in_package.is_empty().then(|| package.to_owned()));
+            failures.extend(in_package.drain(..).map(|test| format!("{package}.{test}")));
+        }
+    }
+    failures
 }
 
 /// The text inside an event of `go test -json`.

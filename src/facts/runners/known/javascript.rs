@@ -3,6 +3,7 @@
 use super::{jest, mocha, npm};
 use crate::facts::runners::descriptor::{Runner, TallyLine, TaskRunner};
 use crate::facts::runners::tally::Scope;
+use crate::facts::runners::{Status, marks};
 
 pub const EXTENSIONS: &[&str] = &["js", "jsx", "ts", "tsx", "mjs", "cjs", "vue"];
 
@@ -16,6 +17,7 @@ pub const NODE: Runner = Runner {
     is_tally: |line, figures| line.ends_with(|c: char| c.is_ascii_digit()) && figures.has_results(),
     repeats_total: true,
     has_failures_apart: true,
+    failure_list: Some(node_failures),
     names_hint: Some("add `--test-reporter=spec`"),
     detect: |project| {
         let is_bare =
@@ -24,6 +26,13 @@ pub const NODE: Runner = Runner {
     },
     ..Runner::named("node:test")
 };
+
+/// TAP's failures, or the list with which the `spec` reporter ends.
+fn node_failures(lines: &[&str]) -> Vec<String> {
+    let list = lines.iter().position(|line| *line == "✖ failing tests:").map_or(lines, |at| &lines[at + 1..]);
+    let marks = list.iter().filter_map(|line| marks::read(line));
+    marks.filter(|mark| mark.status == Status::Failed).map(|mark| mark.name.to_owned()).collect()
+}
 
 pub const BUN: Runner = Runner {
     calls: &["bun test"],

@@ -64,6 +64,11 @@ pub static RUNNERS: &[Runner] = &[
     generic::UNNAMED,
 ];
 
+/// Whether, without names, the runner's output counts packages and not tests.
+pub fn counts_packages(runner: &str) -> bool {
+    named(runner).is_some_and(|runner| matches!(runner.counting, super::descriptor::Counting::ByPackage))
+}
+
 pub fn named(name: &str) -> Option<&'static Runner> {
     RUNNERS.iter().find(|runner| runner.name == name)
 }

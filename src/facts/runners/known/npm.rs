@@ -3,10 +3,11 @@
 use super::javascript::EXTENSIONS;
 use super::task_runners;
 use crate::base::text;
-use crate::facts::runners::Purpose;
 use crate::facts::runners::descriptor::{Operands, Runner, TaskRunner};
 use crate::facts::runners::outcome::purpose;
 use crate::facts::runners::test_command::Project;
+use crate::facts::runners::{Invocation, Purpose};
+use crate::facts::shell;
 use crate::model::Tree;
 
 pub const PACKAGE_MANAGER: TaskRunner = TaskRunner {
@@ -33,6 +34,9 @@ pub const NPM: Runner = Runner {
     ],
     programs: &["npm", "pnpm", "yarn", "turbo", "nx"],
     extensions: EXTENSIONS,
+    go_on_hint: |lines| {
+        lines.iter().any(|line| line.contains("RECURSIVE_RUN_FIRST_FAIL")).then_some("add pnpm's `--no-bail`")
+    },
     breakages: &[
         "npm error Lifecycle script",
         "npm ERR! Test failed",
@@ -50,8 +54,10 @@ pub fn package_command(tree: &dyn Tree, folder: &str) -> Option<String> {
         serde_json::from_str(&tree.text(&format!("{folder}package.json"))?).ok()?;
     // `npm init` writes a script that only prints, and people keep it.
     let script = manifest["scripts"]["test"].as_str().filter(|script| purpose(script) != Purpose::NoOp)?;
-    let takes_flag = !script.contains(['&', '|', ';']) && !script.contains("reporter");
-    let runner = script.split(' ').next().filter(|_| takes_flag).and_then(super::named);
+    // What is handed on goes to the script's last command.
+    let last = shell::parse(script).pop().filter(|_| !script.contains("reporter"));
+    let tool = last.and_then(|command| Invocation::of(&command).tool);
+    let runner = tool.and_then(|call| super::named(call.split(' ').next()?));
     let names = runner.and_then(|runner| runner.names_flag).map_or(String::new(), |flag| format!(" {flag}"));
     let has = |file: &str| tree.paths().iter().any(|path| path.strip_prefix(folder).unwrap_or(path) == file);
     let npm = if names.is_empty() { "npm test" } else { "npm test --" };

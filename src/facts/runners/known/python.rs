@@ -38,6 +38,16 @@ pub const PYTEST: Runner = Runner {
         TestLine::ResultLast { claims: |line| line.contains(".py::"), read: verbose_line },
     ],
     may_be_noisy: true,
+    failure_list: Some(pytest_failures),
+    faults: &["FAIL Required test coverage"],
+    go_on_hint: |lines| {
+        let stop = lines.iter().find(|line| line.starts_with("!!!"))?;
+        Some(if stop.contains("during collection") {
+            "add `--continue-on-collection-errors`"
+        } else {
+            "drop `-x` and `--maxfail`"
+        })
+    },
     breakages: &["FAIL Required test coverage"],
     empty_runs: &["no tests ran", "no tests collected"],
     names_hint: Some("add `-v` (and drop `-q`), or add `-rA`"),
@@ -67,6 +77,7 @@ pub const UNITTEST: Runner = Runner {
     success_word: Some("OK"),
     test_lines: &[TestLine::Dotted(|name| Some(name))],
     may_be_noisy: true,
+    failure_list: Some(unittest_failures),
     names_hint: Some("add `-v`"),
     ..Runner::named("unittest")
 };
@@ -117,9 +128,42 @@ fn verbose_line(line: &str) -> Option<(Status, &str)> {
     line.rmatch_indices(' ').filter(|(at, _)| line[at + 1..].starts_with(char::is_uppercase)).find_map(result)
 }
 
+/// The lines of pytest's short summary, without their causes.
+fn pytest_failures(lines: &[&str]) -> Vec<String> {
+    let mut is_in_summary = false;
+    let failure = |line: &&str| {
+        if line.starts_with("==") {
+            is_in_summary = line.contains("short test summary info");
+        }
+        let (word, rest) = first_word(line);
+        let is_failure = is_in_summary && (matches!(word, "FAILED" | "ERROR") || word.starts_with("SUBFAIL"));
+        rest.split(" - ").next().filter(|_| is_failure).map(str::to_owned)
+    };
+    lines.iter().filter_map(failure).collect()
+}
+
+/// `FAIL: test_b (pkg.Case.test_b)`, below a rule.
+fn unittest_failures(lines: &[&str]) -> Vec<String> {
+    let failure = |pair: &[&str]| {
+        let (word, name) = pair[1].split_once(": ").filter(|_| pair[0].starts_with("====="))?;
+        matches!(word, "FAIL" | "ERROR" | "UNEXPECTED SUCCESS").then(|| name.to_owned())
+    };
+    lines.windows(2).filter_map(failure).collect()
+}
+
 /// unittest prints the result beside the docstring, a line below the name.
 pub fn is_unittest_name(line: &str) -> bool {
     line.starts_with("test") && line.ends_with(')')
+}
+
+/// A plain virtual environment is active only in the shell of whoever activated it.
+pub fn in_own_environment(command: &str, project: &Project) -> String {
+    const INTERPRETERS: &[&str] = &[".venv/bin/python", "venv/bin/python", r".venv\Scripts\python.exe"];
+    let interpreter = INTERPRETERS.iter().find(|file| (project.has_on_disk)(file));
+    match interpreter.zip(command.strip_prefix("python3 ")) {
+        Some((interpreter, rest)) => format!("{interpreter} {rest}"),
+        None => command.to_owned(),
+    }
 }
 
 fn pytest_or_unittest(project: &Project) -> Option<&'static str> {

@@ -2,7 +2,7 @@
 
 use super::task_runners;
 use crate::facts::runners::descriptor::{Options, Runner, TallyLine, TaskRunner, TestLine};
-use crate::facts::runners::marks::status;
+use crate::facts::runners::marks::{after_number, status};
 use crate::facts::runners::names::Headings;
 use crate::facts::runners::tally::Scope;
 use crate::facts::runners::{Purpose, Status, lines};
@@ -24,6 +24,10 @@ pub const RSPEC: Runner = Runner {
     extensions: EXTENSIONS,
     tallies: &[TallyLine::holding(" example", Scope::Run)],
     passed_names: Some(rspec_names),
+    failure_list: Some(|lines| {
+        let reruns = lines.iter().filter_map(|line| line.strip_prefix("rspec ")?.split_once(" # "));
+        reruns.map(|(_, title)| title.to_owned()).collect()
+    }),
     names_hint: Some("add `--format documentation`"),
     detect: |project| {
         let has_specs = project.tests.iter().any(|path| path.ends_with("_spec.rb"));
@@ -47,6 +51,7 @@ pub const MINITEST: Runner = Runner {
         claims: |line| line.rsplit_once(' ').is_some_and(|(name, _)| name.ends_with(" s =")),
         read: minitest_line,
     }],
+    failure_list: Some(minitest_failures),
     names_hint: Some("add `-v`"),
     detect: |project| project.has_tests_in(EXTENSIONS).then_some("bundle exec rake test"),
     ..Runner::named("minitest")
@@ -56,6 +61,15 @@ pub const MINITEST: Runner = Runner {
 fn minitest_line(line: &str) -> Option<(Status, &str)> {
     let (name, result) = line.rsplit_once(' ')?;
     Some((status(result)?, name.split(" = ").next()?))
+}
+
+/// `CartTest#test_refunds [cart_test.rb:5]:`, below `1) Failure:` or `Error:`.
+fn minitest_failures(lines: &[&str]) -> Vec<String> {
+    let failure = |pair: &[&str]| {
+        let is_heading = matches!(after_number(pair[0]).unwrap_or(pair[0]), "Failure:" | "Error:");
+        pair[1].split(" [").next().filter(|_| is_heading).map(|name| name.trim_end_matches(':').to_owned())
+    };
+    lines.windows(2).filter_map(failure).collect()
 }
 
 /// RSpec's documentation format marks only what did not pass, so the leaves of its outline passed.

@@ -1,5 +1,7 @@
 //! The gate guards itself: a change that loosens the policy is `gate-weakened`.
 
+mod suites;
+
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
@@ -13,7 +15,7 @@ use crate::facts::shell;
 use crate::model::RuleId;
 use crate::model::config::{EvidencePolicy, Level};
 use crate::model::report::NewWaiver;
-use crate::model::{Check, Config, Finding, Tier, Tree, Waiver, own_files};
+use crate::model::{Check, Config, Finding, Tier, Tree, own_files};
 
 pub const RULE: RuleId = RuleId::GateWeakened;
 
@@ -56,8 +58,10 @@ pub fn check(old: Option<&Config>, new: &Config, own: &OwnRules, tree: &dyn Tree
             format!("replaces the test command with `{command}`, which is no known test runner")
         }),
     );
-    let widened = only_in(&new.ignore, &old.ignore).filter(|pattern| !is_within(pattern, &old.ignore));
-    loosened.extend(widened.map(|pattern| format!("ignores `{pattern}`")));
+    loosened.extend(suites::narrowings(&old.evidence, &new.evidence, tree));
+    loosened.extend(widened(&old.ignore, &new.ignore).map(|pattern| format!("ignores `{pattern}`")));
+    let exempted = widened(&old.evidence.exempt, &new.evidence.exempt);
+    loosened.extend(exempted.map(|pattern| format!("adds `{pattern}` to `evidence.exempt`")));
     let allowed =
         only_in(&new.agent.allow, &old.agent.allow).filter_map(|bypass| serde_json::to_string(bypass).ok());
     loosened.extend(allowed.map(|bypass| format!("adds {bypass} to `agent.allow`")));
@@ -86,6 +90,11 @@ fn doubtful_commands<'a>(
             |command: &&String| matches!(runners::purpose(command), Purpose::Lint | Purpose::Build);
         doubtful.extend(new.commands.iter().filter(|command| !is_check(command)));
     }
+    // A suite takes the place of whatever tested its paths before.
+    let is_old = |command: &String| old.all_commands().any(|old| is_same_command(old, command));
+    let suites =
+        new.suites.iter().map(|suite| &suite.command).filter(|_| old.all_commands().next().is_some());
+    doubtful.extend(suites.filter(|command| !is_old(command) && !calls_runner(command, tree, 0)));
     doubtful.into_iter()
 }
 
@@ -104,7 +113,7 @@ fn calls_runner(line: &str, tree: &dyn Tree, depth: usize) -> bool {
 fn adoption_baseline(new: &Config, tree: &dyn Tree) -> Config {
     let mut baseline = Config::default();
     baseline.evidence.exempt_prose = true;
-    baseline.checks.evidence = new.checks.evidence || test_command::detect(tree).is_some();
+    baseline.checks.evidence = new.checks.evidence || test_command::detect(tree, &|_| false).is_some();
     baseline
 }
 
@@ -134,10 +143,12 @@ fn only_in<'a, T: PartialEq>(these: &'a [T], others: &'a [T]) -> impl Iterator<I
     these.iter().filter(|item| !others.contains(item))
 }
 
-/// Whether `pattern` only names things inside a folder that was ignored already.
-fn is_within(pattern: &str, ignored: &[String]) -> bool {
-    let folder = |old: &String| old.trim_end_matches("/**").trim_end_matches('/').to_owned();
-    ignored.iter().any(|old| paths::is_under(pattern, &folder(old)))
+/// The new patterns, less those that only name things inside a folder that was listed already.
+fn widened<'a>(old: &'a [String], new: &'a [String]) -> impl Iterator<Item = &'a String> {
+    let is_within = |pattern: &str| {
+        old.iter().any(|old| paths::is_under(pattern, old.trim_end_matches("/**").trim_end_matches('/')))
+    };
+    only_in(new, old).filter(move |pattern| !is_within(pattern))
 }
 
 /// Compares the project's own rule files, given as (path, text). A rule may move between them.
@@ -192,7 +203,7 @@ pub fn refused_waiver(waiver: &NewWaiver) -> Finding {
         RULE,
         format!("The change adds a waiver for `{}`, and new waivers are refused.", waiver.rule),
     )
-    .in_file(&Waiver::path_for(&waiver.id))
+    .in_file(&waiver.path)
     .evidence(&waiver.reason)
     .fix("Fix the finding and remove the waiver, or have a maintainer land the waiver first.")
 }

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use yaml_rust2::parser::{Event, Parser};
 
-use super::{Entry, MAX_DEPTH};
-
+const MAX_DEPTH: usize = 32;
 const MAX_NODES: usize = 200_000;
 
 #[derive(Clone, Debug)]
@@ -94,21 +93,5 @@ impl Node {
     pub fn inheriting(&self, parent: &Node) -> Node {
         let inherited = parent.pairs().filter(|(key, _)| self.pairs().all(|(own, _)| own != *key));
         Node::Map(self.pairs().chain(inherited).map(|(key, value)| (key.into(), value.clone())).collect())
-    }
-
-    pub fn flatten(&self, keys: &mut Vec<String>, entries: &mut Vec<Entry>) {
-        match self {
-            Node::Text(text, line) => {
-                entries.push(Entry { keys: keys.clone(), value: text.to_string(), line: *line })
-            }
-            Node::List(items) => items.iter().for_each(|item| item.flatten(keys, entries)),
-            Node::Map(_) => {
-                for (key, value) in self.pairs() {
-                    keys.push(key.to_owned());
-                    value.flatten(keys, entries);
-                    keys.pop();
-                }
-            }
-        }
     }
 }

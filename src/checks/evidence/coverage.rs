@@ -1,0 +1,64 @@
+//! A run vouches only for what it covered.
+
+use crate::base::text::list_some;
+use crate::facts::evidence::{Record, Run, RunResult, Scope, Share};
+use crate::facts::runners::breadth::{self, Breadth};
+use crate::model::{Finding, RuleId};
+
+/// A run is much narrower than another if it had less than this share of its tests.
+const ENOUGH: Share = Share { had: 3, of: 4 };
+
+pub fn check(record: &Record, scope: &Scope) -> Vec<Finding> {
+    let policy = scope.policy();
+    let missing = |message: String| {
+        let ran: Vec<_> = record.runs.iter().map(Run::name).collect();
+        let finding = Finding::new(RuleId::EvidenceMissing, message);
+        if ran.is_empty() { finding } else { finding.evidence(format!("recorded: {}", list_some(&ran, 5))) }
+    };
+    let unrun = policy.commands.iter().filter(|required| !record.runs.iter().any(|run| run.is_of(required)));
+    let mut findings: Vec<Finding> =
+        unrun.map(|required| missing(format!("The required command `{required}` was not run."))).collect();
+    for command in scope.commands().into_iter().filter(|command| !policy.commands.contains(command)) {
+        // Without suites, any real test run may stand in for the default command.
+        let stands_in = |run: &&Run| {
+            run.breadth(command) != Breadth::Unrelated
+                || (policy.suites.is_empty() && run.result != RunResult::Checked)
+        };
+        let runs: Vec<&Run> = record.runs.iter().filter(stands_in).collect();
+        match runs.last() {
+            None => findings.push(missing(format!("The change needs `{command}`, which was not run."))),
+            Some(last) if runs.iter().all(|run| is_narrow(run, command)) => {
+                findings.push(narrow(last, command))
+            }
+            Some(_) => {}
+        }
+    }
+    findings.extend(record.runs.iter().filter_map(cut_short));
+    findings
+}
+
+fn is_narrow(run: &Run, command: &str) -> bool {
+    match (run.breadth(command), run.shares.get(command)) {
+        (Breadth::Covers, _) => false,
+        (_, Some(share)) => share.had * ENOUGH.of < share.of * ENOUGH.had,
+        (Breadth::Excludes, None) => false,
+        (_, None) => breadth::is_narrowed(command, &run.name()),
+    }
+}
+
+fn narrow(run: &Run, command: &str) -> Finding {
+    let share = run
+        .shares
+        .get(command)
+        .map_or("only a part".to_owned(), |it| format!("{} of the {} tests", it.had, it.of));
+    Finding::new(RuleId::EvidenceNarrow, format!("`{}` ran {share} of `{command}`.", run.name()))
+}
+
+fn cut_short(run: &Run) -> Option<Finding> {
+    let hint = run.go_on_hint.as_ref()?;
+    let message = format!("`{}` stopped at a known failure, so later tests did not run.", run.name());
+    Some(
+        Finding::new(RuleId::EvidenceNarrow, message)
+            .fix(format!("Run `harsh-critic qa` so that it goes on: {hint}.")),
+    )
+}

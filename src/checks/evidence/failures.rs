@@ -1,0 +1,61 @@
+//! Reports what failed: new failures block, and known ones warn.
+
+use crate::base::text::{count, list_some};
+use crate::facts::evidence::{FailureSet, Known, Record, Run};
+use crate::model::{Finding, RuleId, Subject, SubjectKind, own_files};
+
+pub fn failing(record: &Record, known: &Known) -> Option<Finding> {
+    let finding = Finding::new(RuleId::EvidenceFailing, record.failure(known)?);
+    let named: Vec<&Run> = record.failing_runs(known).filter(|run| run.names_its_failures()).collect();
+    if named.is_empty() {
+        return Some(finding);
+    }
+    let fix = format!(
+        "{} If it fails without your change too, show that: stash with `git stash -u`, run `harsh-critic qa`, and \
+         `git stash pop --index`. Or a person can accept it with `harsh-critic qa --baseline`.",
+        finding.fix
+    );
+    Some(finding.fix(fix).about(named.into_iter().flat_map(subjects)))
+}
+
+/// For a record in which nothing new fails.
+pub fn known(record: &Record, known: &Known) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let failed: Vec<&String> = record.runs.iter().flat_map(Run::failures).collect();
+    if !failed.is_empty() {
+        let message = format!("{}: {}.", count(failed.len(), "known failure"), list_some(&failed, 5));
+        findings.push(
+            Finding::new(RuleId::EvidenceKnownFailures, message).about(record.runs.iter().flat_map(subjects)),
+        );
+    }
+    let mended = |sets: &[FailureSet]| {
+        let mut tests: Vec<String> = sets
+            .iter()
+            .flat_map(|set| record.runs.iter().flat_map(|run| set.mended_in(run)))
+            .cloned()
+            .collect();
+        tests.sort();
+        tests.dedup();
+        tests
+    };
+    let (accepted, mut seen) = (mended(&known.accepted), mended(&known.seen));
+    seen.retain(|test| accepted.binary_search(test).is_err());
+    let update = format!(
+        "Have a person run `harsh-critic qa --baseline`, or delete the name from {}, so that it blocks if it fails again.",
+        own_files::KNOWN_FAILURES
+    );
+    for (tests, fix) in
+        [(accepted, update.as_str()), (seen, "Nothing: after this commit, it blocks if it fails again.")]
+    {
+        if !tests.is_empty() {
+            let message = format!("Known to fail, and now passing: {}.", list_some(&tests, 5));
+            findings.push(Finding::new(RuleId::EvidenceKnownFailures, message).fix(fix));
+        }
+    }
+    findings
+}
+
+/// Each failure, with its command as the part. `allow` accepts these.
+fn subjects(run: &Run) -> impl Iterator<Item = Subject> {
+    run.failures().map(|test| Subject { part: Some(run.name()), ..Subject::new("", SubjectKind::Test, test) })
+}

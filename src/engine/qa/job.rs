@@ -1,0 +1,105 @@
+//! Runs one command with live output.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use super::reports::Watch;
+use super::result;
+use crate::base::text;
+use crate::facts::evidence::Run;
+use crate::model::Config;
+use crate::system::git::{REPOSITORY_VARIABLES, Repo};
+use crate::system::process::{self, Ending, Stream};
+
+const DEFAULT_TIMEOUT_SECONDS: u64 = 3600;
+/// How much of each stream is read for results. Past it the middle is dropped, not the summary at the end.
+const MAX_OUTPUT_BYTES: usize = 64 << 20;
+
+pub struct Job {
+    /// As a shell would be given it.
+    line: String,
+    command: Command,
+    folder: PathBuf,
+}
+
+impl Job {
+    pub fn script(line: &str, folder: &Path) -> Job {
+        Job { line: line.to_owned(), command: process::shell(line), folder: folder.to_owned() }
+    }
+
+    /// One word with spaces in it, or a leading `NAME=value`, is meant for the shell.
+    pub fn from_words(words: &[String], folder: &Path) -> Job {
+        let line = words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ");
+        match words {
+            [script] if script.contains([' ', '|', ';', '&']) && !folder.join(script).is_file() => {
+                Job::script(script, folder)
+            }
+            // Windows finds `npm.cmd` only through its shell.
+            [program, arguments @ ..] if !program.contains('=') && cfg!(unix) => {
+                let mut command = Command::new(program);
+                command.args(arguments);
+                Job { line, command, folder: folder.to_owned() }
+            }
+            _ => Job::script(&line, folder),
+        }
+    }
+}
+
+fn quoted(word: &str) -> String {
+    match word.split_once('=') {
+        Some((name, value)) if !name.is_empty() && text::shell_word(name) == name => {
+            format!("{name}={}", quoted(value))
+        }
+        _ => text::shell_word(word).into_owned(),
+    }
+}
+
+pub fn run(repo: &Repo, config: &Config, Job { line, mut command, folder }: Job) -> (Run, Option<Ending>) {
+    command.current_dir(&folder);
+    // Inside a git hook these would point the tests' own repositories at ours.
+    for name in REPOSITORY_VARIABLES {
+        command.env_remove(name);
+    }
+    let seconds = config.evidence.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+    let reports = Watch::start(repo.root(), &folder, &line, &config.evidence.reports);
+    let started = Instant::now();
+    let mut captured = [Vec::new(), Vec::new()];
+    let ending = process::run(command, Vec::new(), Duration::from_secs(seconds), |stream, bytes| {
+        // The record matters more than a reader who has gone away.
+        let _ = match stream {
+            Stream::Out => std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush()),
+            Stream::Err => std::io::stderr().write_all(bytes),
+        };
+        let kept = &mut captured[stream as usize];
+        if kept.len() > MAX_OUTPUT_BYTES {
+            kept.drain(MAX_OUTPUT_BYTES / 2..MAX_OUTPUT_BYTES * 3 / 4);
+        }
+        kept.extend_from_slice(bytes);
+    });
+    let mut run = Run {
+        command: text::redact(&line).into_owned(),
+        folder: subfolder(repo.root(), &folder),
+        duration_ms: started.elapsed().as_millis() as u64,
+        ..Run::default()
+    };
+    match &ending {
+        Ok(Ending::Exited(code)) => {
+            let output = String::from_utf8_lossy(&captured.join(&b'\n')).into_owned();
+            result::fill_in(&mut run, &line, &output, Some(*code), reports.finish());
+        }
+        Ok(Ending::TimedOut) => {
+            run.reason = format!("timed out after {seconds} s; raise --timeout or `evidence.timeout_seconds`")
+        }
+        Ok(Ending::Interrupted) => run.reason = "interrupted".to_owned(),
+        Err(error) => run.reason = text::excerpt(&format!("{error:#}"), 300),
+    }
+    (run, ending.ok())
+}
+
+fn subfolder(root: &Path, folder: &Path) -> Option<String> {
+    let folder = folder.canonicalize().ok()?;
+    let relative = folder.strip_prefix(root.canonicalize().ok()?).ok()?.to_string_lossy().replace('\\', "/");
+    (!relative.is_empty()).then_some(relative)
+}

@@ -1,0 +1,195 @@
+//! Builds the next record: the new runs, beside the earlier results that still hold.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use crate::checks;
+use crate::engine::ci;
+use crate::engine::evidence::{Inert, freshness, is_cosmetic, known};
+use crate::facts::evidence::{Freshness, Known, Record, Run, RunResult, Scope, Suites, is_same_command};
+use crate::facts::runners::breadth::Breadth;
+use crate::model::{Config, Delta, Finding, Snapshot, own_files, path_kind};
+use crate::system::git::Repo;
+use crate::system::store;
+
+pub struct Recording<'a> {
+    repo: &'a Repo,
+    config: &'a Config,
+    inert: Inert,
+    pub record: Record,
+    /// Newest first.
+    earlier: Vec<Record>,
+    /// How many of the record's first runs come from earlier records.
+    carried: usize,
+    known: Known,
+    notes: Vec<String>,
+}
+
+/// A saved record, and what the gate will say of it.
+pub struct Recorded {
+    /// With the runs that matter to the change.
+    pub record: Record,
+    /// How many of its first runs were kept from earlier records.
+    pub carried: usize,
+    pub findings: Vec<Finding>,
+    /// It ran on the unchanged commit, and its failures are known from now on.
+    pub has_added_failures: bool,
+    pub notes: Vec<String>,
+}
+
+impl<'a> Recording<'a> {
+    /// `content` is what the runs will test.
+    pub fn begin(repo: &'a Repo, config: &'a Config, content: Snapshot) -> Result<Recording<'a>> {
+        let (inert, mut notes) = (Inert::new(config)?, Vec::new());
+        let mut earlier = Vec::from_iter(store::evidence::read(repo.root()).into_record());
+        let mut record = Record { started_at: now(), content, has_modes: true, ..Record::default() };
+        if let Some(latest) = earlier.first() {
+            known::learn(repo, config, latest, &mut notes)?;
+            record.previous.clone_from(&latest.previous);
+            earlier.extend(store::evidence::besides(&repo.place, latest));
+        }
+        let change = repo.deltas(&repo.head()?, &record.content)?;
+        let code: Vec<&Delta> = change.iter().filter(|delta| !inert.holds(&delta.path)).collect();
+        let mut known = known::at_head(repo, config, &code, &mut notes)?;
+        // In CI the unchanged commit is the very change to be judged.
+        if ci::is_running() && code.is_empty() {
+            known.seen.clear();
+        }
+        let runs = earlier.iter().take(1).flat_map(|latest| &latest.runs);
+        let passing = runs.filter(|run| run.result == RunResult::Passed || known.excuses(run));
+        record.previous.extend(passing.map(|run| (run.name(), run.counts())));
+        let mut recording = Recording { repo, config, inert, record, earlier, carried: 0, known, notes };
+        recording.carry_over()?;
+        Ok(recording)
+    }
+
+    /// Keeps the latest result of each configured command while nothing that it depends on has changed.
+    /// A failure is kept too, so that a smaller run does not undo it.
+    fn carry_over(&mut self) -> Result<()> {
+        let suites = Suites::new(&self.config.evidence)?;
+        for earlier in self.earlier.iter().filter(|it| it.changed_during_run.is_empty()) {
+            // Its tree may have been pruned.
+            let Ok(mut deltas) = self.repo.deltas(&earlier.content, &self.record.content) else { continue };
+            deltas.retain(|delta| {
+                let is_output = earlier.outputs.binary_search(&delta.path).is_ok() && delta.after.is_none();
+                !is_output && (earlier.has_modes || delta.changes_content())
+            });
+            let is_same_in = |scope: &Scope| {
+                self.inert
+                    .notices_any(self.repo, deltas.iter().filter(|delta| scope.holds(&delta.path)))
+                    .map(|it| !it)
+            };
+            for run in &earlier.runs {
+                let is_configured = earlier.finished_at.is_some() && self.is_configured(run);
+                let is_outdone =
+                    self.record.runs.iter().any(|newer| newer.covers(&run.name()) || is_same_run(newer, run));
+                if (is_configured || run.failed > 0) && !is_outdone && is_same_in(&suites.of_run(run))? {
+                    self.record.runs.push(run.clone());
+                }
+            }
+            // That record has carried over all that mattered before it.
+            if earlier.finished_at.is_some() && !self.inert.notices_any(self.repo, &deltas)? {
+                break;
+            }
+        }
+        self.carried = self.record.runs.len();
+        Ok(())
+    }
+
+    fn is_configured(&self, run: &Run) -> bool {
+        self.config.evidence.all_commands().any(|command| run.covers(command))
+    }
+
+    /// Whether this is a suite's command, and a result that was kept vouches for it.
+    pub fn holds(&self, command: &str) -> bool {
+        let mut runs = self.record.runs.iter().filter(|run| run.covers(command)).peekable();
+        !self.config.evidence.suites.is_empty()
+            && runs.peek().is_some()
+            && runs.all(|run| run.result != RunResult::Failed || self.known.excuses(run))
+    }
+
+    /// The run that this one would replace.
+    pub fn kept_like(&self, run: &Run) -> Option<&Run> {
+        self.record.runs.iter().find(|kept| is_same_run(kept, run))
+    }
+
+    pub fn add(&mut self, mut run: Run) {
+        let policy = &self.config.evidence;
+        for command in policy.default_command.iter().chain(policy.suites.iter().map(|suite| &suite.command)) {
+            let may_stand_in = run.breadth(command) != Breadth::Unrelated || policy.suites.is_empty();
+            let mut runs = self.earlier.iter().flat_map(|record| &record.runs);
+            let whole = runs.find(|it| it.covers(command) && it.passed > 0 && it.go_on_hint.is_none());
+            let share =
+                whole.filter(|_| may_stand_in && !run.covers(command)).and_then(|whole| run.share_of(whole));
+            run.shares.extend(share.map(|share| (command.clone(), share)));
+        }
+        // A failure stands until a whole suite has run again. That of a demanded command needs that command.
+        let is_replaced = |kept: &Run| {
+            let is_required = policy.commands.iter().any(|command| kept.is_of(command));
+            let is_demanded = is_required || (!policy.suites.is_empty() && self.is_configured(kept));
+            let clears = match run.breadth(&kept.name()) {
+                Breadth::Covers => !is_required && (run.result != RunResult::Failed || run.failed > 0),
+                Breadth::Unrelated => {
+                    !is_demanded && kept.result == RunResult::Failed && run.is_whole_suite()
+                }
+                Breadth::Picks | Breadth::Excludes => false,
+            };
+            clears || is_same_run(kept, &run)
+        };
+        let kept: Vec<Run> =
+            self.record.runs[..self.carried].iter().filter(|it| !is_replaced(it)).cloned().collect();
+        let carried = std::mem::replace(&mut self.carried, kept.len());
+        self.record.runs.splice(..carried, kept);
+        self.record.runs.push(run);
+    }
+
+    pub fn save(&self) -> Result<()> {
+        store::evidence::save(&self.repo.place, &self.record)
+    }
+
+    /// Sorts what changed during the runs into code, which spoils them, and their own output.
+    pub fn finish(&mut self) -> Result<()> {
+        let Recording { repo, inert, record, .. } = self;
+        let mut index = None;
+        let deltas = repo.deltas(&record.content, &repo.work_tree()?)?;
+        for delta in deltas.into_iter().filter(|delta| !inert.holds(&delta.path)) {
+            let is_output = path_kind::is_run_output(&delta.path) || {
+                let staged = index.take().map_or_else(|| repo.staged(), Ok)?;
+                !path_kind::is_source(&delta.path) && repo.entry(index.insert(staged), &delta.path)?.is_none()
+            };
+            if is_output {
+                record.outputs.push(delta.path.clone());
+            } else if !is_cosmetic(repo, &delta)? {
+                record.changed_during_run.push(delta.path.clone());
+            }
+            record.content.changes.insert(delta.path, delta.after);
+        }
+        if repo.entry(&repo.head()?, own_files::EVIDENCE)?.is_some() {
+            record.content_digest = Some(freshness::digest(repo, &record.content, inert)?);
+        }
+        record.finished_at = Some(now());
+        Ok(())
+    }
+
+    pub fn conclude(mut self, scope: &Scope) -> Result<Recorded> {
+        self.save()?;
+        let has_added_failures = known::learn(self.repo, self.config, &self.record, &mut self.notes)?;
+        let mut record = self.record;
+        let new = record.runs.split_off(self.carried);
+        record.runs.retain(|run| scope.heeds(run));
+        let carried = record.runs.len();
+        record.runs.extend(new);
+        let facts = checks::evidence::Facts { freshness: &Freshness::default(), scope, known: &self.known };
+        let findings = checks::evidence::check_record(&record, &facts);
+        self.notes.dedup();
+        Ok(Recorded { record, carried, findings, has_added_failures, notes: self.notes })
+    }
+}
+
+fn is_same_run(one: &Run, other: &Run) -> bool {
+    is_same_command(&one.name(), &other.name())
+}
+
+fn now() -> String {
+    format!("{:.3}", Timestamp::now())
+}

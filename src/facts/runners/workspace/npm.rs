@@ -1,0 +1,52 @@
+//! The workspaces of npm, Yarn, Bun and pnpm.
+
+use serde_json::Value;
+
+use super::{Member, Workspace, in_folder, member_folders, strings};
+use crate::base::paths;
+use crate::base::words::is_among;
+use crate::base::yaml;
+use crate::facts::runners::known::javascript::EXTENSIONS;
+use crate::facts::runners::known::npm::package_command;
+use crate::model::{Tree, path_kind};
+
+const MANIFEST: &str = "package.json";
+const NEEDS: &[&str] = &["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+
+pub fn read(tree: &dyn Tree) -> Option<Workspace> {
+    let manifest = |folder| serde_json::from_str::<Value>(&tree.text(&in_folder(folder, MANIFEST))?).ok();
+    let patterns = match tree.text("pnpm-workspace.yaml") {
+        Some(text) => pnpm_packages(&text)?,
+        None => manifest("")
+            .map(|root| strings(root["workspaces"].get("packages").unwrap_or(&root["workspaces"])))?,
+    };
+    let excluded: Vec<String> =
+        patterns.iter().filter_map(|it| it.strip_prefix('!')).map(str::to_owned).collect();
+    let member = |folder| {
+        let manifest = manifest(folder)?;
+        let needs =
+            NEEDS.iter().filter_map(|key| manifest[key].as_object()).flat_map(|table| table.keys().cloned());
+        Some(Member {
+            folder: str::to_owned(folder),
+            name: manifest["name"].as_str().unwrap_or_default().to_owned(),
+            needs: needs.collect(),
+            // Without a script of its own, it is the root's that runs its tests.
+            command: package_command(tree, &in_folder(folder, "")).or_else(|| package_command(tree, "")),
+        })
+    };
+    Some(Workspace {
+        members: member_folders(tree, MANIFEST, &patterns, &excluded)
+            .into_iter()
+            .filter_map(member)
+            .collect(),
+        shared: &[
+            MANIFEST, "package-lock.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock",
+        ],
+        holds_tests: |_, path| path_kind::is_test_code(path) && is_among(&paths::extension(path), EXTENSIONS),
+    })
+}
+
+fn pnpm_packages(text: &str) -> Option<Vec<String>> {
+    let root = yaml::parse(text)?;
+    Some(root.items().first()?.get("packages")?.items().iter().map(|item| item.text().to_owned()).collect())
+}
