@@ -8,6 +8,7 @@ use super::waivers::Waivers;
 use super::{Stage, Submission, comparison};
 use crate::base::{paths, text};
 use crate::checks;
+use crate::checks::policy::Trees;
 use crate::facts::prose::OwnRules;
 use crate::model::{Config, Delta, Finding, Snapshot, own_files, rules};
 use crate::system::git::{Place, Repo};
@@ -165,8 +166,11 @@ impl Policy {
             let new =
                 if is_proposal { proposed.clone() } else { stored_config(repo, after).unwrap_or_default() };
             let old = stored_config(repo, before);
-            let mut findings =
-                repo.query(after, |tree| checks::policy::check(old.as_ref(), &new, &own, tree))?;
+            let mut findings = repo.query(before, |before| {
+                repo.query(after, |after| {
+                    checks::policy::check(old.as_ref(), &new, &own, Trees { before, after })
+                })
+            })??;
             let [old, new] = [before, after].map(|side| rule_files(repo, side, &mut Vec::new()));
             findings.extend(checks::policy::check_rules(&old.unwrap_or_default(), &new?));
             Ok(findings)

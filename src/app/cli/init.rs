@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::{Exit, say};
 use crate::app::install::{Hook, Hooks, project};
+use crate::base::text::list_some;
 use crate::engine::Policy;
 use crate::facts::evidence::Suites;
 use crate::facts::runners::{test_command, workspace};
@@ -44,19 +45,25 @@ pub fn run(args: Args) -> Result<Exit> {
         )]);
     }
     let whole = Suites::new(&evidence)?;
-    let commands: Vec<String> = whole.whole().commands().into_iter().cloned().collect();
-    let configured = (!commands.is_empty()).then(|| commands.join("`, `"));
+    let commands = whole
+        .whole()
+        .commands()
+        .into_iter()
+        .cloned()
+        .chain(detected.filter(|_| evidence.all_commands().next().is_none()));
+    let commands: Vec<String> = commands.map(|command| format!("`{command}`")).collect();
+    let configured = (!commands.is_empty()).then(|| list_some(&commands, 3));
     let commit = format!(
         "git add {} {} .gitignore && git commit -m \"Add harsh-critic\"",
         own_files::POLICY,
         own_files::LOCK
     );
     say([String::new()]);
-    say(match (checks.evidence, configured.or(detected)) {
+    say(match (checks.evidence, configured) {
         (true, Some(command)) => [
             match evidence.suites.len() {
-                0 => format!("Test command: `{command}`"),
-                _ => format!("Test commands, each run when its paths change: `{command}`"),
+                0 => format!("Test command: {command}"),
+                _ => format!("Test commands, each run when its paths change: {command}"),
             },
             format!("Next: {commit}"),
             "Then run `harsh-critic qa` before each commit of code.".to_owned(),

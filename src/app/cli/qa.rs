@@ -68,6 +68,8 @@ fn report(
                 "This is the unchanged commit, so here these failures are now known, and only new ones block. \
                  To share them with CI, a person runs `harsh-critic qa --baseline`.",
             );
+        } else {
+            say(&failure.fix);
         }
         return Ok(Exit::Blocked);
     }

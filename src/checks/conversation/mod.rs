@@ -227,6 +227,7 @@ impl Conversation {
     /// All that failed in the latest run had failed before the change.
     pub fn note_known_failure(&mut self) {
         self.activity.failure.iter_mut().for_each(|failure| failure.is_known = true);
+        self.ledger.clear(|entry| entry.kind == Kind::DoneClaim);
     }
 
     /// A passing test run follows the last code edit.
@@ -384,6 +385,10 @@ impl Conversation {
         let (started, last_failed, last_passed) =
             (self.activity.now, self.activity.failed(), self.activity.tests_passed);
         self.activity.record(&parsed);
+        if self.activity.failure.as_ref().is_some_and(|failure| failure.is_known && failure.run.at > started)
+        {
+            self.note_known_failure();
+        }
         if self.activity.edited > started {
             self.bans.suspect_release(false);
         }

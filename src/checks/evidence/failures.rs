@@ -8,7 +8,10 @@ pub fn failing(record: &Record, known: &Known) -> Option<Finding> {
     let finding = Finding::new(RuleId::EvidenceFailing, record.failure(known)?);
     let named: Vec<&Run> = record.failing_runs(known).filter(|run| run.names_its_failures()).collect();
     if named.is_empty() {
-        return Some(finding);
+        let hint = record.failing_runs(known).find_map(|run| run.go_on_hint.as_ref());
+        let advice = hint.map(|hint| format!(" If it is an old failure, let the other tests run: {hint}."));
+        let fix = format!("{}{}", finding.fix, advice.unwrap_or_default());
+        return Some(finding.fix(fix));
     }
     let fix = format!(
         "{} If it fails without your change too, show that: stash with `git stash -u`, run `harsh-critic qa`, and \

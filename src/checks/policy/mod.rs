@@ -19,8 +19,15 @@ use crate::model::{Check, Config, Finding, Tier, Tree, own_files};
 
 pub const RULE: RuleId = RuleId::GateWeakened;
 
+#[derive(Clone, Copy)]
+pub struct Trees<'a> {
+    pub before: &'a dyn Tree,
+    pub after: &'a dyn Tree,
+}
+
 /// `old` is `None` when the project had no config.
-pub fn check(old: Option<&Config>, new: &Config, own: &OwnRules, tree: &dyn Tree) -> Vec<Finding> {
+pub fn check(old: Option<&Config>, new: &Config, own: &OwnRules, trees: Trees) -> Vec<Finding> {
+    let tree = trees.after;
     let old = old.cloned().unwrap_or_else(|| adoption_baseline(new, tree));
     let mut loosened = Vec::new();
     for check in Check::ALL.into_iter().filter(|check| old.runs(*check) && !new.runs(*check)) {
@@ -58,7 +65,7 @@ pub fn check(old: Option<&Config>, new: &Config, own: &OwnRules, tree: &dyn Tree
             format!("replaces the test command with `{command}`, which is no known test runner")
         }),
     );
-    loosened.extend(suites::narrowings(&old.evidence, &new.evidence, tree));
+    loosened.extend(suites::narrowings(&old.evidence, &new.evidence, trees));
     loosened.extend(widened(&old.ignore, &new.ignore).map(|pattern| format!("ignores `{pattern}`")));
     let exempted = widened(&old.evidence.exempt, &new.evidence.exempt);
     loosened.extend(exempted.map(|pattern| format!("adds `{pattern}` to `evidence.exempt`")));

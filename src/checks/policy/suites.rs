@@ -1,13 +1,14 @@
 //! Finds edits of the config after which a bare `qa` runs fewer tests.
 
+use super::Trees;
 use crate::facts::evidence::{Suites, is_same_command};
 use crate::facts::runners::breadth::{self, Breadth};
 use crate::facts::runners::{Purpose, purpose, workspace};
 use crate::model::config::EvidencePolicy;
-use crate::model::{Tree, path_kind};
+use crate::model::path_kind;
 
 /// Each completes "The config …".
-pub fn narrowings(old: &EvidencePolicy, new: &EvidencePolicy, tree: &dyn Tree) -> Vec<String> {
+pub fn narrowings(old: &EvidencePolicy, new: &EvidencePolicy, trees: Trees) -> Vec<String> {
     let mut found = Vec::new();
     // The first required commands take the place of the default one.
     let required = new.commands.iter().filter(|it| old.commands.is_empty() && purpose(it) > Purpose::Build);
@@ -23,26 +24,31 @@ pub fn narrowings(old: &EvidencePolicy, new: &EvidencePolicy, tree: &dyn Tree) -
         _ => {}
     }
     if old.suites != new.suites || (!new.suites.is_empty() && old.default_command != new.default_command) {
-        found.extend(lost_for_some_path(old, new, tree));
+        found.extend(lost_for_some_path(old, new, trees));
     }
     found
 }
 
 /// The commands that a change to some file needed, and needs no longer.
-fn lost_for_some_path(old: &EvidencePolicy, new: &EvidencePolicy, tree: &dyn Tree) -> Vec<String> {
+fn lost_for_some_path(
+    old: &EvidencePolicy,
+    new: &EvidencePolicy,
+    Trees { before, after: tree }: Trees,
+) -> Vec<String> {
     let (Ok(old_suites), Ok(new_suites)) = (Suites::new(old), Suites::new(new)) else { return Vec::new() };
-    // The suites that `init` would write are the project's own structure, and no choice of the change's.
-    if old.suites.is_empty() && new.suites == workspace::suites(tree) {
-        return Vec::new();
-    }
+    // A path without a suite may get one if it is new, or if that is the project's own structure.
+    let is_as_init_writes = new.suites == workspace::suites(tree);
+    let may_get_suite = |path: &String| {
+        !old_suites.claims(path) && (is_as_init_writes || before.paths().binary_search(path).is_err())
+    };
     let (mut judged, mut lost) = (Vec::new(), Vec::new());
-    for path in tree.paths().iter().filter(|path| !path_kind::is_inert(path)) {
+    for path in tree.paths().iter().filter(|path| !path_kind::is_inert(path) && !may_get_suite(path)) {
         let needs = [&old_suites, &new_suites].map(|suites| suites.for_paths([path.as_str()]).commands());
         if judged.contains(&needs) {
             continue;
         }
-        let [before, after] = &needs;
-        for command in before.iter().filter(|command| !is_kept(command, after, old)) {
+        let [then, now] = &needs;
+        for command in then.iter().filter(|command| !is_kept(command, now, old)) {
             if lost.iter().all(|(other, _)| other != command) {
                 lost.push((*command, path));
             }

@@ -8,7 +8,7 @@ use crate::base::text;
 use crate::facts::evidence::{Evidence, Run, RunResult, Suites, is_same_command};
 use crate::facts::runners::breadth::{self, Breadth};
 use crate::facts::runners::{Invocation, Purpose};
-use crate::facts::shell::{self, Command};
+use crate::facts::shell::{self, Command, Join};
 use crate::model::{Check, Config, Snapshot, path_kind};
 use crate::system::git::Repo;
 use crate::system::store;
@@ -32,12 +32,16 @@ pub fn name_of(line: &str, config: &Config) -> Option<String> {
             && !config.evidence.all_commands().any(|it| it.contains(&command.text()));
         !writes && !is_opaque && command.git().is_none()
     };
-    let is_plain = commands.iter().all(only_looks);
+    // A pipe hides the exit status, so it has to keep the end of the output, where failures are summed up.
+    let mut readers =
+        commands.windows(2).filter(|pair| pair[0].join == Join::Pipe).map(|pair| pair[1].program());
+    let is_piped = readers.clone().next().is_some();
+    let is_plain = commands.iter().all(only_looks) && readers.all(|it| matches!(it, "tail" | "tee" | "cat"));
     let own = configured.find(|it| is_same_command(line, it) || (is_plain && breadth::is_alike(line, it)));
     let covers_suites =
         || config.evidence.suites.iter().any(|it| breadth::of(line, &it.command) == Breadth::Covers);
     own.map(String::as_str)
-        .or((is_plain && covers_suites()).then_some(line))
+        .or((is_plain && !is_piped && covers_suites()).then_some(line))
         .map(|name| text::redact(name).into_owned())
 }
 

@@ -32,6 +32,11 @@ impl<'a> Suites<'a> {
         Ok(Suites { policy, paths, share_the_rest })
     }
 
+    /// Whether some suite names this path.
+    pub fn claims(&self, path: &str) -> bool {
+        self.paths.iter().any(|globs| globs.matches(path))
+    }
+
     /// The places of the suites that depend on this path.
     fn of_path(&self, path: &str) -> Vec<usize> {
         let all = 0..self.paths.len();

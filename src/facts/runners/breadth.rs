@@ -63,8 +63,11 @@ pub fn of(run: &str, standard: &str) -> Breadth {
 /// Whether both do the same work, checks and builds included, whatever they print.
 pub fn is_alike(one: &str, other: &str) -> bool {
     let checks = |line| {
-        let is_check =
-            |command: &Command| matches!(Invocation::of(command).purpose, Purpose::Lint | Purpose::Build);
+        let is_check = |command: &Command| {
+            let Invocation { purpose, tasks, .. } = Invocation::of(command);
+            matches!(purpose, Purpose::Lint | Purpose::Build)
+                || (purpose == Purpose::Unknown && !tasks.is_empty())
+        };
         Vec::from_iter(
             shell::parse(line).into_iter().filter(is_check).map(|command| (command.dir, command.words)),
         )

@@ -2,6 +2,7 @@
 
 mod bans;
 mod contract;
+mod evidence;
 mod guard;
 mod install;
 mod new_work;

@@ -55,6 +55,16 @@ fn every_recording_is_read_rightly() {
         if !read.starts_with(expected(&name).as_array().unwrap()) {
             wrong.push(format!("{name}: {run}"));
         }
+        // Node's TAP reports the enclosing suite too.
+        let is_refunds = |test: &Value| test.as_str().unwrap().to_lowercase().contains("refunds");
+        let is_named = match &run["failed_tests"].as_array().unwrap()[..] {
+            [test] => is_refunds(test),
+            [test, suite] => name == "node-fail.txt" && is_refunds(test) && suite == "cart",
+            _ => false,
+        };
+        if name.contains("-fail") && !is_named {
+            wrong.push(format!("{name} fails {}", run["failed_tests"]));
+        }
         if name.contains("-pass") && name.contains("-names") {
             repo.git(&["add", "replay.sh"]);
             let (adds, ships) = match name.split('-').next().unwrap() {

@@ -1,12 +1,15 @@
 //! The gate as people meet it: through `git commit` and an installed hook.
 
 mod branches;
+mod checkpoints;
 mod ci;
 mod encodings;
 mod evidence;
+mod exemptions;
 mod hardening;
 mod install;
 mod intent;
+mod known_failures;
 mod lock;
 mod log;
 mod merges;
@@ -15,6 +18,8 @@ mod policy;
 mod readings;
 mod reports;
 mod repositories;
+mod scope;
+mod workspaces;
 
 use crate::support::{Run, Scratch};
 
@@ -35,6 +40,28 @@ pub const FAILING: &str =
 pub fn project() -> Scratch {
     furnish(Scratch::repo())
 }
+
+/// Each `.case` file in the folders that it is given is a test, which passes if it starts with "ok".
+const CASE_RUNNER: &str = r#"echo "$*" >> ../runs; n=0; status=0
+for file in $(find "$@" -name '*.case' | sort); do
+    n=$((n + 1)); name=$(basename "$file" .case)
+    if grep -q '^ok' "$file"; then echo "ok $n - $name"; else echo "not ok $n - $name"; status=1; fi
+done
+echo "1..$n"; exit $status"#;
+pub const ADOPTED: &str = "[evidence]\nrequire_recorded = true\nexempt_prose = true\n";
+
+/// A project as `init` leaves it, whose tests pass or fail by what is in the work tree.
+pub fn adopted(cases: &[(&str, &str)], config: &str) -> Scratch {
+    let scratch = project();
+    scratch.write_script("../pytest", CASE_RUNNER);
+    for (name, result) in cases {
+        scratch.write(&format!("{name}.case"), result);
+    }
+    scratch.configure(&format!("{ADOPTED}{config}"));
+    scratch
+}
+
+pub const WHOLE: &str = "default_command = '../pytest .'\n";
 
 pub fn furnish(scratch: Scratch) -> Scratch {
     scratch.write("cart.py", [TOTAL, REFUND].concat());
@@ -61,6 +88,21 @@ impl Scratch {
         self.git(&["add", "-A"]);
         self.qa();
         self.commit(&[])
+    }
+
+    /// Stages an edit, runs a bare `qa` whatever its result, and returns what the gate finds.
+    pub fn findings_after(&self, path: &str, content: &str) -> Vec<String> {
+        self.stage(path, content);
+        self.run(&["qa"]);
+        self.gate(&[]).findings()
+    }
+
+    /// Adds a remote that has the branch as it is, and the hook for pushes.
+    pub fn publish(&self) {
+        self.git(&["init", "-q", "--bare", "../remote"]);
+        self.git(&["remote", "add", "origin", "../remote"]);
+        self.git(&["push", "-qu", "origin", "HEAD"]);
+        self.run(&["install", "--hook", "pre-push"]).exits(0);
     }
 
     pub fn configure(&self, config: &str) {

@@ -32,11 +32,12 @@ pub const CARGO: Runner = Runner {
     failure_list: Some(failures),
     faults: &["error: could not compile", "process didn't exit successfully"],
     go_on_hint: |lines| {
-        let says = |start, end| lines.iter().any(|line| line.starts_with(start) && line.ends_with(end));
-        let has_stopped = says("error: test failed, to rerun", "") && !says("error: ", " failed:");
+        let has_stopped = lines.iter().any(|line| line.starts_with("error: test failed, to rerun"))
+            && !lines.iter().any(|line| is_end_after_failures(line));
         has_stopped.then_some("add `--no-fail-fast`")
     },
     breakages: &["error: could not compile", "error: test failed"],
+    is_breakage: Some(is_end_after_failures),
     empty_runs: &["running 0 tests"],
     names_hint: Some("run `cargo test` without `-q`"),
     manifests: &[("Cargo.toml", "cargo test")],
@@ -66,6 +67,11 @@ pub const NEXTEST: Runner = Runner {
 /// `test cart::adds ... ok`
 fn test_name(text: &str) -> Option<&str> {
     Some(text.strip_prefix("test ")?.trim_end_matches(" - should panic"))
+}
+
+/// `error: 2 targets failed:`, with which `--no-fail-fast` ends.
+fn is_end_after_failures(line: &str) -> bool {
+    line.starts_with("error: ") && (line.ends_with(" target failed:") || line.ends_with(" targets failed:"))
 }
 
 /// The list between `failures:` and each tally. A doctest's name holds its line, which moves.

@@ -48,8 +48,6 @@ pub const NPM: Runner = Runner {
 
 /// The test script of the package in `folder`, which is empty or ends with a slash.
 pub fn package_command(tree: &dyn Tree, folder: &str) -> Option<String> {
-    const BY_LOCK_FILE: &[(&str, &str)] =
-        &[("pnpm-lock.yaml", "pnpm test"), ("yarn.lock", "yarn test"), ("bun.lock", "bun run test")];
     let manifest: serde_json::Value =
         serde_json::from_str(&tree.text(&format!("{folder}package.json"))?).ok()?;
     // `npm init` writes a script that only prints, and people keep it.
@@ -59,13 +57,27 @@ pub fn package_command(tree: &dyn Tree, folder: &str) -> Option<String> {
     let tool = last.and_then(|command| Invocation::of(&command).tool);
     let runner = tool.and_then(|call| super::named(call.split(' ').next()?));
     let names = runner.and_then(|runner| runner.names_flag).map_or(String::new(), |flag| format!(" {flag}"));
-    let has = |file: &str| tree.paths().iter().any(|path| path.strip_prefix(folder).unwrap_or(path) == file);
-    let npm = if names.is_empty() { "npm test" } else { "npm test --" };
-    let manager = BY_LOCK_FILE.iter().find(|(file, _)| has(file)).map_or(npm, |(_, command)| command);
+    let manager = match manager(tree, folder) {
+        "npm" if !names.is_empty() => "npm test --".to_owned(),
+        "bun" => "bun run test".to_owned(),
+        manager => format!("{manager} test"),
+    };
     Some(match folder.strip_suffix('/') {
         Some(folder) => format!("cd {} && {manager}{names}", text::shell_word(folder)),
         None => format!("{manager}{names}"),
     })
+}
+
+/// The program whose lock file lies in `folder` or at the root.
+pub fn manager(tree: &dyn Tree, folder: &str) -> &'static str {
+    const BY_LOCK_FILE: &[(&str, &str)] = &[
+        ("pnpm-lock.yaml", "pnpm"),
+        ("pnpm-workspace.yaml", "pnpm"),
+        ("yarn.lock", "yarn"),
+        ("bun.lock", "bun"),
+    ];
+    let has = |file: &str| tree.paths().iter().any(|path| path.strip_prefix(folder).unwrap_or(path) == file);
+    BY_LOCK_FILE.iter().find(|(file, _)| has(file)).map_or("npm", |(_, program)| program)
 }
 
 /// The test script of the nearest package below the root that holds a test.

@@ -7,14 +7,15 @@ use crate::base::paths;
 use crate::base::words::is_among;
 use crate::base::yaml;
 use crate::facts::runners::known::javascript::EXTENSIONS;
-use crate::facts::runners::known::npm::package_command;
+use crate::facts::runners::known::npm::{manager, package_command};
 use crate::model::{Tree, path_kind};
 
 const MANIFEST: &str = "package.json";
 const NEEDS: &[&str] = &["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 
 pub fn read(tree: &dyn Tree) -> Option<Workspace> {
-    let manifest = |folder| serde_json::from_str::<Value>(&tree.text(&in_folder(folder, MANIFEST))?).ok();
+    let manifest =
+        |folder: &str| serde_json::from_str::<Value>(&tree.text(&in_folder(folder, MANIFEST))?).ok();
     let patterns = match tree.text("pnpm-workspace.yaml") {
         Some(text) => pnpm_packages(&text)?,
         None => manifest("")
@@ -22,16 +23,20 @@ pub fn read(tree: &dyn Tree) -> Option<Workspace> {
     };
     let excluded: Vec<String> =
         patterns.iter().filter_map(|it| it.strip_prefix('!')).map(str::to_owned).collect();
-    let member = |folder| {
+    // The root's `pretest` builds what the packages import from each other.
+    let prepare = manifest("").filter(|root| root["scripts"]["pretest"].is_string());
+    let prepare = prepare.map_or(String::new(), |_| format!("{} run pretest && ", manager(tree, "")));
+    let member = |folder: &str| {
         let manifest = manifest(folder)?;
         let needs =
             NEEDS.iter().filter_map(|key| manifest[key].as_object()).flat_map(|table| table.keys().cloned());
+        let own = package_command(tree, &in_folder(folder, "")).filter(|_| !folder.is_empty());
         Some(Member {
-            folder: str::to_owned(folder),
+            folder: folder.to_owned(),
             name: manifest["name"].as_str().unwrap_or_default().to_owned(),
             needs: needs.collect(),
             // Without a script of its own, it is the root's that runs its tests.
-            command: package_command(tree, &in_folder(folder, "")).or_else(|| package_command(tree, "")),
+            command: own.map(|own| format!("{prepare}{own}")).or_else(|| package_command(tree, "")),
         })
     };
     Some(Workspace {
