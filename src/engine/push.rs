@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::evidence::freshness::{self, Target};
 use super::evidence::{Inert, checkpoint};
 use super::{Options, Policy, Submission, ci, judge};
-use crate::facts::evidence::{Evidence, Suites};
+use crate::facts::evidence::Suites;
 use crate::model::{Check, Report, Tier};
 use crate::system::git::Repo;
 use crate::system::store;
@@ -20,10 +20,9 @@ pub fn judge_branch(
     // A deleted branch has no tip.
     let Some(tip) = repo.commit_id(tip) else { return Ok(None) };
     let Some(submission) = unpushed(repo, &tip, repo.commit_id(remote_tip))? else { return Ok(None) };
-    // The evidence in the work tree can only speak for the branch that is checked out.
     let is_checked_out = repo.commit_id("HEAD").is_some_and(|head| head == tip);
     let holds_checkpoint = !checkpoint::open_at(repo, &tip, &mut Vec::new()).is_empty();
-    let is_unknown = !holds_checkpoint && (!is_checked_out || has_later_evidence(repo, &submission)?);
+    let is_unknown = !holds_checkpoint && is_unknown(repo, &submission, is_checked_out)?;
     let mut options = Options {
         saw_passing_run: is_unknown,
         pushes_head: is_checked_out,
@@ -43,15 +42,20 @@ pub fn judge_branch(
     Ok(Some(report))
 }
 
-/// Whether other code was tested after these commits were made, which says nothing about them.
-fn has_later_evidence(repo: &Repo, submission: &Submission) -> Result<bool> {
-    let Evidence::Recorded(record) = store::evidence::read(repo.root()) else { return Ok(false) };
+/// Whether no record is of these commits, and the latest cannot be expected to be: it is of later work,
+/// or another branch is checked out.
+fn is_unknown(repo: &Repo, submission: &Submission, is_checked_out: bool) -> Result<bool> {
+    let Some(latest) = store::evidence::read(repo.root()).into_record() else { return Ok(!is_checked_out) };
     let policy = Policy::of(repo, submission, &repo.deltas(&submission.before, &submission.after)?)?;
     let (inert, suites) = (Inert::new(&policy.config)?, Suites::new(&policy.config.evidence)?);
     let tip = &submission.after;
     let target = Target { repo, inert: &inert, scope: &suites.whole(), head: tip, committed: tip };
-    Ok(!target.freshness(&record)?.is_exact()
-        && freshness::is_later_than(repo, &record, submission.history(), &inert)?)
+    for record in [latest.clone()].into_iter().chain(store::evidence::besides(&repo.place, &latest)) {
+        if target.if_fresh(&record)?.is_some_and(|freshness| freshness.is_exact()) {
+            return Ok(false);
+        }
+    }
+    Ok(!is_checked_out || freshness::is_later_than(repo, &latest, submission.history(), &inert)?)
 }
 
 /// The commits that no remote has yet, or `None` if there are none.

@@ -221,8 +221,9 @@ fn is_for_tests(path: &str) -> bool {
 }
 
 fn is_docs_picture(path: &str) -> bool {
-    let is_docs =
-        |top: &str| is_among(&top.to_ascii_lowercase(), &["docs", "doc", "documentation", ".github"]);
+    let is_docs = |top: &str| {
+        is_among(&top.to_ascii_lowercase(), &["docs", "doc", "documentation", "screenshots", ".github"])
+    };
     is_among(&paths::extension(path), PICTURES)
         && folders(path).take_while(|folder| *folder != "src").any(is_docs)
 }

@@ -6,6 +6,7 @@ use owo_colors::{OwoColorize, Style};
 
 use crate::base::text::{count, printable};
 use crate::model::Waiver;
+use crate::model::own_files;
 use crate::model::report::Waived;
 use crate::model::{Finding, Report, Tier};
 
@@ -87,8 +88,10 @@ pub(super) fn waivers(report: &Report) -> Vec<String> {
         .new_waivers
         .iter()
         .filter(|new| report.waived.iter().all(|used| !used.waivers.contains(&new.id)));
-    let unused =
-        unused.map(|new| format!("NEW WAIVER, unused: {} [{}] Reason: {}", new.rule, new.id, new.reason));
+    let unused = unused.map(|new| match new.path.as_str() {
+        own_files::KNOWN_FAILURES => format!("NEW KNOWN FAILURES in {}. {}", new.path, new.reason),
+        _ => format!("NEW WAIVER, unused: {} [{}] Reason: {}", new.rule, new.id, new.reason),
+    });
     used.chain(unused).map(|line| printable(&line).into_owned()).collect()
 }
 

@@ -27,8 +27,12 @@ pub fn run(args: Args) -> Result<Exit> {
     let content = repo.work_tree()?;
     let (detected, suites) = repo.query(&content, |tree| {
         let suites = if args.test_command.is_some() { Vec::new() } else { workspace::suites(tree) };
-        let needs_more = suites.is_empty() || workspace::has_tests_outside(&suites, tree);
-        (test_command::detect(tree, &|path| repo.file(path).exists()).filter(|_| needs_more), suites)
+        let detected = if suites.is_empty() || workspace::has_tests_outside(&suites, tree) {
+            test_command::detect(tree, &|path| repo.file(path).exists())
+        } else {
+            workspace::whole_command(tree)
+        };
+        (detected, suites)
     })?;
     say(project::set_up(
         &repo,
@@ -66,7 +70,7 @@ pub fn run(args: Args) -> Result<Exit> {
                 _ => format!("Test commands, each run when its paths change: {command}"),
             },
             format!("Next: {commit}"),
-            "Then run `harsh-critic qa` before each commit of code.".to_owned(),
+            "Then run `harsh-critic qa`: once now, so that old failures are known, and before each commit of code.".to_owned(),
         ],
         (true, None) => [
             "No tests were found.".to_owned(),

@@ -65,8 +65,8 @@ fn report(
         say(format!("FAILED. {}", failure.message));
         if has_added_failures {
             say(
-                "This is the unchanged commit, so here these failures are now known, and only new ones block. \
-                 To share them with CI, a person runs `harsh-critic qa --baseline`.",
+                "This is the unchanged commit, so these failures are now known, and do not block commits on top of it. \
+                 To share them with CI, have a person run `harsh-critic qa --baseline`.",
             );
         } else {
             say(&failure.fix);

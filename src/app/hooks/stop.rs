@@ -98,11 +98,17 @@ impl Session<'_> {
         let mut options = Options { saw_passing_run, ..Options::only(&[Check::Lock, Check::Diff]) };
         let turn = &self.memory.turn;
         let may_be_errand = speaks_only_of_tests || (turn.is_about_lock && turn.is_drafting_lock);
+        let is_refusing = turn.refusals > 0;
+        let mut said = std::mem::take(&mut self.memory.said);
         let judged = self.with_baseline(|work| {
             let submission = work.finish()?;
-            // A checkpoint got past the commit hook without evidence, so that is asked for here.
+            // A checkpoint got past the commit hook without evidence, so that is asked for here. Of turns
+            // that change no code, and so may be about an errand, only one is asked.
             if !checkpoint::open_at(&work.repo, "HEAD", &mut Vec::new()).is_empty() {
-                options.only.push(Check::Evidence);
+                let changed = work.changed_paths(&submission)?;
+                options.holds_checkpoint = changed.iter().any(|path| !path_kind::is_inert(path))
+                    || (changed.is_empty() && (said.first_time("checkpoint", "") || is_refusing));
+                options.only.extend(options.holds_checkpoint.then_some(Check::Evidence));
             }
             let mut report = engine::judge(&work.repo, &submission, &options)?;
             // Only running the tests, or only writing the lock, does not claim to have met it.
@@ -116,6 +122,7 @@ impl Session<'_> {
             }
             Ok(report)
         });
+        self.memory.said = said;
         let judged = judged.unwrap_or_else(|error| {
             self.warnings.push(format!("The lock and diff checks did not run: {error:#}"));
             None

@@ -13,6 +13,7 @@ use crate::base::text::{count, excerpt};
 use crate::engine::Policy;
 use crate::engine::conversation;
 use crate::facts::agents::Agent;
+use crate::facts::runners::workspace;
 use crate::model::own_files;
 use crate::system::environment;
 use crate::system::files::{self, is_executable};
@@ -104,7 +105,13 @@ fn test_commands(repo: &Repo) -> Vec<Diagnosis> {
             format!("install the project's dependencies, or correct the command in {}", own_files::CONFIG);
         diagnose("test command", starts.map(|()| format!("`{line}` can start")), fix)
     };
-    config.evidence.all_commands().filter(|_| config.checks.evidence).map(examine).collect()
+    let outdated = repo
+        .staged()
+        .and_then(|staged| repo.query(&staged, |tree| workspace::outdated(&config.evidence.suites, tree)));
+    let advise = |advice| Diagnosis { status: Health::Note, ..diagnose("suites", Ok(advice), "") };
+    let results =
+        config.evidence.all_commands().map(examine).chain(outdated.into_iter().flatten().map(advise));
+    results.filter(|_| config.checks.evidence).collect()
 }
 
 /// `None` if the hook was never installed.

@@ -1,14 +1,15 @@
 //! A run vouches only for what it covered.
 
+use super::Facts;
 use crate::base::text::list_some;
-use crate::facts::evidence::{Record, Run, RunResult, Scope, Share};
+use crate::facts::evidence::{Record, Run, RunResult};
 use crate::facts::runners::breadth::{self, Breadth};
 use crate::model::{Finding, RuleId};
 
 /// A run is much narrower than another if it had less than this share of its tests.
-const ENOUGH: Share = Share { had: 3, of: 4 };
+const ENOUGH_PERCENT: u64 = 75;
 
-pub fn check(record: &Record, scope: &Scope) -> Vec<Finding> {
+pub fn check(record: &Record, &Facts { scope, holds_checkpoint, .. }: &Facts) -> Vec<Finding> {
     let policy = scope.policy();
     let missing = |message: String| {
         let ran: Vec<_> = record.runs.iter().map(Run::name).collect();
@@ -24,7 +25,12 @@ pub fn check(record: &Record, scope: &Scope) -> Vec<Finding> {
             run.breadth(command) != Breadth::Unrelated
                 || (policy.suites.is_empty() && run.result != RunResult::Checked)
         };
-        let runs: Vec<&Run> = record.runs.iter().filter(stands_in).collect();
+        let runs: Vec<&Run> = record
+            .runs
+            .iter()
+            .filter(stands_in)
+            .filter(|run| !holds_checkpoint || run.covers(command))
+            .collect();
         match runs.last() {
             None => findings.push(missing(format!("The change needs `{command}`, which was not run."))),
             Some(last) if runs.iter().all(|run| is_narrow(run, command)) => {
@@ -40,18 +46,20 @@ pub fn check(record: &Record, scope: &Scope) -> Vec<Finding> {
 fn is_narrow(run: &Run, command: &str) -> bool {
     match (run.breadth(command), run.shares.get(command)) {
         (Breadth::Covers, _) => false,
-        (_, Some(share)) => share.had * ENOUGH.of < share.of * ENOUGH.had,
-        (Breadth::Excludes, None) => false,
+        (_, Some(share)) => share.had * 100 < share.of * ENOUGH_PERCENT || !share.left_failing.is_empty(),
         (_, None) => breadth::is_narrowed(command, &run.name()),
     }
 }
 
 fn narrow(run: &Run, command: &str) -> Finding {
-    let share = run
-        .shares
-        .get(command)
-        .map_or("only a part".to_owned(), |it| format!("{} of the {} tests", it.had, it.of));
-    Finding::new(RuleId::EvidenceNarrow, format!("`{}` ran {share} of `{command}`.", run.name()))
+    let part = match run.shares.get(command) {
+        Some(share) if !share.left_failing.is_empty() => {
+            format!("leaves out {}, which failed in the last run", list_some(&share.left_failing, 5))
+        }
+        Some(share) => format!("ran {} of the {} tests", share.had, share.of),
+        None => "ran only a part".to_owned(),
+    };
+    Finding::new(RuleId::EvidenceNarrow, format!("`{}` {part} of `{command}`.", run.name()))
 }
 
 fn cut_short(run: &Run) -> Option<Finding> {

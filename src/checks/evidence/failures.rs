@@ -1,23 +1,32 @@
 //! Reports what failed: new failures block, and known ones warn.
 
 use crate::base::text::{count, list_some};
-use crate::facts::evidence::{FailureSet, Known, Record, Run};
+use crate::facts::evidence::{FailureSet, Freshness, Known, Record, Run};
 use crate::model::{Finding, RuleId, Subject, SubjectKind, own_files};
 
-pub fn failing(record: &Record, known: &Known) -> Option<Finding> {
+pub fn failing(record: &Record, known: &Known, freshness: &Freshness) -> Option<Finding> {
     let finding = Finding::new(RuleId::EvidenceFailing, record.failure(known)?);
     let named: Vec<&Run> = record.failing_runs(known).filter(|run| run.names_its_failures()).collect();
-    if named.is_empty() {
-        let hint = record.failing_runs(known).find_map(|run| run.go_on_hint.as_ref());
-        let advice = hint.map(|hint| format!(" If it is an old failure, let the other tests run: {hint}."));
-        let fix = format!("{}{}", finding.fix, advice.unwrap_or_default());
-        return Some(finding.fix(fix));
-    }
-    let fix = format!(
-        "{} If it fails without your change too, show that: stash with `git stash -u`, run `harsh-critic qa`, and \
-         `git stash pop --index`. Or a person can accept it with `harsh-critic qa --baseline`.",
-        finding.fix
-    );
+    let hint = record.failing_runs(known).find_map(|run| run.go_on_hint.as_ref());
+    let fix = if !freshness.is_fresh() {
+        "That run was of other content. Run `harsh-critic qa` again.".to_owned()
+    } else if !named.is_empty() {
+        let steps = match &known.base_to_test {
+            Some(base) => {
+                format!("git switch --detach {}; harsh-critic qa; git switch -", &base[..base.len().min(10)])
+            }
+            None => "git stash -u; harsh-critic qa; git stash pop --index".to_owned(),
+        };
+        format!(
+            "{} If it fails without your change too, show that with `{steps}`, or have a person accept it with \
+             `harsh-critic qa --baseline`.",
+            finding.fix
+        )
+    } else if let Some(hint) = hint {
+        format!("{} If it is an old failure, let the other tests run: {hint}.", finding.fix)
+    } else {
+        finding.fix.clone()
+    };
     Some(finding.fix(fix).about(named.into_iter().flat_map(subjects)))
 }
 
@@ -44,7 +53,7 @@ pub fn known(record: &Record, known: &Known) -> Vec<Finding> {
     let (accepted, mut seen) = (mended(&known.accepted), mended(&known.seen));
     seen.retain(|test| accepted.binary_search(test).is_err());
     let update = format!(
-        "Have a person run `harsh-critic qa --baseline`, or delete the name from {}, so that it blocks if it fails again.",
+        "Have a person take it off {} with `harsh-critic qa --baseline`, so that it blocks if it fails again.",
         own_files::KNOWN_FAILURES
     );
     for (tests, fix) in

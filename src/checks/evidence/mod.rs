@@ -15,6 +15,8 @@ pub struct Facts<'a> {
     pub freshness: &'a Freshness,
     pub scope: &'a Scope<'a>,
     pub known: &'a Known,
+    /// Only the configured commands themselves make a `--wip` commit good.
+    pub holds_checkpoint: bool,
 }
 
 pub fn check(evidence: &Evidence, facts: &Facts) -> Vec<Finding> {
@@ -61,11 +63,12 @@ fn stated(statement: &Statement, edited: bool, policy: &EvidencePolicy) -> Findi
     if policy.require_recorded || demands_commands { finding } else { finding.tier(Tier::High) }
 }
 
-fn recorded(record: &Record, &Facts { freshness, scope, known }: &Facts) -> Vec<Finding> {
-    if let Some(finding) = failures::failing(record, known) {
+fn recorded(record: &Record, facts: &Facts) -> Vec<Finding> {
+    let &Facts { freshness, scope, known, .. } = facts;
+    if let Some(finding) = failures::failing(record, known, freshness) {
         return vec![finding];
     }
-    let mut findings = coverage::check(record, scope);
+    let mut findings = coverage::check(record, facts);
     let stale = [
         ("Changed while the tests ran", &freshness.changed_during_run),
         ("Not as tested", &freshness.untested),

@@ -31,7 +31,7 @@ pub fn accepted_in_work_tree(repo: &Repo, notes: &mut Vec<String>) -> Result<Acc
 
 pub fn gather(config: &Config, accepted: AcceptedFailures, seen: Vec<FailureSet>) -> Known {
     let suites = config.evidence.suites.iter().map(|suite| suite.command.clone()).collect();
-    Known { accepted: accepted.accepted, seen, suites }
+    Known { accepted: accepted.accepted, seen, suites, base_to_test: None }
 }
 
 /// For each command, what failed on the nearest ancestor of `base` on which `qa` has run it.
@@ -73,7 +73,10 @@ pub fn seen_on(
 /// What is known for the work tree as it stands.
 pub fn at_head(repo: &Repo, config: &Config, change: &[&Delta], notes: &mut Vec<String>) -> Result<Known> {
     let seen = seen_on(repo, repo.commit_id("HEAD").as_deref(), change, notes);
-    Ok(gather(config, accepted_in_work_tree(repo, notes)?, seen))
+    Ok(Known {
+        base_to_test: checkpoint::first_parent(repo),
+        ..gather(config, accepted_in_work_tree(repo, notes)?, seen)
+    })
 }
 
 /// Notes what the latest records say of HEAD itself. Returns whether a failure became known.
@@ -99,7 +102,12 @@ pub fn learn(repo: &Repo, config: &Config, latest: &Record, notes: &mut Vec<Stri
             continue;
         }
         let scope = suites.for_paths(open.iter().flat_map(|it| it.files.keys()).map(String::as_str));
-        let facts = checks::evidence::Facts { freshness: &freshness, scope: &scope, known: &known };
+        let facts = checks::evidence::Facts {
+            freshness: &freshness,
+            scope: &scope,
+            known: &known,
+            holds_checkpoint: true,
+        };
         let is_sound =
             checks::evidence::check_record(&record, &facts).iter().all(|it| it.tier == Tier::Medium);
         let is_broad =
@@ -119,6 +127,15 @@ pub fn learn(repo: &Repo, config: &Config, latest: &Record, notes: &mut Vec<Stri
             if is_followed && (may_add || !is_new) {
                 base_failures::note(&repo.place, &commit, FailureSet::of(run), notes);
                 has_added |= is_new;
+            }
+            // A test that has been mended under one command has been under all.
+            let mended: Vec<&String> = known.seen.iter().flat_map(|set| set.mended_in(run)).collect();
+            for set in known.seen.iter().filter(|set| !set.is_for(&run.name())) {
+                let tests: Vec<String> =
+                    set.tests.iter().filter(|test| !mended.contains(test)).cloned().collect();
+                if tests.len() < set.tests.len() {
+                    base_failures::note(&repo.place, &commit, FailureSet { tests, ..set.clone() }, notes);
+                }
             }
         }
         return Ok(has_added);

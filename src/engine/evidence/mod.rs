@@ -60,6 +60,9 @@ impl Gate<'_> {
     }
 
     pub(super) fn needs_no_evidence(&self) -> Result<bool> {
+        if self.options.holds_checkpoint {
+            return Ok(false);
+        }
         let inert = Inert::new(self.config)?;
         if self.config.evidence.exempt_prose {
             return Ok(!inert.notices_any(self.repo, self.deltas)?);
@@ -119,7 +122,7 @@ impl Gate<'_> {
                 let (freshness, known) = (Freshness::default(), Known::default());
                 let findings = checks::evidence::check(
                     &evidence,
-                    &Facts { freshness: &freshness, scope: &scope, known: &known },
+                    &Facts { freshness: &freshness, scope: &scope, known: &known, holds_checkpoint: false },
                 );
                 Tested { evidence, freshness, has_failed: false, findings }
             }
@@ -131,8 +134,12 @@ impl Gate<'_> {
         let Submission { before, after, .. } = self.submission;
         let accepted =
             known::accepted_in(self.repo, if self.options.no_new_waivers { before } else { after }, notes)?;
-        let seen = known::seen_on(self.repo, self.submission.base_commit(self.repo).as_deref(), code, notes);
-        Ok(known::gather(self.config, accepted, seen))
+        let base = self.submission.base_commit(self.repo);
+        let mut known =
+            known::gather(self.config, accepted, known::seen_on(self.repo, base.as_deref(), code, notes));
+        known.base_to_test =
+            if self.submission.is_committed() { base } else { checkpoint::first_parent(self.repo) };
+        Ok(known)
     }
 
     /// The latest record of this very content speaks, or else the latest that it is a part of.
@@ -141,14 +148,17 @@ impl Gate<'_> {
         let head = Snapshot { tree: committed.tree.clone(), ..Snapshot::default() };
         let inert = Inert::new(self.config)?;
         let target = Target { repo: self.repo, inert: &inert, scope, head: &head, committed };
+        let holds_checkpoint = self.options.holds_checkpoint;
         let judge = |mut record: Record, mut freshness: Freshness| {
             record.runs.retain(|run| scope.heeds(run));
             // A fix that is not committed does not make a checkpoint good.
-            if self.options.holds_checkpoint && record.content.tree == committed.tree {
+            if holds_checkpoint && record.content.tree == committed.tree {
                 freshness.untested.append(&mut freshness.left_out);
             }
-            let findings =
-                checks::evidence::check_record(&record, &Facts { freshness: &freshness, scope, known });
+            let findings = checks::evidence::check_record(
+                &record,
+                &Facts { freshness: &freshness, scope, known, holds_checkpoint },
+            );
             let has_failed = record.failure(known).is_some();
             Tested { evidence: Evidence::Recorded(Box::new(record)), freshness, has_failed, findings }
         };

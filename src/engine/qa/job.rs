@@ -19,7 +19,7 @@ const MAX_OUTPUT_BYTES: usize = 64 << 20;
 
 pub struct Job {
     /// As a shell would be given it.
-    line: String,
+    pub line: String,
     command: Command,
     folder: PathBuf,
 }

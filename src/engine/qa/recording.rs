@@ -3,11 +3,13 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
+use crate::base::text;
 use crate::checks;
 use crate::engine::ci;
 use crate::engine::evidence::{Inert, freshness, is_cosmetic, known};
 use crate::facts::evidence::{Freshness, Known, Record, Run, RunResult, Scope, Suites, is_same_command};
-use crate::facts::runners::breadth::Breadth;
+use crate::facts::runners::breadth::{self, Breadth};
+use crate::facts::runners::workspace;
 use crate::model::{Config, Delta, Finding, Snapshot, own_files, path_kind};
 use crate::system::git::Repo;
 use crate::system::store;
@@ -113,14 +115,36 @@ impl<'a> Recording<'a> {
         self.record.runs.iter().find(|kept| is_same_run(kept, run))
     }
 
-    pub fn add(&mut self, mut run: Run) {
+    /// Whether a run that has just been added has done this command's work.
+    pub fn has_run(&self, command: &str) -> bool {
+        self.record.runs[self.carried..].iter().any(|run| run.covers(command) && run.go_on_hint.is_none())
+    }
+
+    /// The configured commands whose tests the command line runs.
+    pub fn commands_run_by(&self, line: &str) -> Result<Vec<String>> {
         let policy = &self.config.evidence;
+        let mut lines = vec![line.to_owned()];
+        if !policy.suites.is_empty() {
+            lines.extend(self.repo.query(&self.record.content, |tree| workspace::suites_run_by(line, tree))?);
+        }
+        let is_run = |command: &&String| {
+            lines
+                .iter()
+                .any(|line| is_same_command(line, command) || breadth::of(line, command) == Breadth::Covers)
+        };
+        Ok(policy.all_commands().filter(is_run).map(|command| text::redact(command).into_owned()).collect())
+    }
+
+    pub fn add(&mut self, mut run: Run) -> Result<()> {
+        let policy = &self.config.evidence;
+        run.stands_for = self.commands_run_by(&run.name())?;
         for command in policy.default_command.iter().chain(policy.suites.iter().map(|suite| &suite.command)) {
             let may_stand_in = run.breadth(command) != Breadth::Unrelated || policy.suites.is_empty();
             let mut runs = self.earlier.iter().flat_map(|record| &record.runs);
             let whole = runs.find(|it| it.covers(command) && it.passed > 0 && it.go_on_hint.is_none());
-            let share =
-                whole.filter(|_| may_stand_in && !run.covers(command)).and_then(|whole| run.share_of(whole));
+            let share = whole
+                .filter(|_| may_stand_in && !run.covers(command))
+                .and_then(|whole| run.share_of(whole, &self.known));
             run.shares.extend(share.map(|share| (command.clone(), share)));
         }
         // A failure stands until a whole suite has run again. That of a demanded command needs that command.
@@ -141,6 +165,7 @@ impl<'a> Recording<'a> {
         let carried = std::mem::replace(&mut self.carried, kept.len());
         self.record.runs.splice(..carried, kept);
         self.record.runs.push(run);
+        Ok(())
     }
 
     pub fn save(&self) -> Result<()> {
@@ -173,13 +198,24 @@ impl<'a> Recording<'a> {
 
     pub fn conclude(mut self, scope: &Scope) -> Result<Recorded> {
         self.save()?;
-        let has_added_failures = known::learn(self.repo, self.config, &self.record, &mut self.notes)?;
+        let has_added_failures =
+            known::learn(self.repo, self.config, &self.record, &mut self.notes)? && !ci::is_running();
+        if !self.config.evidence.suites.is_empty() {
+            let suites = &self.config.evidence.suites;
+            self.notes
+                .extend(self.repo.query(&self.record.content, |tree| workspace::outdated(suites, tree))?);
+        }
         let mut record = self.record;
         let new = record.runs.split_off(self.carried);
         record.runs.retain(|run| scope.heeds(run));
         let carried = record.runs.len();
         record.runs.extend(new);
-        let facts = checks::evidence::Facts { freshness: &Freshness::default(), scope, known: &self.known };
+        let facts = checks::evidence::Facts {
+            freshness: &Freshness::default(),
+            scope,
+            known: &self.known,
+            holds_checkpoint: false,
+        };
         let findings = checks::evidence::check_record(&record, &facts);
         self.notes.dedup();
         Ok(Recorded { record, carried, findings, has_added_failures, notes: self.notes })

@@ -30,7 +30,9 @@ pub fn name_of(line: &str, config: &Config) -> Option<String> {
         let is_opaque = Invocation::of(command).purpose == Purpose::Unknown
             && !matches!(command.program(), "source" | ".")
             && !config.evidence.all_commands().any(|it| it.contains(&command.text()));
-        !writes && !is_opaque && command.git().is_none()
+        !writes
+            && !is_opaque
+            && command.git().is_none_or(|git| matches!(git.subcommand, "status" | "diff" | "log"))
     };
     // A pipe hides the exit status, so it has to keep the end of the output, where failures are summed up.
     let mut readers =
@@ -81,7 +83,7 @@ pub fn record(repo: &Repo, config: &Config, watched: Watched) -> Result<Option<R
                 && names(kept) > names(&run))
     };
     if !recording.kept_like(&run).is_some_and(tells_more) {
-        recording.add(run.clone());
+        recording.add(run.clone())?;
     }
     recording.finish()?;
     let suites = Suites::new(&config.evidence)?;

@@ -2,6 +2,7 @@
 //!
 //! It compares the grammar's own trees, because the neutral tree leaves out signs that can matter.
 
+use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use tree_sitter::{Node, Parser};
@@ -34,7 +35,8 @@ fn shape_of(language: &'static Language, source: &str) -> Option<u64> {
         Budget::default().parse(&mut parser, source, None).filter(|tree| !tree.root_node().has_error())?;
     let kinds = languages::kinds_by_symbol(language, &grammar);
     let reads_comments = directives::reads_own_comments(source);
-    Shaper { language, source, kinds, reads_comments }.shape(tree.root_node(), 0)
+    let shaper = Shaper { language, source, kinds, reads_comments, trailing: RefCell::default() };
+    Some(hash((shaper.shape(tree.root_node(), 0)?, shaper.trailing.take())))
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -53,6 +55,8 @@ struct Shaper<'a> {
     source: &'a str,
     kinds: &'static [Kind],
     reads_comments: bool,
+    /// The directives at the ends of lines. They move within the tree whenever a line is wrapped.
+    trailing: RefCell<Vec<u64>>,
 }
 
 impl Shaper<'_> {
@@ -68,17 +72,23 @@ impl Shaper<'_> {
         if depth > MAX_DEPTH {
             return None;
         }
-        if self.is(Kind::Text, node) {
+        // A template holds code, and its text is in nodes of their own.
+        if self.is(Kind::Text, node) && node.kind() != "template_string" {
             return Some(self.string(node));
         }
         let children: Vec<Node> = node.children(&mut node.walk()).collect();
         if children.is_empty() && depth > 0 {
-            return Some(hash(self.text(node)));
+            let text = self.text(node);
+            let is_number = text.starts_with(|c: char| c.is_ascii_digit());
+            return Some(if is_number { hash(text.to_ascii_lowercase()) } else { hash(text) });
         }
         let code: Vec<Node> =
             children.iter().copied().filter(|child| !self.is(Kind::Comment, *child)).collect();
-        if let Some(inner) = self.wrapped(node, &code).filter(|_| code.len() == children.len()) {
-            return self.shape(inner, depth + 1);
+        if let Some(inner) = self.wrapped(node, &code) {
+            let comments: Vec<Node> =
+                children.into_iter().filter(|child| self.is(Kind::Comment, *child)).collect();
+            let (comments, shape) = (self.comments(&comments), self.shape(inner, depth + 1)?);
+            return Some(if comments.is_empty() { shape } else { hash((comments, shape)) });
         }
         let spare = self.spare(node, &code);
         let (mut shapes, mut end) = (Vec::new(), node.start_byte());
@@ -183,12 +193,17 @@ impl Shaper<'_> {
 
     /// Comments in a row stand or fall together, since an example may span them.
     fn comments(&self, row: &[Node]) -> Vec<u64> {
-        let texts = || row.iter().map(|comment| self.text(*comment));
-        let is_code = self.reads_comments || texts().any(directives::holds_code);
-        texts()
-            .filter(|text| is_code || directives::is_directive(text))
-            .map(|text| hash(words(text)))
-            .collect()
+        let is_code =
+            self.reads_comments || row.iter().any(|comment| directives::holds_code(self.text(*comment)));
+        let read = row.iter().filter(|comment| is_code || directives::is_directive(self.text(**comment)));
+        let ends_line = |comment: &&Node| {
+            !self.source[..comment.start_byte()].trim_end_matches([' ', '\t']).ends_with('\n')
+                && comment.start_byte() > 0
+        };
+        let (trailing, own_line): (Vec<&Node>, Vec<&Node>) = read.partition(ends_line);
+        let shape = |comment: &Node| hash(words(self.text(*comment)));
+        self.trailing.borrow_mut().extend(trailing.into_iter().map(shape));
+        own_line.into_iter().map(shape).collect()
     }
 
     fn string(&self, node: Node) -> u64 {
@@ -216,7 +231,7 @@ impl Shaper<'_> {
         let is_escaped = !prefix.contains(['r', 'R']) && !content.contains("\\\\");
         let content =
             if is_escaped { content.replace("\\'", "'").replace("\\\"", "\"") } else { content.to_owned() };
-        hash((node.kind_id(), prefix.to_ascii_lowercase(), content))
+        hash((node.kind_id(), prefix.to_ascii_lowercase().replace('u', ""), content))
     }
 }
 

@@ -90,6 +90,8 @@ pub struct Known {
     pub seen: Vec<FailureSet>,
     /// The commands of the configured suites, whose tests may share names and nothing else.
     pub suites: Vec<String>,
+    /// The commit on which a run would show that a failure is old, unless a stash leads there.
+    pub base_to_test: Option<String>,
 }
 
 impl Known {

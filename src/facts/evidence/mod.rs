@@ -12,7 +12,7 @@ use serde_json::Value;
 
 pub use freshness::Freshness;
 pub use known::{AcceptedFailures, FailureSet, Known};
-pub use record::{Record, Result as RunResult, Run, Share, is_same_command};
+pub use record::{Record, Result as RunResult, Run, is_same_command};
 pub use scope::{Scope, Suites};
 pub use self_reported::Statement;
 

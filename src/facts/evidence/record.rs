@@ -44,10 +44,14 @@ pub struct Counts {
 }
 
 /// How many of another run's tests a run had.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Share {
     pub had: u64,
     pub of: u64,
+    /// What newly failed in the other run, and is not seen to pass in this one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_failing: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -75,6 +79,9 @@ pub struct Run {
     /// How to make it go on, if a failure kept other tests from running.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub go_on_hint: Option<String>,
+    /// The configured commands whose tests it ran, which its words alone may not show.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stands_for: Vec<String>,
     /// Its share of the latest run of each configured command that it stands in for.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub shares: BTreeMap<String, Share>,
@@ -108,7 +115,9 @@ impl Run {
     /// Whether it failed for the reasons that it names, and for no other. Only then can they be known.
     pub fn names_its_failures(&self) -> bool {
         const ENDED_BY_SIGNAL: std::ops::RangeInclusive<i32> = 129..=143;
-        let has_passes = self.passed > 0 || self.counts_packages();
+        // A run without a pass says nothing, unless it is all that the config asks for.
+        let is_all = !self.stands_for.is_empty() && self.go_on_hint.is_none() && self.faults.is_empty();
+        let has_passes = self.passed > 0 || self.counts_packages() || is_all;
         self.result == Result::Failed
             && self.exit_code.is_some_and(|code| !ENDED_BY_SIGNAL.contains(&code))
             && has_passes
@@ -121,22 +130,29 @@ impl Run {
     }
 
     /// By their names where both list them, and otherwise by their number.
-    pub fn share_of(&self, other: &Run) -> Option<Share> {
+    pub fn share_of(&self, other: &Run, known: &Known) -> Option<Share> {
         let names_all = |run: &Run| run.passed > 0 && run.passed_tests.len() as u64 >= run.passed;
-        if self.runner == other.runner && names_all(self) && names_all(other) {
-            // The headings before a title may hold a time.
-            let title = |name| str::rsplit(name, " > ").next();
-            let own: HashSet<_> = self.passed_tests.iter().map(|name| title(name)).collect();
-            let had = other.passed_tests.iter().filter(|name| own.contains(&title(name))).count() as u64;
-            return Some(Share { had: had.min(self.passed), of: other.passed });
-        }
         let counts_tests = |run: &Run| run.passed > 0 && !run.counts_packages();
-        (counts_tests(self) && counts_tests(other)).then_some(Share { had: self.passed, of: other.passed })
+        let own: HashSet<&str> = self.passed_tests.iter().map(|name| runners::title(name)).collect();
+        let has = |name: &&String| own.contains(runners::title(name));
+        let had = if self.runner == other.runner && names_all(self) && names_all(other) {
+            self.passed.min(other.passed_tests.iter().filter(has).count() as u64)
+        } else {
+            Some(self.passed).filter(|_| counts_tests(self) && counts_tests(other))?
+        };
+        let has_all = self.passed + self.failed >= other.passed + other.failed;
+        let left_failing =
+            known.new_failures(other).into_iter().filter(|name| !has_all && !has(name)).cloned().collect();
+        Some(Share { had, of: other.passed, left_failing })
     }
 
     /// How much of the configured `command` this run does.
     pub fn breadth(&self, command: &str) -> Breadth {
-        if self.is_of(command) { Breadth::Covers } else { breadth::of(&self.name(), &text::redact(command)) }
+        if self.is_of(command) || self.stands_for.iter().any(|it| *it == text::redact(command)) {
+            Breadth::Covers
+        } else {
+            breadth::of(&self.name(), &text::redact(command))
+        }
     }
 
     pub fn covers(&self, command: &str) -> bool {

@@ -58,6 +58,11 @@ impl<'a> Suites<'a> {
         Scope { suites: self, needed: (0..self.paths.len()).collect(), has_rest: !self.share_the_rest }
     }
 
+    /// The whole, less the paths that only the default command tests.
+    pub fn all_suites(&'a self) -> Scope<'a> {
+        Scope { has_rest: false, ..self.whole() }
+    }
+
     /// What the run's result depends on.
     pub fn of_run(&'a self, run: &Run) -> Scope<'a> {
         let needed: Vec<usize> =

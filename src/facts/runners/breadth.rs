@@ -22,9 +22,16 @@ const ALL_MEMBERS: &[(&str, &str)] = &[
     ("pnpm", "-r"),
     ("pnpm", "--recursive"),
 ];
+/// Neutral options whose value may be the next word.
+const NEUTRAL_VALUED: &[&str] =
+    &["--tb", "--color", "--reporter", "--reporters", "--test-reporter", "-count"];
 /// Options that say where to look for tests, or which share of them to run.
-const SEARCHES: &[&str] =
-    &["-s", "-p", "--start-directory", "--pattern", "--shard", "--partition", "--group"];
+const SEARCHES: &[&str] = &[
+    "--start-directory", "--pattern", "--shard", "--partition", "--group", "--config", "--rootdir", "--root",
+    "--manifest-path",
+];
+/// Variables that hold more options.
+const OPTION_VARIABLES: &[&str] = &["PYTEST_ADDOPTS", "GOFLAGS"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Breadth {
@@ -60,19 +67,18 @@ pub fn of(run: &str, standard: &str) -> Breadth {
     }
 }
 
-/// Whether both do the same work, checks and builds included, whatever they print.
-pub fn is_alike(one: &str, other: &str) -> bool {
-    let checks = |line| {
-        let is_check = |command: &Command| {
-            let Invocation { purpose, tasks, .. } = Invocation::of(command);
-            matches!(purpose, Purpose::Lint | Purpose::Build)
-                || (purpose == Purpose::Unknown && !tasks.is_empty())
-        };
-        Vec::from_iter(
-            shell::parse(line).into_iter().filter(is_check).map(|command| (command.dir, command.words)),
-        )
+/// Whether `run` has just the tests of `standard`, whatever it prints, and all its checks and builds too.
+pub fn is_alike(run: &str, standard: &str) -> bool {
+    let is_check = |command: &Command| {
+        let Invocation { purpose, tasks, .. } = Invocation::of(command);
+        matches!(purpose, Purpose::Lint | Purpose::Build)
+            || (purpose == Purpose::Unknown && !tasks.is_empty())
     };
-    of(one, other) == Breadth::Covers && of(other, one) == Breadth::Covers && checks(one) == checks(other)
+    let own = shell::parse(run);
+    let is_made = |check: Command| own.iter().any(|it| (&it.dir, &it.words) == (&check.dir, &check.words));
+    of(run, standard) == Breadth::Covers
+        && of(standard, run) == Breadth::Covers
+        && shell::parse(standard).into_iter().filter(is_check).all(is_made)
 }
 
 /// Whether a command that takes the place of `old` leaves out tests that `old` ran.
@@ -95,6 +101,10 @@ fn steps(line: &str) -> Vec<Step> {
         .filter(|step| step.invocation.purpose >= Purpose::Unknown)
         .partition(|step| step.invocation.purpose > Purpose::Unknown);
     if tests.is_empty() { others } else { tests }
+}
+
+pub fn has_all_members(command: &Command) -> bool {
+    command.args().iter().any(|word| ALL_MEMBERS.contains(&(command.program(), word)))
 }
 
 impl Step {
@@ -146,17 +156,23 @@ impl Step {
     }
 
     fn has_all_members(&self) -> bool {
-        self.command.args().iter().any(|word| ALL_MEMBERS.contains(&(self.command.program(), word)))
+        has_all_members(&self.command)
     }
 
     /// The paths and options that pick tests, with a path spelled in one way.
     fn picks(&self) -> Vec<String> {
-        let is_search = |name: &str| {
-            is_among(name, SEARCHES) && (name.starts_with("--") || self.command.program() == "unittest")
+        let is_search = |name: &str, value: &str| match name {
+            "-s" | "-p" => self.command.program() == "unittest",
+            "-c" => value.contains('.'),
+            "-o" => value.starts_with("testpaths") || value.starts_with("python_"),
+            _ => is_among(name, SEARCHES) || is_among(name, OPTION_VARIABLES),
         };
-        let arguments = shell::Arguments::whole(self.command.args(), SEARCHES);
-        let searches = arguments.options.iter().filter(|(name, _)| is_search(name));
-        let searches = searches.filter_map(|(name, value)| Some(format!("{name}={}", (*value)?)));
+        let arguments =
+            shell::Arguments::whole(self.command.args(), &[SEARCHES, &["-s", "-p", "-c", "-o"]].concat());
+        let options = arguments.options.iter().filter_map(|(name, value)| Some((name, (*value)?)));
+        let settings = options.chain(self.command.env.iter().map(|(name, value)| (name, value.as_str())));
+        let searches = settings.filter(|(name, value)| is_search(name, value));
+        let searches = searches.map(|(name, value)| format!("-{}={value}", name.trim_start_matches('-')));
         // A test within a file or a module lies below it.
         let plain = |pick: String| {
             let pick = pick.replace("./", "").replace("::", "/");
@@ -168,12 +184,14 @@ impl Step {
     /// Its arguments and variables, less those that cannot matter.
     fn words(&self) -> Vec<String> {
         let variables = self.command.env.iter().filter(|(name, _)| !is_among(name, NEUTRAL_VARIABLES));
-        let args = self
-            .command
-            .args()
-            .iter()
-            .filter(|word| !is_among(word.split('=').next().unwrap_or(word), NEUTRAL));
-        let args = args.map(|word| word.trim_end_matches('/').to_owned());
+        let all = self.command.args();
+        let is_neutral = |at: usize| {
+            let is_value =
+                at > 0 && is_among(&all[at - 1], NEUTRAL_VALUED) && !all[at].contains(['-', '/', '.']);
+            is_value || is_among(all[at].split('=').next().unwrap_or_default(), NEUTRAL)
+        };
+        let args =
+            (0..all.len()).filter(|at| !is_neutral(*at)).map(|at| all[at].trim_end_matches('/').to_owned());
         args.chain(variables.map(|(name, value)| format!("{name}={value}"))).collect()
     }
 }
@@ -212,8 +230,11 @@ mod tests {
             ("cd b && npm test", "cd a && npm test", Unrelated),
             ("npm test", "cd a && npm test", Unrelated),
             ("pytest", "pytest a", Unrelated),
-            ("pytest -c other.ini", "pytest", Unrelated),
-            ("PYTEST_ADDOPTS='-k x' pytest", "pytest", Unrelated),
+            ("pytest -c other.ini", "pytest", Picks),
+            ("PYTEST_ADDOPTS='-k x' pytest", "pytest", Picks),
+            ("pytest -o testpaths=a", "pytest", Picks),
+            ("pytest --tb short", "pytest", Covers),
+            ("DATABASE=none pytest", "pytest", Unrelated),
             ("sh test.sh b", "sh test.sh a", Unrelated),
             ("echo pytest", "pytest", Unrelated),
             ("vitest", "jest", Unrelated),

@@ -54,6 +54,11 @@ pub fn names_test(wanted: &str, reported: &str) -> bool {
     [reported, without_parameters(reported)].iter().any(|reported| is_same_test(&wanted, &segments(reported)))
 }
 
+/// A test's own name, without the file, class or headings, which differ from one report to another.
+pub fn title(name: &str) -> &str {
+    segments(name).pop().unwrap_or(name)
+}
+
 fn is_same_test(wanted: &[&str], reported: &[&str]) -> bool {
     let (Some((name, qualifiers)), Some((last, owners))) = (wanted.split_last(), reported.split_last())
     else {

@@ -18,6 +18,8 @@ pub struct Checkpoint {
     pub branch: Option<String>,
     /// Some of the code that it saved.
     pub files: BTreeMap<String, Option<Entry>>,
+    /// For a few of those files, digests of lines that it added, which outlast a merge with other edits.
+    pub lines: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]

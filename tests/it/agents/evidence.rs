@@ -107,3 +107,17 @@ fn a_checkpoint_may_be_saved_and_reported_but_is_not_done() {
     claude.tries("../pytest .");
     assert_silent(claude.stops("Done."));
 }
+
+#[test]
+fn a_later_conversation_is_asked_about_a_checkpoint_once_unless_it_changes_code() {
+    let repo = adopted(&[("adds", "ok")], WHOLE);
+    repo.stage("refunds.case", "no");
+    repo.sh("HARSH_CRITIC_WIP=1 git commit -qm Checkpoint").exits(0);
+    let claude = Claude(&repo);
+    claude.prompt("Finish it.");
+    for _ in 0..2 {
+        assert_blocked(&claude.stops("Done."), "evidence-missing");
+    }
+    claude.prompt("Make a branch for it.");
+    assert_silent(claude.stops("Done."));
+}

@@ -43,6 +43,23 @@ fn its_failure_never_becomes_known() {
 }
 
 #[test]
+fn it_is_known_again_after_a_rebase_and_a_smaller_run_does_not_make_it_good() {
+    let scratch = adopted(&[("adds", "ok"), ("refunds", "ok\n\n\n\n\n\nend\n")], WHOLE);
+    scratch.publish();
+    scratch.git(&["switch", "-qc", "work"]);
+    scratch.stage("refunds.case", "no\n\n\n\n\n\nend\n");
+    wip(&scratch).exits(0);
+    scratch.run(&["qa", "--", "../pytest", "adds.case"]).exits(0);
+    scratch.sh("git push -q origin work").exits(1).says("`../pytest .`, which was not run");
+    scratch.git(&["switch", "-q", "main"]);
+    scratch.write("refunds.case", "ok\n\n\n\n\n\nanother end\n");
+    scratch.commit_all();
+    scratch.run(&["qa"]).exits(0);
+    scratch.git(&["cherry-pick", "work"]);
+    scratch.run(&["qa"]).exits(2).never_says("now known").says("git switch --detach");
+}
+
+#[test]
 fn a_push_and_ci_refuse_it_until_a_commit_makes_it_good() {
     let scratch = saved_red();
     let push = || scratch.sh("git push -q origin main");

@@ -194,6 +194,11 @@ fn a_push_is_not_judged_by_a_later_run_of_other_code() {
     push().blocked_by("evidence-failing");
     scratch.write("tax.py", "RATE = 0.3\n");
     fail();
+    push().blocked_by("evidence-failing");
+    scratch.sh("git stash -q && harsh-critic qa -- sh run_tests.sh && git stash pop -q").exits(0);
+    fail();
+    push().clean();
+    scratch.sh("rm -r .git/harsh-critic/evidence").exits(0);
     push().clean();
     scratch.sh("harsh-critic before_push --format json").says("the recorded run is not of these commits");
     scratch.git(&["checkout", "-qb", "other"]);

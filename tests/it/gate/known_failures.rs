@@ -42,6 +42,19 @@ fn a_failure_seen_only_with_the_change_is_not_known() {
 }
 
 #[test]
+fn the_advice_at_a_push_leads_out_and_a_wholly_red_suite_can_be_known() {
+    let scratch = adopted(&[("exports", "no")], WHOLE);
+    scratch.publish();
+    scratch.write("tax.py", "RATE = 1\n");
+    scratch.commit_all();
+    scratch.run(&["qa"]).exits(2);
+    let blocked = scratch.sh("git push -q 2>&1").exits(1).stdout;
+    let advice = blocked.split('`').find(|part| part.starts_with("git switch --detach")).unwrap();
+    scratch.sh(advice).exits(0);
+    scratch.sh("git push -q").exits(0).says("1 known failure");
+}
+
+#[test]
 fn a_second_failure_of_the_same_name_is_new() {
     assert_eq!(seen_red().findings_after("more/exports.case", "no"), FAILS);
 }

@@ -106,6 +106,12 @@ fn a_much_narrower_run_warns_unless_the_whole_has_passed_too() {
     scratch.stage("tax.py", "RATE = 2\n");
     assert_eq!(after("slow"), ["HIGH evidence-narrow"]);
     assert_eq!(after("most"), [""; 0]);
+
+    // However much else it has, it may not leave out what failed.
+    scratch.findings_after("slow/one.case", "no");
+    scratch.stage("tax.py", "RATE = 3\n");
+    assert_eq!(after("most"), ["HIGH evidence-narrow"]);
+    scratch.commit(&[]).says("leaves out one, which failed");
 }
 
 #[test]
@@ -139,6 +145,10 @@ fn a_config_that_runs_fewer_tests_weakens_the_gate() {
         scratch.git(&["switch", "-qc", "work"]);
         scratch.write("new/main.py", "x = 1\n");
         scratch.configure(&format!("{ADOPTED}{new}"));
-        assert_eq!(scratch.gate(&["--base", "main", "--only", "diff"]).code == 2, is_weaker, "{old} to {new}");
+        assert_eq!(
+            scratch.gate(&["--base", "main", "--only", "diff"]).code == 2,
+            is_weaker,
+            "{old} to {new}"
+        );
     }
 }

@@ -42,6 +42,7 @@ fn a_package_counts_its_local_dependencies_in_npm_and_pnpm() {
         [
             "cd packages/core && npm test -- --verbose --reporters=default: packages/core/** packages/util/** /package.json",
             "cd packages/web && npm test -- --reporter=verbose: packages/web/** packages/core/** packages/util/** /package.json",
+            "npm test --workspaces --if-present",
         ]
     );
     let root = [
@@ -51,7 +52,8 @@ fn a_package_counts_its_local_dependencies_in_npm_and_pnpm() {
     assert_eq!(
         suites(&[&packages[3..], &root].concat()),
         [
-            "pnpm run pretest && cd packages/web && pnpm test --reporter=verbose: packages/web/** /package.json /pnpm-workspace.yaml"
+            "pnpm run pretest && cd packages/web && pnpm test --reporter=verbose: packages/web/** /package.json /pnpm-workspace.yaml",
+            "pnpm run pretest && pnpm -r --no-bail test"
         ]
     );
 }
@@ -72,7 +74,8 @@ fn cargo_go_and_uv_workspaces_get_suites() {
         suites(&cargo),
         [
             "cargo test -p app --no-fail-fast: src/** crates/core/** /Cargo.toml",
-            "cargo test -p core --no-fail-fast: crates/core/** /Cargo.toml"
+            "cargo test -p core --no-fail-fast: crates/core/** /Cargo.toml",
+            "cargo test --workspace --no-fail-fast"
         ]
     );
     let go = [
@@ -90,6 +93,56 @@ fn cargo_go_and_uv_workspaces_get_suites() {
         ("libs/b/tests/test_b.py", ""),
     ];
     assert_eq!(suites(&uv), ["uv run --all-packages pytest -v libs/b: libs/b/** libs/a/** /pyproject.toml"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_suite_may_be_run_by_any_of_its_names_and_outdated_suites_are_pointed_out() {
+    let mut scratch = Scratch::repo();
+    scratch.write_script(
+        "../tools/npm",
+        &format!("echo \"$*\" >> {}; {PASSING}", scratch.beside("runs").display()),
+    );
+    let path = scratch.sh("echo $PATH").stdout;
+    scratch.set_env("PATH", &format!("{}:{}", scratch.beside("tools").display(), path.trim()));
+    let package = |name: &str, needs: &str| {
+        let manifest = format!(
+            r#"{{"name": "@x/{name}", "scripts": {{"test": "node --test"}}, "dependencies": {{{needs}}}}}"#
+        );
+        scratch.write(&format!("libs/{name}/package.json"), manifest);
+        scratch.write(&format!("libs/{name}/a.test.js"), "");
+    };
+    scratch
+        .write("package.json", r#"{"workspaces": ["libs/*"], "scripts": {"test": "npm test --workspaces"}}"#);
+    package("a", "");
+    package("b", "");
+    scratch.run(&["init"]).exits(0);
+    scratch.commit_all();
+    for (number, (command, covers)) in [
+        ("npm test", true),
+        ("npm test -w @x/a", true),
+        ("npm test --workspace=./libs/a", true),
+        ("npm test -w @x/b", false),
+        ("npm run test:lint -w @x/a", false),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        scratch.stage("libs/a/index.js", format!("export const n = {number}"));
+        scratch.run(&["qa", "--", command]);
+        assert_eq!(scratch.gate(&[]).findings().is_empty(), covers, "{command}");
+    }
+
+    // A package without a suite needs the whole, which makes the other suites needless.
+    package("b", r#""@x/a": "*""#);
+    package("c", "");
+    scratch.write("../runs", "");
+    scratch
+        .run(&["qa"])
+        .exits(0)
+        .says("depends on `libs/a/**`")
+        .says("no suite runs `cd libs/c && npm test`");
+    assert_eq!(scratch.read("../runs"), "test\n");
 }
 
 #[test]

@@ -15,12 +15,15 @@ pub fn is_same_to_tests(path: &str, one: &str, other: &str) -> bool {
     }
     let name = paths::file_name(path);
     match (language_of(path), paths::extension(path).as_str()) {
-        (Some(language), _) => {
-            layout::is_same_program(language, &without_version_line(one), &without_version_line(other))
-        }
+        (Some(language), _) => layout::is_same_program(
+            language,
+            &without_version_line(name, one),
+            &without_version_line(name, other),
+        ),
         (None, "json") => is_same_by(one, other, |text| settings(name, serde_json::from_str(text).ok()?)),
         (None, "toml" | "lock") => is_same_by(one, other, |text| settings(name, toml::from_str(text).ok()?)),
         (None, "yaml" | "yml") => is_same_by(one, other, yaml_events),
+        _ if name == "setup.cfg" => without_version_line(name, one) == without_version_line(name, other),
         _ => name == "VERSION" && is_version(one.trim()) && is_version(other.trim()),
     }
 }
@@ -34,13 +37,21 @@ fn is_version(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || ".-+".contains(c))
 }
 
-/// Blanks the value of Python's `__version__ = "1.2.3"`, and makes line endings alike.
-fn without_version_line(source: &str) -> String {
-    let plain = |line| {
-        let value = str::strip_prefix(line, "__version__ = ").map(|value| value.trim_matches(['"', '\'']));
-        if value.is_some_and(is_version) { "__version__ = ''" } else { line }
+/// Blanks the value where a Python project states its version, and makes line endings alike.
+fn without_version_line(file_name: &str, source: &str) -> String {
+    let is_setup = matches!(file_name, "setup.py" | "setup.cfg");
+    let plain = |line: &str| match line.split_once('=') {
+        Some((key, value)) if key.trim_end() == "__version__" || (is_setup && key.trim() == "version") => {
+            let version = value.trim_matches([' ', '"', '\'', ',']);
+            if is_version(version) {
+                format!("{key}={}\n", value.replace(version, "0"))
+            } else {
+                format!("{line}\n")
+            }
+        }
+        _ => format!("{line}\n"),
     };
-    source.lines().flat_map(|line| [plain(line), "\n"]).collect()
+    source.lines().map(plain).collect()
 }
 
 /// The settings in their order, with the project's own version blanked if the file is a manifest.

@@ -50,6 +50,9 @@ fn layout_comments_and_versions_are_no_change() {
             r#"{"version":"1.0.0","packages":{"":{"version":"1.0.0"}}}"#,
             r#"{"version":"1.0.1","packages":{"":{"version":"1.0.1"}}}"#,
         ),
+        ("setup.py", "setup(\n  version='1.0',\n)", "setup(\n  version='1.1',\n)"),
+        ("a.py", "f(  # noqa\n  0XFF, u'a'\n)", "f(0xff, 'a')  # noqa"),
+        ("a.ts", "x = `a ${f('b')} c`", "x = `a ${f(\n  \"b\",\n)} c`"),
         ("VERSION", "1.0\n", "1.1\n"),
     ] {
         assert!(is_same_to_tests(path, one, other), "{path}: {other}");
@@ -78,10 +81,13 @@ fn the_nearest_real_edits_are_changes() {
         ("a.py", "@command\ndef f():\n    'Adds.'\n    g()", "@command\ndef f():\n    'Sums.'\n    g()"),
         ("a.py", "'Usage: a'\nparse(__doc__)", "'Usage: b'\nparse(__doc__)"),
         ("a.py", "__version__ = '1'", "__version__ = exit()"),
+        ("a.py", "f(\n  version='1',\n)", "f(\n  version='2',\n)"),
         ("a.py", "API_VERSION = '1'", "API_VERSION = '2'"),
         ("a.py", "def f(:", "def f( :"),
         ("a.js", "function f() { return 1 }", "function f() { return\n1 }"),
         ("a.js", "a;\n(b)", "a\n(b)"),
+        ("a.js", "x = `${a} ${b}`", "x = `${a}  ${b}`"),
+        ("a.ts", "x = `${a}\n${b}`", "x = `${a}${b}`"),
         ("a.js", "x = [a,]", "x = [a,,]"),
         ("a.js", "for (;a;) b()", "for (a;;) b()"),
         ("a.js", "x = `a\n b`", "x = `a\nb`"),

@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
-use super::{Member, Workspace, in_folder, member_folders, strings, toml_at};
+use super::{Member, Workspace, in_folder, is_picked, member_folders, strings, toml_at};
 use crate::base::{paths, text};
+use crate::facts::runners::Invocation;
 use crate::facts::runners::known::cargo::is_rust_with_tests;
+use crate::facts::shell::Command;
 use crate::model::Tree;
 
 const MANIFEST: &str = "Cargo.toml";
@@ -42,7 +44,22 @@ pub fn read(tree: &dyn Tree) -> Option<Workspace> {
         members: member_folders(tree, MANIFEST, &listed, &excluded).into_iter().filter_map(member).collect(),
         shared: &[MANIFEST, "Cargo.lock"],
         holds_tests: is_rust_with_tests,
+        tests,
+        whole: Some("cargo test --workspace --no-fail-fast".to_owned()),
     })
+}
+
+fn tests(tree: &dyn Tree, command: &Command, invocation: &Invocation, member: &Member) -> bool {
+    // Where the root is no package, Cargo takes every member by default.
+    let is_virtual =
+        |root: Value| root["package"].is_null() && root["workspace"]["default-members"].is_null();
+    let takes_all = || {
+        command.dir.is_empty()
+            && invocation.selection.is_empty()
+            && toml_at(tree, "", MANIFEST).is_some_and(is_virtual)
+    };
+    command.program() == "cargo"
+        && (is_picked(command, invocation, member, &["-p", "--package"]) || takes_all())
 }
 
 fn dependencies(manifest: &Value) -> impl Iterator<Item = (&String, &Value)> {

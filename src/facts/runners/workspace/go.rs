@@ -2,6 +2,7 @@
 
 use super::{Member, Workspace, in_folder, member_folders};
 use crate::base::{paths, text};
+use crate::facts::shell;
 use crate::model::Tree;
 
 const MANIFEST: &str = "go.mod";
@@ -35,10 +36,22 @@ pub fn read(tree: &dyn Tree) -> Option<Workspace> {
                 .for_each(|it| it.needs.push(name.clone()));
         }
     }
+    let packages = members
+        .iter()
+        .map(|it| text::shell_word(&format!("./{}", in_folder(&it.folder, "..."))).into_owned());
     Some(Workspace {
+        whole: Some(format!("go test -v {}", Vec::from_iter(packages).join(" "))),
         members,
         shared: &["go.work", "go.work.sum"],
         holds_tests: |_, path| path.ends_with("_test.go"),
+        tests: |_, command, invocation, member| {
+            let is_whole = |word: &String| {
+                word.strip_suffix("/...").is_some_and(|it| shell::resolve(&command.dir, it) == member.folder)
+            };
+            command.program() == "go"
+                && invocation.selection.iter().all(|pick| !pick.starts_with('-'))
+                && command.args().iter().any(is_whole)
+        },
     })
 }
 

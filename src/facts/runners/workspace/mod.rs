@@ -7,8 +7,10 @@ mod uv;
 
 use std::collections::BTreeSet;
 
+use super::{Invocation, Purpose};
 use crate::base::globs::Globs;
 use crate::base::paths;
+use crate::facts::shell::{self, Command};
 use crate::model::config::Suite;
 use crate::model::{Tree, path_kind};
 
@@ -18,6 +20,10 @@ struct Workspace {
     shared: &'static [&'static str],
     /// Whether the file holds tests of this kind.
     holds_tests: fn(&dyn Tree, &str) -> bool,
+    /// Whether the command, which leaves out no tests by option, runs all those of the member.
+    tests: fn(&dyn Tree, &Command, &Invocation, &Member) -> bool,
+    /// What tests every member, those without a suite included.
+    whole: Option<String>,
 }
 
 struct Member {
@@ -30,15 +36,54 @@ struct Member {
     command: Option<String>,
 }
 
+fn workspaces(tree: &dyn Tree) -> impl Iterator<Item = Workspace> {
+    let read = [npm::read(tree), cargo::read(tree), go::read(tree), uv::read(tree)];
+    read.into_iter().flatten().filter(|it| it.members.iter().any(|member| !member.folder.is_empty()))
+}
+
+/// The command for all of a project that is one workspace.
+pub fn whole_command(tree: &dyn Tree) -> Option<String> {
+    let [only] = workspaces(tree).collect::<Vec<_>>().try_into().ok()?;
+    let Workspace { whole, .. } = only;
+    whole
+}
+
+/// The commands of the derived suites whose tests the command line runs, however it names their packages.
+pub fn suites_run_by(line: &str, tree: &dyn Tree) -> Vec<String> {
+    let mut commands = Vec::new();
+    for workspace in workspaces(tree) {
+        for command in shell::parse(line) {
+            let invocation = Invocation::of(&command);
+            if matches!(invocation.purpose, Purpose::Test { .. }) && invocation.exclusions.is_empty() {
+                let members =
+                    workspace.members.iter().filter(|it| (workspace.tests)(tree, &command, &invocation, it));
+                commands.extend(members.filter_map(|member| member.command.clone()));
+            }
+        }
+    }
+    commands
+}
+
+/// Advice for each way in which suites that were once derived have fallen behind the manifests.
+pub fn outdated(configured: &[Suite], tree: &dyn Tree) -> Vec<String> {
+    let derived = if configured.is_empty() { Vec::new() } else { suites(tree) };
+    let twin = |suite: &Suite| configured.iter().find(|it| it.command == suite.command);
+    let advice = |suite: &Suite| match twin(suite) {
+        Some(own) => {
+            let missing =
+                suite.paths.iter().find(|path| !own.paths.contains(path) && path.ends_with("/**"))?;
+            Some(format!("the suite `{}` depends on `{missing}`; add that to its `paths`", suite.command))
+        }
+        None => Some(format!("no suite runs `{}`; add one with the paths {:?}", suite.command, suite.paths)),
+    };
+    let was_derived = derived.iter().any(|suite| twin(suite).is_some());
+    derived.iter().filter(|_| was_derived).filter_map(advice).collect()
+}
+
 /// Nothing unless the project is a workspace.
 pub fn suites(tree: &dyn Tree) -> Vec<Suite> {
-    let workspaces = [npm::read(tree), cargo::read(tree), go::read(tree), uv::read(tree)];
     let mut suites: Vec<Suite> = Vec::new();
-    for workspace in workspaces
-        .into_iter()
-        .flatten()
-        .filter(|it| it.members.iter().any(|member| !member.folder.is_empty()))
-    {
+    for workspace in workspaces(tree) {
         for suite in workspace.members.iter().filter_map(|member| workspace.suite(member, tree)) {
             match suites.iter_mut().find(|earlier| earlier.command == suite.command) {
                 Some(earlier) => {
@@ -136,6 +181,19 @@ fn member_folders<'a>(
             || (paths::file_name(path) == manifest && listed.matches(path) && !excluded.matches(path))
     };
     tree.paths().iter().filter(is_member).map(|path| paths::folder(path)).collect()
+}
+
+/// Whether the command is in the member's folder and picks nothing, or picks only members and this among them.
+fn is_picked(command: &Command, invocation: &Invocation, member: &Member, options: &[&str]) -> bool {
+    let picks = invocation.selection.iter().map(|pick| {
+        let value =
+            pick.split_once('=').map_or(options.is_empty().then_some(pick.as_str()), |(option, value)| {
+                options.contains(&option).then_some(value)
+            })?;
+        Some(value == member.name || shell::resolve(&command.dir, value) == member.folder)
+    });
+    let picks: Option<Vec<bool>> = picks.collect();
+    picks.is_some_and(|picks| picks.contains(&true) || (picks.is_empty() && command.dir == member.folder))
 }
 
 fn in_folder(folder: &str, file: &str) -> String {

@@ -2,12 +2,15 @@
 
 use serde_json::Value;
 
-use super::{Member, Workspace, in_folder, member_folders, strings};
+use super::{Member, Workspace, in_folder, is_picked, member_folders, strings};
 use crate::base::paths;
 use crate::base::words::is_among;
 use crate::base::yaml;
+use crate::facts::runners::breadth::has_all_members;
 use crate::facts::runners::known::javascript::EXTENSIONS;
 use crate::facts::runners::known::npm::{manager, package_command};
+use crate::facts::runners::{Invocation, Purpose};
+use crate::facts::shell::{self, Command};
 use crate::model::{Tree, path_kind};
 
 const MANIFEST: &str = "package.json";
@@ -39,7 +42,15 @@ pub fn read(tree: &dyn Tree) -> Option<Workspace> {
             command: own.map(|own| format!("{prepare}{own}")).or_else(|| package_command(tree, "")),
         })
     };
+    let whole = match manager(tree, "") {
+        _ if root_tests_all(tree) => package_command(tree, ""),
+        "npm" => Some(format!("{prepare}npm test --workspaces --if-present")),
+        "pnpm" => Some(format!("{prepare}pnpm -r --no-bail test")),
+        _ => None,
+    };
     Some(Workspace {
+        whole,
+        tests,
         members: member_folders(tree, MANIFEST, &patterns, &excluded)
             .into_iter()
             .filter_map(member)
@@ -48,6 +59,29 @@ pub fn read(tree: &dyn Tree) -> Option<Workspace> {
             MANIFEST, "package-lock.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock",
         ],
         holds_tests: |_, path| path_kind::is_test_code(path) && is_among(&paths::extension(path), EXTENSIONS),
+    })
+}
+
+fn tests(tree: &dyn Tree, command: &Command, invocation: &Invocation, member: &Member) -> bool {
+    let is_root = command.dir.is_empty() && invocation.selection.is_empty();
+    let has_own_script =
+        || !member.folder.is_empty() && package_command(tree, &in_folder(&member.folder, "")).is_some();
+    invocation.tasks == ["test"]
+        && matches!(command.program(), "npm" | "pnpm" | "yarn")
+        && has_own_script()
+        && (is_picked(command, invocation, member, &["-w", "--workspace", "-F", "--filter"])
+            || (is_root && root_tests_all(tree)))
+}
+
+/// Whether the root's test script only runs that of every member.
+fn root_tests_all(tree: &dyn Tree) -> bool {
+    let root: Value =
+        tree.text(MANIFEST).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    shell::parse(root["scripts"]["test"].as_str().unwrap_or_default()).iter().any(|command| {
+        let invocation = Invocation::of(command);
+        invocation.tasks == ["test"]
+            && invocation.purpose == Purpose::Test { subset: false }
+            && (has_all_members(command) || command.program() == "turbo")
     })
 }
 

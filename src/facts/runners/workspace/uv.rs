@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Member, Workspace, is_test_file, member_folders, strings, toml_at};
+use super::{Member, Workspace, is_picked, is_test_file, member_folders, strings, toml_at};
 use crate::base::{paths, text};
+use crate::facts::runners::Invocation;
+use crate::facts::shell::Command;
 use crate::model::Tree;
 
 const MANIFEST: &str = "pyproject.toml";
@@ -35,7 +37,23 @@ pub fn read(tree: &dyn Tree) -> Option<Workspace> {
         members: folders.iter().filter_map(member).collect(),
         shared: &[MANIFEST, "uv.lock"],
         holds_tests: |_, path| holds_tests(path),
+        tests,
+        // Members' test files often share names, which one run of pytest refuses.
+        whole: None,
     })
+}
+
+fn tests(tree: &dyn Tree, command: &Command, invocation: &Invocation, member: &Member) -> bool {
+    let is_steered =
+        |file: &&str| tree.text(file).is_some_and(|it| it.contains("testpaths") || it.contains("--ignore"));
+    let takes_all = || {
+        command.dir.is_empty()
+            && command.args().iter().all(|word| word.starts_with('-') || word == ".")
+            && invocation.selection.is_empty()
+            && ![MANIFEST, "pytest.ini", "setup.cfg", "tox.ini"].iter().any(is_steered)
+    };
+    command.program() == "pytest"
+        && ((!member.folder.is_empty() && is_picked(command, invocation, member, &[])) || takes_all())
 }
 
 fn holds_tests(path: &str) -> bool {
