@@ -37,6 +37,7 @@ unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
 }
 
 fn runner_output(output: &str) {
+    runners::failures::read("sh run.sh", output);
     let summaries = [runners::outcome("sh run.sh", output, Some(0)).summary, runners::read_report(output)];
     for name in summaries.into_iter().flatten().flat_map(|summary| summary.passed_names) {
         runners::names_test("adds", &name);

@@ -2,7 +2,7 @@
 
 use super::Facts;
 use crate::base::text::list_some;
-use crate::facts::evidence::{Record, Run, RunResult};
+use crate::facts::evidence::{Record, Run};
 use crate::facts::runners::breadth::{self, Breadth};
 use crate::model::{Finding, RuleId};
 
@@ -20,17 +20,10 @@ pub fn check(record: &Record, &Facts { scope, holds_checkpoint, .. }: &Facts) ->
     let mut findings: Vec<Finding> =
         unrun.map(|required| missing(format!("The required command `{required}` was not run."))).collect();
     for command in scope.commands().into_iter().filter(|command| !policy.commands.contains(command)) {
-        // Without suites, any real test run may stand in for the default command.
-        let stands_in = |run: &&Run| {
-            run.breadth(command) != Breadth::Unrelated
-                || (policy.suites.is_empty() && run.result != RunResult::Checked)
+        let counts = |run: &&Run| {
+            if holds_checkpoint { run.covers(command) } else { run.may_stand_in_for(command, policy) }
         };
-        let runs: Vec<&Run> = record
-            .runs
-            .iter()
-            .filter(stands_in)
-            .filter(|run| !holds_checkpoint || run.covers(command))
-            .collect();
+        let runs: Vec<&Run> = record.runs.iter().filter(counts).collect();
         match runs.last() {
             None => findings.push(missing(format!("The change needs `{command}`, which was not run."))),
             Some(last) if runs.iter().all(|run| is_narrow(run, command)) => {

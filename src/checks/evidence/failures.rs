@@ -1,5 +1,7 @@
 //! Reports what failed: new failures block, and known ones warn.
 
+use std::collections::BTreeSet;
+
 use crate::base::text::{count, list_some};
 use crate::facts::evidence::{FailureSet, Freshness, Known, Record, Run};
 use crate::model::{Finding, RuleId, Subject, SubjectKind, own_files};
@@ -33,9 +35,9 @@ pub fn failing(record: &Record, known: &Known, freshness: &Freshness) -> Option<
 /// For a record in which nothing new fails.
 pub fn known(record: &Record, known: &Known) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let failed: Vec<&String> = record.runs.iter().flat_map(Run::failures).collect();
+    let failed = Vec::from_iter(record.runs.iter().flat_map(Run::failures).collect::<BTreeSet<_>>());
     if !failed.is_empty() {
-        let message = format!("{}: {}.", count(failed.len(), "known failure"), list_some(&failed, 5));
+        let message = format!("{}: {}.", count(failed.len(), "known failure"), list_some(&failed, 3));
         findings.push(
             Finding::new(RuleId::EvidenceKnownFailures, message).about(record.runs.iter().flat_map(subjects)),
         );

@@ -7,7 +7,9 @@ use crate::base::text;
 use crate::checks;
 use crate::engine::ci;
 use crate::engine::evidence::{Inert, freshness, is_cosmetic, known};
-use crate::facts::evidence::{Freshness, Known, Record, Run, RunResult, Scope, Suites, is_same_command};
+use crate::facts::evidence::{
+    Freshness, Known, Record, Run, RunResult, Scope, Suites, is_same_command, succession,
+};
 use crate::facts::runners::breadth::{self, Breadth};
 use crate::facts::runners::workspace;
 use crate::model::{Config, Delta, Finding, Snapshot, own_files, path_kind};
@@ -82,9 +84,9 @@ impl<'a> Recording<'a> {
                     .map(|it| !it)
             };
             for run in &earlier.runs {
-                let is_configured = earlier.finished_at.is_some() && self.is_configured(run);
-                let is_outdone =
-                    self.record.runs.iter().any(|newer| newer.covers(&run.name()) || is_same_run(newer, run));
+                let is_configured = earlier.finished_at.is_some()
+                    && self.config.evidence.all_commands().any(|command| run.covers(command));
+                let is_outdone = self.record.runs.iter().any(|newer| succession::outdoes(newer, run));
                 if (is_configured || run.failed > 0) && !is_outdone && is_same_in(&suites.of_run(run))? {
                     self.record.runs.push(run.clone());
                 }
@@ -98,10 +100,6 @@ impl<'a> Recording<'a> {
         Ok(())
     }
 
-    fn is_configured(&self, run: &Run) -> bool {
-        self.config.evidence.all_commands().any(|command| run.covers(command))
-    }
-
     /// Whether this is a suite's command, and a result that was kept vouches for it.
     pub fn holds(&self, command: &str) -> bool {
         let mut runs = self.record.runs.iter().filter(|run| run.covers(command)).peekable();
@@ -112,7 +110,7 @@ impl<'a> Recording<'a> {
 
     /// The run that this one would replace.
     pub fn kept_like(&self, run: &Run) -> Option<&Run> {
-        self.record.runs.iter().find(|kept| is_same_run(kept, run))
+        self.record.runs.iter().find(|kept| succession::is_repeat(kept, run))
     }
 
     /// Whether a run that has just been added has done this command's work.
@@ -138,33 +136,11 @@ impl<'a> Recording<'a> {
     pub fn add(&mut self, mut run: Run) -> Result<()> {
         let policy = &self.config.evidence;
         run.stands_for = self.commands_run_by(&run.name())?;
-        for command in policy.default_command.iter().chain(policy.suites.iter().map(|suite| &suite.command)) {
-            let may_stand_in = run.breadth(command) != Breadth::Unrelated || policy.suites.is_empty();
-            let mut runs = self.earlier.iter().flat_map(|record| &record.runs);
-            let whole = runs.find(|it| it.covers(command) && it.passed > 0 && it.go_on_hint.is_none());
-            let share = whole
-                .filter(|_| may_stand_in && !run.covers(command))
-                .and_then(|whole| run.share_of(whole, &self.known));
-            run.shares.extend(share.map(|share| (command.clone(), share)));
-        }
-        // A failure stands until a whole suite has run again. That of a demanded command needs that command.
-        let is_replaced = |kept: &Run| {
-            let is_required = policy.commands.iter().any(|command| kept.is_of(command));
-            let is_demanded = is_required || (!policy.suites.is_empty() && self.is_configured(kept));
-            let clears = match run.breadth(&kept.name()) {
-                Breadth::Covers => !is_required && (run.result != RunResult::Failed || run.failed > 0),
-                Breadth::Unrelated => {
-                    !is_demanded && kept.result == RunResult::Failed && run.is_whole_suite()
-                }
-                Breadth::Picks | Breadth::Excludes => false,
-            };
-            clears || is_same_run(kept, &run)
-        };
-        let kept: Vec<Run> =
-            self.record.runs[..self.carried].iter().filter(|it| !is_replaced(it)).cloned().collect();
-        let carried = std::mem::replace(&mut self.carried, kept.len());
-        self.record.runs.splice(..carried, kept);
-        self.record.runs.push(run);
+        succession::measure(&mut run, &self.earlier, policy, &self.known);
+        let new = self.record.runs.split_off(self.carried);
+        self.record.runs.retain(|kept| !succession::replaces(&run, kept, policy));
+        self.carried = self.record.runs.len();
+        self.record.runs.extend(new.into_iter().chain([run]));
         Ok(())
     }
 
@@ -220,10 +196,6 @@ impl<'a> Recording<'a> {
         self.notes.dedup();
         Ok(Recorded { record, carried, findings, has_added_failures, notes: self.notes })
     }
-}
-
-fn is_same_run(one: &Run, other: &Run) -> bool {
-    is_same_command(&one.name(), &other.name())
 }
 
 fn now() -> String {

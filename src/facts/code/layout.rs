@@ -117,8 +117,12 @@ impl Shaper<'_> {
         Some(hash((node.kind_id(), shapes, rest, self.is_misaligned(node, &code))))
     }
 
-    /// What a node holds, if it is only brackets that formatters add and remove.
+    /// What a node holds, if it only adds signs that formatters add and remove.
     fn wrapped<'tree>(&self, node: Node<'tree>, code: &[Node<'tree>]) -> Option<Node<'tree>> {
+        // A union of types that is too long for a line gets a `|` before its first member.
+        if let (&[bar, first], "union_type") = (code, node.kind()) {
+            return Some(first).filter(|_| bar.kind() == "|");
+        }
         let &[_, inner, _] = code else { return None };
         let is_in = |parents: &[&str]| node.parent().is_some_and(|parent| is_among(parent.kind(), parents));
         match node.kind() {

@@ -7,6 +7,7 @@ mod record;
 pub mod sameness;
 mod scope;
 pub mod self_reported;
+pub mod succession;
 
 use serde_json::Value;
 

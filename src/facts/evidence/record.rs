@@ -10,6 +10,7 @@ use crate::base::text;
 use crate::facts::runners::breadth::{self, Breadth};
 use crate::facts::runners::{self, Purpose};
 use crate::model::Snapshot;
+use crate::model::config::EvidencePolicy;
 
 pub const TOOL: &str = "harsh-critic";
 pub const VERSION: u32 = 1;
@@ -157,6 +158,12 @@ impl Run {
 
     pub fn covers(&self, command: &str) -> bool {
         self.breadth(command) == Breadth::Covers
+    }
+
+    /// A part of the command's tests may, and in a project without suites any test run.
+    pub fn may_stand_in_for(&self, command: &str, policy: &EvidencePolicy) -> bool {
+        self.breadth(command) != Breadth::Unrelated
+            || (policy.suites.is_empty() && self.result != Result::Checked)
     }
 
     /// Whether nothing on its command line picks tests, and some ran.

@@ -147,11 +147,10 @@ impl Step {
             return Breadth::Excludes;
         }
         let (words, wanted_words) = (self.words(), standard.words());
+        let is_picked = |word: &String| own.selection.iter().any(|pick| pick.trim_end_matches('/') == word);
         let is_switch = |word: &String| word.starts_with('-') && !word.contains('=');
         let is_alike = wanted_words.iter().all(|word| words.contains(word))
-            && words
-                .iter()
-                .all(|word| wanted_words.contains(word) || is_switch(word) || picked.contains(word));
+            && words.iter().all(|word| wanted_words.contains(word) || is_switch(word) || is_picked(word));
         if is_alike { Breadth::Covers } else { Breadth::Unrelated }
     }
 
@@ -208,7 +207,7 @@ mod tests {
             ("go test -race ./...", "go test -v ./...", Covers),
             ("cargo test --workspace", "cargo test -p shop --no-fail-fast", Covers),
             ("pnpm -r test", "cd packages/a && pnpm test", Covers),
-            ("pytest a b", "pytest a", Covers),
+            ("pytest a b/test_c.py", "pytest a", Covers),
             ("make check", "make check", Covers),
             ("pytest --ignore=slow", "pytest", Excludes),
             ("pytest -k total", "pytest", Picks),

@@ -57,6 +57,22 @@ fn testing_one_package_does_not_vouch_for_another() {
 }
 
 #[test]
+fn a_flaky_run_of_the_whole_is_made_good_suite_by_suite() {
+    let scratch = monorepo("");
+    scratch.stage("cli/main.py", "x = 1\n");
+    scratch.write("../cli/flaky.case", "no");
+    scratch.run(&["qa", "--", "../pytest cli web ../cli"]).exits(2);
+    scratch.commit(&[]).blocked_by("Failed: flaky");
+    assert_eq!(runs(&scratch), "cli");
+    scratch.run(&["before_commit"]).clean();
+    scratch.run(&["qa", "--", "../pytest ../cli"]).exits(2);
+    runs(&scratch);
+    scratch.run(&["before_commit"]).clean();
+    scratch.stage("web/page.py", "x = 1\n");
+    scratch.commit(&[]).blocked_by("`../pytest web`, which was not run");
+}
+
+#[test]
 fn another_packages_trouble_is_not_this_commits() {
     let scratch = monorepo("");
     scratch.write("web/shows.case", "no");

@@ -53,6 +53,7 @@ fn layout_comments_and_versions_are_no_change() {
         ("setup.py", "setup(\n  version='1.0',\n)", "setup(\n  version='1.1',\n)"),
         ("a.py", "f(  # noqa\n  0XFF, u'a'\n)", "f(0xff, 'a')  # noqa"),
         ("a.ts", "x = `a ${f('b')} c`", "x = `a ${f(\n  \"b\",\n)} c`"),
+        ("a.ts", "type A = 1 | 2 | 3", "type A =\n  | 1\n  | 2\n  | 3;"),
         ("VERSION", "1.0\n", "1.1\n"),
     ] {
         assert!(is_same_to_tests(path, one, other), "{path}: {other}");
