@@ -146,7 +146,7 @@ fn accept(repo: &Repo, config: &Config, Recorded { record, carried, .. }: Record
     Ok(Exit::Pass)
 }
 
-/// The config as it is being edited, plus the commands that the gate will demand all the same.
+/// The config as it is being edited, plus what the gate will demand all the same.
 fn config(repo: &Repo) -> Result<Config> {
     let demanded = Policy::in_force(repo.root()).map(|policy| policy.config);
     if !repo.file(own_files::CONFIG).exists() {
@@ -154,7 +154,13 @@ fn config(repo: &Repo) -> Result<Config> {
     }
     let Policy { mut config, notes, .. } = Policy::draft(repo.root())?;
     output::print_notes(&notes);
-    for demanded in demanded.unwrap_or_default().evidence.commands {
+    let in_force = demanded.unwrap_or_default().evidence;
+    // A result must not be kept, or a failure learnt, on the word of a loosening that nobody has waived.
+    config.evidence.exempt.retain(|pattern| in_force.exempt.contains(pattern));
+    let dropped: Vec<_> =
+        in_force.suites.into_iter().filter(|it| !config.evidence.suites.contains(it)).collect();
+    config.evidence.suites.extend(dropped);
+    for demanded in in_force.commands {
         if !config.evidence.commands.iter().any(|command| is_same_command(command, &demanded)) {
             config.evidence.commands.push(demanded);
         }

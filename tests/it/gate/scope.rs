@@ -73,6 +73,16 @@ fn a_flaky_run_of_the_whole_is_made_good_suite_by_suite() {
 }
 
 #[test]
+fn a_loosening_that_is_not_staged_keeps_no_result_alive() {
+    let scratch = monorepo("");
+    runs(&scratch);
+    scratch.write(CONFIG, format!("{ADOPTED}exempt = ['core']\n{}", SUITES.replace(", 'core/**'", "")));
+    scratch.stage("core/adds.case", "no");
+    assert_eq!(runs(&scratch), "core web");
+    scratch.commit(&[]).blocked_by("Failed: adds");
+}
+
+#[test]
 fn another_packages_trouble_is_not_this_commits() {
     let scratch = monorepo("");
     scratch.write("web/shows.case", "no");
