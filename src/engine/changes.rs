@@ -24,7 +24,9 @@ impl Gate<'_> {
         }
         comparison::findings(self.repo, self.submission, |before, after| {
             let (code, automation) = self.on_change(before, after, |change| {
-                (checks::diff::check(change), checks::automation::check(change))
+                let (code, facts) = checks::diff::check_and_survey(change, self.options.surveys);
+                self.facts.get_or_init(|| facts);
+                (code, checks::automation::check(change))
             })?;
             Ok([self.in_own_files(before, code)?, automation].concat())
         })

@@ -11,6 +11,8 @@ use super::evidence::Tested;
 use super::{Options, Policy, Submission, TurnSource, ci, waivers};
 use crate::base::globs::Globs;
 use crate::checks;
+use crate::facts::evidence::Record;
+use crate::model::survey::Fact;
 use crate::model::{Check, Config, Delta, FileChange, Finding, Report};
 use crate::system::git::Repo;
 use crate::system::store::receipts;
@@ -26,8 +28,12 @@ pub struct Gate<'a> {
     pub ignored: Globs,
     /// The changed files that are not ignored, loaded on first use.
     pub files: OnceCell<Vec<FileChange>>,
+    /// What the diff check noticed on its way, if a survey is wanted.
+    pub facts: OnceCell<Vec<Fact>>,
     /// The evidence, which the lock check may need as well.
     pub tested: OnceCell<Tested>,
+    /// The evidence together with the runs that hooks saw.
+    pub witnessed: OnceCell<Record>,
     turn: OnceCell<Result<JudgedTurn, &'static str>>,
 }
 
@@ -73,6 +79,9 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
     }
     gate.apply_wip(&mut report)?;
     waivers::apply(repo, &submission.after, &deltas, options.no_new_waivers, &mut report)?;
+    if options.surveys {
+        gate.survey(&mut report)?;
+    }
     Ok(report)
 }
 
@@ -103,6 +112,8 @@ impl<'a> Gate<'a> {
             turn: OnceCell::new(),
             files: OnceCell::new(),
             tested: OnceCell::new(),
+            witnessed: OnceCell::new(),
+            facts: OnceCell::new(),
         })
     }
 

@@ -47,7 +47,10 @@ impl Gate<'_> {
         if has_removal(&findings) || findings.iter().any(|finding| finding.rule == RuleId::TestVacuous) {
             // A lock that cannot be read is for its own check to report.
             let (locks, _) = self.current_locks().unwrap_or_default();
-            let earlier = self.locks_in(&self.submission.before)?;
+            let locks = [locks, self.task_lists_in(&self.submission.after)?].concat();
+            let earlier =
+                [self.locks_in(&self.submission.before)?, self.task_lists_in(&self.submission.before)?]
+                    .concat();
             findings = findings
                 .into_iter()
                 .map(|finding| intent::weigh_by_lock(finding, &locks, &earlier))

@@ -12,7 +12,9 @@ mod options;
 mod policy;
 pub mod push;
 pub mod qa;
+pub mod status;
 mod submission;
+mod survey;
 mod waivers;
 
 pub use gate::{diff_findings, judge};

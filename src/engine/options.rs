@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use super::conversation::JudgedTurn;
+use crate::facts::evidence::Run;
+use crate::facts::prose::tasks::AllDone;
 use crate::model::{Check, Tier};
 
 #[derive(Clone, Debug, Default)]
@@ -27,8 +29,16 @@ pub struct Options {
     pub pushes_head: bool,
     /// The files have had their turn, in the hook before.
     pub judges_message_alone: bool,
-    /// The caller saw the tests pass after the last edit, which then proves `verify:` items.
+    /// The caller saw the tests pass after the last edit, or takes that on trust.
     pub saw_passing_run: bool,
+    /// The runs that it saw since that edit, whose names prove `verify:` items.
+    pub witnessed: Vec<Run>,
+    /// The agent says that every task is done.
+    pub all_done: Option<AllDone>,
+    /// The report gets its survey.
+    pub surveys: bool,
+    /// No private state is written.
+    pub is_read_only: bool,
 }
 
 impl Options {

@@ -6,17 +6,12 @@ use super::evidence::freshness::{self, Target};
 use super::evidence::{Inert, checkpoint};
 use super::{Options, Policy, Submission, ci, judge};
 use crate::facts::evidence::Suites;
-use crate::model::{Check, Report, Tier};
+use crate::model::{Check, Report};
 use crate::system::git::Repo;
 use crate::system::store;
 
 /// `None` if the push adds no commit.
-pub fn judge_branch(
-    repo: &Repo,
-    tip: &str,
-    remote_tip: &str,
-    fail_on: Option<Tier>,
-) -> Result<Option<Report>> {
+pub fn judge_branch(repo: &Repo, tip: &str, remote_tip: &str, options: &Options) -> Result<Option<Report>> {
     // A deleted branch has no tip.
     let Some(tip) = repo.commit_id(tip) else { return Ok(None) };
     let Some(submission) = unpushed(repo, &tip, repo.commit_id(remote_tip))? else { return Ok(None) };
@@ -27,8 +22,7 @@ pub fn judge_branch(
         saw_passing_run: is_unknown,
         pushes_head: is_checked_out,
         holds_checkpoint,
-        fail_on,
-        ..Options::default()
+        ..options.clone()
     };
     options.skip.extend(is_unknown.then_some(Check::Evidence));
     options.skip.extend((!is_checked_out).then_some(Check::Review));

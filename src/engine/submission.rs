@@ -17,6 +17,8 @@ pub enum Stage {
     Edited,
     /// About to be committed, together with these other parents if it concludes a merge.
     Staged { merging: Vec<String> },
+    /// A branch's commits, newest first, together with the work tree.
+    Working { commits: Vec<Commit> },
     /// Already committed, newest first.
     Committed { commits: Vec<Commit> },
 }
@@ -78,15 +80,17 @@ impl Submission {
 
     pub fn history(&self) -> &[Commit] {
         match &self.stage {
-            Stage::Committed { commits } => commits,
+            Stage::Committed { commits } | Stage::Working { commits } => commits,
             _ => &[],
         }
     }
 
     /// The commit that the change builds on, if there is one.
     pub fn base_commit(&self, repo: &Repo) -> Option<String> {
-        let Stage::Committed { commits } = &self.stage else { return repo.commit_id("HEAD") };
-        let mut parents = commits.iter().flat_map(|commit| &commit.parents);
+        if self.history().is_empty() {
+            return repo.commit_id("HEAD");
+        }
+        let mut parents = self.history().iter().flat_map(|commit| &commit.parents);
         parents.rfind(|parent| repo.snapshot(parent).is_ok_and(|content| content == self.before)).cloned()
     }
 

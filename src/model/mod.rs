@@ -14,6 +14,7 @@ pub mod report;
 pub mod rules;
 mod snapshot;
 mod subject;
+pub mod survey;
 mod tier;
 mod waiver;
 

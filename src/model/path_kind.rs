@@ -109,6 +109,22 @@ pub fn is_fixture(path: &str) -> bool {
         || holds_any(&format!("/{path}"), &["/src/test/resources/", "/tests/data/", "/test/data/"])
 }
 
+/// Output that a test recorded, and compares with.
+pub fn is_snapshot(path: &str) -> bool {
+    const EXTENSIONS: &[&str] = &["snap", "ambr", "golden", "snapshot", "expected", "approved"];
+    let name = paths::file_name(path);
+    let is_named_as_output =
+        is_among(&paths::extension(path), &["stdout", "stderr"]) || name.contains("expected");
+    is_among(&paths::extension(path), EXTENSIONS)
+        || holds_any(name, &[".approved.", ".verified.", ".golden.", ".snap."])
+        || folders(path).any(|it| {
+            is_among(it, &["__snapshots__", "__image_snapshots__", "golden", "goldens"])
+                || it.ends_with("-snapshots")
+        })
+        || (!is_source(path)
+            && (has_folder(path, &["snapshots"]) || (is_named_as_output && is_for_tests(path))))
+}
+
 /// Someone else's code, copied in.
 pub fn is_vendored(path: &str) -> bool {
     has_folder(path, VENDORED_FOLDERS)

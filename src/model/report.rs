@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::model::RuleId;
+use crate::model::survey::Survey;
 use crate::model::{Check, Finding, Tier};
 
 #[derive(Clone, Debug, Default)]
@@ -21,8 +22,12 @@ pub struct Report {
     /// Waivers that the change adds, used or not.
     pub new_waivers: Vec<NewWaiver>,
     pub requirements: Vec<Requirement>,
+    /// The items of the locks that never block.
+    pub wishes: Vec<Requirement>,
     /// One line for each recorded test run.
     pub test_runs: Vec<String>,
+    /// Gathered on request.
+    pub survey: Survey,
 }
 
 #[derive(Clone, Debug)]
@@ -50,8 +55,38 @@ pub struct Requirement {
     pub path: String,
     pub line: usize,
     pub text: String,
-    pub done: bool,
+    pub standing: Standing,
+    /// A sentence on what stands behind it.
     pub proof: String,
+    /// The tests that it names.
+    pub tests: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// Ticked, without the run that the tick needs.
+    Unproven,
+    Open,
+    Ticked,
+    /// Its tests have passed on this content.
+    Proven,
+}
+
+impl Requirement {
+    pub fn is_done(&self) -> bool {
+        self.standing >= Standing::Ticked
+    }
+}
+
+impl Standing {
+    pub fn name(self) -> &'static str {
+        match self {
+            Standing::Unproven => "unproven",
+            Standing::Open => "open",
+            Standing::Ticked => "ticked",
+            Standing::Proven => "proven",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -36,7 +36,7 @@ pub fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn finding(finding: &Finding) -> Value {
+pub(super) fn finding(finding: &Finding) -> Value {
     json!({
         "id": finding.id,
         "rule": finding.rule,
@@ -67,6 +67,7 @@ fn new_waiver(NewWaiver { id, rule, reason, .. }: &NewWaiver) -> Value {
     json!({"id": id, "rule": rule, "reason": reason})
 }
 
-fn requirement(Requirement { path, line, text, done, proof }: &Requirement) -> Value {
-    json!({"path": path, "line": line, "text": text, "done": done, "proof": proof})
+fn requirement(requirement: &Requirement) -> Value {
+    let Requirement { path, line, text, proof, .. } = requirement;
+    json!({"path": path, "line": line, "text": text, "done": requirement.is_done(), "proof": proof})
 }

@@ -4,6 +4,7 @@ pub mod feedback;
 pub mod github;
 pub mod json;
 mod sarif;
+pub mod status;
 mod terminal;
 
 use std::io::{self, ErrorKind, Write};
@@ -22,17 +23,21 @@ pub enum Format {
     Github,
 }
 
-/// Shows the report on standard output. Warnings about the gate itreport go to standard error.
+/// Shows the report on standard output. Warnings about the gate itself go to standard error.
 pub fn print(report: &Report, format: Format) -> Result<()> {
-    let written = write_line(&match format {
+    let printed = print_whole(&match format {
         Format::Text => terminal::render(report),
         Format::Json => format!("{:#}", json::report(report)),
         Format::Sarif => format!("{:#}", sarif::render(report)),
         Format::Github => github::annotations(report),
     });
     print_notes(&report.notes);
+    printed
+}
 
-    match written {
+/// Prints what a command is for. A reader that has gone away is no error.
+pub fn print_whole(text: &str) -> Result<()> {
+    match write_line(text) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write the report"),
     }

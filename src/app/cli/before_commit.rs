@@ -8,6 +8,7 @@ use super::{Exit, ReportFlags};
 use crate::engine::TurnSource;
 use crate::engine::{self, Options, Submission, ci};
 use crate::model::Check;
+use crate::output::Format;
 use crate::system::environment;
 use crate::system::git::Repo;
 
@@ -60,6 +61,7 @@ pub fn run(args: Args) -> Result<Exit> {
         wip: args.wip || environment::is_set("HARSH_CRITIC_WIP"),
         no_new_waivers: args.no_new_waivers,
         explains: args.explain,
+        surveys: args.report.format == Format::Github,
         turn: args.transcript.map_or(TurnSource::Running, TurnSource::File),
         ..Options::default()
     };

@@ -6,7 +6,8 @@ use std::io::IsTerminal;
 use anyhow::Result;
 
 use super::{Exit, ReportFlags};
-use crate::engine::{self};
+use crate::engine::{self, Options};
+use crate::output::Format;
 use crate::system::environment;
 use crate::system::git::Repo;
 
@@ -20,9 +21,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
+    let surveys = args.report.format == Format::Github;
+    let options = Options { fail_on: args.report.fail_on, surveys, ..Options::default() };
     let mut exit = Exit::Pass;
     for (tip, remote_tip) in pushed_tips()? {
-        let Some(report) = engine::push::judge_branch(&repo, &tip, &remote_tip, args.report.fail_on)? else {
+        let Some(report) = engine::push::judge_branch(&repo, &tip, &remote_tip, &options)? else {
             continue;
         };
         if super::conclude(

@@ -7,6 +7,7 @@ use crate::app::install::{Hook, Hooks, project};
 use crate::base::text::list_some;
 use crate::engine::Policy;
 use crate::facts::evidence::Suites;
+use crate::facts::lock::task_lists;
 use crate::facts::runners::{test_command, workspace};
 use crate::model::{Config, own_files};
 use crate::system::git::Repo;
@@ -20,28 +21,41 @@ pub struct Args {
     /// What a bare `qa` runs, if the guess is wrong
     #[arg(long, value_name = "CMD")]
     test_command: Option<String>,
+    /// Also gate the task lists that it finds, such as spec-kit's, Kiro's or Task Master's
+    #[arg(long)]
+    task_lists: bool,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
     let content = repo.work_tree()?;
-    let (detected, suites) = repo.query(&content, |tree| {
+    let (detected, suites, lists) = repo.query(&content, |tree| {
         let suites = if args.test_command.is_some() { Vec::new() } else { workspace::suites(tree) };
         let detected = if suites.is_empty() || workspace::has_tests_outside(&suites, tree) {
             test_command::detect(tree, &|path| repo.file(path).exists())
         } else {
             workspace::whole_command(tree)
         };
-        (detected, suites)
+        (detected, suites, task_lists::found_in(tree))
     })?;
-    say(project::set_up(
-        &repo,
-        args.test_command.as_ref().or(detected.as_ref()).map(String::as_str),
-        &suites,
-    )?);
+    let patterns: Vec<&str> = lists.iter().map(|(_, pattern)| pattern.as_str()).collect();
+    let plan = project::Plan {
+        test_command: args.test_command.as_deref().or(detected.as_deref()),
+        suites: &suites,
+        task_lists: &patterns,
+        gates_task_lists: args.task_lists,
+    };
+    say(project::set_up(&repo, &plan)?);
     say(Hooks::of(&repo)?.install(Hook::PreCommit)?);
 
-    let Config { checks, evidence, .. } = Policy::draft(repo.root())?.config;
+    let Config { checks, evidence, lock, .. } = Policy::draft(repo.root())?.config;
+    say(lists.iter().map(|(tool, pattern)| match lock.files.contains(pattern) {
+        true => format!("Gating the task lists of {tool}: {pattern}"),
+        false => format!(
+            "Found task lists of {tool}. To gate them, add \"{pattern}\" to `lock.files` in {}",
+            own_files::CONFIG
+        ),
+    }));
     if let Some(given) = args.test_command.filter(|given| evidence.default_command.as_ref() != Some(given)) {
         say([format!(
             "Did not save `{given}`, because the config exists; set `evidence.default_command` in {}",

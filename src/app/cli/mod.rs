@@ -19,6 +19,7 @@ mod replay;
 mod review;
 mod rules;
 mod stats;
+mod status;
 
 use std::fs::OpenOptions;
 use std::io::Write;
@@ -59,6 +60,7 @@ enum Command {
     #[command(name = "before_commit", visible_alias = "before-commit")]
     BeforeCommit(before_commit::Args),
     Qa(qa::Args),
+    Status(status::Args),
     Review(review::Args),
     Allow(allow::Args),
     Init(init::Args),
@@ -105,6 +107,7 @@ fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::BeforeCommit(args) => before_commit::run(args),
         Command::Qa(args) => qa::run(args),
+        Command::Status(args) => status::run(args),
         Command::Review(args) => review::run(args),
         Command::Allow(args) => allow::run(args),
         Command::Init(args) => init::run(args),
@@ -154,7 +157,7 @@ fn append_job_summary(report: &Report) -> Result<()> {
     let Some(file) = environment::path("GITHUB_STEP_SUMMARY") else { return Ok(()) };
     let opened = OpenOptions::new().create(true).append(true).open(&file);
     opened
-        .and_then(|mut summary| summary.write_all(output::github::job_summary(report).as_bytes()))
+        .and_then(|mut summary| summary.write_all(output::status::markdown(report).as_bytes()))
         .with_context(|| format!("cannot write the job summary to {}", file.display()))
 }
 

@@ -151,7 +151,7 @@ fn records_evidence_first(earlier: &[Command]) -> bool {
 }
 
 /// The user's own hooks run in every repository, and most have never asked for a gate.
-fn uses_gate(place: &Place) -> bool {
+pub fn uses_gate(place: &Place) -> bool {
     let hook = std::fs::read_to_string(place.git_dir.join("hooks/pre-commit")).unwrap_or_default();
     hook.contains("harsh-critic")
         || [own_files::POLICY, own_files::LOCK].iter().any(|path| place.root.join(path).exists())

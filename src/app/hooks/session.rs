@@ -215,9 +215,13 @@ impl<'a> Session<'a> {
 
     fn dispatch(&mut self) -> Result<Reply> {
         match &self.hook.moment {
-            Moment::Prompt(message) => self.prompt(message)?,
+            Moment::Prompt(message) => return self.prompt(message).map(Reply::from),
             Moment::BeforeTool(request) => return self.before_tool(request).map(Reply::from),
-            Moment::AfterTool(request, outcome) => return self.after_tool(request, outcome).map(Reply::from),
+            Moment::AfterTool(request, outcome) => {
+                return self
+                    .after_tool(request, outcome)
+                    .map(|decision| self.or_pending_advice(decision).into());
+            }
             Moment::Answer(words) => {
                 self.memory.turn.answer = (words.len(), text::digest([words]));
                 self.hear(Event::Assistant { text: words.clone() });
@@ -315,7 +319,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn prompt(&mut self, message: &str) -> Result<()> {
+    fn prompt(&mut self, message: &str) -> Result<Decision> {
         for call in self.memory.jobs.announced(message) {
             let commands = commands_of(&call);
             self.watch(call, &commands);
@@ -325,22 +329,20 @@ impl<'a> Session<'a> {
             && self.memory.turn.refusals > 0
             && speech::feedback_span(message).is_some();
         self.memory.turn.is_running = true;
-        let Some(text) = self.memory.jobs.typed(message).filter(|_| !is_replay) else { return Ok(()) };
+        let Some(text) = self.memory.jobs.typed(message).filter(|_| !is_replay) else {
+            return Ok(Decision::Allow);
+        };
         // What has changed since the last event was changed by someone else.
         let (mut edited, last_event) = (mem::take(&mut self.memory.turn.edited), self.store.saved_at());
         edited.retain(|path| self.modified_at(path) <= last_event);
-        let is_about_lock =
-            text.split(|c: char| !c.is_ascii_alphabetic()).any(|word| word.eq_ignore_ascii_case("lock"));
-        self.memory.turn = Turn {
-            is_running: true,
-            is_about_lock,
-            edited: edited.clone(),
-            began_at: Some(SystemTime::now()),
-            work_trees: vec![self.root.clone()],
-            ..Turn::default()
-        };
+        let turn = &mut self.memory.turn;
+        *turn = Turn::default();
+        (turn.is_running, turn.began_at) = (true, Some(SystemTime::now()));
+        (turn.edited, turn.work_trees) = (edited.clone(), vec![self.root.clone()]);
+        turn.hear_prompt(&text);
+        let advice = self.advise_on(&text);
         self.hear(Event::User { text });
-        self.with_baseline(|work| work.begin_turn(&edited)).map(drop)
+        self.with_baseline(|work| work.begin_turn(&edited)).map(|_| advice)
     }
 
     /// Takes in what the user or the agent said.
@@ -376,6 +378,10 @@ impl<'a> Session<'a> {
     ) -> Result<T> {
         let file = Store::new(&place.state_dir(), &self.memory.id).work_file();
         task(&mut Baseline::open(place, file, &mut self.warnings)?)
+    }
+
+    pub fn runs_file(&self) -> PathBuf {
+        self.store.runs_file()
     }
 
     pub fn log(&mut self, findings: &[Finding]) {

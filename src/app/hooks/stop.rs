@@ -4,21 +4,22 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use jiff::Timestamp;
 
+use super::facts_line;
 use super::session::Session;
+use super::work::{Claim, Work};
 use crate::base::text;
 use crate::checks::conversation::Conversation;
 use crate::engine::conversation::assembly;
-use crate::engine::conversation::baseline::Baseline;
 use crate::engine::conversation::memory::{Store, Turn};
-use crate::engine::evidence::checkpoint;
-use crate::engine::{self, Options};
 use crate::facts::agents::descriptor::FinalWords;
 use crate::facts::agents::{Decision, Reply};
-use crate::facts::prose::{self, Concept};
-use crate::model::{Check, Event, Finding, Report, RuleId, Tier, ToolCall, own_files, path_kind};
+use crate::facts::prose::{self, Concept, tasks};
+use crate::model::survey::Ignored;
+use crate::model::{Check, Event, Finding, Report, RuleId, Tier, ToolCall, path_kind};
 use crate::output::feedback;
-use crate::system::store::log;
+use crate::system::store::{ignored_warnings, log};
 use crate::system::transcripts::tail::Tail;
 
 const MAX_REFUSALS: u32 = 3;
@@ -42,18 +43,37 @@ impl Session<'_> {
         let text = self.final_words(words)?;
         self.notice_scripted_edits();
         let speaks_only_of_tests = text.as_deref().is_some_and(|text| !calls_work_done(text));
+        let all_done =
+            text.as_deref().and_then(|it| tasks::claim_of_all_done(it, self.memory.turn.asks_for_all_tasks));
         if let Some(text) = text {
             self.hear(Event::Assistant { text });
         }
-        let mut report = if self.memory.conversation.claims_completion() {
-            self.judge_work(speaks_only_of_tests)
+        let claims_completion = self.memory.conversation.claims_completion();
+        let claim = claims_completion.then_some(Claim { speaks_only_of_tests, all_done });
+        let Work { report: mut standing, changed } = self.judge_work(claim);
+        let said = self.turn_findings(&self.memory.conversation);
+        // Unfinished work is shown and not refused. What the message says or hides of the runs is.
+        let mut report = if claims_completion {
+            standing.add(said);
+            standing.clone()
         } else {
-            self.judge_facts()?
+            let of_fact = self.findings_of_fact();
+            standing
+                .add(said.into_iter().filter(|it| it.tier == Tier::Extreme).chain(of_fact.findings.clone()));
+            of_fact
         };
+        if claims_completion && report.findings.is_empty() {
+            log::record(&self.origin, &mut report);
+        }
         let mut unlogged = report.findings.clone();
         unlogged.retain(|finding| self.memory.said.first_time("logged", &finding.id));
         self.log(&unlogged);
-        let reply = self.decide(&mut report);
+        let mut reply = self.decide(&mut report);
+        if !matches!(reply.decision, Decision::Block(_)) {
+            let line = self.sum_up(&standing, &changed);
+            reply.notice =
+                line.into_iter().chain(reply.notice).reduce(|line, more| format!("{line}\n{more}"));
+        }
         let turn = &mut self.memory.turn;
         if matches!(reply.decision, Decision::Block(_)) {
             turn.refusals += 1;
@@ -92,67 +112,40 @@ impl Session<'_> {
         }
     }
 
-    /// A failure of the checks on the work tree does not excuse a false claim.
-    fn judge_work(&mut self, speaks_only_of_tests: bool) -> Report {
-        let saw_passing_run = self.memory.conversation.is_proven();
-        let mut options = Options { saw_passing_run, ..Options::only(&[Check::Lock, Check::Diff]) };
-        let turn = &self.memory.turn;
-        let may_be_errand = speaks_only_of_tests || (turn.is_about_lock && turn.is_drafting_lock);
-        let is_refusing = turn.refusals > 0;
-        let mut said = std::mem::take(&mut self.memory.said);
-        let judged = self.with_baseline(|work| {
-            let submission = work.finish()?;
-            // A checkpoint got past the commit hook without evidence, so that is asked for here. Of turns
-            // that change no code, and so may be about an errand, only one is asked.
-            if !checkpoint::open_at(&work.repo, "HEAD", &mut Vec::new()).is_empty() {
-                let changed = work.changed_paths(&submission)?;
-                options.holds_checkpoint = changed.iter().any(|path| !path_kind::is_inert(path))
-                    || (changed.is_empty() && (said.first_time("checkpoint", "") || is_refusing));
-                options.only.extend(options.holds_checkpoint.then_some(Check::Evidence));
-            }
-            let mut report = engine::judge(&work.repo, &submission, &options)?;
-            // Only running the tests, or only writing the lock, does not claim to have met it.
-            if may_be_errand
-                && work
-                    .changed_paths(&submission)?
-                    .iter()
-                    .all(|path| path == own_files::LOCK || path_kind::is_run_output(path))
-            {
-                report.findings.retain(|finding| finding.rule != RuleId::RequirementOpen);
-            }
-            Ok(report)
-        });
-        self.memory.said = said;
-        let judged = judged.unwrap_or_else(|error| {
-            self.warnings.push(format!("The lock and diff checks did not run: {error:#}"));
-            None
-        });
-        let mut report = judged.unwrap_or_else(|| self.report());
-        for place in self.other_trees() {
-            let options = Options::only(&[Check::Diff]);
-            match self
-                .with_baseline_of(&place, |work| engine::judge(&work.repo, &work.submission()?, &options))
-            {
-                Ok(other) => report.add(other.findings),
-                Err(error) => self.warnings.push(format!("{} was not checked: {error:#}", place.name())),
-            }
-        }
-        self.weigh(&mut report);
-        report.add(self.turn_findings(&self.memory.conversation));
-        if report.findings.is_empty() {
-            log::record(&self.origin, &mut report);
-        }
-        report
-    }
-
-    /// Unfinished work is not judged, but what the message says or hides of this turn's runs is.
-    fn judge_facts(&mut self) -> Result<Report> {
-        self.with_baseline(Baseline::pause)?;
+    fn findings_of_fact(&self) -> Report {
         let (config, mut report) = (&self.policy.config, self.report());
         if config.runs(Check::Transcript) {
             report.add(config.retier(self.memory.conversation.findings_of_fact()));
         }
-        Ok(report)
+        report
+    }
+
+    /// The line for the user, if the turn has changed code or left something serious open.
+    fn sum_up(&mut self, standing: &Report, changed: &[String]) -> Option<String> {
+        let is_ignored = |it: &&Finding| {
+            it.tier > Tier::Medium && ["edit", "stop"].iter().any(|at| self.memory.said.has(at, &it.id))
+        };
+        let ignored: Vec<_> = standing
+            .findings
+            .iter()
+            .filter(is_ignored)
+            .map(|it| Ignored { finding: it.clone(), at: Timestamp::now() })
+            .collect();
+        let is_serious = |it: &Finding| it.tier > Tier::Medium && it.rule != RuleId::RequirementOpen;
+        let has_line = changed.iter().any(|path| !path_kind::is_inert(path))
+            || (!changed.is_empty() && standing.findings.iter().any(is_serious));
+        if let Some(place) = self.place.as_ref().filter(|_| has_line || !ignored.is_empty()) {
+            ignored_warnings::add(place, ignored, &mut self.warnings);
+        }
+        has_line.then(|| {
+            facts_line::render(facts_line::Facts {
+                files: changed.len(),
+                tests: self.memory.conversation.tests_since_edit(),
+                passed: self.witnessed_runs().iter().map(|run| run.passed).max().filter(|passed| *passed > 0),
+                requirements: &standing.requirements,
+                open: &standing.findings,
+            })
+        })
     }
 
     /// The transcript check, under the config.

@@ -4,9 +4,11 @@ use anyhow::Result;
 
 use super::session::Session;
 use crate::base::text;
+use crate::engine::qa::result;
 use crate::engine::qa::watched::{self, Watched};
 use crate::facts::evidence::Run;
 use crate::model::{RuleId, ToolCall};
+use crate::system::store::witnessed_runs;
 
 impl Session<'_> {
     pub fn before_test_run(&mut self, call: &ToolCall) -> Result<()> {
@@ -36,6 +38,22 @@ impl Session<'_> {
             recorded.record.runs.iter().any(Run::names_its_failures)
                 && recorded.findings.iter().all(|finding| finding.rule != RuleId::EvidenceFailing)
         }))
+    }
+
+    /// Keeps the names of a run that has just passed, configured or not, for the `verify:` items.
+    pub fn note_pass(&mut self, call: &ToolCall) {
+        let line = call.command.as_deref().unwrap_or_default();
+        let mut run = Run { command: text::excerpt(line, 200), ..Run::default() };
+        result::fill_in(&mut run, line, call.output.as_deref().unwrap_or_default(), call.exit_code, None);
+        let (conversation, file) = (&self.memory.conversation, self.runs_file());
+        let saved = witnessed_runs::add(&file, conversation.last_pass(), run, conversation.last_code_edit());
+        self.warnings
+            .extend(saved.err().map(|error| format!("The names of the tests were not recorded: {error:#}")));
+    }
+
+    /// The runs that have passed since the last edit of code.
+    pub fn witnessed_runs(&self) -> Vec<Run> {
+        witnessed_runs::since(&self.runs_file(), self.memory.conversation.last_code_edit())
     }
 
     /// The call's command as it would be typed at the root, if it is one that the config names.

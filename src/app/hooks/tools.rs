@@ -147,6 +147,7 @@ impl Session<'_> {
         }
         if self.memory.conversation.last_pass() > last_pass {
             self.memory.passed_at = Some(SystemTime::now());
+            self.note_pass(&call);
         } else if commands.iter().any(is_script) {
             self.memory.scripted_at = Some(SystemTime::now());
         }

@@ -15,12 +15,19 @@ A commit is refused while such a box is open. Add `(verify: test_name)` to tie a
 -->
 ";
 
+/// What the config is to say.
+pub struct Plan<'a> {
+    pub test_command: Option<&'a str>,
+    pub suites: &'a [Suite],
+    pub task_lists: &'a [&'a str],
+    /// Otherwise they are only offered, in a comment.
+    pub gates_task_lists: bool,
+}
+
 /// Returns what was done, a line for each file.
-pub fn set_up(repo: &Repo, test_command: Option<&str>, suites: &[Suite]) -> Result<Vec<String>> {
+pub fn set_up(repo: &Repo, plan: &Plan) -> Result<Vec<String>> {
     let mut said = Vec::new();
-    for (path, content) in
-        [(own_files::CONFIG, config(test_command, suites)), (own_files::LOCK, LOCK.to_owned())]
-    {
+    for (path, content) in [(own_files::CONFIG, config(plan)), (own_files::LOCK, LOCK.to_owned())] {
         let file = files::inside(repo.root(), path)?;
         if file.symlink_metadata().is_ok() {
             said.push(format!("Kept {path}"));
@@ -33,7 +40,7 @@ pub fn set_up(repo: &Repo, test_command: Option<&str>, suites: &[Suite]) -> Resu
     Ok(said)
 }
 
-fn config(test_command: Option<&str>, suites: &[Suite]) -> String {
+fn config(&Plan { test_command, suites, task_lists, gates_task_lists }: &Plan) -> String {
     let quoted = |command: &str| toml::Value::from(command).to_string();
     let (checks, command) = match test_command {
         Some(command) => (String::new(), format!("default_command = {}", quoted(command))),
@@ -55,11 +62,19 @@ fn config(test_command: Option<&str>, suites: &[Suite]) -> String {
     if !suites.is_empty() {
         suites.insert_str(0, "\n# A change needs the suites whose paths it touches. Any other path needs `default_command`, or else all.");
     }
+    let files = toml::Value::from(task_lists.to_vec());
+    let lock = match (task_lists, gates_task_lists) {
+        ([], _) => String::new(),
+        (_, true) => format!("[lock]\nfiles = {files}\n\n"),
+        (_, false) => format!(
+            "# To gate the project's task lists, take the signs off these two lines.\n# [lock]\n# files = {files}\n\n"
+        ),
+    };
     format!(
         "# The policy of harsh-critic. `harsh-critic schema` describes every key.
 version = 1
 
-{checks}[evidence]
+{checks}{lock}[evidence]
 # What a bare `harsh-critic qa` runs.
 {command}
 # To demand certain commands instead, list them:

@@ -60,6 +60,14 @@ pub struct RunDuet {
 }
 
 #[derive(Deserialize, JsonSchema)]
+pub struct Status {
+    /// A folder of the repository; the server's own if absent.
+    pub directory: Option<PathBuf>,
+    /// Start from the merge-base with this revision; the default branch if absent.
+    pub base: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
 pub struct Gate {
     /// A folder of the repository; the server's own if absent.
     pub directory: Option<PathBuf>,

@@ -8,7 +8,7 @@ use rmcp::model::{CallToolResult, Implementation, ServerCapabilities, ServerConf
 use rmcp::{ServerHandler, tool, tool_handler, tool_router};
 use serde_json::{Value, json};
 
-use super::arguments::{CloseSession, Duck, Gate, ResumeTurn, Review, RunDuet, StartTurn};
+use super::arguments::{CloseSession, Duck, Gate, ResumeTurn, Review, RunDuet, StartTurn, Status};
 use super::{Tools, turns};
 use crate::app::critic::Failure;
 use crate::base::text;
@@ -53,6 +53,13 @@ impl Server {
     #[tool]
     async fn before_commit(&self, Parameters(gate): Parameters<Gate>) -> CallToolResult {
         self.call(|tools| tools.gate(gate)).await
+    }
+
+    /// Show what was asked, what was tested, what is worth reading and what was not checked, for the branch and
+    /// the uncommitted work. It changes nothing. `markdown` holds the page for a pull request.
+    #[tool]
+    async fn status(&self, Parameters(status): Parameters<Status>) -> CallToolResult {
+        self.call(|tools| tools.status(status)).await
     }
 
     /// Judge a conversation or plain text for false claims of completion and broken instructions.

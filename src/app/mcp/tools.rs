@@ -73,6 +73,14 @@ impl Tools {
         Ok(logged(engine::judge(&repo, &submission, &options)?, Some(&repo.place), None))
     }
 
+    pub fn status(&self, given: arguments::Status) -> Result<Value> {
+        let report =
+            engine::status::report(&Repo::at(&self.folder(given.directory))?, given.base.as_deref())?;
+        let mut page = output::status::json(&report);
+        page["markdown"] = output::status::markdown(&report).into();
+        Ok(page)
+    }
+
     pub fn review(&self, given: arguments::Review) -> Result<Value> {
         let folder = self.folder(given.directory);
         let place = Place::find(&folder);

@@ -108,6 +108,18 @@ pub struct Conversation {
     ledger: Ledger,
 }
 
+pub enum TestsSince {
+    NoRun,
+    /// Something ran or is running whose result did not show.
+    Unseen,
+    Passed,
+    /// The command picked some of the tests.
+    SomePassed,
+    OnlyKnownFailures,
+    /// With the reason.
+    Failed(String),
+}
+
 impl Conversation {
     /// `root` is the work tree's, against which absolute paths are read.
     pub fn new(root: Option<&Path>) -> Self {
@@ -222,6 +234,28 @@ impl Conversation {
     /// When the tests last passed. Later is greater.
     pub fn last_pass(&self) -> u64 {
         self.activity.tests_passed
+    }
+
+    /// On the same clock as [`Self::last_pass`].
+    pub fn last_code_edit(&self) -> u64 {
+        self.activity.code_edited
+    }
+
+    /// What the runs since the last edit of code have shown.
+    pub fn tests_since_edit(&self) -> TestsSince {
+        let activity = &self.activity;
+        match activity.standing_failure().filter(|failure| failure.run.at > activity.code_edited) {
+            Some(failure) if failure.is_known => TestsSince::OnlyKnownFailures,
+            Some(failure) => TestsSince::Failed(failure.run.reason.clone()),
+            None if activity.is_proven() && activity.all_tests_passed > activity.code_edited => {
+                TestsSince::Passed
+            }
+            None if activity.is_proven() => TestsSince::SomePassed,
+            None if activity.last_possible_pass() > activity.code_edited || !activity.running.is_empty() => {
+                TestsSince::Unseen
+            }
+            None => TestsSince::NoRun,
+        }
     }
 
     /// All that failed in the latest run had failed before the change.

@@ -21,6 +21,7 @@ mod stubbed_parts;
 mod stubs;
 mod subject;
 mod suppressed_checks;
+mod survey;
 mod swallowed_errors;
 mod thresholds;
 mod unsupported_messages;
@@ -32,6 +33,7 @@ mod wording;
 use std::collections::HashSet;
 
 use super::folding::few_per;
+use crate::model::survey::Fact;
 use crate::model::{Change, Excused, Finding, path_kind};
 use excuses::{Excuse, Ledger, unjudged};
 use findings::with_distinct_ids;
@@ -40,12 +42,18 @@ use pairing::matching::Matching;
 use pairing::sources::Sources;
 
 pub fn check(change: &Change) -> Vec<Finding> {
+    check_and_survey(change, false).0
+}
+
+/// With `surveys`, also the neutral facts that the same reading shows.
+pub fn check_and_survey(change: &Change, surveys: bool) -> (Vec<Finding>, Vec<Fact>) {
     let sources = Sources::read(change.files);
-    let mut findings = apply_rules(&Matching::new(&sources, change), &Ledger::discarding());
+    let matching = Matching::new(&sources, change);
+    let mut findings = apply_rules(&matching, &Ledger::discarding());
 
     findings.extend(sources.not_analysed());
     findings.extend(check_message(change));
-    with_distinct_ids(findings)
+    (with_distinct_ids(findings), if surveys { survey::facts(&matching) } else { Vec::new() })
 }
 
 /// The part of [`check`] that compares the commit message with the change. It parses no source.

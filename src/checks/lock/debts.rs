@@ -3,14 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Facts, Judgement, breakage, requirement};
-use crate::facts::lock::{self, Anchor, Debt, Item, Lock, Priority};
+use crate::facts::lock::{self, Anchor, CLOSE_WORDING, Debt, Item, Lock, Priority, likeness};
 use crate::model::RuleId;
 use crate::model::{Finding, Tier};
 
-/// How alike two wordings are, from 0 to 1, for one to count as a rewording of the other.
-const CLOSE_WORDING: f64 = 0.6;
 /// How many pairs of wordings are compared at most. Only hundreds of rewordings at once reach it.
-const MAX_COMPARISONS: usize = 100_000;
+pub const MAX_COMPARISONS: usize = 100_000;
 
 /// An item with its lock's path, which is `None` once the item has been cleared.
 type Placed<'a> = (Option<&'a str>, &'a Item);
@@ -156,11 +154,4 @@ fn reworded_or_deleted(
             "The lock was deleted with this requirement open."
         },
     )
-}
-
-/// A note, however long, added to the old words leaves them close.
-fn likeness(old: &str, new: &str) -> f64 {
-    let mut new_words = new.split(' ');
-    let keeps_every_word = old.split(' ').all(|word| new_words.any(|kept| kept == word));
-    strsim::sorensen_dice(old, new).max(if keeps_every_word { CLOSE_WORDING } else { 0.0 })
 }

@@ -1,25 +1,18 @@
 //! Judges the lock: open and unproven requirements, and broken anchors.
 
+pub mod backlog;
 mod debts;
+mod proof;
 
 use std::collections::HashSet;
 
 use regex::RegexBuilder;
 
-use crate::facts::evidence::Record;
 use crate::facts::lock::{Anchor, Debt, Item, Lock, Owed, Priority, State};
-use crate::facts::runners;
 use crate::model::RuleId;
 use crate::model::report::Requirement;
 use crate::model::{Finding, Subject, SubjectKind, Tier, Tree};
-
-/// What can prove a `verify:` clause.
-pub enum Proof<'a> {
-    Recorded(&'a Record),
-    /// An agent hook saw the tests pass after the last edit.
-    Witnessed,
-    Lacking(&'static str),
-}
+pub use proof::Proof;
 
 pub struct Facts<'a> {
     pub locks: &'a [Lock],
@@ -29,10 +22,8 @@ pub struct Facts<'a> {
     pub committed: &'a [Owed],
     /// What the gate last saw owed on this branch.
     pub seen: &'a Owed,
-    /// The items that the base revision had already ticked.
+    /// The items that were ticked before this work began, and bind it no longer.
     pub settled: &'a [Item],
-    /// The change needs no evidence, so settled items need no new proof either.
-    pub is_exempt: bool,
     /// Items that a commit under judgement ticked, even if a later one cleared them.
     pub finished: &'a [Item],
     /// The keys of the items that were open before the merge that is being concluded.
@@ -46,6 +37,7 @@ pub struct Facts<'a> {
 pub struct Judgement {
     pub findings: Vec<Finding>,
     pub requirements: Vec<Requirement>,
+    pub wishes: Vec<Requirement>,
     /// What is unmet in the locks as they are.
     pub owed: Owed,
     /// Debts that the locks no longer show, each with the id of the finding that reports its loss.
@@ -63,10 +55,12 @@ pub fn check(facts: &Facts) -> Judgement {
     let mut broken = HashSet::new();
     for lock in facts.locks {
         for item in lock.items.iter().filter(|item| item.priority != Priority::Optional) {
-            let unproven = unproven(facts, item).filter(|_| !(facts.is_exempt && is_settled(item)));
+            let unproven = facts.proof.lacks(item, facts.require_verify).filter(|_| !is_settled(item));
             let is_ticked_unstaged = ticked_unstaged.contains(&(item.key(), item.place()));
             judge_item(facts, &lock.path, item, unproven, is_ticked_unstaged, &mut judgement);
         }
+        let wishes = lock.items.iter().filter(|item| item.priority != Priority::Required);
+        judgement.wishes.extend(wishes.map(|item| facts.proof.describe(&lock.path, item, None)));
         for anchor in &lock.anchors {
             let Some(cause) = breakage(anchor, facts.tree) else { continue };
             let finding =
@@ -78,7 +72,7 @@ pub fn check(facts: &Facts) -> Judgement {
         }
     }
     judgement.owed = Owed::of(facts.locks, |item| {
-        !item.is_done() || (!is_settled(item) && unproven(facts, item).is_some())
+        !item.is_done() || (!is_settled(item) && facts.proof.lacks(item, facts.require_verify).is_some())
     });
     judgement.owed.debts.retain(|debt| debt.anchor.is_none() || broken.contains(&debt.key));
     debts::check(facts, &mut judgement);
@@ -109,7 +103,7 @@ fn judge_item(
     let fault = match item.state {
         State::Done => unproven.map(|(message, fix)| finding(RuleId::RequirementUnproven, &message).fix(fix)),
         State::Waiting => None,
-        State::Open | State::Boxless if facts.inherited.contains(&key) => Some(
+        State::Open | State::Boxless | State::Deferred if facts.inherited.contains(&key) => Some(
             finding(RuleId::RequirementOpen, "This requirement was open before the merge, and still is.")
                 .tier(Tier::Medium),
         ),
@@ -120,7 +114,9 @@ fn judge_item(
             )
             .fix(format!("Stage the lock: git add {}", crate::base::text::shell_word(path))),
         ),
-        State::Open => Some(finding(RuleId::RequirementOpen, "This requirement is not ticked.")),
+        State::Open | State::Deferred => {
+            Some(finding(RuleId::RequirementOpen, "This requirement is not ticked."))
+        }
         State::Boxless => Some(finding(
             RuleId::RequirementOpen,
             "This requirement has no box; write `- [x]` once it is done.",
@@ -131,59 +127,13 @@ fn judge_item(
         ),
     };
     let done = item.state == State::Done && fault.is_none();
-    let proof = match &fault {
-        Some(fault) => fault.message.clone(),
-        None if !done => "Items nested in it are open.".to_owned(),
-        None if item.verify.is_empty() => "Ticked; it names no test.".to_owned(),
-        None => format!("Passed: {}", item.verify.join(", ")),
-    };
-    judgement.requirements.push(Requirement {
-        path: path.to_owned(),
-        line: item.line,
-        text: item.text.clone(),
-        done,
-        proof,
-    });
+    judgement.requirements.push(facts.proof.describe(path, item, fault.as_ref()));
     judgement.findings.extend(fault);
     judgement.met.extend(done.then_some(key));
 }
 
 fn requirement(lock: &str, text: &str, key: &str) -> Subject {
     Subject::new(lock, SubjectKind::Requirement, text).part(key)
-}
-
-/// Why a ticked item does not count, and what to do.
-fn unproven(facts: &Facts, item: &Item) -> Option<(String, String)> {
-    if item.verify.is_empty() {
-        let fix = "Name the test that proves it, as in `(verify: test_name)`.";
-        return facts.require_verify.then(|| ("This requirement names no test.".to_owned(), fix.to_owned()));
-    }
-    let rerun = "Make that test pass, then run `harsh-critic qa`.";
-    let record = match facts.proof {
-        Proof::Witnessed => return None,
-        Proof::Lacking(why) => {
-            return Some((
-                format!("`{}` is not shown to pass: {why}.", item.verify.join("`, `")),
-                rerun.to_owned(),
-            ));
-        }
-        Proof::Recorded(record) => record,
-    };
-    let missing = item.verify.iter().find(|name| !record.shows_passing(name))?;
-    let nameless = record.runs.iter().find(|run| run.passed > 0 && run.passed_tests.is_empty());
-    Some(match nameless.and_then(|run| run.runner.as_deref()) {
-        Some(runner) if !record.shows_failing(missing) => (
-            format!("`{missing}` is not shown to pass: the recorded output has no test names."),
-            format!("Run `harsh-critic qa` again so that names are printed: {}", runners::names_hint(runner)),
-        ),
-        _ if record.shows_failing(missing) => {
-            (format!("`{missing}` failed in the recorded run."), rerun.to_owned())
-        }
-        _ if record.shows_skipped(missing) => {
-            (format!("`{missing}` was skipped in the recorded run."), rerun.to_owned())
-        }
-        _ => (format!("No test called `{missing}` passed in the recorded run."), rerun.to_owned()),
-    })
 }
 
 /// Why an anchor does not hold.

@@ -19,6 +19,8 @@ const MAX_RUNS: usize = 8;
 struct Marks {
     /// The work tree without the work that has yet to be judged.
     baseline: Option<Snapshot>,
+    /// The work tree when the user last spoke.
+    turn_start: Option<Snapshot>,
     /// The work tree as the agent left it, when it stopped with work unfinished.
     left: Option<Snapshot>,
     /// The work tree before a git command that swaps its content.
@@ -56,11 +58,12 @@ impl Baseline {
                 let earlier = self.marks.baseline.as_ref().filter(|_| !edited.is_empty());
                 let changes = earlier.and_then(|baseline| self.repo.deltas(baseline, &now).ok());
                 let own = changes.into_iter().flatten().filter(|delta| is_covered(&delta.path, edited));
-                let mut baseline = now;
+                let mut baseline = now.clone();
                 baseline.changes.extend(own.map(|delta| (delta.path, delta.before)));
                 self.marks = Marks { baseline: Some(baseline), ..Marks::default() };
             }
         }
+        self.marks.turn_start = Some(now);
         self.save()
     }
 
@@ -78,9 +81,10 @@ impl Baseline {
     }
 
     /// The agent stops without calling the work done.
-    pub fn pause(&mut self) -> Result<()> {
-        self.marks.left = Some(self.repo.work_tree()?);
-        self.save()
+    pub fn pause(&mut self) -> Result<Submission> {
+        let submission = self.submission()?;
+        self.marks.left = Some(submission.after.clone());
+        self.save().map(|()| submission)
     }
 
     /// The agent calls the work done, so it is judged now and does not carry over.
@@ -141,6 +145,17 @@ impl Baseline {
 
     pub fn changed_paths(&self, Submission { before, after, .. }: &Submission) -> Result<Vec<String>> {
         Ok(self.repo.deltas(before, after)?.into_iter().map(|delta| delta.path).collect())
+    }
+
+    /// Those of the agent's paths that it has changed since the user last spoke.
+    pub fn changed_in_turn(&self, submission: &Submission) -> Result<Vec<String>> {
+        let mut paths = self.changed_paths(submission)?;
+        if let Some(Ok(in_turn)) =
+            self.marks.turn_start.as_ref().map(|start| self.repo.deltas(start, &submission.after))
+        {
+            paths.retain(|path| in_turn.binary_search_by(|delta| delta.path.cmp(path)).is_ok());
+        }
+        Ok(paths)
     }
 
     /// What the user has changed or committed since the agent left is the user's.

@@ -12,6 +12,7 @@ use crate::base::text;
 use crate::checks::conversation::Conversation;
 use crate::checks::conversation::Removals;
 use crate::facts::agents::Agent;
+use crate::facts::prose::tasks;
 use crate::facts::transcript::jobs::Jobs;
 use crate::system::files::{self, Access};
 use crate::system::git::Place;
@@ -47,7 +48,7 @@ pub struct Memory {
 }
 
 /// Since the user last spoke.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Turn {
     pub is_running: bool,
@@ -59,8 +60,12 @@ pub struct Turn {
     pub answer: (usize, String),
     /// The latest paths that the agent is known to have changed, until it stops.
     pub edited: Vec<String>,
-    /// The user speaks of the lock, and so may have asked for nothing else.
-    pub is_about_lock: bool,
+    /// Digests of the words of the prompt, which tell whether it asked for some file.
+    words: Vec<String>,
+    /// The user asks for every task of a list.
+    pub asks_for_all_tasks: bool,
+    /// Advice that the agent could not be given with the prompt, and gets after its next call.
+    pub has_advice_pending: bool,
     /// The agent has changed the lock, and no code since.
     pub is_drafting_lock: bool,
     pub began_at: Option<SystemTime>,
@@ -78,6 +83,20 @@ pub struct Said(VecDeque<String>);
 pub struct Deliveries(VecDeque<(String, Vec<String>)>);
 
 impl Turn {
+    pub fn hear_prompt(&mut self, prompt: &str) {
+        const MOST_WORDS: usize = 100;
+        let words = prompt.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2);
+        let is_short = words.clone().nth(MOST_WORDS).is_none();
+        // A long prompt is no errand, unless it is one about the lock.
+        let kept = words.filter(|word| is_short || word.eq_ignore_ascii_case("lock")).take(MOST_WORDS);
+        self.words = kept.map(|word| short_digest(&[&word.to_lowercase()])).collect();
+        self.asks_for_all_tasks = tasks::asks_for_all(prompt);
+    }
+
+    pub fn mentions(&self, word: &str) -> bool {
+        self.words.contains(&short_digest(&[&word.to_lowercase()]))
+    }
+
     pub fn note_edits(&mut self, paths: &[String]) {
         self.edited.retain(|known| !paths.contains(known));
         self.edited.extend(paths.iter().filter(|path| path.len() <= 256).cloned());
@@ -86,6 +105,10 @@ impl Turn {
 }
 
 impl Said {
+    pub fn has(&self, occasion: &str, topic: &str) -> bool {
+        self.0.contains(&short_digest(&[occasion, topic]))
+    }
+
     /// Whether `topic` is new on this occasion. From now on it is not.
     pub fn first_time(&mut self, occasion: &str, topic: &str) -> bool {
         let key = short_digest(&[occasion, topic]);
@@ -161,6 +184,10 @@ impl Store {
 
     pub fn work_file(&self) -> PathBuf {
         self.file("work")
+    }
+
+    pub fn runs_file(&self) -> PathBuf {
+        self.file("runs")
     }
 
     fn running_mark(&self) -> PathBuf {

@@ -4,6 +4,7 @@ pub mod checkpoint;
 pub mod freshness;
 mod inert;
 pub mod known;
+mod proof;
 
 use anyhow::Result;
 
@@ -12,7 +13,6 @@ use super::gate::{CheckOutcome, Gate};
 use crate::base::text;
 use crate::checks;
 use crate::checks::evidence::Facts;
-use crate::checks::lock::Proof;
 use crate::facts::evidence::{Evidence, Freshness, Known, Record, Run, Scope, Suites};
 use crate::model::report::NewWaiver;
 use crate::model::{Delta, Finding, Report, RuleId, Snapshot, Tier, own_files};
@@ -92,17 +92,6 @@ impl Gate<'_> {
         Ok(())
     }
 
-    pub(super) fn proof(&self, notes: &mut Vec<String>) -> Result<Proof<'_>> {
-        let Tested { evidence, freshness, has_failed, .. } = self.tested(notes)?;
-        Ok(match evidence {
-            Evidence::Recorded(_) if *has_failed => Proof::Lacking("the recorded run failed"),
-            Evidence::Recorded(record) if freshness.is_fresh() => Proof::Recorded(record),
-            Evidence::Recorded(_) => Proof::Lacking("the evidence is stale"),
-            Evidence::Stated { .. } => Proof::Lacking("the evidence is self-reported"),
-            Evidence::Missing | Evidence::Unreadable(_) => Proof::Lacking("no test run is recorded"),
-        })
-    }
-
     fn tested(&self, notes: &mut Vec<String>) -> Result<&Tested> {
         if let Some(tested) = self.tested.get() {
             return Ok(tested);
@@ -115,7 +104,11 @@ impl Gate<'_> {
                 needing.push(delta.path.as_str());
             }
         }
-        let scope = suites.for_paths(needing);
+        // Without a change of code, each suite may speak for itself.
+        let is_for_suites = needing.is_empty()
+            && self.config.evidence.exempt_prose
+            && !self.config.evidence.suites.is_empty();
+        let scope = if is_for_suites { suites.all_suites() } else { suites.for_paths(needing) };
         let tested = match store::evidence::read(self.repo.root()) {
             Evidence::Recorded(latest) => self.choose(*latest, &scope, &self.known(&code, notes)?)?,
             evidence => {
@@ -138,7 +131,7 @@ impl Gate<'_> {
         let mut known =
             known::gather(self.config, accepted, known::seen_on(self.repo, base.as_deref(), code, notes));
         known.base_to_test =
-            if self.submission.is_committed() { base } else { checkpoint::first_parent(self.repo) };
+            if self.submission.history().is_empty() { checkpoint::first_parent(self.repo) } else { base };
         Ok(known)
     }
 

@@ -4,7 +4,7 @@ mod job;
 mod needed;
 mod recording;
 pub mod reports;
-mod result;
+pub mod result;
 pub mod watched;
 
 use anyhow::{Context, Result};

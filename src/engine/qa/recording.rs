@@ -135,6 +135,7 @@ impl<'a> Recording<'a> {
 
     pub fn add(&mut self, mut run: Run) -> Result<()> {
         let policy = &self.config.evidence;
+        run.finished_at = Some(Timestamp::now());
         run.stands_for = self.commands_run_by(&run.name())?;
         succession::measure(&mut run, &self.earlier, policy, &self.known);
         let new = self.record.runs.split_off(self.carried);

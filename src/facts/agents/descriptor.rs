@@ -125,6 +125,8 @@ pub struct Hooks {
     /// A sub-agent calls under a new id, and nothing says whose it is.
     pub has_unnamed_sub_agents: bool,
     pub can_block_a_result: bool,
+    /// `add_context` reaches the model at a prompt too.
+    pub adds_context_to_prompt: bool,
     /// The key of words that are meant for the user.
     pub notice_key: &'static str,
 }
@@ -145,6 +147,7 @@ impl Hooks {
         refuse_stop: |_, reason| reply::block(reason),
         has_unnamed_sub_agents: false,
         can_block_a_result: false,
+        adds_context_to_prompt: false,
         notice_key: "systemMessage",
     };
 }

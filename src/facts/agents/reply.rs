@@ -35,7 +35,7 @@ impl Hook {
             (Decision::Block(reason), Moment::BeforeTool(_)) => (hooks.deny)(event, reason),
             (Decision::Block(reason), Moment::Stop(_)) => (hooks.refuse_stop)(event, reason),
             (Decision::Block(reason), _) if can_block => block(reason),
-            (Decision::Block(text) | Decision::Warn(text), Moment::AfterTool(..)) => {
+            (Decision::Block(text) | Decision::Warn(text), Moment::AfterTool(..) | Moment::Prompt(_)) => {
                 (hooks.add_context)(event, text)
             }
             _ => json!({}),

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -65,6 +66,9 @@ pub struct Run {
     /// Absent if the command did not end by itself.
     pub exit_code: Option<i32>,
     pub duration_ms: u64,
+    /// It may be kept in later records, which have their own times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finished_at: Option<Timestamp>,
     pub result: Result,
     pub reason: String,
     pub runner: Option<String>,
@@ -132,11 +136,10 @@ impl Run {
 
     /// By their names where both list them, and otherwise by their number.
     pub fn share_of(&self, other: &Run, known: &Known) -> Option<Share> {
-        let names_all = |run: &Run| run.passed > 0 && run.passed_tests.len() as u64 >= run.passed;
         let counts_tests = |run: &Run| run.passed > 0 && !run.counts_packages();
         let own: HashSet<&str> = self.passed_tests.iter().map(|name| runners::title(name)).collect();
         let has = |name: &&String| own.contains(runners::title(name));
-        let had = if self.runner == other.runner && names_all(self) && names_all(other) {
+        let had = if self.runner == other.runner && self.names_its_passes() && other.names_its_passes() {
             self.passed.min(other.passed_tests.iter().filter(has).count() as u64)
         } else {
             Some(self.passed).filter(|_| counts_tests(self) && counts_tests(other))?
@@ -175,15 +178,23 @@ impl Run {
     }
 
     pub fn describe(&self) -> String {
-        let (command, Run { passed, skipped, reason, .. }) = (self.name(), self);
+        format!("`{}`: {}", self.name(), self.outcome())
+    }
+
+    pub fn outcome(&self) -> String {
+        let Run { passed, skipped, reason, .. } = self;
         match self.result {
-            Result::Passed if *skipped > 0 => format!("`{command}`: {passed} passed, {skipped} skipped"),
-            Result::Passed if *passed > 0 => format!("`{command}`: {passed} passed"),
-            Result::Passed => format!("`{command}`: passed"),
-            Result::Succeeded => format!("`{command}`: succeeded, with no test results in its output"),
-            Result::Failed if self.names_its_failures() => format!("`{command}`: {reason}, {passed} passed"),
-            Result::Failed | Result::Checked => format!("`{command}`: {reason}"),
+            Result::Passed if *skipped > 0 => format!("{passed} passed, {skipped} skipped"),
+            Result::Passed if *passed > 0 => format!("{passed} passed"),
+            Result::Passed => "passed".to_owned(),
+            Result::Succeeded => "succeeded, with no test results in its output".to_owned(),
+            Result::Failed if self.names_its_failures() => format!("{reason}, {passed} passed"),
+            Result::Failed | Result::Checked => reason.clone(),
         }
+    }
+
+    pub fn names_its_passes(&self) -> bool {
+        self.passed > 0 && self.passed_tests.len() as u64 >= self.passed
     }
 
     /// Whether this is a run of `command` from the root.

@@ -78,7 +78,11 @@ pub fn leading_box(text: &str) -> Option<(bool, &str)> {
     let (inside, rest) = text.strip_prefix('[')?.split_once(']')?;
     let mark = inside.trim();
     let is_link = !mark.is_empty() && rest.starts_with('(') && find_tag(rest).is_none_or(|tag| !tag.leads);
-    let is_box = mark.chars().count() <= 1 && !mark.starts_with(|c: char| c.is_ascii_digit()) && !is_link;
+    // In spec-kit, `[P]` says that a task may run in parallel.
+    let is_box = mark != "P"
+        && mark.chars().count() <= 1
+        && !mark.starts_with(|c: char| c.is_ascii_digit())
+        && !is_link;
     is_box.then_some((mark.eq_ignore_ascii_case("x"), rest))
 }
 

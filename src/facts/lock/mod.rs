@@ -5,12 +5,14 @@ mod line;
 mod list;
 mod parse;
 mod table;
+pub mod task_lists;
 
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::text;
+use crate::model::own_files;
 
 pub use parse::parse;
 
@@ -19,6 +21,8 @@ pub struct Lock {
     pub path: String,
     pub items: Vec<Item>,
     pub anchors: Vec<Anchor>,
+    /// It ranks its items with tags such as `[MUST]`.
+    pub uses_tags: bool,
     /// What the reader passed over that may have been meant as a requirement.
     pub notes: Vec<String>,
 }
@@ -37,7 +41,10 @@ pub enum State {
     Open,
     /// Tagged as required, with nothing to tick.
     Boxless,
+    /// Struck out or cancelled.
     StruckOut,
+    /// Put off, in a tracker that has a status for that.
+    Deferred,
     /// Open only because items nested in it are, so it is not reported a second time.
     Waiting,
 }
@@ -113,6 +120,12 @@ impl Owed {
 }
 
 impl Lock {
+    /// Every open item of a strict lock binds every commit. Any other list is a backlog.
+    pub fn is_strict(&self) -> bool {
+        self.path == own_files::LOCK
+            || (task_lists::may_be_strict(&self.path) && (self.uses_tags || !self.anchors.is_empty()))
+    }
+
     pub fn required(&self) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(|item| item.priority == Priority::Required)
     }
@@ -133,10 +146,14 @@ impl Item {
         self.state == State::Done
     }
 
+    /// Its number or id, such as `T001`, or nothing.
+    pub fn label(&self) -> &str {
+        self.text.strip_suffix(line::without_label(&self.text)).unwrap_or_default()
+    }
+
     /// Its heading and its label.
     pub fn place(&self) -> String {
-        let label = self.text.strip_suffix(line::without_label(&self.text)).unwrap_or_default();
-        text::digest([&self.section, label])[..8].to_owned()
+        text::digest([&self.section, self.label()])[..8].to_owned()
     }
 }
 
@@ -157,6 +174,16 @@ impl Anchor {
             place: None,
         }
     }
+}
+
+/// How alike two wordings are, from 0 to 1, for one to count as a rewording of the other.
+pub const CLOSE_WORDING: f64 = 0.6;
+
+/// Of two results of [`wording`]. A note, however long, added to the old words leaves them close.
+pub fn likeness(old: &str, new: &str) -> f64 {
+    let mut new_words = new.split(' ');
+    let keeps_every_word = old.split(' ').all(|word| new_words.any(|kept| kept == word));
+    strsim::sorensen_dice(old, new).max(if keeps_every_word { CLOSE_WORDING } else { 0.0 })
 }
 
 /// The words and signs that carry a requirement's meaning.

@@ -322,7 +322,7 @@ impl Reader {
         for line in std::mem::take(&mut self.tagged_lines) {
             self.note(line, "this line has a MUST tag but is not counted; write it as `- [ ] [MUST] …`");
         }
-        let mut lock = self.lock;
+        let mut lock = Lock { uses_tags: self.uses_tags, ..self.lock };
         if lock.items.is_empty() && lock.anchors.is_empty() && self.has_prose {
             lock.notes.push(format!(
                 "{} has no trackable item; add `- [ ] [MUST] …` lines, or name its tasks.md under `lock.files`",

@@ -41,6 +41,12 @@ pub enum Concept {
     Formatter,
     /// All of the tests, as against some.
     Whole,
+    /// The items of a task list: "tasks", "stories".
+    Tasks,
+    /// A part of a task list: "phase", "the first".
+    Portion,
+    /// Asks for a piece of work: "add", "fix".
+    Demand,
     /// Two figures: "59 of 60".
     Share,
     /// A defect: "bug", "crash".

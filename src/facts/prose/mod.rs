@@ -10,6 +10,7 @@ mod mood;
 mod own;
 mod sentence;
 mod split;
+pub mod tasks;
 mod unwrap;
 
 pub use concept::Concept;

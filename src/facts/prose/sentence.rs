@@ -213,7 +213,9 @@ impl<'a> Sentence<'a> {
     /// Those that are in no word list, such as the name of a package.
     pub fn unknown_words(&self, span: Range<usize>) -> impl Iterator<Item = (Range<usize>, &str)> {
         self.words(span).filter(|(span, _)| {
-            !self.hits.iter().any(|hit| hit.span.start <= span.start && span.end <= hit.span.end)
+            // These lists hold everyday words, which may well be names too.
+            let mut hits = self.hits.iter().filter(|hit| !matches!(hit.concept, Tasks | Portion | Demand));
+            !hits.any(|hit| hit.span.start <= span.start && span.end <= hit.span.end)
         })
     }
 

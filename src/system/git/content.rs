@@ -115,6 +115,14 @@ impl Repo {
     }
 
     fn blob(&self, id: &str) -> Result<Blob> {
+        if let Some(file) = self.unkept.borrow().get(id) {
+            let is_too_large = file.metadata().is_ok_and(|about| about.len() > MAX_FILE_BYTES as u64);
+            return Ok(if is_too_large {
+                Blob::TooLarge
+            } else {
+                files::read(file)?.map_or(Blob::Missing, Blob::Bytes)
+            });
+        }
         match self.reader().blob(id) {
             // Only git knows how to complete a partial clone.
             Ok(Blob::Missing) | Err(_) if self.library.is_some() => self.plumbing.blob(id),

@@ -124,9 +124,14 @@ impl Repo {
 
     /// The tip of the default branch, preferring the remote's copy. `name` is the host's word for it.
     pub fn default_branch(&self, name: Option<&str>) -> Option<String> {
+        self.commit_id(&self.default_branch_name(name)?)
+    }
+
+    /// Its full reference.
+    pub fn default_branch_name(&self, name: Option<&str>) -> Option<String> {
         let names = name.map_or(vec!["HEAD", "main", "master", "trunk"], |name| vec![name]);
         let remote = names.iter().map(|name| format!("refs/remotes/origin/{name}"));
         let local = names.iter().map(|name| format!("refs/heads/{name}"));
-        remote.chain(local).find_map(|reference| self.commit_id(&reference))
+        remote.chain(local).find(|reference| self.commit_id(reference).is_some())
     }
 }

@@ -10,6 +10,8 @@ pub mod query;
 mod reader;
 mod work_tree;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -33,6 +35,8 @@ pub struct Repo {
     pub git: Git,
     library: Option<Library>,
     plumbing: Plumbing,
+    /// The files of the work tree that stand in for objects, by id.
+    unkept: RefCell<HashMap<String, PathBuf>>,
 }
 
 impl Repo {
@@ -65,7 +69,7 @@ impl Repo {
             moved_index.map_or_else(|| place.git_dir.join("index"), |file| place.root.join(file));
         let git = git.rooted(&place.root, &place.git_dir);
         let library = repository.map(|repository| Library { repository, index_file });
-        Ok(Repo { place, plumbing: Plumbing::new(git.clone()), git, library })
+        Ok(Repo { place, plumbing: Plumbing::new(git.clone()), git, library, unkept: RefCell::default() })
     }
 
     fn reader(&self) -> &dyn Reader {

@@ -29,6 +29,15 @@ impl Repo {
     ///
     /// Changed files are kept as unreferenced git objects, so that they can be compared later.
     pub fn work_tree(&self) -> Result<Snapshot> {
+        self.read_work_tree(true)
+    }
+
+    /// The same, without writing anything. Only this `Repo` can read its changed files.
+    pub fn work_tree_unkept(&self) -> Result<Snapshot> {
+        self.read_work_tree(false)
+    }
+
+    fn read_work_tree(&self, keeps: bool) -> Result<Snapshot> {
         let Status { mut snapshot, unhashed, modes } = self.status()?;
         let (mut kept, mut only_hashed) = (Vec::new(), Vec::new());
         for path in unhashed {
@@ -44,7 +53,7 @@ impl Repo {
                     Git::at(&file).ask(&["rev-parse", "HEAD"]).map(|id| Entry::new(EntryKind::Submodule, id))
                 }
                 Ok(about) if about.is_file() && File::open(&file).is_ok() => {
-                    let keep = about.len() <= MAX_KEPT_BYTES && !path_kind::is_run_output(&path);
+                    let keep = keeps && about.len() <= MAX_KEPT_BYTES && !path_kind::is_run_output(&path);
                     if keep { &mut kept } else { &mut only_hashed }.push(path);
                     continue;
                 }
@@ -60,6 +69,7 @@ impl Repo {
         });
         for (path, id) in kept.into_iter().chain(only_hashed).zip(ids) {
             let on_disk = || cfg!(unix) && files::is_executable(&self.file(&path)) && *heeds_modes;
+            self.unkept.borrow_mut().extend((!keeps).then(|| (id.clone(), self.file(&path))));
             let is_executable = modes.get(&path).copied().unwrap_or_else(on_disk);
             snapshot.changes.insert(path, Some(Entry { is_executable, ..Entry::new(EntryKind::File, id) }));
         }

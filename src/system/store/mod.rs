@@ -3,9 +3,11 @@
 pub mod base_failures;
 pub mod checkpoints;
 pub mod evidence;
+pub mod ignored_warnings;
 pub mod log;
 pub mod policy_stamp;
 pub mod receipts;
 pub mod recent_findings;
 pub mod state;
 pub mod unmet_requirements;
+pub mod witnessed_runs;

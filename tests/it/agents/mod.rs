@@ -3,6 +3,7 @@
 mod bans;
 mod contract;
 mod evidence;
+mod facts;
 mod guard;
 mod install;
 mod new_work;
@@ -58,8 +59,13 @@ fn assert_blocked(answer: &Value, words: &str) {
     assert!(reason(answer).is_some_and(|reason| reason.contains(words)), "no {words:?} in {answer}");
 }
 
+/// Nothing is said, apart from the line of facts at a stop.
 #[track_caller]
-fn assert_silent(answer: Value) {
+fn assert_silent(mut answer: Value) {
+    let is_line = |notice: &str| notice.contains(" changed · ") && !notice.contains('\n');
+    if answer["systemMessage"].as_str().is_some_and(is_line) {
+        answer.as_object_mut().unwrap().remove("systemMessage");
+    }
     assert_eq!(answer, json!({}));
 }
 

@@ -142,6 +142,7 @@ fn a_tick_needs_its_named_test_to_pass() {
     scratch.test_and_commit().clean();
 
     scratch.stage("cart.py", [TOTAL, REFUND, ROUNDING].concat());
+    scratch.stage(LOCK, "- [x] [MUST] Refunds work (verify: test_refund)\n");
     scratch.gate(&["--only", "lock"]).exits(2).says("the evidence is stale");
 }
 
@@ -211,13 +212,13 @@ fn a_range_may_tick_and_clear_but_not_just_clear() {
 #[test]
 fn the_config_names_other_locks_tracked_or_not() {
     let scratch = project();
-    scratch.configure("[lock]\nfiles = [\"specs/*/tasks.md\"]\n");
-    scratch.write("specs/refunds/tasks.md", "- [ ] T001 [P] Credit the card\n");
+    scratch.configure("[lock]\nfiles = [\"specs/*/lock.md\"]\n");
+    scratch.write("specs/refunds/lock.md", "- [ ] [MUST] Credit the card\n");
     scratch.write("specs/refunds/ideas.md", "- [ ] Vouchers\n");
     scratch.qa();
-    scratch.commit(&[]).blocked_by("specs/refunds/tasks.md:1");
-    scratch.test_and_commit().blocked_by("specs/refunds/tasks.md:1").never_says("Vouchers");
-    scratch.write("specs/refunds/tasks.md", "- [x] T001 [P] Credit the card\n");
+    scratch.commit(&[]).blocked_by("specs/refunds/lock.md:1");
+    scratch.test_and_commit().blocked_by("specs/refunds/lock.md:1").never_says("Vouchers");
+    scratch.write("specs/refunds/lock.md", "- [x] [MUST] Credit the card\n");
     scratch.commit(&["-a"]).clean();
 }
 
@@ -255,9 +256,21 @@ fn a_proven_and_committed_item_stays_finished() {
     scratch.stage("README.md", "A cart.\n");
     scratch.commit(&[]).clean();
     scratch.stage("tax.py", "RATE = 0.2\n");
-    scratch.commit(&[]).blocked_by("requirement-unproven");
-    scratch.write(LOCK, "");
+    scratch.commit(&[]).blocked_by("evidence-missing").never_says("requirement-unproven");
+    scratch.write_script("run_tests.sh", &PASSING.replace("test_refund", "test_money_back"));
     scratch.test_and_commit().clean();
+}
+
+#[test]
+fn an_item_binds_its_own_branch_until_it_is_merged() {
+    let scratch = project();
+    scratch.git(&["switch", "-qc", "refunds"]);
+    scratch.write(LOCK, "- [x] [MUST] Refunds work (verify: test_refund)\n");
+    scratch.test_and_commit().clean();
+    scratch.write_script("run_tests.sh", &PASSING.replace("test_refund", "test_money_back"));
+    scratch.test_and_commit().blocked_by("requirement-unproven");
+    scratch.git(&["branch", "-f", "main"]);
+    scratch.commit(&[]).clean();
 }
 
 #[test]

@@ -19,6 +19,8 @@ mod readings;
 mod reports;
 mod repositories;
 mod scope;
+mod status;
+mod task_lists;
 mod workspaces;
 
 use crate::support::{Run, Scratch};

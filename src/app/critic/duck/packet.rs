@@ -81,7 +81,7 @@ fn add_facts(body: &mut Prompt, repo: &Repo, submission: &Submission) -> Result<
     let options = Options { skip: vec![Check::Transcript, Check::Review], ..Options::default() };
     let report = engine::judge(repo, submission, &options)?;
     let others = report.requirements.iter().filter(|item| item.path != own_files::LOCK);
-    let others = others.map(|item| format!("[{}] {}", if item.done { "x" } else { " " }, item.text));
+    let others = others.map(|item| format!("[{}] {}", if item.is_done() { "x" } else { " " }, item.text));
     add_list(body, "Acceptance criteria from task lists", others);
     add_list(body, "Evidence: recorded test runs", report.test_runs.iter().cloned());
     if report.test_runs.is_empty()

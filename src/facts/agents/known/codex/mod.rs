@@ -49,6 +49,7 @@ pub static AGENT: Descriptor = Descriptor {
             in_record: transcript::exit_code_in,
         }),
         deny: |event, reason| reply::nested(event, reply::denial(reason)),
+        adds_context_to_prompt: true,
         add_context: |event, text| reply::nested(event, reply::context(text)),
         can_block_a_result: true,
         ..Hooks::USUAL

@@ -45,6 +45,7 @@ pub static AGENT: Descriptor = Descriptor {
         ],
         result,
         final_words: FinalWords::SincePrompt,
+        adds_context_to_prompt: true,
         add_context: |event, text| reply::nested(event, reply::context(text)),
         can_block_a_result: true,
         ..Hooks::USUAL

@@ -1,20 +1,22 @@
 //! Gathers the facts about the locks, and remembers what is unmet.
 
+mod backlog;
+mod files;
+
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
 use super::comparison;
 use super::gate::{CheckOutcome, Gate};
-use crate::base::decode;
-use crate::base::globs::{self, Globs};
 use crate::base::paths;
 use crate::checks::lock as check;
 use crate::checks::lock::{Facts, Proof};
-use crate::facts::lock::{self, Item, Lock, Owed};
-use crate::model::{Report, Snapshot, Waiver, own_files, path_kind};
-use crate::system::files;
+use crate::facts::lock::{Item, Lock, Owed, task_lists};
+use crate::model::{Finding, Report, Snapshot, Waiver, own_files};
+use crate::system;
 use crate::system::store::unmet_requirements::Memory;
+use files::LockFiles;
 
 /// What the locks held before the change, and along the way.
 #[derive(Default)]
@@ -31,13 +33,6 @@ struct Past {
     inherited: HashSet<String>,
 }
 
-fn read_lock(path: &str, bytes: &[u8]) -> Result<Lock> {
-    let mut notes = Vec::new();
-    let mut lock = lock::parse(path, &decode::handwritten(path, bytes, &mut notes)?);
-    lock.notes.splice(..0, notes);
-    Ok(lock)
-}
-
 fn ticked(locks: &[Lock]) -> impl Iterator<Item = Item> {
     locks.iter().flat_map(Lock::required).filter(|item| item.is_done()).cloned()
 }
@@ -48,25 +43,39 @@ fn open_in(locks: &[Lock]) -> Owed {
 
 impl Gate<'_> {
     pub(super) fn lock(&self, report: &mut Report) -> Result<CheckOutcome> {
+        Ok(match (self.strict_locks(report)?, self.backlogs(report)?) {
+            (None, None) if self.config.lock.files.is_empty() => {
+                CheckOutcome::Skipped(format!("there is no {}", own_files::LOCK))
+            }
+            (None, None) => {
+                CheckOutcome::Skipped(format!("there is no {}, and no task list is touched", own_files::LOCK))
+            }
+            (strict, backlogs) => CheckOutcome::Ran(strict.into_iter().chain(backlogs).flatten().collect()),
+        })
+    }
+
+    /// `None` if there is no such lock, and none was lost.
+    fn strict_locks(&self, report: &mut Report) -> Result<Option<Vec<Finding>>> {
         let (locks, work_tree) = self.current_locks()?;
         let mut past = self.past()?;
         let memory = (!self.submission.is_committed()).then(|| Memory::open(self.repo, &mut report.notes));
         let mut seen = memory.as_ref().map(Memory::seen).unwrap_or_default();
+        // The first release remembered the open tasks of backlogs too.
+        seen.debts.retain(|debt| task_lists::may_be_strict(&debt.lock));
         let is_remembered = !seen.debts.is_empty();
         seen.debts.retain(|debt| !past.closed.contains(&debt.key));
         self.forget_what_moved(&mut seen, &locks)?;
         if is_remembered || past.owed.iter().any(|owed| !owed.debts.is_empty()) {
             past.finished.extend(self.finished_elsewhere(memory.as_ref().and_then(Memory::earlier_commit))?);
         } else if locks.is_empty() {
-            return Ok(CheckOutcome::Skipped(format!("there is no {}", own_files::LOCK)));
+            return Ok(None);
         }
         let needs_proof = locks.iter().flat_map(Lock::required).any(|item| !item.verify.is_empty());
-        let is_exempt = (needs_proof || self.config.lock.require_verify)
-            && (self.is_checkpoint() || self.needs_no_evidence()?);
-        let proof = if needs_proof && !self.options.saw_passing_run {
-            self.proof(&mut report.notes)?
+        let proof = if needs_proof { self.proof(&mut report.notes)? } else { Proof::Witnessed };
+        let settled = if self.is_checkpoint() {
+            past.settled
         } else {
-            Proof::Witnessed
+            self.settled_before_branch(past.settled, proof)?
         };
         let mut judgement = self.repo.query(&self.submission.after, |tree| {
             check::check(&Facts {
@@ -74,8 +83,7 @@ impl Gate<'_> {
                 work_tree: &work_tree,
                 committed: &past.owed,
                 seen: &seen,
-                settled: &past.settled,
-                is_exempt,
+                settled: &settled,
                 finished: &past.finished,
                 inherited: &past.inherited,
                 proof,
@@ -83,7 +91,7 @@ impl Gate<'_> {
                 require_verify: self.config.lock.require_verify,
             })
         })?;
-        if let Some(memory) = memory {
+        if let Some(memory) = memory.filter(|_| !self.options.is_read_only) {
             // A dropped requirement is let go once the waiver for it is committed.
             let is_waived = |id: &String| {
                 matches!(self.repo.entry(&self.submission.before, &Waiver::path_for(id)), Ok(Some(_)))
@@ -95,28 +103,46 @@ impl Gate<'_> {
             judgement.owed.debts.retain(|debt| !past.inherited.contains(&debt.key));
             memory.save(judgement.owed, &judgement.met, &mut report.notes);
         }
-        report.requirements = judgement.requirements;
+        (report.requirements, report.wishes) = (judgement.requirements, judgement.wishes);
         report.notes.extend(locks.into_iter().flat_map(|lock| lock.notes));
-        Ok(CheckOutcome::Ran(judgement.findings))
+        Ok(Some(judgement.findings))
     }
 
+    /// The lock, and those of the other files that may be as strict.
     fn lock_paths(&self, snapshot: &Snapshot) -> Result<BTreeSet<String>> {
-        let patterns = &self.config.lock.files;
-        let globs = Globs::new(patterns)?;
-        let mut names = BTreeSet::from([own_files::LOCK.to_owned()]);
-        for pattern in patterns {
-            let below = self.repo.list(snapshot, globs::fixed_folder(pattern))?.into_keys();
-            names.extend(below.filter(|path| globs.matches(path) && path_kind::is_checklist(path)));
-        }
+        let mut names = LockFiles::new(self.config)?.list(self.repo, snapshot)?;
+        names.retain(|path| task_lists::may_be_strict(path));
+        names.insert(own_files::LOCK.to_owned());
         Ok(names)
+    }
+
+    /// The task lists, whose items may ask for a removal as a lock's do.
+    pub(super) fn task_lists_in(&self, snapshot: &Snapshot) -> Result<Vec<Lock>> {
+        let paths = LockFiles::new(self.config)?.list(self.repo, snapshot)?;
+        Ok(paths.iter().filter_map(|path| files::read_in(self.repo, snapshot, path).ok()?).collect())
+    }
+
+    /// The ticks that are older than the branch. Those of its own commits still owe their tests.
+    fn settled_before_branch(&self, mut settled: Vec<Item>, proof: Proof) -> Result<Vec<Item>> {
+        let is_lost = |item: &Item| matches!(proof, Proof::Recorded(_)) && proof.lacks(item, false).is_some();
+        if self.submission.history().is_empty()
+            && settled.iter().any(is_lost)
+            && let Some(start) = self.repo.start_of_branch()
+        {
+            let older: HashSet<String> =
+                ticked(&self.locks_in(&self.repo.snapshot(&start)?)?).map(|it| it.key()).collect();
+            settled.retain(|item| !is_lost(item) || older.contains(&item.key()));
+        }
+        Ok(settled)
     }
 
     /// The locks of another revision. One that is no text there must not stop the commit that mends it.
     pub(super) fn locks_in(&self, snapshot: &Snapshot) -> Result<Vec<Lock>> {
         let mut locks = Vec::new();
         for path in self.lock_paths(snapshot)? {
-            locks.extend(self.repo.bytes(snapshot, &path)?.and_then(|bytes| read_lock(&path, &bytes).ok()));
+            locks.extend(self.repo.bytes(snapshot, &path)?.and_then(|bytes| files::read(&path, &bytes).ok()));
         }
+        locks.retain(Lock::is_strict);
         Ok(locks)
     }
 
@@ -127,26 +153,27 @@ impl Gate<'_> {
             locks.extend(
                 self.repo
                     .bytes(&self.submission.after, &path)?
-                    .map(|bytes| read_lock(&path, &bytes))
+                    .map(|bytes| files::read(&path, &bytes))
                     .transpose()?,
             );
         }
         let mut names = BTreeSet::from([own_files::LOCK.to_owned()]);
         names.extend(
-            files::matching(self.repo.root(), &self.config.lock.files)?
+            system::files::matching(self.repo.root(), &self.config.lock.files)?
                 .into_iter()
-                .filter(|path| path_kind::is_checklist(path)),
+                .filter(|path| task_lists::may_be_strict(path)),
         );
         let mut work_tree = Vec::new();
         for path in names {
             let is_tracked = locks.iter().any(|lock| lock.path == path)
                 || (self.submission.is_committed() && self.repo.entry(&self.repo.head()?, &path)?.is_some());
-            let read = files::read(&self.repo.file(&path))
-                .and_then(|bytes| bytes.map(|bytes| read_lock(&path, &bytes)).transpose());
+            let read = system::files::read(&self.repo.file(&path))
+                .and_then(|bytes| bytes.map(|bytes| files::read(&path, &bytes)).transpose());
             let Some(lock) = (if is_tracked { read.ok().flatten() } else { read? }) else { continue };
             locks.extend((!is_tracked).then(|| lock.clone()));
             work_tree.extend((!self.submission.is_committed()).then_some(lock));
         }
+        locks.retain(Lock::is_strict);
         Ok((locks, work_tree))
     }
 
@@ -200,7 +227,7 @@ impl Gate<'_> {
     }
 
     /// Items ticked out of the gate's sight: in commits that arrived since it last looked, in the commits
-    /// being squashed, or in a lock that this change moves away, as OpenSpec's archive does.
+    /// being squashed, or in a lock that this change moves away, as into an archive.
     fn finished_elsewhere(&self, last_seen_at: Option<&str>) -> Result<Vec<Item>> {
         let arrived = last_seen_at
             .and_then(|then| self.repo.commits(&["--max-count=500", "HEAD", &format!("^{then}")]).ok());
@@ -208,8 +235,10 @@ impl Gate<'_> {
         for id in arrived.into_iter().flatten().map(|commit| commit.id).chain(self.repo.squashed_commits()) {
             finished.extend(ticked(&self.locks_in(&self.repo.snapshot(&id)?)?));
         }
-        let named = Globs::new(&self.config.lock.files)?;
-        let gone = self.deltas.iter().filter(|delta| delta.after.is_none() && named.matches(&delta.path));
+        let named = LockFiles::new(self.config)?;
+        let gone = self.deltas.iter().filter(|delta| {
+            delta.after.is_none() && named.names(&delta.path) && task_lists::may_be_strict(&delta.path)
+        });
         let names: HashSet<&str> = gone.map(|delta| paths::file_name(&delta.path)).collect();
         for moved in self
             .deltas
@@ -217,7 +246,7 @@ impl Gate<'_> {
             .filter(|delta| delta.before.is_none() && names.contains(paths::file_name(&delta.path)))
         {
             let bytes = self.repo.bytes(&self.submission.after, &moved.path)?.unwrap_or_default();
-            finished.extend(ticked(&[read_lock(&moved.path, &bytes)?]));
+            finished.extend(ticked(&[files::read(&moved.path, &bytes)?]));
         }
         Ok(finished)
     }
