@@ -136,6 +136,8 @@ fn gate() {
         project.edit_inside(modules);
         let [git, gate] = medians(21, [&|| project.run(DIFF, ""), &|| project.run(GATE, "")]);
         show(&format!("gate, {name}, edited inside"), gate, git, "git diff --cached", target);
+        let [gate, page] = medians(21, [&|| project.run(GATE, ""), &|| project.run(&[BINARY, "status"], "")]);
+        show(&format!("status, {name}, edited inside"), page, gate, "before_commit", 2.0);
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use similar::{Algorithm, DiffOp, DiffTag};
+
 use super::pairing::matching::{Matching, Pair};
 use super::{expectations, subject};
 use crate::base::text;
@@ -13,6 +15,9 @@ use crate::model::survey::{Fact, FactKind};
 use crate::model::{Content, FileChange, path_kind};
 
 const MOST_QUOTED: usize = 70;
+const MOST_PER_TEST: usize = 3;
+/// Only the start of a longer test is compared outside its assertions.
+const MOST_TOKENS: usize = 3000;
 
 pub fn facts(matching: &Matching) -> Vec<Fact> {
     let tests = matching
@@ -51,16 +56,39 @@ fn changed_expectations(Pair { before, after, .. }: Pair) -> Vec<Fact> {
         // What is only added or taken away needs its neighbours to be understood.
         let (was, now) =
             if lost.is_empty() != gained.is_empty() { (&was[..], &now[..]) } else { (lost, gained) };
-        let text = format!("`{}` changed {} to {}", after.name(), quote(was), quote(now));
-        let fact = Fact {
-            kind: FactKind::ExpectationChanged,
-            subject: subject::of(after),
-            line: Some(new?.head.line),
-            text,
-        };
-        (!was.is_empty() || !now.is_empty()).then_some(fact)
+        let line = new?.head.line;
+        (!was.is_empty() || !now.is_empty()).then(|| changed(after, line, was, now))
     };
-    old.iter().zip(heirs).filter_map(fact).collect()
+    let mut facts: Vec<Fact> = old.iter().zip(heirs).filter_map(fact).collect();
+    let is_in_assertion =
+        |token: &Token| new.iter().any(|it| it.tokens.iter().any(|own| own.index == token.index));
+    let elsewhere = replaced_values(before, after).into_iter().filter(|(_, now)| !is_in_assertion(now[0]));
+    facts.extend(elsewhere.take(MOST_PER_TEST).map(|(was, now)| changed(after, now[0].line, &was, &now)));
+    facts
+}
+
+fn changed(test: ItemRef, line: usize, was: &[&Token], now: &[&Token]) -> Fact {
+    let text = format!("`{}` changed {} to {}", test.name(), quote(was), quote(now));
+    Fact { kind: FactKind::ExpectationChanged, subject: subject::of(test), line: Some(line), text }
+}
+
+/// Values that others took the place of, as in a table of cases or in `expected = 3`.
+fn replaced_values<'a>(
+    before: ItemRef<'a>,
+    after: ItemRef<'a>,
+) -> Vec<(Vec<&'a Token<'a>>, Vec<&'a Token<'a>>)> {
+    let [old, new] = [before, after].map(|item| Vec::from_iter(item.own_tokens().take(MOST_TOKENS)));
+    let [old_texts, new_texts] = [&old, &new].map(|tokens| Vec::from_iter(tokens.iter().map(|it| it.text)));
+    let edits = similar::capture_diff_slices(Algorithm::Myers, &old_texts, &new_texts);
+    // Amid other edits, two values may line up by chance.
+    let is_settled = |edit: &DiffOp| edit.tag() == DiffTag::Equal && edit.old_range().len() > 1;
+    let replaced = edits
+        .windows(3)
+        .filter(|it| it[1].tag() == DiffTag::Replace && (is_settled(&it[0]) || is_settled(&it[2])));
+    let sides = replaced.map(|it| (old[it[1].old_range()].to_vec(), new[it[1].new_range()].to_vec()));
+    sides
+        .filter(|(was, now)| was.iter().chain(now).all(|it| it.is_value()) && was[0].text != before.name())
+        .collect()
 }
 
 /// Equal for assertions that ask the same, up to what they compare it with.

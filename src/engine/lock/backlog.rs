@@ -134,10 +134,15 @@ impl Gate<'_> {
     /// An agent's claim may be about a list that an earlier turn on this branch touched.
     fn false_claim(&self, named: &LockFiles, whole: &Step) -> Result<Option<Finding>> {
         let Some(claim) = &self.options.all_done else {
+            // Below its subject, a commit message may speak of anything.
             let tip =
                 self.submission.history().first().filter(|_| !whole.after.is_empty()).map(|tip| &tip.message);
-            let claim =
-                self.options.message.as_ref().or(tip).and_then(|it| tasks::claim_of_all_done(it, false));
+            let claim = self
+                .options
+                .message
+                .as_ref()
+                .or(tip)
+                .and_then(|it| tasks::claim_of_all_done(it.lines().next()?, false));
             return Ok(claim.and_then(|claim| backlog::check_claim(&whole.after, &claim)));
         };
         if !whole.after.is_empty() {

@@ -11,7 +11,7 @@ const MOST_ROWS: usize = 300;
 
 pub fn render(report: &Report) -> String {
     let survey = &report.survey;
-    let runs = survey.runs.iter().map(|run| [run.command.clone(), run.result.clone(), age(run.at)]);
+    let runs = survey.runs.iter().map(|run| [format!("`{}`", run.command), run.result.clone(), age(run.at)]);
     let not_checked =
         survey.not_checked.iter().map(|it| format!("{}: {}", it.what, it.why)).chain(report.notes.clone());
     let not_checked: String =
@@ -114,7 +114,24 @@ fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; 
     format!("| {} |\n|{}\n{rows}{cut}\n", header.join(" | "), "---|".repeat(N))
 }
 
+/// Code stays code, unless it holds a sign that could end a cell or be taken for markup.
 fn escape_markdown(text: &str) -> String {
+    let pieces: Vec<&str> = text.split('`').collect();
+    let is_plain = |code: &&str| !code.is_empty() && !code.contains(['<', '>', '&', '|', '\\', '[', ']']);
+    let is_separate = |between: &&str| !between.is_empty();
+    let has_plain_code = pieces.len() % 2 == 1
+        && pieces.iter().skip(1).step_by(2).all(is_plain)
+        && pieces[..pieces.len() - 1].iter().skip(2).step_by(2).all(is_separate);
+    if !has_plain_code {
+        return escape_all(text);
+    }
+    let show = |(at, piece): (usize, &&str)| {
+        if at % 2 == 1 { format!("`{}`", printable(piece)) } else { escape_all(piece) }
+    };
+    pieces.iter().enumerate().map(show).collect()
+}
+
+fn escape_all(text: &str) -> String {
     let mut escaped = String::new();
     let mut previous = ' ';
     for c in printable(text).chars() {

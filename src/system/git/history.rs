@@ -132,6 +132,11 @@ impl Repo {
         let names = name.map_or(vec!["HEAD", "main", "master", "trunk"], |name| vec![name]);
         let remote = names.iter().map(|name| format!("refs/remotes/origin/{name}"));
         let local = names.iter().map(|name| format!("refs/heads/{name}"));
-        remote.chain(local).find(|reference| self.commit_id(reference).is_some())
+        let mut found =
+            remote.chain(local).filter_map(|reference| Some((self.commit_id(&reference)?, reference)));
+        let (id, first) = found.next()?;
+        // `origin/HEAD` is better known by the branch that it points to.
+        let twin = first.ends_with("/HEAD").then(|| found.find(|(other, _)| *other == id)).flatten();
+        Some(twin.map_or(first, |(_, reference)| reference))
     }
 }

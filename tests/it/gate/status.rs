@@ -76,6 +76,36 @@ fn it_lists_neutral_facts_with_their_places_and_what_was_not_checked() {
 }
 
 #[test]
+fn an_expected_value_is_seen_to_change_wherever_the_test_keeps_it() {
+    for (path, source, old, new) in [
+        (
+            "test_a.py",
+            "@mark.parametrize('a, b', [(1, 'one')])\ndef test_a(a, b):\n    assert f(a) == b\n",
+            "one",
+            "uno",
+        ),
+        ("test_a.py", "def test_a():\n    assert f(1) == State.PAID\n", "PAID", "OPEN"),
+        ("a.test.js", "it('adds', () => { expect(f(1)).toEqual({ total: 30 }) })", "30", "31"),
+        (
+            "a_test.go",
+            "package a\nfunc TestA(t *testing.T) {\nwant := 30\nif f() != want { t.Fatal() }\n}",
+            "30",
+            "31",
+        ),
+    ] {
+        let scratch = project();
+        scratch.write(path, source);
+        scratch.commit_all();
+        scratch.write(path, source.replace(old, new));
+        let facts = &page(&scratch, &[])["worth_reading"]["facts"];
+        assert!(
+            matches!(column(facts, "text")[..], [only] if only.ends_with(&format!("changed `{old}` to `{new}`"))),
+            "{facts}"
+        );
+    }
+}
+
+#[test]
 fn the_base_decides_what_counts_and_only_a_bad_one_fails() {
     let scratch = at_work();
     assert_eq!(
