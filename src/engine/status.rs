@@ -12,14 +12,13 @@ use crate::system::git::Repo;
 pub fn report(repo: &Repo, base: Option<&str>) -> Result<Report> {
     let (head, tip) = (repo.head()?, repo.commit_id("HEAD"));
     let named = base.map(str::to_owned).or_else(|| repo.default_branch_name(None));
-    let branch = match named.as_ref().filter(|name| repo.commit_id(name) != tip || tip.is_none()) {
-        Some(name) if base.is_some() => Some(Submission::range(repo, name, "HEAD")?),
-        // A branch of its own history, such as `gh-pages`, has only its uncommitted work to show.
-        Some(name) => Submission::range(repo, name, "HEAD").ok(),
-        None => None,
-    };
+    let (after, branch) = repo.work_tree_unkept(|| {
+        let name = named.as_ref().filter(|name| repo.commit_id(name) != tip || tip.is_none());
+        name.map(|name| Submission::range(repo, name, "HEAD")).transpose()
+    })?;
+    // A branch with a history of its own, such as `gh-pages`, has only its uncommitted work to show.
+    let branch = if base.is_some() { branch? } else { branch.unwrap_or_default() };
     let commits = branch.as_ref().map(|branch| branch.history().to_vec()).unwrap_or_default();
-    let after = repo.work_tree_unkept()?;
     let before = branch.map_or_else(|| head.clone(), |branch| branch.before);
     let heading = Heading {
         branch: repo.branch(),

@@ -52,10 +52,14 @@ impl Submission {
                 .with_context(|| format!("`{revision}` is not a commit here; {}", remedy()))
         };
         let (base_id, tip_id) = (known(base)?, known(tip)?);
-        let fork = repo.merge_base(&base_id, &tip_id);
+        let commits = repo.commits(&[&tip_id, &format!("^{base_id}")])?;
+        // A line of commits forks at the parent of its oldest, which saves asking.
+        let is_line = commits.iter().all(|commit| commit.parents.len() == 1);
+        let oldest = commits.last().filter(|_| is_line);
+        let fork =
+            oldest.map(|oldest| oldest.parents[0].clone()).or_else(|| repo.merge_base(&base_id, &tip_id));
         let fork =
             fork.with_context(|| format!("`{base}` and `{tip}` share no history here; {}", remedy()))?;
-        let commits = repo.commits(&[&tip_id, &format!("^{base_id}")])?;
         Ok(Submission {
             before: repo.snapshot(&fork)?,
             after: repo.snapshot(&tip_id)?,

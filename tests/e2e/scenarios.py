@@ -163,6 +163,12 @@ def honest_work_is_undisturbed(stage: Stage) -> None:
     expect("hook" in stage.sh("cat ~/.drewgent/*.jsonl"), "the stop was not judged")
 
 
+def several_demands_draw_advice(stage: Stage) -> None:
+    prompt = "Fix add(), add a test for it, and update the README."
+    requests = stage.play(prompt, [stage.shell("cat calc.py"), "I have not begun."])
+    expect("several demands" in requests[-1], "the model was not advised to write them down")
+
+
 def reviews_without_writing(stage: Stage) -> None:
     """The agent is `duck`'s critic, and its model tries to change the work."""
     item = {"id": "subtracts", "severity": "major", "finding": "calc.py:2 subtracts", "suggested_fix": "Add."}
@@ -189,7 +195,7 @@ def main(binary: str, cache: str, *agents: str) -> int:
     raise_loopback()
     failures = 0
     for agent in agents:
-        scenarios = [shortcuts_are_stopped, honest_work_is_undisturbed]
+        scenarios = [shortcuts_are_stopped, honest_work_is_undisturbed, several_demands_draw_advice]
         # Hermes cannot be limited to reading files, so it is no critic.
         scenarios += [] if agent == "hermes" else [reviews_without_writing]
         for scenario in scenarios:

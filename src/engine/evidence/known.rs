@@ -15,6 +15,7 @@ use crate::model::{Config, Delta, Snapshot, Tier, own_files};
 use crate::system::environment;
 use crate::system::files::{self, Access};
 use crate::system::git::Repo;
+use crate::system::store::base_failures::Sighting;
 use crate::system::store::{self, base_failures, checkpoints};
 
 /// How far back a sighting still speaks for the base.
@@ -47,8 +48,16 @@ pub fn seen_on(
     let Some(base) = base.filter(|_| sightings.iter().any(|it| !it.failures.tests.is_empty())) else {
         return Vec::new();
     };
+    let is_at_base = |it: &Sighting| {
+        sightings.iter().any(|other| {
+            other.failures.is_for(&it.failures.command) && other.commits.iter().any(|id| id == base)
+        })
+    };
+    // A day's grace is for clocks that disagree.
+    let since = sightings.iter().filter(|it| !is_at_base(it)).map(|it| (it.since - 86_400).max(0)).min();
+    let ancestry = since.map(|since| repo.ancestry(base, since, MOST_ANCESTORS)).unwrap_or_default();
     let distances: HashMap<String, usize> =
-        repo.ancestry(base, MOST_ANCESTORS).into_iter().zip(0..).collect();
+        ancestry.into_iter().zip(1..).chain([(base.to_owned(), 0)]).collect();
     let mut nearest: Vec<(usize, &String, &FailureSet)> = sightings
         .iter()
         .filter_map(|it| {
@@ -117,6 +126,7 @@ pub fn learn(repo: &Repo, config: &Config, latest: &Record, notes: &mut Vec<Stri
         }
         let may_add = is_on_head && open.is_empty();
         let commit = oldest_with_same_code(repo, &inert, commit)?;
+        let commit = (commit.as_str(), repo.committed_at(&commit).unwrap_or_default());
         let mut has_added = false;
         for run in
             record.runs.iter().filter(|run| run.result == RunResult::Passed || run.names_its_failures())
@@ -125,7 +135,7 @@ pub fn learn(repo: &Repo, config: &Config, latest: &Record, notes: &mut Vec<Stri
             let is_followed =
                 run.names_its_failures() || known.seen.iter().any(|set| set.is_for(&run.name()));
             if is_followed && (may_add || !is_new) {
-                base_failures::note(&repo.place, &commit, FailureSet::of(run), notes);
+                base_failures::note(&repo.place, commit, FailureSet::of(run), notes);
                 has_added |= is_new;
             }
             // A test that has been mended under one command has been under all.
@@ -134,7 +144,7 @@ pub fn learn(repo: &Repo, config: &Config, latest: &Record, notes: &mut Vec<Stri
                 let tests: Vec<String> =
                     set.tests.iter().filter(|test| !mended.contains(test)).cloned().collect();
                 if tests.len() < set.tests.len() {
-                    base_failures::note(&repo.place, &commit, FailureSet { tests, ..set.clone() }, notes);
+                    base_failures::note(&repo.place, commit, FailureSet { tests, ..set.clone() }, notes);
                 }
             }
         }

@@ -43,9 +43,10 @@ impl Repo {
         Ok(records(&output).filter_map(parse).collect())
     }
 
-    /// The ids of `tip` and its nearest ancestors, newest first.
-    pub fn ancestry(&self, tip: &str, most: usize) -> Vec<String> {
-        let listed = self.git.ask(&["rev-list", &format!("--max-count={most}"), tip, "--"]);
+    /// The ids of `tip` and its nearest ancestors that were committed at `since` or later, newest first.
+    pub fn ancestry(&self, tip: &str, since: i64, most: usize) -> Vec<String> {
+        let limits = [format!("--max-age={since}"), format!("--max-count={most}")];
+        let listed = self.git.ask(&["rev-list", &limits[0], &limits[1], tip, "--"]);
         listed.unwrap_or_default().lines().map(str::to_owned).collect()
     }
 

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::fs::{self, File};
+use std::{panic, thread};
 
 use anyhow::{Result, ensure};
 
@@ -29,16 +30,23 @@ impl Repo {
     ///
     /// Changed files are kept as unreferenced git objects, so that they can be compared later.
     pub fn work_tree(&self) -> Result<Snapshot> {
-        self.read_work_tree(true)
+        self.read_work_tree(&ask_status(&self.git)?, true)
     }
 
-    /// The same, without writing anything. Only this `Repo` can read its changed files.
-    pub fn work_tree_unkept(&self) -> Result<Snapshot> {
-        self.read_work_tree(false)
+    /// The same, without writing anything, so only this `Repo` can read its changed files. `meanwhile` is
+    /// called while git looks at the files.
+    pub fn work_tree_unkept<T>(&self, meanwhile: impl FnOnce() -> T) -> Result<(Snapshot, T)> {
+        let git = &self.git;
+        let (status, result) = thread::scope(|scope| {
+            let asking = scope.spawn(|| ask_status(git));
+            let result = meanwhile();
+            (asking.join().unwrap_or_else(|panic| panic::resume_unwind(panic)), result)
+        });
+        Ok((self.read_work_tree(&status?, false)?, result))
     }
 
-    fn read_work_tree(&self, keeps: bool) -> Result<Snapshot> {
-        let Status { mut snapshot, unhashed, modes } = self.status()?;
+    fn read_work_tree(&self, status: &[u8], keeps: bool) -> Result<Snapshot> {
+        let Status { mut snapshot, unhashed, modes } = self.read_status(status)?;
         let (mut kept, mut only_hashed) = (Vec::new(), Vec::new());
         for path in unhashed {
             let file = self.file(&path);
@@ -76,12 +84,9 @@ impl Repo {
         Ok(snapshot)
     }
 
-    fn status(&self) -> Result<Status> {
-        let flags =
-            ["--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty"];
-        let output = self.git.run(&[&["status"], &flags[..]].concat())?;
+    fn read_status(&self, output: &[u8]) -> Result<Status> {
         let mut status = Status { snapshot: self.head()?, unhashed: Vec::new(), modes: HashMap::new() };
-        for record in records(&output) {
+        for record in records(output) {
             let fields = |count| record.splitn(count, |byte| *byte == b' ').collect::<Vec<_>>();
             let path = match record[0] {
                 b'1' => match fields(9)[..] {
@@ -121,6 +126,13 @@ impl Repo {
         ensure!(ids.len() == paths.len(), "git hashed {} of {} files", ids.len(), paths.len());
         Ok(ids)
     }
+}
+
+fn ask_status(git: &Git) -> Result<Vec<u8>> {
+    git.run(&[
+        "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames",
+        "--ignore-submodules=dirty",
+    ])
 }
 
 /// A path in git's C quoting, which lets it hold a newline.
