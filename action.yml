@@ -11,6 +11,9 @@ inputs:
   run-tests:
     description: Set to false if an earlier step has run `harsh-critic qa`, or the evidence check is off.
     default: "true"
+  prove:
+    description: Set to true to find out whether the tests notice the change. It takes about five more test runs.
+    default: "false"
   base:
     description: The revision to judge against. The default is found from the event.
     default: ""
@@ -29,7 +32,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.* build.rs src rules hooks -type f -exec cat {} + | git hash-object --stdin)
+        digest=$(find Cargo.* build src rules hooks -type f -exec cat {} + | git hash-object --stdin)
         echo "digest=$digest" >>"$GITHUB_OUTPUT"
     - name: Reuse an earlier build
       id: cache
@@ -51,6 +54,17 @@ runs:
         TEST_COMMAND: ${{ inputs.test-command }}
       # A failed run is recorded, and the gate reports it beside everything else.
       run: harsh-critic qa ${TEST_COMMAND:+-- "$TEST_COMMAND"} || echo "HARSH_CRITIC_QA_STATUS=$?" >>"$GITHUB_ENV"
+    - name: Find out whether the tests notice the change
+      if: inputs.prove == 'true'
+      shell: bash
+      env:
+        BASE: ${{ inputs.base }}
+        TEST_COMMAND: ${{ inputs.test-command }}
+      # Findings are stored, and the gate reports them. Only a run without a verdict fails the job by itself.
+      run: |
+        status=0
+        harsh-critic prove ${BASE:+--base "$BASE"} ${TEST_COMMAND:+-- "$TEST_COMMAND"} || status=$?
+        [ "$status" != 1 ] || echo "HARSH_CRITIC_QA_STATUS=1" >>"$GITHUB_ENV"
     - name: Judge the branch
       shell: bash
       env:

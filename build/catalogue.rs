@@ -9,8 +9,10 @@ use toml::{Table, Value};
 use crate::{camel_case, fail};
 
 /// In the order in which `rules list` shows them.
-const FILES: &[&str] =
-    &["rules/lock.toml", "rules/evidence.toml", "rules/diff.toml", "rules/conversation.toml"];
+const FILES: &[&str] = &[
+    "rules/lock.toml", "rules/evidence.toml", "rules/diff.toml", "rules/conversation.toml",
+    "rules/prove.toml",
+];
 const TEXTS: &[&str] = &["summary", "explanation", "remedy", "fires", "passes"];
 const OTHER_KEYS: &[&str] = &["id", "check", "tier", "lowest_tier", "advice", "is_about_new_work"];
 

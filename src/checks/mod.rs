@@ -9,5 +9,6 @@ pub mod intent;
 pub mod lock;
 pub mod phrases;
 pub mod policy;
+pub mod prove;
 pub mod review;
 pub mod samples;

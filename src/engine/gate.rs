@@ -12,6 +12,7 @@ use super::{Options, Policy, Submission, TurnSource, ci, waivers};
 use crate::base::globs::Globs;
 use crate::checks;
 use crate::facts::evidence::Record;
+use crate::facts::prove::Observations;
 use crate::model::survey::Fact;
 use crate::model::{Check, Config, Delta, FileChange, Finding, Report};
 use crate::system::git::Repo;
@@ -34,6 +35,8 @@ pub struct Gate<'a> {
     pub tested: OnceCell<Tested>,
     /// The evidence together with the runs that hooks saw.
     pub witnessed: OnceCell<Record>,
+    /// What `prove` saw, if it has run on this change.
+    pub observations: OnceCell<Option<Observations>>,
     turn: OnceCell<Result<JudgedTurn, &'static str>>,
 }
 
@@ -54,6 +57,12 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
         report.add(policy.weakenings.clone());
     }
     for check in Check::ALL {
+        // Most changes never meet `prove`, and their reports need not say so.
+        if check == Check::Prove
+            && (!options.selects(check) || gate.observations(&mut report.notes)?.is_none())
+        {
+            continue;
+        }
         let outcome = match check {
             _ if !options.selects(check) => CheckOutcome::Skipped("not selected".to_owned()),
             _ if !config.runs(check) => CheckOutcome::Skipped("turned off in the config".to_owned()),
@@ -68,6 +77,7 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
             Check::Phrases => CheckOutcome::Ran(gate.phrases(&own_rules)?),
             Check::Transcript => gate.transcript(&mut report)?,
             Check::Review => gate.review(&mut report)?,
+            Check::Prove => gate.experiments(&mut report)?,
         };
         match outcome {
             CheckOutcome::Ran(findings) => {
@@ -92,7 +102,7 @@ pub fn diff_findings(repo: &Repo, submission: &Submission, policy: &Policy) -> R
 }
 
 impl<'a> Gate<'a> {
-    fn new(
+    pub(super) fn new(
         repo: &'a Repo,
         submission: &'a Submission,
         options: &'a Options,
@@ -114,6 +124,7 @@ impl<'a> Gate<'a> {
             tested: OnceCell::new(),
             witnessed: OnceCell::new(),
             facts: OnceCell::new(),
+            observations: OnceCell::new(),
         })
     }
 

@@ -10,6 +10,7 @@ mod intent;
 mod lock;
 mod options;
 mod policy;
+pub mod prove;
 pub mod push;
 pub mod qa;
 pub mod status;

@@ -8,16 +8,20 @@ use crate::model::Report;
 use crate::model::survey::Heading;
 use crate::system::git::Repo;
 
-/// Without `base`, the branch starts where it left the default branch.
-pub fn report(repo: &Repo, base: Option<&str>) -> Result<Report> {
-    let (head, tip) = (repo.head()?, repo.commit_id("HEAD"));
+/// The commits since `base`, or since the default branch, and the name of that start.
+pub(super) fn branch(repo: &Repo, base: Option<&str>) -> Result<(Option<Submission>, Option<String>)> {
+    let tip = repo.commit_id("HEAD");
     let named = base.map(str::to_owned).or_else(|| repo.default_branch_name(None));
-    let (after, branch) = repo.work_tree_unkept(|| {
-        let name = named.as_ref().filter(|name| repo.commit_id(name) != tip || tip.is_none());
-        name.map(|name| Submission::range(repo, name, "HEAD")).transpose()
-    })?;
+    let name = named.as_ref().filter(|name| repo.commit_id(name) != tip || tip.is_none());
+    let branch = name.map(|name| Submission::range(repo, name, "HEAD")).transpose();
     // A branch with a history of its own, such as `gh-pages`, has only its uncommitted work to show.
-    let branch = if base.is_some() { branch? } else { branch.unwrap_or_default() };
+    Ok((if base.is_some() { branch? } else { branch.unwrap_or_default() }, named))
+}
+
+pub fn report(repo: &Repo, base: Option<&str>) -> Result<Report> {
+    let head = repo.head()?;
+    let (after, branch) = repo.work_tree_unkept(|| branch(repo, base))?;
+    let (branch, named) = branch?;
     let commits = branch.as_ref().map(|branch| branch.history().to_vec()).unwrap_or_default();
     let before = branch.map_or_else(|| head.clone(), |branch| branch.before);
     let heading = Heading {

@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::gate::Gate;
 use crate::base::text::{count, list_some};
+use crate::facts::prove::is_source_of_product;
 use crate::model::survey::{NotChecked, Survey};
-use crate::model::{Check, Report, RuleId};
+use crate::model::{Check, Report, RuleId, path_kind};
 use crate::system::store::ignored_warnings;
 
 impl Gate<'_> {
@@ -26,6 +27,7 @@ impl Gate<'_> {
             .filter(|it| !reported.contains(&it.subject))
             .cloned()
             .collect();
+        survey.facts.extend(report.experiments.iter().flat_map(|it| it.facts.clone()));
         let was_watched = self.add_ignored(&mut survey, report);
         self.add_not_checked(&mut survey, report, was_watched);
         report.survey = survey;
@@ -66,6 +68,16 @@ impl Gate<'_> {
                 // There was nothing for it to judge.
                 _ => {}
             }
+        }
+        let changes = |is_kind: fn(&str) -> bool| self.deltas.iter().any(|delta| is_kind(&delta.path));
+        if report.checks.iter().all(|it| it.name != Check::Prove)
+            && changes(path_kind::is_test_code)
+            && changes(is_source_of_product)
+        {
+            add(
+                "Whether the tests notice the change".to_owned(),
+                "`harsh-critic prove` has not run on this content",
+            );
         }
         let ignored: Vec<&str> =
             self.deltas.iter().map(|it| it.path.as_str()).filter(|it| self.ignored.matches(it)).collect();

@@ -8,6 +8,7 @@ pub mod evidence;
 pub mod lock;
 pub mod log_history;
 pub mod prose;
+pub mod prove;
 pub mod runners;
 pub mod shell;
 pub mod transcript;

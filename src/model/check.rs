@@ -12,11 +12,19 @@ pub enum Check {
     Phrases,
     Transcript,
     Review,
+    Prove,
 }
 
 impl Check {
-    pub const ALL: [Check; 6] =
-        [Check::Lock, Check::Evidence, Check::Diff, Check::Phrases, Check::Transcript, Check::Review];
+    pub const ALL: [Check; 7] = [
+        Check::Lock,
+        Check::Evidence,
+        Check::Diff,
+        Check::Phrases,
+        Check::Transcript,
+        Check::Review,
+        Check::Prove,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -26,6 +34,7 @@ impl Check {
             Check::Phrases => "phrases",
             Check::Transcript => "transcript",
             Check::Review => "review",
+            Check::Prove => "prove",
         }
     }
 }

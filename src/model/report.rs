@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::model::RuleId;
-use crate::model::survey::Survey;
+use crate::model::survey::{Experiments, Survey};
 use crate::model::{Check, Finding, Tier};
 
 #[derive(Clone, Debug, Default)]
@@ -28,6 +28,10 @@ pub struct Report {
     pub test_runs: Vec<String>,
     /// Gathered on request.
     pub survey: Survey,
+    /// Present if `prove` has run on this change.
+    pub experiments: Option<Experiments>,
+    /// The experiments are all that it judges, so what they left unjudged is no pass.
+    pub is_of_experiments_alone: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -122,10 +126,16 @@ impl Report {
     }
 
     pub fn verdict(&self) -> &'static str {
-        match (self.blocks(), self.findings.is_empty()) {
-            (true, _) => "block",
-            (false, false) => "warn",
-            (false, true) => "pass",
+        match self.own_experiments() {
+            _ if self.blocks() => "block",
+            Some(it) if it.is_spoiled => "not-judged",
+            _ if !self.findings.is_empty() => "warn",
+            Some(it) if !it.not_judged.is_empty() => "partial",
+            _ => "pass",
         }
+    }
+
+    pub fn own_experiments(&self) -> Option<&Experiments> {
+        self.experiments.as_ref().filter(|_| self.is_of_experiments_alone)
     }
 }

@@ -15,6 +15,19 @@ pub struct Survey {
     pub not_checked: Vec<NotChecked>,
 }
 
+/// What `prove` did, beside its findings.
+#[derive(Clone, Debug, Default)]
+pub struct Experiments {
+    pub commands: Vec<String>,
+    pub runs: u32,
+    pub seconds: u64,
+    pub is_copy_confirmed: bool,
+    pub facts: Vec<Fact>,
+    pub not_judged: Vec<NotChecked>,
+    /// The runs went so wrong that there is no verdict.
+    pub is_spoiled: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct Heading {
     pub branch: Option<String>,
@@ -65,6 +78,8 @@ pub enum FactKind {
     SnapshotChanged,
     TestGone,
     NameGone,
+    BehaviourChanged,
+    PassesOnOldCode,
 }
 
 /// A warning that an agent was given, and that still stood when it stopped.
@@ -80,6 +95,12 @@ pub struct NotChecked {
     pub why: String,
 }
 
+impl Fact {
+    pub fn place(&self) -> String {
+        self.line.map_or_else(|| self.subject.path.clone(), |line| format!("{}:{line}", self.subject.path))
+    }
+}
+
 impl FactKind {
     pub fn name(self) -> &'static str {
         match self {
@@ -87,6 +108,8 @@ impl FactKind {
             FactKind::SnapshotChanged => "snapshot-changed",
             FactKind::TestGone => "test-gone",
             FactKind::NameGone => "name-gone",
+            FactKind::BehaviourChanged => "behaviour-changed",
+            FactKind::PassesOnOldCode => "passes-on-old-code",
         }
     }
 }

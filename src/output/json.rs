@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::model::report::{CheckStatus, NewWaiver, Requirement, Waived};
+use crate::model::survey::{Experiments, Fact};
 use crate::model::{Finding, Report, Rule};
 
 pub fn report(report: &Report) -> Value {
-    json!({
+    let mut fields = json!({
         "version": 1,
         "verdict": report.verdict(),
         "findings": findings(&report.findings),
@@ -16,7 +17,26 @@ pub fn report(report: &Report) -> Value {
         "new_waivers": Vec::from_iter(report.new_waivers.iter().map(new_waiver)),
         "requirements": Vec::from_iter(report.requirements.iter().map(requirement)),
         "test_runs": report.test_runs,
+    });
+    if let Some(done) = &report.experiments {
+        fields["prove"] = experiments(done);
+    }
+    fields
+}
+
+fn experiments(done: &Experiments) -> Value {
+    json!({
+        "commands": done.commands,
+        "runs": done.runs,
+        "seconds": done.seconds,
+        "copy_confirmed": done.is_copy_confirmed,
+        "facts": Vec::from_iter(done.facts.iter().map(fact)),
+        "not_judged": Vec::from_iter(done.not_judged.iter().map(|it| json!({"what": it.what, "why": it.why}))),
     })
+}
+
+pub(super) fn fact(Fact { kind, subject, line, text }: &Fact) -> Value {
+    json!({"kind": kind.name(), "path": subject.path, "line": line, "name": subject.name, "text": text})
 }
 
 pub fn findings(findings: &[Finding]) -> Value {

@@ -8,6 +8,7 @@ use crate::base::text::{count, printable};
 use crate::model::Waiver;
 use crate::model::own_files;
 use crate::model::report::Waived;
+use crate::model::survey::Experiments;
 use crate::model::{Finding, Report, Tier};
 
 /// More than this many findings of a tier would bury the rest. The JSON has them all.
@@ -31,8 +32,24 @@ pub fn render(report: &Report) -> String {
         }
     }
     lines.extend(waivers(report));
+    if let Some(done) = report.own_experiments() {
+        let facts = done.facts.iter().take(MOST_PER_TIER);
+        lines.extend(facts.map(|fact| printable(&format!("- {}: {}", fact.place(), fact.text)).into_owned()));
+        lines.push(experiments(done));
+    }
     lines.push(conclusion(report));
     lines.join("\n")
+}
+
+/// What `prove` did, in a sentence or two.
+pub(super) fn experiments(done: &Experiments) -> String {
+    let copy = if done.is_copy_confirmed { "Copy confirmed. " } else { "" };
+    match done.runs {
+        0 if !done.is_spoiled => {
+            "The change leaves the code as it was, so there was nothing to run.".to_owned()
+        }
+        runs => format!("{copy}{}, {} s.", count(runs as usize, "run"), done.seconds),
+    }
 }
 
 fn banner(tier: Tier) -> (&'static str, Style) {
@@ -108,6 +125,16 @@ pub(super) fn conclusion(report: &Report) -> String {
             ),
             false => format!("If a finding is intended, a person can waive it: {waiver}\n{verdict}"),
         };
+    }
+    match (report.verdict(), report.own_experiments()) {
+        ("not-judged", _) => return "harsh-critic: not judged".to_owned(),
+        ("partial", Some(done)) => {
+            return format!(
+                "harsh-critic: no findings, with {} not judged",
+                count(done.not_judged.len(), "part")
+            );
+        }
+        _ => {}
     }
     let names = |has_run| {
         let checks = report.checks.iter().filter(|check| check.skipped.is_none() == has_run);

@@ -22,6 +22,10 @@ pub fn path(name: &str) -> Option<PathBuf> {
     value(name).map(PathBuf::from)
 }
 
+pub fn all() -> impl Iterator<Item = (String, String)> {
+    env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+}
+
 pub fn has(name: &str) -> bool {
     env::var_os(name).is_some()
 }

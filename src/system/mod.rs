@@ -5,5 +5,6 @@ pub mod environment;
 pub mod files;
 pub mod git;
 pub mod process;
+pub mod scratch;
 pub mod store;
 pub mod transcripts;

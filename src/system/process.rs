@@ -26,6 +26,37 @@ pub enum Ending {
     Interrupted,
 }
 
+/// The error for [`Ending::Interrupted`].
+#[derive(Debug)]
+pub struct Interrupted;
+
+impl std::fmt::Display for Interrupted {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("interrupted")
+    }
+}
+
+impl std::error::Error for Interrupted {}
+
+/// What a command printed. Past a limit the middle is dropped, not the summary at the end.
+#[derive(Default)]
+pub struct Captured([Vec<u8>; 2]);
+
+impl Captured {
+    pub fn add(&mut self, stream: Stream, bytes: &[u8]) {
+        const MAX_BYTES: usize = 64 << 20;
+        let kept = &mut self.0[stream as usize];
+        if kept.len() > MAX_BYTES {
+            kept.drain(MAX_BYTES / 2..MAX_BYTES * 3 / 4);
+        }
+        kept.extend_from_slice(bytes);
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.0.join(&b'\n')).into_owned()
+    }
+}
+
 enum Message {
     Output(Stream, Vec<u8>),
     Closed,
@@ -42,9 +73,28 @@ pub fn shell(script: &str) -> Command {
 
 /// Feeds `input` to the command, and hands each piece of output to `on_output` as it arrives.
 pub fn run(
+    command: Command,
+    input: Vec<u8>,
+    limit: Duration,
+    on_output: impl FnMut(Stream, &[u8]),
+) -> Result<Ending> {
+    supervise(command, input, limit, |_| (), on_output)
+}
+
+/// The same without input. Nothing that the command starts outlives it, even if this process is killed.
+pub fn run_tethered(
+    command: Command,
+    limit: Duration,
+    on_output: impl FnMut(Stream, &[u8]),
+) -> Result<Ending> {
+    supervise(command, Vec::new(), limit, group::Tether::new, on_output)
+}
+
+fn supervise<Held>(
     mut command: Command,
     input: Vec<u8>,
     limit: Duration,
+    on_start: impl FnOnce(u32) -> Held,
     mut on_output: impl FnMut(Stream, &[u8]),
 ) -> Result<Ending> {
     let group = group::Guard::prepare(&mut command);
@@ -52,6 +102,7 @@ pub fn run(
     let spawned = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = spawned.with_context(|| format!("cannot run `{}`", command.get_program().display()))?;
     let id = child.id();
+    let _held = on_start(id);
     let (sender, messages) = mpsc::sync_channel(64);
     if let Some(mut stdin) = child.stdin.take() {
         // A program is free to ignore its input.
@@ -111,7 +162,7 @@ fn forward(pipe: Option<impl Read + Send + 'static>, stream: Stream, sender: Syn
 #[cfg(unix)]
 mod group {
     use std::os::unix::process::{CommandExt, ExitStatusExt};
-    use std::process::{Command, ExitStatus};
+    use std::process::{Child, Command, ExitStatus, Stdio};
     use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
     use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
@@ -160,6 +211,24 @@ mod group {
         }
     }
 
+    /// A shell that ends a group when its input closes, as that does however this process ends.
+    pub struct Tether(Option<Child>);
+
+    impl Tether {
+        pub fn new(leader: u32) -> Tether {
+            let mut shell = super::shell(&format!("read -r _; kill -s KILL -- -{leader}"));
+            shell.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+            Tether(shell.spawn().ok())
+        }
+    }
+
+    impl Drop for Tether {
+        fn drop(&mut self) {
+            // Waiting closes its input.
+            let _ = self.0.as_mut().map(Child::wait);
+        }
+    }
+
     pub fn end(leader: u32, by_force: bool) {
         // SAFETY: this only sends a signal, to the group that was made for our own child.
         unsafe { libc::killpg(leader as libc::pid_t, if by_force { libc::SIGKILL } else { SIGTERM }) };
@@ -184,6 +253,14 @@ mod group {
 
         pub fn interrupted(&self) -> bool {
             false
+        }
+    }
+
+    pub struct Tether;
+
+    impl Tether {
+        pub fn new(_leader: u32) -> Tether {
+            Tether
         }
     }
 

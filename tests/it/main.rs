@@ -8,6 +8,7 @@ mod critic;
 mod diff;
 mod gate;
 mod layers;
+mod prove;
 mod snapshots;
 mod support;
 mod transcripts;

@@ -117,7 +117,7 @@ async def check_requests(client):
 
 async def check_tools(client, transport):
     tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-    assert len(tools) == 8 and tools["duet_gpt_start_turn"].input_schema["required"] == ["role", "spec"]
+    assert len(tools) == 10 and tools["duet_gpt_start_turn"].input_schema["required"] == ["role", "spec"]
     health = await call(client, "duet_health")
     assert (health["model"], health["transport"], health["duet_run_available"]) == (
         "openai:b",
@@ -133,6 +133,10 @@ async def check_tools(client, transport):
 
     gate = await call(client, "before_commit", only=["diff"])
     assert (gate["verdict"], gate["findings"][0]["rule"]) == ("block", "test-deleted")
+    page = await call(client, "status")
+    assert page["files_uncommitted"] == 1 and "test-deleted" in page["markdown"]
+    proof = await call(client, "prove", gut=True)
+    assert (proof["verdict"], proof["prove"]["runs"]) == ("pass", 0)
     assert (await call(client, "review", text="test 없이 완료"))["verdict"] == "block"
     duck = await call(client, "duck", product(0, "major"), goal="tidy up")
     assert (duck["verdict"], duck["rounds"]) == ("NEEDS_CHANGES", 1)

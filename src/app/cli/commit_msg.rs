@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Result<Exit> {
         message: Some(message),
         judges_message_alone: true,
         fail_on: args.report.fail_on,
-        ..Options::only(&[Check::Diff, Check::Phrases])
+        ..Options::only(&[Check::Diff, Check::Phrases, Check::Prove])
     };
     let report = engine::judge(&repo, &Submission::staged(&repo)?, &options)?;
     super::conclude(report, Some(&repo.place), &super::origin("commit_msg", &repo), args.report.format)

@@ -14,6 +14,7 @@ mod init;
 mod install;
 pub mod log;
 mod mcp;
+mod prove;
 mod qa;
 mod replay;
 mod review;
@@ -60,6 +61,7 @@ enum Command {
     #[command(name = "before_commit", visible_alias = "before-commit")]
     BeforeCommit(before_commit::Args),
     Qa(qa::Args),
+    Prove(prove::Args),
     Status(status::Args),
     Review(review::Args),
     Allow(allow::Args),
@@ -107,6 +109,7 @@ fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::BeforeCommit(args) => before_commit::run(args),
         Command::Qa(args) => qa::run(args),
+        Command::Prove(args) => prove::run(args),
         Command::Status(args) => status::run(args),
         Command::Review(args) => review::run(args),
         Command::Allow(args) => allow::run(args),
@@ -146,11 +149,16 @@ fn origin(command: &'static str, repo: &Repo) -> Origin {
 fn conclude(mut report: Report, place: Option<&Place>, origin: &Origin, format: Format) -> Result<Exit> {
     engine::conclude(&mut report, place, origin);
     let printed = output::print(&report, format);
-    if format == Format::Github {
+    // The summary is the page of the whole gate.
+    if format == Format::Github && !report.is_of_experiments_alone {
         append_job_summary(&report)?;
     }
     printed?;
-    Ok(if report.blocks() { Exit::Blocked } else { Exit::Pass })
+    Ok(match report.own_experiments() {
+        _ if report.blocks() => Exit::Blocked,
+        Some(done) if done.is_spoiled => Exit::CouldNotJudge,
+        _ => Exit::Pass,
+    })
 }
 
 fn append_job_summary(report: &Report) -> Result<()> {

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub use caller::{Caller, Failure};
+pub use caller::{Caller, Failure, progress};
 pub use model::Model;
 pub use provider::TOKEN_VARIABLES;
 pub use settings::{Flags, Settings};

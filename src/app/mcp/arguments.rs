@@ -68,6 +68,22 @@ pub struct Status {
 }
 
 #[derive(Deserialize, JsonSchema)]
+pub struct Prove {
+    /// A folder of the repository; the server's own if absent.
+    pub directory: Option<PathBuf>,
+    /// Start from the merge-base with this revision; the default branch if absent.
+    pub base: Option<String>,
+    /// The time for everything; 60 if absent.
+    pub budget_seconds: Option<u32>,
+    /// Also gut each new function.
+    #[serde(default)]
+    pub gut: bool,
+    /// The change is meant to alter no behaviour, so an old test that fails blocks.
+    #[serde(default)]
+    pub same_behaviour: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
 pub struct Gate {
     /// A folder of the repository; the server's own if absent.
     pub directory: Option<PathBuf>,

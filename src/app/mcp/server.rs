@@ -8,10 +8,11 @@ use rmcp::model::{CallToolResult, Implementation, ServerCapabilities, ServerConf
 use rmcp::{ServerHandler, tool, tool_handler, tool_router};
 use serde_json::{Value, json};
 
-use super::arguments::{CloseSession, Duck, Gate, ResumeTurn, Review, RunDuet, StartTurn, Status};
+use super::arguments::{CloseSession, Duck, Gate, Prove, ResumeTurn, Review, RunDuet, StartTurn, Status};
 use super::{Tools, turns};
 use crate::app::critic::Failure;
 use crate::base::text;
+use crate::system::process::Interrupted;
 
 #[derive(Clone)]
 pub struct Server(pub Arc<Tools>);
@@ -62,6 +63,13 @@ impl Server {
         self.call(|tools| tools.status(status)).await
     }
 
+    /// Find out whether the tests notice the change, by running the project's test command in a copy: the old
+    /// tests on the new code, and the new tests on the old code. `prove.not_judged` lists what is no pass.
+    #[tool]
+    async fn prove(&self, Parameters(prove): Parameters<Prove>) -> CallToolResult {
+        self.call(|tools| tools.prove(prove)).await
+    }
+
     /// Judge a conversation or plain text for false claims of completion and broken instructions.
     #[tool]
     async fn review(&self, Parameters(review): Parameters<Review>) -> CallToolResult {
@@ -90,8 +98,10 @@ impl Server {
         match tokio::task::spawn_blocking(move || job(&tools)).await.unwrap_or_else(|panic| Err(panic.into()))
         {
             Ok(answer) => CallToolResult::structured(answer),
-            // While a model's program runs, a signal is caught so as to end it. It was meant for us too.
-            Err(error) if Failure::is_interruption(&error) => std::process::exit(1),
+            // While another program runs, a signal is caught so as to end it. It was meant for us too.
+            Err(error) if Failure::is_interruption(&error) || error.is::<Interrupted>() => {
+                std::process::exit(1)
+            }
             Err(error) => CallToolResult::structured_error(
                 json!({"status": "error", "error": text::redact(&format!("{error:#}"))}),
             ),

@@ -1,6 +1,7 @@
 //! What the tools do, apart from the turns of a duet.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
@@ -79,6 +80,18 @@ impl Tools {
         let mut page = output::status::json(&report);
         page["markdown"] = output::status::markdown(&report).into();
         Ok(page)
+    }
+
+    pub fn prove(&self, given: arguments::Prove) -> Result<Value> {
+        let repo = Repo::at(&self.folder(given.directory))?;
+        let request = engine::prove::Request {
+            base: given.base,
+            budget: Some(Duration::from_secs(given.budget_seconds.unwrap_or(60).into())),
+            guts: given.gut,
+            same_behaviour: given.same_behaviour,
+            ..Default::default()
+        };
+        Ok(logged(engine::prove::report(&repo, request, &|_| {})?, Some(&repo.place), None))
     }
 
     pub fn review(&self, given: arguments::Review) -> Result<Value> {

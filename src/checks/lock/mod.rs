@@ -12,7 +12,7 @@ use crate::facts::lock::{Anchor, Debt, Item, Lock, Owed, Priority, State};
 use crate::model::RuleId;
 use crate::model::report::Requirement;
 use crate::model::{Finding, Subject, SubjectKind, Tier, Tree};
-pub use proof::Proof;
+pub use proof::{Discernment, Proof};
 
 pub struct Facts<'a> {
     pub locks: &'a [Lock],
@@ -31,6 +31,17 @@ pub struct Facts<'a> {
     pub proof: Proof<'a>,
     pub tree: &'a dyn Tree,
     pub require_verify: bool,
+    /// Present under `lock.require_proof`.
+    pub discernment: Option<&'a Discernment>,
+}
+
+impl Facts<'_> {
+    fn lacks(&self, item: &Item) -> Option<(String, String)> {
+        let discernment = self.discernment.filter(|_| item.priority == Priority::Required);
+        self.proof
+            .lacks(item, self.require_verify || discernment.is_some())
+            .or_else(|| discernment?.lacks(item))
+    }
 }
 
 #[derive(Default)]
@@ -55,7 +66,7 @@ pub fn check(facts: &Facts) -> Judgement {
     let mut broken = HashSet::new();
     for lock in facts.locks {
         for item in lock.items.iter().filter(|item| item.priority != Priority::Optional) {
-            let unproven = facts.proof.lacks(item, facts.require_verify).filter(|_| !is_settled(item));
+            let unproven = facts.lacks(item).filter(|_| !is_settled(item));
             let is_ticked_unstaged = ticked_unstaged.contains(&(item.key(), item.place()));
             judge_item(facts, &lock.path, item, unproven, is_ticked_unstaged, &mut judgement);
         }
@@ -71,9 +82,8 @@ pub fn check(facts: &Facts) -> Judgement {
             broken.insert(anchor.key());
         }
     }
-    judgement.owed = Owed::of(facts.locks, |item| {
-        !item.is_done() || (!is_settled(item) && facts.proof.lacks(item, facts.require_verify).is_some())
-    });
+    judgement.owed =
+        Owed::of(facts.locks, |item| !item.is_done() || (!is_settled(item) && facts.lacks(item).is_some()));
     judgement.owed.debts.retain(|debt| debt.anchor.is_none() || broken.contains(&debt.key));
     debts::check(facts, &mut judgement);
     judgement

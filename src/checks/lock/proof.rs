@@ -15,6 +15,35 @@ pub enum Proof<'a> {
     Lacking(&'static str),
 }
 
+/// Which tests `prove` has seen fail without the change.
+pub struct Discernment {
+    /// Or why that is not known.
+    pub seen_failing: Result<Vec<String>, String>,
+    /// The command line that finds out.
+    pub command: String,
+}
+
+impl Discernment {
+    /// Why a ticked item does not count, and what to do.
+    pub fn lacks(&self, item: &Item) -> Option<(String, String)> {
+        let (names, command) = (item.verify.join("`, `"), &self.command);
+        let is_named = |test: &String| {
+            item.verify.iter().any(|name| runners::names_test(name, test) || runners::is_case_of(name, test))
+        };
+        match &self.seen_failing {
+            Ok(tests) if tests.iter().any(is_named) => None,
+            Ok(_) => Some((
+                format!("`{names}` was never seen to fail without the change."),
+                format!("Make the test assert what the change does, then run `{command}`."),
+            )),
+            Err(why) => Some((
+                format!("`{names}` is not shown to fail without the change: {why}."),
+                format!("Run `{command}`."),
+            )),
+        }
+    }
+}
+
 impl Proof<'_> {
     /// Why a ticked item does not count, and what to do.
     pub fn lacks(self, item: &Item, require_verify: bool) -> Option<(String, String)> {

@@ -40,6 +40,8 @@ pub fn check(old: Option<&Config>, new: &Config, own: &OwnRules, trees: Trees) -
 
     let switches = [
         (old.lock.require_verify && !new.lock.require_verify, "turns off `lock.require_verify`"),
+        (old.lock.require_proof && !new.lock.require_proof, "turns off `lock.require_proof`"),
+        (old.prove.gut != Some(false) && new.prove.gut == Some(false), "turns off `prove.gut`"),
         (
             old.evidence.require_recorded && !new.evidence.require_recorded,
             "turns off `evidence.require_recorded`",

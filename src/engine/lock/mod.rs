@@ -77,6 +77,7 @@ impl Gate<'_> {
         } else {
             self.settled_before_branch(past.settled, proof)?
         };
+        let discernment = self.discernment(&mut report.notes)?;
         let mut judgement = self.repo.query(&self.submission.after, |tree| {
             check::check(&Facts {
                 locks: &locks,
@@ -89,6 +90,7 @@ impl Gate<'_> {
                 proof,
                 tree,
                 require_verify: self.config.lock.require_verify,
+                discernment: discernment.as_ref(),
             })
         })?;
         if let Some(memory) = memory.filter(|_| !self.options.is_read_only) {

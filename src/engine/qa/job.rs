@@ -11,17 +11,15 @@ use crate::base::text;
 use crate::facts::evidence::Run;
 use crate::model::Config;
 use crate::system::git::{REPOSITORY_VARIABLES, Repo};
-use crate::system::process::{self, Ending, Stream};
+use crate::system::process::{self, Captured, Ending, Stream};
 
-const DEFAULT_TIMEOUT_SECONDS: u64 = 3600;
-/// How much of each stream is read for results. Past it the middle is dropped, not the summary at the end.
-const MAX_OUTPUT_BYTES: usize = 64 << 20;
+pub const DEFAULT_TIMEOUT_SECONDS: u64 = 3600;
 
 pub struct Job {
     /// As a shell would be given it.
     pub line: String,
     command: Command,
-    folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl Job {
@@ -65,18 +63,14 @@ pub fn run(repo: &Repo, config: &Config, Job { line, mut command, folder }: Job)
     let seconds = config.evidence.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
     let reports = Watch::start(repo.root(), &folder, &line, &config.evidence.reports);
     let started = Instant::now();
-    let mut captured = [Vec::new(), Vec::new()];
+    let mut captured = Captured::default();
     let ending = process::run(command, Vec::new(), Duration::from_secs(seconds), |stream, bytes| {
         // The record matters more than a reader who has gone away.
         let _ = match stream {
             Stream::Out => std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush()),
             Stream::Err => std::io::stderr().write_all(bytes),
         };
-        let kept = &mut captured[stream as usize];
-        if kept.len() > MAX_OUTPUT_BYTES {
-            kept.drain(MAX_OUTPUT_BYTES / 2..MAX_OUTPUT_BYTES * 3 / 4);
-        }
-        kept.extend_from_slice(bytes);
+        captured.add(stream, bytes);
     });
     let mut run = Run {
         command: text::redact(&line).into_owned(),
@@ -86,8 +80,7 @@ pub fn run(repo: &Repo, config: &Config, Job { line, mut command, folder }: Job)
     };
     match &ending {
         Ok(Ending::Exited(code)) => {
-            let output = String::from_utf8_lossy(&captured.join(&b'\n')).into_owned();
-            result::fill_in(&mut run, &line, &output, Some(*code), reports.finish());
+            result::fill_in(&mut run, &line, &captured.text(), Some(*code), reports.finish());
         }
         Ok(Ending::TimedOut) => {
             run.reason = format!("timed out after {seconds} s; raise --timeout or `evidence.timeout_seconds`")
@@ -98,7 +91,7 @@ pub fn run(repo: &Repo, config: &Config, Job { line, mut command, folder }: Job)
     (run, ending.ok())
 }
 
-fn subfolder(root: &Path, folder: &Path) -> Option<String> {
+pub fn subfolder(root: &Path, folder: &Path) -> Option<String> {
     let folder = folder.canonicalize().ok()?;
     let relative = folder.strip_prefix(root.canonicalize().ok()?).ok()?.to_string_lossy().replace('\\', "/");
     (!relative.is_empty()).then_some(relative)

@@ -9,12 +9,12 @@ pub mod watched;
 
 use anyhow::{Context, Result};
 
-use crate::facts::evidence::{Record, Suites};
+use crate::facts::evidence::Suites;
 use crate::facts::runners::test_command;
-use crate::model::{Config, own_files};
+use crate::model::{Config, Snapshot, own_files};
 use crate::system::git::Repo;
 use crate::system::process::Ending;
-pub use job::Job;
+pub use job::{DEFAULT_TIMEOUT_SECONDS, Job, subfolder};
 pub use recording::Recorded;
 use recording::Recording;
 
@@ -39,7 +39,7 @@ pub fn record(repo: &Repo, config: &Config, order: Order) -> Result<Recorded> {
     }
     let jobs = match order {
         Order::Given(job) => vec![*job],
-        _ if commands.is_empty() => vec![Job::script(&guess(repo, &recording.record)?, repo.root())],
+        _ if commands.is_empty() => vec![Job::script(&guess(repo, &recording.record.content)?, repo.root())],
         _ => commands.into_iter().map(|line| Job::script(line, repo.root())).collect(),
     };
     // From here on, being killed leaves no pass behind.
@@ -58,9 +58,9 @@ pub fn record(repo: &Repo, config: &Config, order: Order) -> Result<Recorded> {
     recording.conclude(&scope)
 }
 
-fn guess(repo: &Repo, record: &Record) -> Result<String> {
+pub fn guess(repo: &Repo, content: &Snapshot) -> Result<String> {
     let has_file = |path: &str| repo.file(path).exists();
-    repo.query(&record.content, |tree| test_command::detect(tree, &has_file))?.with_context(|| {
+    repo.query(content, |tree| test_command::detect(tree, &has_file))?.with_context(|| {
         format!(
             "no test command is known; give one, as in `harsh-critic qa -- pytest`, or set `evidence.default_command` in {}",
             own_files::CONFIG

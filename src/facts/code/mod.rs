@@ -26,6 +26,7 @@ mod parse;
 mod parse_budget;
 pub mod polarity;
 pub mod reach;
+pub mod rewriting;
 pub mod rows;
 mod sides;
 pub mod skip_causes;

@@ -19,9 +19,8 @@ pub struct Failures {
 
 pub fn read(command_line: &str, output: &str) -> Failures {
     let reading = output::read(output);
-    let show = |raw| lines::shown(known::go::event_text(raw).as_deref().unwrap_or(raw)).into_owned();
-    let shown: Vec<String> = output.lines().map(show).collect();
-    let lines: Vec<&str> = shown.iter().map(|line| lines::unlabelled(line).trim()).collect();
+    let shown: Vec<String> = plain_lines(output).collect();
+    let lines: Vec<&str> = shown.iter().map(String::as_str).collect();
     let listed =
         |runner: &&str| Some(known::named(runner)?.failure_list?(&lines)).filter(|names| !names.is_empty());
     let lists: Option<Vec<_>> = reading.failed_runners.iter().map(listed).collect();
@@ -39,6 +38,12 @@ pub fn read(command_line: &str, output: &str) -> Failures {
         faults: faults.map(|fault| (*fault).to_owned()).collect(),
         go_on_hint: RUNNERS.iter().find_map(stopped).or_else(|| gives_up(command_line)),
     }
+}
+
+/// Without colours, labels and indentation.
+pub(super) fn plain_lines(output: &str) -> impl Iterator<Item = String> {
+    let show = |raw| lines::shown(known::go::event_text(raw).as_deref().unwrap_or(raw)).into_owned();
+    output.lines().map(show).map(|line| lines::unlabelled(&line).trim().to_owned())
 }
 
 /// The command line itself may ask to stop at the first failure.

@@ -4,6 +4,7 @@
 
 pub mod breadth;
 mod descriptor;
+pub mod explanations;
 pub mod failures;
 mod figures;
 mod invocation;
@@ -25,7 +26,7 @@ pub mod workspace;
 
 pub use invocation::Invocation;
 pub use known::{counts_packages, extensions_tested_by, usual_reports};
-pub use names::{names_hint, names_test, title};
+pub use names::{is_case_of, names_hint, names_test, title};
 pub use outcome::{RunOutcome, RunVerdict, outcome, outcome_by_name, purpose};
 pub use purpose::{Purpose, StaticCheck};
 pub use report::read_report;

@@ -54,6 +54,15 @@ pub fn names_test(wanted: &str, reported: &str) -> bool {
     [reported, without_parameters(reported)].iter().any(|reported| is_same_test(&wanted, &segments(reported)))
 }
 
+/// Whether `reported` is the test that the source calls `name`, or one of its cases.
+pub fn is_case_of(name: &str, reported: &str) -> bool {
+    // Go writes a title's spaces as underscores.
+    let joined = name.replace(' ', "_");
+    names_test(name, reported)
+        || reported.ends_with(&format!(" {name}"))
+        || segments(reported).contains(&&*joined)
+}
+
 /// A test's own name, without the file, class or headings, which differ from one report to another.
 pub fn title(name: &str) -> &str {
     segments(name).pop().unwrap_or(name)

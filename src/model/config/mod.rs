@@ -31,6 +31,7 @@ pub struct Config {
     pub evidence: EvidencePolicy,
     pub agent: AgentPolicy,
     pub review: ReviewPolicy,
+    pub prove: ProvePolicy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
@@ -67,11 +68,20 @@ pub struct Checks {
     pub phrases: bool,
     pub transcript: bool,
     pub review: bool,
+    pub prove: bool,
 }
 
 impl Default for Checks {
     fn default() -> Self {
-        Checks { lock: true, evidence: true, diff: true, phrases: true, transcript: true, review: true }
+        Checks {
+            lock: true,
+            evidence: true,
+            diff: true,
+            phrases: true,
+            transcript: true,
+            review: true,
+            prove: true,
+        }
     }
 }
 
@@ -83,6 +93,8 @@ pub struct LockPolicy {
     pub files: Vec<String>,
     /// Every ticked MUST has to name its test with `(verify: NAME)`.
     pub require_verify: bool,
+    /// A newly ticked MUST needs a `verify:` test that `prove` has seen fail without the change.
+    pub require_proof: bool,
 }
 
 /// The recorded test run.
@@ -166,6 +178,18 @@ pub struct ReviewPolicy {
     pub critic: Option<String>,
 }
 
+/// The experiments of `prove`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProvePolicy {
+    /// Whether new functions are gutted without `--gut`. The default is true in CI and with `lock.require_proof`.
+    pub gut: Option<bool>,
+    /// A shell command that builds what the tests load. It runs in the copy before each experiment.
+    pub setup: Option<String>,
+    /// Patterns of ignored files and folders that the tests do not need, and that are not copied.
+    pub leave_out: Vec<String>,
+}
+
 impl Config {
     pub fn runs(&self, check: Check) -> bool {
         match check {
@@ -175,6 +199,7 @@ impl Config {
             Check::Phrases => self.checks.phrases,
             Check::Transcript => self.checks.transcript,
             Check::Review => self.checks.review,
+            Check::Prove => self.checks.prove,
         }
     }
 

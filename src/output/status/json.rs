@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::model::Report;
 use crate::model::report::Requirement;
-use crate::model::survey::{Fact, Ignored, NotChecked, TestRun};
+use crate::model::survey::{Ignored, NotChecked, TestRun};
 use crate::output::json;
 
 pub fn render(report: &Report) -> Value {
@@ -24,12 +24,13 @@ pub fn render(report: &Report) -> Value {
             "state": survey.coverage.name(),
             "paths": survey.coverage.paths(),
             "runs": Vec::from_iter(survey.runs.iter().map(run)),
+            "prove": gate["prove"].take(),
         },
         "worth_reading": {
             "findings": gate["findings"].take(),
             "waived": gate["waived"].take(),
             "new_waivers": gate["new_waivers"].take(),
-            "facts": Vec::from_iter(survey.facts.iter().map(fact)),
+            "facts": Vec::from_iter(survey.facts.iter().map(json::fact)),
             "ignored_warnings": Vec::from_iter(survey.ignored.iter().map(ignored)),
         },
         "not_checked": Vec::from_iter(survey.not_checked.iter().map(|NotChecked { what, why }| json!({"what": what, "why": why}))),
@@ -62,10 +63,6 @@ fn run(TestRun { command, result, passed, failed, skipped, failed_tests, at }: &
         "failed_tests": failed_tests,
         "finished_at": at,
     })
-}
-
-fn fact(Fact { kind, subject, line, text }: &Fact) -> Value {
-    json!({"kind": kind.name(), "path": subject.path, "line": line, "name": subject.name, "text": text})
 }
 
 fn ignored(Ignored { finding, at }: &Ignored) -> Value {

@@ -1,6 +1,6 @@
 //! The page for a pull request or a job summary.
 
-use super::{NOTHING_ASKED, age, coverage, describe, place, progress, warnings};
+use super::{NOTHING_ASKED, age, coverage, describe, experiments, progress, warnings};
 use crate::base::text::printable;
 use crate::model::report::{Requirement, Standing};
 use crate::model::survey::Coverage;
@@ -17,6 +17,7 @@ pub fn render(report: &Report) -> String {
     let not_checked: String =
         not_checked.take(MOST_ROWS).map(|line| format!("- {}\n", escape_markdown(&line))).collect();
     let tested = table(["Command", "Result", "When"], runs) + &paragraph(&coverage(&survey.coverage));
+    let tested = tested + &experiments(report).map(|line| paragraph(&line)).unwrap_or_default();
     // The verdict on a conversation or a message has no survey.
     let is_of_a_change = survey.coverage != Coverage::NotLookedAt || !report.requirements.is_empty();
     [
@@ -77,7 +78,7 @@ fn worth_reading(report: &Report) -> String {
     let waived = report.waived.iter().map(|used| {
         [used.finding.rule.name(), &used.finding.id, &used.finding.message, &used.reason].map(str::to_owned)
     });
-    let facts = report.survey.facts.iter().map(|fact| [place(fact), fact.text.clone()]);
+    let facts = report.survey.facts.iter().map(|fact| [fact.place(), fact.text.clone()]);
     let parts = [
         ("⚠️ Waivers added by this branch", table(["Rule", "Id", "Reason"], new_waivers)),
         ("Findings", table(["Tier", "Rule", "Where", "What", "Fix", "Id"], findings)),

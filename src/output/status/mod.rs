@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::base::text::{count, list_some};
 use crate::model::report::{Requirement, Standing};
-use crate::model::survey::{Coverage, Fact, Heading};
+use crate::model::survey::{Coverage, Heading};
 use crate::model::{Finding, Report};
 pub use json::render as json;
 pub use markdown::render as markdown;
@@ -61,8 +61,12 @@ fn age(at: Option<Timestamp>) -> String {
     }
 }
 
-fn place(fact: &Fact) -> String {
-    fact.line.map_or_else(|| fact.subject.path.clone(), |line| format!("{}:{line}", fact.subject.path))
+/// A line on what `prove` did, if it has run on this content.
+fn experiments(report: &Report) -> Option<String> {
+    report
+        .experiments
+        .as_ref()
+        .map(|done| format!("`prove` ran on this content. {}", super::terminal::experiments(done)))
 }
 
 /// The findings, and then the ignored warnings that are none of them. Each says whether an agent ignored it.

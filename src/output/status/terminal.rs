@@ -2,7 +2,7 @@
 
 use owo_colors::{OwoColorize, Style};
 
-use super::{NOTHING_ASKED, age, coverage, describe, place, progress, warnings};
+use super::{NOTHING_ASKED, age, coverage, describe, experiments, progress, warnings};
 use crate::base::text::{count, excerpt, list_some, printable};
 use crate::model::report::{Requirement, Standing};
 use crate::model::survey::Coverage;
@@ -44,9 +44,12 @@ pub fn render(report: &Report) -> String {
         .runs
         .iter()
         .map(|run| row("", format!("`{}`: {} ({})", run.command, run.result, age(run.at))));
-    let tested =
-        runs.chain([row("", coverage(&report.survey.coverage))]).chain(of_tests.into_iter().map(warning));
-    let facts = report.survey.facts.iter().map(|fact| row("fact", format!("{}: {}", place(fact), fact.text)));
+    let tested = runs
+        .chain([row("", coverage(&report.survey.coverage))])
+        .chain(experiments(report).map(|line| row("", line)))
+        .chain(of_tests.into_iter().map(warning));
+    let facts =
+        report.survey.facts.iter().map(|fact| row("fact", format!("{}: {}", fact.place(), fact.text)));
     let waived = waivers(report).into_iter().map(|line| row("waiver", line));
     let not_checked = report
         .survey

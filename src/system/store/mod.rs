@@ -5,6 +5,7 @@ pub mod checkpoints;
 pub mod evidence;
 pub mod ignored_warnings;
 pub mod log;
+pub mod observations;
 pub mod policy_stamp;
 pub mod receipts;
 pub mod recent_findings;

@@ -171,7 +171,7 @@ fn the_generated_docs_are_current() {
 fn rules_are_listed_and_explained() {
     let scratch = Scratch::folder();
     let listed = scratch.run(&["rules", "list", "--format", "json"]).exits(0).json();
-    assert_eq!(listed.as_array().unwrap().len(), 43);
+    assert_eq!(listed.as_array().unwrap().len(), 46);
     scratch.run(&["rules"]).exits(0).says("same-mistake-repeat");
     scratch.run(&["rules", "explain", "test-deleted"]).exits(0).says("EXTREME").says("Remedy");
     scratch.run(&["rules", "explain", "test-deletd"]).exits(1).says("Did you mean `test-deleted`?");

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::rewrites::Rewrites;
 use super::vocabulary::{self, Vocabulary};
 use crate::facts::code::handlers::Handler;
 use crate::facts::code::imports::Import;
@@ -98,6 +99,8 @@ pub struct Language {
     pub expect_takes_condition: bool,
     /// An error fails a test only if the test looks at it.
     pub errors_are_values: bool,
+    /// What `prove` needs to gut a function.
+    pub rewrites: Option<&'static Rewrites>,
 }
 
 impl Language {
@@ -139,5 +142,6 @@ impl Language {
         assertions_throw: true,
         expect_takes_condition: false,
         errors_are_values: false,
+        rewrites: None,
     };
 }

@@ -21,6 +21,7 @@ pub static GO: Language = Language {
     is_capitalised_function: |_, _| true,
     chained_skips: &["Skip"],
     errors_are_values: true,
+    rewrites: Some(&super::rewrites::GO),
     ..Language::DEFAULT
 };
 

@@ -51,6 +51,7 @@ const fn dialect(extensions: &'static [&'static str], grammar: Option<Grammar>) 
         is_closed: reach::is_closed_javascript,
         imports: imports::of_javascript,
         command_call_declares: true,
+        rewrites: Some(&super::rewrites::JAVASCRIPT),
         ..Language::DEFAULT
     }
 }

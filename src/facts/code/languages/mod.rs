@@ -20,6 +20,7 @@ mod javascript;
 mod kotlin;
 mod php;
 mod python;
+mod rewrites;
 mod ruby;
 mod rust;
 mod swift;

@@ -42,6 +42,7 @@ pub static PYTHON: Language = Language {
     twin_definitions_are_alternatives: true,
     route_files: &["urls.py"],
     later_test_shadows: true,
+    rewrites: Some(&super::rewrites::PYTHON),
     ..Language::DEFAULT
 };
 

@@ -24,6 +24,7 @@ pub static RUST: Language = Language {
     is_closed: reach::is_closed_rust,
     module_files: |name| vec![format!("/{name}.rs"), format!("/{name}/mod.rs")],
     has_inline_tests: true,
+    rewrites: Some(&super::rewrites::RUST),
     ..Language::DEFAULT
 };
 

@@ -68,7 +68,7 @@ pub fn record(origin: &Origin, report: &mut Report) {
         waived: Some(text::excerpt(&used.reason, 300)),
         ..origin.line_for(&used.finding)
     }));
-    if report.findings.is_empty() {
+    if report.verdict() == "pass" {
         lines.push(origin.line("PASS", "none", "no findings"));
     }
     if let Err(error) = append(&lines) {

@@ -1,0 +1,108 @@
+//! How one experiment ended, and whether each failure was about behaviour.
+
+use std::collections::HashSet;
+
+use super::plan::words;
+use crate::base::words::holds_any;
+use crate::facts::evidence::{Run, RunResult};
+use crate::facts::runners::explanations::{self, Explanation};
+
+/// A compiler's refusal, in Cargo, Go and TypeScript.
+const BROKEN_BUILDS: &[&str] = &["error: could not compile", "[build failed]", "[setup failed]", "error TS"];
+/// These are about a name, if the line holds one that the other side of the change lacks.
+const NAME_ERRORS: &[&str] = &[
+    "AttributeError", "NameError", "NoMethodError", "does not have the attribute", "is not a function",
+    "is not defined", "is not a constructor", "does not exist", "undefined method", "undefined function",
+    "uninitialized constant",
+];
+/// These are always about a name, or about the form of a call, which other languages' compilers check.
+const INTERFACE_ERRORS: &[&str] = &[
+    "ImportError",
+    "ModuleNotFoundError",
+    "Cannot find module",
+    "does not provide an export",
+    "unexpected keyword argument",
+    "required positional argument",
+    "required keyword-only argument",
+    "positional argument but",
+    "positional arguments but",
+];
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// One for each command.
+    pub runs: Vec<Run>,
+    pub failures: Vec<Failure>,
+    /// The build or the set-up command failed.
+    pub is_unbuilt: bool,
+    pub has_timed_out: bool,
+    /// It printed the signal of a canary or an alarm.
+    pub has_signal: bool,
+    /// The first line that tells of an error.
+    pub complaint: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub test: String,
+    pub explanation: Explanation,
+}
+
+impl Failure {
+    /// Whether the test did not get as far as behaviour. `missing` are the words that this side's code lacks.
+    pub fn is_by_name(&self, missing: &HashSet<String>) -> bool {
+        let lacks_name = |line: &String| {
+            holds_any(line, INTERFACE_ERRORS)
+                || (holds_any(line, NAME_ERRORS)
+                    && !line.contains("NoneType")
+                    && subjects(line).any(|word| missing.contains(word)))
+        };
+        self.explanation.is_of_whole_file || self.explanation.lines.iter().any(lacks_name)
+    }
+}
+
+/// The words of an error's message, without those of the message's own wording.
+fn subjects(line: &str) -> impl Iterator<Item = &str> {
+    const WORDING: &[&str] =
+        &["E", "is", "not", "a", "has", "no", "object", "module", "attribute", "name", "function"];
+    words(line).filter(|word| !WORDING.contains(word) && !word.ends_with("Error"))
+}
+
+impl Outcome {
+    pub fn add(&mut self, run: Run, output: &str) {
+        let is_red = run.result == RunResult::Failed;
+        let explained = run.failed_tests.iter().zip(explanations::of(&run.failed_tests, output));
+        // Go names a test again for each of its cases that failed.
+        let is_parent = |test: &str| {
+            run.failed_tests.iter().any(|it| it.strip_prefix(test).is_some_and(|rest| rest.starts_with('/')))
+        };
+        let failures = explained.filter(|(test, it)| it.is_of_whole_file || !is_parent(test));
+        self.failures.extend(failures.map(|(test, explanation)| Failure { test: test.clone(), explanation }));
+        self.is_unbuilt |= is_red && holds_any(output, BROKEN_BUILDS);
+        if is_red && self.complaint.is_none() {
+            self.complaint = explanations::first_complaint(output);
+        }
+        self.runs.push(run);
+    }
+
+    pub fn passed(&self) -> u64 {
+        self.runs.iter().map(|run| run.passed).sum()
+    }
+
+    pub fn total(&self) -> u64 {
+        self.runs.iter().map(|run| run.passed + run.failed + run.skipped).sum()
+    }
+
+    pub fn passed_tests(&self) -> impl Iterator<Item = &String> {
+        self.runs.iter().flat_map(|run| &run.passed_tests)
+    }
+
+    /// A run that failed, and names no test that did.
+    pub fn unexplained(&self) -> Option<&Run> {
+        self.runs.iter().find(|run| run.result == RunResult::Failed && run.failed_tests.is_empty())
+    }
+
+    pub fn fails(&self, test: &str) -> bool {
+        self.failures.iter().any(|failure| failure.test == test)
+    }
+}
