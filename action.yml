@@ -60,11 +60,11 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         TEST_COMMAND: ${{ inputs.test-command }}
-      # Findings are stored, and the gate reports them. Only a run without a verdict fails the job by itself.
+        FAIL_ON: ${{ inputs.fail-on }}
+      # The result is stored, and the gate reports it beside everything else.
       run: |
-        status=0
-        harsh-critic prove ${BASE:+--base "$BASE"} ${TEST_COMMAND:+-- "$TEST_COMMAND"} || status=$?
-        [ "$status" != 1 ] || echo "HARSH_CRITIC_QA_STATUS=1" >>"$GITHUB_ENV"
+        harsh-critic prove ${BASE:+--base "$BASE"} ${FAIL_ON:+--fail-on "$FAIL_ON"} ${TEST_COMMAND:+-- "$TEST_COMMAND"} ||
+          echo "HARSH_CRITIC_QA_STATUS=$?" >>"$GITHUB_ENV"
     - name: Judge the branch
       shell: bash
       env:

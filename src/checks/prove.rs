@@ -77,7 +77,7 @@ fn claims_same_behaviour(message: &str) -> bool {
 }
 
 fn values(Rewritten { failure, edit, .. }: &Rewritten) -> String {
-    let failure = Some(failure).filter(|it| !it.is_empty()).map(|it| format!("the old test says: {it}"));
+    let failure = Some(failure.clone()).filter(|it| !it.is_empty());
     Vec::from_iter(edit.clone().into_iter().chain(failure)).join("; ")
 }
 

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::baseline::fault_of;
 use super::bench::{Bench, BudgetSpent, Haste};
-use crate::base::paths;
 use crate::base::text::list_some;
-use crate::facts::evidence::{Known, RunResult};
+use crate::facts::evidence::Known;
 use crate::facts::prove::{AddedTest, Edit, Failure, Gap, Observations, OnOldCode, Outcome, Plan, Rewritten};
 use crate::facts::runners;
 use crate::model::Config;
 
-const CHANGE: &str = "the change";
+pub const CHANGE: &str = "the change";
 const OLD_TESTS: &str = "the old tests on the new code";
 pub const NEW_TESTS: &str = "the new tests on the old code";
 
@@ -23,7 +23,7 @@ pub struct Experimenter<'a> {
     /// A lock will ask about single tests, so every failure has to be named.
     pub needs_names: bool,
     /// The new tests on the new code.
-    baseline: Outcome,
+    pub baseline: Outcome,
     /// Tests that tell nothing, because they fail anyway or at random.
     pub set_aside: HashSet<String>,
     /// What is being tried, for when the budget ends.
@@ -80,7 +80,7 @@ impl<'a> Experimenter<'a> {
         Ok(outcome)
     }
 
-    fn in_full(&mut self, purpose: &str, edits: &[Edit]) -> Result<Outcome> {
+    pub fn in_full(&mut self, purpose: &str, edits: &[Edit]) -> Result<Outcome> {
         self.attempt(purpose, edits, Haste::AllTests)
     }
 
@@ -93,57 +93,12 @@ impl<'a> Experimenter<'a> {
     }
 
     /// Moves the failures that `is_steady` denies out of all later experiments.
-    fn drop_unstable(&mut self, failures: &mut Vec<Failure>, is_steady: impl Fn(&str) -> bool) {
+    pub fn drop_unstable(&mut self, failures: &mut Vec<Failure>, is_steady: impl Fn(&str) -> bool) {
         let unstable: Vec<Failure> = failures.extract_if(.., |failure| !is_steady(&failure.test)).collect();
         if !unstable.is_empty() {
             self.leave(&names(&unstable), "unstable: the same code gave both results");
             self.set_aside.extend(unstable.into_iter().map(|failure| failure.test));
         }
-    }
-
-    /// Whether there is a run to compare the others with.
-    fn establish_baseline(&mut self, known: &Known) -> Result<bool> {
-        self.baseline = self.in_full("the tests as they are", &[])?;
-        if let Some(why) = fault_of(&self.baseline) {
-            self.spoil(CHANGE, why);
-            return Ok(false);
-        }
-        let new: HashSet<String> =
-            self.baseline.runs.iter().flat_map(|run| known.new_failures(run)).cloned().collect();
-        let (mut failures, excused): (Vec<_>, Vec<_>) =
-            self.baseline.failures.iter().cloned().partition(|it| new.contains(&it.test));
-        if !excused.is_empty() {
-            self.leave(&names(&excused), "known to fail");
-        }
-        if !failures.is_empty() {
-            let again = self.in_full("the tests as they are, again", &[])?;
-            self.drop_unstable(&mut failures, |test| again.fails(test));
-        }
-        let mut is_usable = true;
-        if !failures.is_empty() {
-            let (base, all) = (self.in_full("the base", &self.plan.base)?, names(&failures));
-            let first = failures[0].explanation.gist();
-            failures.retain(|failure| !base.fails(&failure.test));
-            is_usable = failures.is_empty() && self.baseline.passed() > 0;
-            let remedy = if is_usable {
-                "it is red on the base too, which `harsh-critic qa --baseline` can accept"
-            } else {
-                "make the tests pass first"
-            };
-            self.spoil(
-                if is_usable { &all } else { CHANGE },
-                format!("the baseline is red in the copy ({all}: {first}); {remedy}"),
-            );
-            let is_old = |failure: &Failure| {
-                base.passed_tests().any(|it| runners::title(it) == runners::title(&failure.test))
-            };
-            failures.retain(|it| {
-                self.plan.old_tests.is_empty() && is_old(it) && !it.is_by_name(&self.plan.lost_words)
-            });
-            self.note_rewritten(&failures);
-        }
-        self.set_aside.extend(self.baseline.failures.iter().map(|failure| failure.test.clone()));
-        Ok(is_usable)
     }
 
     fn try_old_tests(&mut self) -> Result<()> {
@@ -205,7 +160,7 @@ impl<'a> Experimenter<'a> {
         }
     }
 
-    fn note_rewritten(&mut self, failures: &[Failure]) {
+    pub fn note_rewritten(&mut self, failures: &[Failure]) {
         self.seen.rewritten.extend(failures.iter().map(|Failure { test, explanation }| {
             let place = self.plan.place_of(test);
             let (path, line) = (place.map(|(path, _)| path.to_owned()), place.and_then(|(_, line)| line));
@@ -234,7 +189,8 @@ impl<'a> Experimenter<'a> {
         };
         for test in &mut self.seen.added_tests {
             // A case that was found by counting has no line, and runners renumber such cases.
-            let has_passed = is_whole || test.line.is_some() && outcome.passed_tests().any(|name| test.is(name));
+            let has_passed =
+                is_whole || test.line.is_some() && outcome.passed_tests().any(|name| test.is(name));
             test.passes_on_old_code = has_passed && !outcome.failures.iter().any(|it| test.is(&it.test));
         }
         Ok(failures)
@@ -294,68 +250,8 @@ impl<'a> Experimenter<'a> {
             self.seen.seen_failing.extend(tests.map(|test| test.name.clone()));
         }
     }
-
-    fn confirm_copy(&mut self) -> Result<()> {
-        if self.seen.on_old_code == OnOldCode::Passed
-            && let Some(package) =
-                self.plan.sources.iter().find_map(|source| self.loaded_through_build(source))
-        {
-            self.seen.on_old_code = OnOldCode::NotTried;
-            self.spoil(NEW_TESTS, stale_build_advice(&package));
-        }
-        let Some(first) = self.plan.sources.first().filter(|_| !self.seen.is_copy_confirmed) else {
-            return Ok(());
-        };
-        // If no test loads the changed files, their neighbours show whether any of the copy is loaded.
-        for files in [self.plan.sources.clone(), self.bench.neighbours(first)?] {
-            let canaries = self.bench.canaries(&files)?;
-            if !canaries.is_empty() {
-                let outcome = self.attempt("the canary", &canaries, Haste::AllTests)?;
-                let is_emptied = files
-                    .iter()
-                    .all(|path| crate::facts::code::language_of(path).is_none_or(|it| it.rewrites.is_none()));
-                if outcome.has_signal
-                    || !outcome.failures.is_empty()
-                    || (is_emptied && outcome.unexplained().is_some())
-                {
-                    self.seen.is_copy_confirmed = true;
-                    return Ok(());
-                }
-            }
-        }
-        self.spoil(CHANGE, format!("the canary in {first} went unnoticed: the tests load an installed or built copy of the code, or none of it; `prove.setup` can build or install it in the copy"));
-        Ok(())
-    }
-
-    /// The package of this source, if the changed tests lie outside it and so load what was built earlier.
-    pub fn loaded_through_build(&self, source: &str) -> Option<String> {
-        let package = self.bench.stale_build(source).filter(|package| !package.is_empty())?;
-        self.plan.test_files.iter().any(|test| !paths::is_under(test, &package)).then_some(package)
-    }
 }
 
-pub fn stale_build_advice(package: &str) -> String {
-    format!(
-        "tests outside {package} may load its `dist`, which the experiment does not change; set `prove.setup` to the build command"
-    )
-}
-
-fn names(failures: &[Failure]) -> String {
+pub fn names(failures: &[Failure]) -> String {
     list_some(&Vec::from_iter(failures.iter().map(|failure| &failure.test)), 3)
-}
-
-/// Why a run that should pass is of no use.
-fn fault_of(outcome: &Outcome) -> Option<String> {
-    let complaint = outcome.complaint.as_ref().map(|line| format!(" ({line})")).unwrap_or_default();
-    if outcome.has_timed_out {
-        Some("the tests timed out".to_owned())
-    } else if outcome.is_unbuilt {
-        Some(format!("the baseline is red: the copy does not build{complaint}"))
-    } else if let Some(run) = outcome.unexplained() {
-        Some(format!("the baseline is red in the copy: {}{complaint}", run.describe()))
-    } else {
-        let has_results =
-            outcome.runs.iter().any(|run| run.runner.is_some() && run.result != RunResult::Succeeded);
-        (!has_results).then(|| "the command prints no test names or results that can be read; have it print TAP or write JUnit XML".to_owned())
-    }
 }

@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::bench::Haste;
-use super::experiments::{Experimenter, stale_build_advice};
+use super::canary::stale_build_advice;
+use super::experiments::Experimenter;
 use crate::base::text::list_some;
 use crate::facts::prove::{Gutted, NewFunction, OnOldCode, Outcome, Survival, Version};
 
@@ -50,18 +51,18 @@ impl Experimenter<'_> {
         let mut has_survived = false;
         if let Some((text, _)) = gutted {
             let outcome = self.attempt(&format!("`{name}` gutted"), &edit(text), haste)?;
-            if has_failed(&outcome) && !outcome.is_unbuilt {
+            if has_failed(&outcome) && !outcome.has_not_started() {
                 return Ok(Some(self.noticed(outcome, asks_who)));
             }
-            has_survived = !outcome.is_unbuilt;
+            has_survived = !outcome.has_not_started();
         }
         let outcome = self.attempt(&format!("whether tests run `{name}`"), &edit(with_alarm), haste)?;
         let is_run = outcome.has_signal || has_failed(&outcome);
-        if outcome.is_unbuilt || (is_run && !has_survived) {
-            self.seen.is_copy_confirmed = true;
+        if (outcome.has_not_started() && !outcome.has_signal) || (is_run && !has_survived) {
+            self.seen.is_copy_confirmed |= outcome.has_signal;
             self.leave(
                 &format!("`{name}` in {path}"),
-                "it does not compile when gutted, as its result has no default value",
+                "the tests do not start when it is gutted, as happens if its result has no default value",
             );
             return Ok(None);
         }

@@ -1,6 +1,8 @@
 //! Finds out whether the tests prove anything, by running them in a copy.
 
+mod baseline;
 mod bench;
+mod canary;
 mod experiments;
 mod gutting;
 mod stored;
@@ -94,7 +96,10 @@ fn submission(repo: &Repo, base: Option<&str>) -> Result<Submission> {
     let (after, head) = (repo.work_tree()?, repo.head()?);
     let branch = match base {
         Some(base) if ci::is_running() && after.changes.is_empty() => Some(ci::since(repo, base, "HEAD")?),
-        None if ci::is_running() && repo.staged()?.changes.is_empty() => Some(ci::submission(repo)?),
+        None if ci::is_running() && repo.staged()?.changes.is_empty() => match ci::submission(repo) {
+            Err(_) if !after.changes.is_empty() => status::branch(repo, None)?.0,
+            found => Some(found?),
+        },
         _ => status::branch(repo, base)?.0,
     };
     let commits = branch.as_ref().map(|branch| branch.history().to_vec()).unwrap_or_default();

@@ -69,14 +69,18 @@ fn subjects(line: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Outcome {
-    pub fn add(&mut self, run: Run, output: &str) {
+    pub fn add(&mut self, mut run: Run, output: &str) {
+        // Every experiment lowers the coverage, and that says nothing of the tests.
+        let misses_floor = !run.faults.is_empty() && run.faults.iter().all(|fault| fault.contains("overage"));
+        if misses_floor && run.failed == 0 && run.failed_tests.is_empty() {
+            run.result = RunResult::Passed;
+        }
         let is_red = run.result == RunResult::Failed;
         let explained = run.failed_tests.iter().zip(explanations::of(&run.failed_tests, output));
         // Go names a test again for each of its cases that failed.
-        let is_parent = |test: &str| {
-            run.failed_tests.iter().any(|it| it.strip_prefix(test).is_some_and(|rest| rest.starts_with('/')))
-        };
-        let failures = explained.filter(|(test, it)| it.is_of_whole_file || !is_parent(test));
+        let parents: HashSet<&str> =
+            run.failed_tests.iter().filter_map(|it| Some(it.rsplit_once('/')?.0)).collect();
+        let failures = explained.filter(|(test, it)| it.is_of_whole_file || !parents.contains(test.as_str()));
         self.failures.extend(failures.map(|(test, explanation)| Failure { test: test.clone(), explanation }));
         self.is_unbuilt |= is_red && holds_any(output, BROKEN_BUILDS);
         if is_red && self.complaint.is_none() {
@@ -100,6 +104,12 @@ impl Outcome {
     /// A run that failed, and names no test that did.
     pub fn unexplained(&self) -> Option<&Run> {
         self.runs.iter().find(|run| run.result == RunResult::Failed && run.failed_tests.is_empty())
+    }
+
+    /// A compiler, a linter or the set-up command stopped it before any test.
+    pub fn has_not_started(&self) -> bool {
+        let is_crash = |run: &Run| run.exit_code > Some(128);
+        self.is_unbuilt || self.unexplained().is_some_and(|run| run.runner.is_none() && !is_crash(run))
     }
 
     pub fn fails(&self, test: &str) -> bool {

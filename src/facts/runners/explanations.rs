@@ -2,6 +2,8 @@
 //!
 //! Every runner prints a failure below a line that names the test, so one reader serves them all.
 
+use std::collections::{HashMap, HashSet};
+
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::{failures, title};
@@ -79,10 +81,14 @@ pub fn of(failed: &[String], output: &str) -> Vec<Explanation> {
             }
         }
     }
-    let explain = |name: &String| {
-        // The finder gives equal titles the place of the first.
-        let first = titles.iter().position(|it| *it == title(name)).unwrap_or_default();
-        Explanation { is_of_whole_file: is_whole_file(name, output), lines: lines_by_title[first].clone() }
+    // The finder gives equal titles the place of the first.
+    let places: HashMap<&str, usize> =
+        titles.iter().copied().enumerate().rev().map(|(at, it)| (it, at)).collect();
+    let go_packages: HashSet<&str> =
+        output.lines().filter_map(|line| line.strip_prefix("FAIL\t")?.split_whitespace().next()).collect();
+    let explain = |name: &String| Explanation {
+        is_of_whole_file: go_packages.contains(name.as_str()) || is_file(name),
+        lines: lines_by_title[places[title(name)]].clone(),
     };
     failed.iter().map(explain).collect()
 }
@@ -91,9 +97,8 @@ fn is_about_a_pass(line: &str) -> bool {
     starts_with_any(line, &["--- PASS", "ok ", "PASS", "✓", "✔"])
 }
 
-fn is_whole_file(name: &str, output: &str) -> bool {
+fn is_file(name: &str) -> bool {
     let last_word = name.trim_end_matches([']', ' ']).rsplit(' ').next().unwrap_or(name);
-    let is_file = path_kind::may_hold_tests(last_word) && !holds_any(name, &["::", " > ", " › "]);
-    let is_go_package = || ["\t", " "].iter().any(|end| output.contains(&format!("FAIL\t{name}{end}")));
-    is_file || holds_any(name, WHOLE_FILE_MARKS) || is_go_package()
+    (path_kind::may_hold_tests(last_word) && !holds_any(name, &["::", " > ", " › "]))
+        || holds_any(name, WHOLE_FILE_MARKS)
 }

@@ -55,8 +55,8 @@ fn age(at: Option<Timestamp>) -> String {
     let minutes = (Timestamp::now().as_second() - at.as_second()).max(0) as usize / 60;
     match minutes {
         0 => "just now".to_owned(),
-        ..120 => format!("{} ago", count(minutes, "minute")),
-        ..2880 => format!("{} ago", count(minutes / 60, "hour")),
+        1..120 => format!("{} ago", count(minutes, "minute")),
+        120..2880 => format!("{} ago", count(minutes / 60, "hour")),
         _ => format!("{} ago", count(minutes / 1440, "day")),
     }
 }

@@ -116,7 +116,7 @@ impl Repo {
 
     fn blob(&self, id: &str) -> Result<Blob> {
         if let Some(file) = self.unkept.borrow().get(id) {
-            let is_too_large = file.metadata().is_ok_and(|about| about.len() > MAX_FILE_BYTES as u64);
+            let is_too_large = file.metadata().is_ok_and(|about| about.len() > MAX_FILE_BYTES);
             return Ok(if is_too_large {
                 Blob::TooLarge
             } else {
