@@ -26,7 +26,7 @@ pub struct Args {
     /// Judge the work since the merge-base with REV [default: the default branch]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
-    /// The time for everything, such as 90s or 5m [default: ten test runs, or a minute if that is more]
+    /// The time for everything, such as 90s or 5m [default: twenty test runs, or a minute if that is more]
     #[arg(long, value_name = "TIME", value_parser = budget)]
     budget: Option<Duration>,
     /// Also gut each new function. Gutted code can misbehave outside the copy [default: on in CI]

@@ -22,8 +22,8 @@ use crate::system::git::Repo;
 use crate::system::process::{self, Captured, Ending, Interrupted};
 use crate::system::scratch::{self, Copy, Room};
 
-/// Without `--budget`: this many first runs' time, or a minute if that is more.
-const BUDGET_IN_RUNS: u32 = 10;
+/// Without `--budget`: this many first runs' time, or a minute if that is more. All experiments fit into it.
+const BUDGET_IN_RUNS: u32 = 20;
 const LEAST_BUDGET: Duration = Duration::from_secs(60);
 /// A run that takes this many times as long as the first is caught in a loop.
 const PATIENCE_IN_RUNS: u32 = 5;
