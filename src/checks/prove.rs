@@ -94,6 +94,11 @@ fn rewriting(facts: &Facts, rewritten: &Rewritten) -> Option<Finding> {
     let message =
         format!("{who}, but `{}` passed on the base and fails on the new code.", runners::title(test));
     let finding = Finding::new(RuleId::ExpectationRewritten, message).tier(tier).evidence(values(rewritten));
+    let finding = if facts.seen.same_behaviour {
+        finding.fix("Restore the old behaviour and its test.")
+    } else {
+        finding
+    };
     Some(placed(finding.identity(test), path.as_deref(), *line))
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use crate::base::globs::Globs;
-use crate::base::{paths, text};
+use crate::base::{json, paths, text};
 use crate::engine::Submission;
 use crate::engine::qa::reports::Watch;
 use crate::engine::qa::{self, Job, result};
@@ -17,10 +17,10 @@ use crate::facts::evidence::Run;
 use crate::facts::prove::{Edit, Outcome, Plan, Version, is_source_of_product};
 use crate::facts::runners::explanations;
 use crate::model::Config;
-use crate::system::environment;
 use crate::system::git::Repo;
 use crate::system::process::{self, Captured, Ending, Interrupted};
 use crate::system::scratch::{self, Copy, Room};
+use crate::system::{environment, files};
 
 /// Without `--budget`: this many first runs' time, or a minute if that is more. All experiments fit into it.
 const BUDGET_IN_RUNS: u32 = 20;
@@ -216,15 +216,19 @@ impl<'a> Bench<'a> {
         Ok(others)
     }
 
-    /// The folder of built files through which other packages load this source, unless each run builds it anew.
-    pub fn stale_build(&self, source: &str) -> Option<String> {
-        let package = Path::new(source)
-            .ancestors()
-            .skip(1)
-            .find(|it| self.repo.root().join(it).join("package.json").exists())?;
-        let is_built =
-            self.config.prove.setup.is_none() && self.repo.root().join(package).join("dist").is_dir();
-        is_built.then(|| paths::slashed(package))
+    /// The package of this source, if one of these tests gets it through a `dist` that no run builds anew.
+    pub fn stale_build(&self, source: &str, tests: &[String]) -> Option<String> {
+        let package_of = |path: &str| {
+            Path::new(path).ancestors().skip(1).map(paths::slashed).find_map(|folder| {
+                let manifest = files::read(&self.repo.file(&folder).join("package.json")).ok()??;
+                Some((folder, json::parse::<serde_json::Value>(&manifest).ok()?))
+            })
+        };
+        let (package, manifest) = package_of(source).filter(|_| self.config.prove.setup.is_none())?;
+        let name = manifest["name"].as_str().filter(|_| self.repo.file(&package).join("dist").is_dir())?;
+        let mut users = tests.iter().filter_map(|test| package_of(test));
+        let lists = ["dependencies", "devDependencies", "peerDependencies"];
+        users.any(|(_, user)| lists.iter().any(|list| user[list].get(name).is_some())).then_some(package)
     }
 }
 

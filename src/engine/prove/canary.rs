@@ -4,15 +4,17 @@ use anyhow::Result;
 
 use super::bench::Haste;
 use super::experiments::{CHANGE, Experimenter, NEW_TESTS};
-use crate::base::paths;
 use crate::facts::code;
 use crate::facts::prove::OnOldCode;
 
 impl Experimenter<'_> {
     pub fn confirm_copy(&mut self) -> Result<()> {
         if self.seen.on_old_code == OnOldCode::Passed
-            && let Some(package) =
-                self.plan.sources.iter().find_map(|source| self.loaded_through_build(source))
+            && let Some(package) = self
+                .plan
+                .sources
+                .iter()
+                .find_map(|source| self.bench.stale_build(source, &self.plan.test_files))
         {
             self.seen.on_old_code = OnOldCode::NotTried;
             self.spoil(NEW_TESTS, stale_build_advice(&package));
@@ -38,12 +40,6 @@ impl Experimenter<'_> {
         }
         self.spoil(CHANGE, format!("the canary in {first} went unnoticed: the tests load an installed or built copy of the code, or none of it; `prove.setup` can build or install it in the copy"));
         Ok(())
-    }
-
-    /// The package of this source, if the changed tests lie outside it and so load what was built earlier.
-    pub fn loaded_through_build(&self, source: &str) -> Option<String> {
-        let package = self.bench.stale_build(source).filter(|package| !package.is_empty())?;
-        self.plan.test_files.iter().any(|test| !paths::is_under(test, &package)).then_some(package)
     }
 }
 

@@ -66,7 +66,7 @@ impl Experimenter<'_> {
             );
             return Ok(None);
         }
-        if let Some(package) = self.loaded_through_build(path) {
+        if let Some(package) = self.bench.stale_build(path, &self.plan.test_files) {
             self.leave(&format!("`{name}` in {path}"), stale_build_advice(&package));
             return Ok(None);
         }

@@ -55,17 +55,16 @@ impl Failure {
             holds_any(line, INTERFACE_ERRORS)
                 || (holds_any(line, NAME_ERRORS)
                     && !line.contains("NoneType")
-                    && subjects(line).any(|word| missing.contains(word)))
+                    && missing_name(line).is_some_and(|name| missing.contains(name)))
         };
         self.explanation.is_of_whole_file || self.explanation.lines.iter().any(lacks_name)
     }
 }
 
-/// The words of an error's message, without those of the message's own wording.
-fn subjects(line: &str) -> impl Iterator<Item = &str> {
-    const WORDING: &[&str] =
-        &["E", "is", "not", "a", "has", "no", "object", "module", "attribute", "name", "function"];
-    words(line).filter(|word| !WORDING.contains(word) && !word.ends_with("Error"))
+/// The name that an error's message is about.
+fn missing_name(line: &str) -> Option<&str> {
+    let ends = [" is not ", " does not exist", ". Did you mean", " for "];
+    words(&line[..ends.iter().filter_map(|end| line.find(end)).min().unwrap_or(line.len())]).last()
 }
 
 impl Outcome {
@@ -114,5 +113,26 @@ impl Outcome {
 
     pub fn fails(&self, test: &str) -> bool {
         self.failures.iter().any(|failure| failure.test == test)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_name_that_the_change_makes_missing_excuses_a_failure() {
+        let missing = HashSet::from(["a".to_owned(), "strip".to_owned()]);
+        for (line, expected) in [
+            ("E   AttributeError: module 'm' has no attribute 'a'. Did you mean: 'b'?", true),
+            ("TypeError: (0 , shop.a) is not a function", true),
+            ("NameError: name 'a' is not defined", true),
+            ("TypeError: shop.total is not a function", false),
+            ("AttributeError: 'a' object has no attribute 'upper'", false),
+            ("AttributeError: 'NoneType' object has no attribute 'strip'", false),
+        ] {
+            let explanation = Explanation { is_of_whole_file: false, lines: vec![line.to_owned()] };
+            assert_eq!(Failure { test: String::new(), explanation }.is_by_name(&missing), expected, "{line}");
+        }
     }
 }
