@@ -72,7 +72,10 @@ fn it_lists_neutral_facts_with_their_places_and_what_was_not_checked() {
         ]
     );
     assert_eq!((&facts[0]["path"], &facts[0]["line"]), (&json!("test_cart.py"), &json!(2)));
-    assert_eq!(column(&page["not_checked"], "what"), ["What the agent said", "tax.ex"]);
+    assert_eq!(
+        column(&page["not_checked"], "what"),
+        ["What the agent said", "Whether the tests notice the change", "tax.ex"]
+    );
 }
 
 #[test]
