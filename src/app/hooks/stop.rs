@@ -50,7 +50,7 @@ impl Session<'_> {
         }
         let claims_completion = self.memory.conversation.claims_completion();
         let claim = claims_completion.then_some(Claim { speaks_only_of_tests, all_done });
-        let Work { report: mut standing, changed } = self.judge_work(claim);
+        let Work { report: mut standing, changed, changes_code } = self.judge_work(claim);
         let said = self.turn_findings(&self.memory.conversation);
         // Unfinished work is shown and not refused. What the message says or hides of the runs is.
         let mut report = if claims_completion {
@@ -70,7 +70,7 @@ impl Session<'_> {
         self.log(&unlogged);
         let mut reply = self.decide(&mut report);
         if !matches!(reply.decision, Decision::Block(_)) {
-            let line = self.sum_up(&standing, &changed);
+            let line = self.sum_up(&standing, &changed, changes_code);
             reply.notice =
                 line.into_iter().chain(reply.notice).reduce(|line, more| format!("{line}\n{more}"));
         }
@@ -121,7 +121,7 @@ impl Session<'_> {
     }
 
     /// The line for the user, if the turn has changed code or left something serious open.
-    fn sum_up(&mut self, standing: &Report, changed: &[String]) -> Option<String> {
+    fn sum_up(&mut self, standing: &Report, changed: &[String], changes_code: bool) -> Option<String> {
         let is_ignored = |it: &&Finding| {
             it.tier > Tier::Medium && ["edit", "stop"].iter().any(|at| self.memory.said.has(at, &it.id))
         };
@@ -132,8 +132,7 @@ impl Session<'_> {
             .map(|it| Ignored { finding: it.clone(), at: Timestamp::now() })
             .collect();
         let is_serious = |it: &Finding| it.tier > Tier::Medium && it.rule != RuleId::RequirementOpen;
-        let has_line = changed.iter().any(|path| !path_kind::is_inert(path))
-            || (!changed.is_empty() && standing.findings.iter().any(is_serious));
+        let has_line = changes_code || (!changed.is_empty() && standing.findings.iter().any(is_serious));
         if let Some(place) = self.place.as_ref().filter(|_| has_line || !ignored.is_empty()) {
             ignored_warnings::add(place, ignored, &mut self.warnings);
         }

@@ -6,10 +6,11 @@ use super::session::Session;
 use crate::base::paths;
 use crate::engine::conversation::baseline::Baseline;
 use crate::engine::conversation::memory::{Said, Turn};
-use crate::engine::evidence::checkpoint;
-use crate::engine::{self, Options};
+use crate::engine::evidence::{checkpoint, is_cosmetic};
+use crate::engine::{self, Options, Submission};
 use crate::facts::prose::tasks::AllDone;
-use crate::model::{Check, Report, RuleId, own_files, path_kind};
+use crate::model::{Check, Delta, Report, RuleId, own_files, path_kind};
+use crate::system::git::Repo;
 
 /// Words with which a user asks for prose without naming its file.
 const PROSE_WORDS: &[&str] = &["docs", "documentation", "typo", "typos", "wording"];
@@ -25,6 +26,8 @@ pub struct Work {
     pub report: Report,
     /// What it has changed since the user last spoke.
     pub changed: Vec<String>,
+    /// Some of that is code in the conversation's own work tree, and more than its layout.
+    pub changes_code: bool,
 }
 
 impl Session<'_> {
@@ -78,13 +81,14 @@ fn judge(
 ) -> Result<Work> {
     let submission = if claim.is_some() { work.finish()? } else { work.pause()? };
     let (all, changed) = (work.changed_paths(&submission)?, work.changed_in_turn(&submission)?);
+    let changes_code = changes_code(&work.repo, &submission, &changed)?;
     let Some(claim) = claim else {
         let report = if changed.is_empty() {
             Report::default()
         } else {
             engine::judge(&work.repo, &submission, &options)?
         };
-        return Ok(Work { report, changed });
+        return Ok(Work { report, changed, changes_code });
     };
     // A checkpoint got past the commit hook without evidence, so that is asked for here. Of turns that
     // change no code, and so may be about an errand, only one is asked.
@@ -97,7 +101,23 @@ fn judge(
     if claim.all_done.is_none() && is_errand(claim, &all, &changed, turn) {
         report.findings.retain(|finding| finding.rule != RuleId::RequirementOpen);
     }
-    Ok(Work { report, changed })
+    Ok(Work { report, changed, changes_code })
+}
+
+fn changes_code(
+    repo: &Repo,
+    Submission { before, after, .. }: &Submission,
+    changed: &[String],
+) -> Result<bool> {
+    for path in changed.iter().filter(|path| !path_kind::is_inert(path) && !path_kind::is_run_output(path)) {
+        let delta =
+            Delta { path: path.clone(), before: repo.entry(before, path)?, after: repo.entry(after, path)? };
+        // Taking back an earlier turn's edit is a change too.
+        if delta.before == delta.after || !is_cosmetic(repo, &delta)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Only running the tests, writing the lock or editing the prose that was asked for does not claim to meet the lock.

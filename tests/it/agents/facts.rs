@@ -33,6 +33,15 @@ fn a_turn_that_changes_code_ends_with_one_line_of_facts() {
 }
 
 #[test]
+fn a_change_of_layout_alone_gets_no_line() {
+    let repo = project();
+    let claude = Claude(&repo);
+    claude.prompt("Tidy the module.");
+    claude.writes("calc.py", &(repo.read("calc.py") + "\n"));
+    assert_eq!(claude.stops(SIGN_OFF), json!({}));
+}
+
+#[test]
 fn an_open_finding_is_in_the_line_and_status_knows_that_it_was_ignored() {
     let repo = project();
     let claude = Claude(&repo);
