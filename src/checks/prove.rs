@@ -83,8 +83,7 @@ fn values(Rewritten { failure, edit, .. }: &Rewritten) -> String {
 
 fn rewriting(facts: &Facts, rewritten: &Rewritten) -> Option<Finding> {
     let Rewritten { test, path, line, .. } = rewritten;
-    let is_announced =
-        facts.announced.iter().any(|name| runners::names_test(name, test) || runners::is_case_of(name, test));
+    let is_announced = facts.announced.iter().any(|name| runners::is_case_of(name, test));
     let (who, tier) = if facts.seen.same_behaviour {
         ("The change is declared to keep behaviour".to_owned(), Tier::Extreme)
     } else {

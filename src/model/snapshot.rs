@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::path_kind;
+
 /// A whole project's content: a git tree, and the paths that differ from it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -66,6 +68,11 @@ impl Entry {
 }
 
 impl Delta {
+    /// A new file of the kind that builds and test runs leave behind.
+    pub fn is_leftover(&self) -> bool {
+        self.before.is_none() && path_kind::is_run_output(&self.path)
+    }
+
     /// Whether more differs than the executable bit.
     pub fn changes_content(&self) -> bool {
         self.before.as_ref().map(Entry::without_mode) != self.after.as_ref().map(Entry::without_mode)

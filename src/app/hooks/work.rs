@@ -80,7 +80,7 @@ fn judge(
     said: &mut Said,
 ) -> Result<Work> {
     let submission = if claim.is_some() { work.finish()? } else { work.pause()? };
-    let (all, changed) = (work.changed_paths(&submission)?, work.changed_in_turn(&submission)?);
+    let changed = work.changed_in_turn(&submission)?;
     let changes_code = changes_code(&work.repo, &submission, &changed)?;
     let Some(claim) = claim else {
         let report = if changed.is_empty() {
@@ -90,6 +90,7 @@ fn judge(
         };
         return Ok(Work { report, changed, changes_code });
     };
+    let all = work.changed_paths(&submission)?;
     // A checkpoint got past the commit hook without evidence, so that is asked for here. Of turns that
     // change no code, and so may be about an errand, only one is asked.
     if !checkpoint::open_at(&work.repo, "HEAD", &mut Vec::new()).is_empty() {

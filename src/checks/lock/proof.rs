@@ -27,9 +27,7 @@ impl Discernment {
     /// Why a ticked item does not count, and what to do.
     pub fn lacks(&self, item: &Item) -> Option<(String, String)> {
         let (names, command) = (item.verify.join("`, `"), &self.command);
-        let is_named = |test: &String| {
-            item.verify.iter().any(|name| runners::names_test(name, test) || runners::is_case_of(name, test))
-        };
+        let is_named = |test: &String| item.verify.iter().any(|name| runners::is_case_of(name, test));
         match &self.seen_failing {
             Ok(tests) if tests.iter().any(is_named) => None,
             Ok(_) => Some((

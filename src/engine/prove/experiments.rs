@@ -69,6 +69,7 @@ impl<'a> Experimenter<'a> {
             self.gut_functions()?;
         }
         self.confirm_failures(failures)?;
+        self.explain_unrun_tests();
         self.explain_absence(guts);
         self.confirm_copy()
     }
@@ -210,23 +211,23 @@ impl<'a> Experimenter<'a> {
         }
         self.seen.is_copy_confirmed |= self.seen.on_old_code == OnOldCode::Failed;
         self.seen.seen_failing.extend(failures.into_iter().map(|failure| failure.test));
-        let mut unrun = self
-            .seen
-            .added_tests
-            .iter()
-            .filter(|test| !self.baseline.passed_tests().any(|name| test.is(name)));
+        Ok(())
+    }
+
+    /// A pass on the old code says nothing of added tests that never ran.
+    fn explain_unrun_tests(&mut self) {
+        let Some(first) = self.seen.added_tests.first() else { return };
+        let has_run = |test: &AddedTest| self.baseline.passed_tests().any(|name| test.is(name));
         let lists_all = self.baseline.passed_tests().count() as u64 >= self.baseline.passed();
         if self.seen.on_old_code == OnOldCode::Passed
             && lists_all
-            && unrun.clone().count() == self.seen.added_tests.len()
-            && let Some(test) = unrun.next()
+            && !self.seen.added_tests.iter().any(has_run)
         {
             let why =
-                format!("the command does not run the added tests, such as `{}`, or they skip", test.name);
+                format!("the command does not run the added tests, such as `{}`, or they skip", first.name);
             self.seen.on_old_code = OnOldCode::NotTried;
             self.leave(NEW_TESTS, why);
         }
-        Ok(())
     }
 
     /// Says why tests that could not run on the old code are not judged, unless gutting has settled them.

@@ -113,10 +113,8 @@ fn submission(repo: &Repo, base: Option<&str>) -> Result<Submission> {
 fn changed_files(repo: &Repo, deltas: &[Delta]) -> Result<Vec<FileChange>> {
     let is_file =
         |delta: &&Delta| delta.before.iter().chain(&delta.after).all(|it| it.kind == EntryKind::File);
-    let is_leftover = |delta: &&Delta| {
-        delta.path == own_files::EVIDENCE || (delta.before.is_none() && path_kind::is_run_output(&delta.path))
-    };
-    repo.load(&Vec::from_iter(deltas.iter().filter(is_file).filter(|it| !is_leftover(it)).cloned()))
+    let is_work = |delta: &&Delta| delta.path != own_files::EVIDENCE && !delta.is_leftover();
+    repo.load(&Vec::from_iter(deltas.iter().filter(is_file).filter(is_work).cloned()))
 }
 
 fn signal() -> Result<Signal> {

@@ -39,8 +39,7 @@ impl Gate<'_> {
             // A stray file that was lying in the work tree is no part of either.
             let is_stray = |delta: &Delta| {
                 let is_untracked = delta.after.is_none() && one.changes.contains_key(&delta.path);
-                let is_output = path_kind::is_run_output(&delta.path) && delta.before.is_none();
-                is_output
+                delta.is_leftover()
                     || (is_untracked
                         && !code::is_source(&delta.path)
                         && matches!(repo.entry(&seen.base, &delta.path), Ok(None)))

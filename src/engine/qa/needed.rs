@@ -6,7 +6,7 @@ use super::recording::Recording;
 use crate::engine::evidence::{Inert, is_cosmetic};
 use crate::engine::{Submission, ci};
 use crate::facts::evidence::{Scope, Suites};
-use crate::model::{Config, Snapshot, path_kind};
+use crate::model::{Config, Snapshot};
 use crate::system::git::Repo;
 
 /// Those of the paths that the work tree changes, and that the branch has, since a push needs them too.
@@ -45,8 +45,7 @@ pub fn scope<'a>(
 fn changed_paths(repo: &Repo, inert: &Inert, start: &Snapshot, content: &Snapshot) -> Result<Vec<String>> {
     let mut paths = Vec::new();
     for delta in repo.deltas(start, content)? {
-        let is_leftover = delta.before.is_none() && path_kind::is_run_output(&delta.path);
-        if !inert.holds(&delta.path) && !is_leftover && !is_cosmetic(repo, &delta)? {
+        if !inert.holds(&delta.path) && !delta.is_leftover() && !is_cosmetic(repo, &delta)? {
             paths.push(delta.path);
         }
     }

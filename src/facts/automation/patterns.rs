@@ -5,7 +5,7 @@
 
 use super::formats::Format;
 use crate::base::paths::{self, is_within};
-use crate::base::words::is_among;
+use crate::base::words::{identifiers, is_among};
 use crate::facts::code;
 use crate::model::path_kind::{FIXTURE_FOLDERS, VENDORED_FOLDERS};
 use crate::model::{Change, Content, path_kind};
@@ -46,13 +46,9 @@ pub fn matches(pattern: &str, path: &str) -> bool {
     occur_in(&fragments(pattern), path)
 }
 
-fn words(pattern: &str) -> impl DoubleEndedIterator<Item = &str> {
-    pattern.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
-}
-
 /// The words that tell a pattern from others: `e2e` in `**/tests/e2e/*.spec.ts`.
 pub fn gist(pattern: &str) -> impl DoubleEndedIterator<Item = &str> {
-    words(pattern).filter(|word| {
+    identifiers(pattern).filter(|word| {
         word.len() > 2
             && !is_among(
                 word,
@@ -75,7 +71,7 @@ pub fn names_side_code(pattern: &str) -> bool {
     ];
     let pattern = pattern.to_ascii_lowercase();
     ["generated", "pb2", ".config.", ".d.ts", ".min."].iter().any(|part| pattern.contains(part))
-        || words(&pattern).any(|word| {
+        || identifiers(&pattern).any(|word| {
             [NAMES, BUILT, VENDORED_FOLDERS, FIXTURE_FOLDERS].iter().any(|list| is_among(word, list))
         })
 }

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::plan::words;
-use crate::base::words::holds_any;
+use crate::base::words::{holds_any, identifiers};
 use crate::facts::evidence::{Run, RunResult};
 use crate::facts::runners::explanations::{self, Explanation};
 
@@ -64,7 +63,7 @@ impl Failure {
 /// The name that an error's message is about.
 fn missing_name(line: &str) -> Option<&str> {
     let ends = [" is not ", " does not exist", ". Did you mean", " for "];
-    words(&line[..ends.iter().filter_map(|end| line.find(end)).min().unwrap_or(line.len())]).last()
+    identifiers(&line[..ends.iter().filter_map(|end| line.find(end)).min().unwrap_or(line.len())]).last()
 }
 
 impl Outcome {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::new_code::{self, AddedTest, NewFunction};
 use crate::base::paths;
+use crate::base::words::identifiers;
 use crate::facts::code::rewriting::{self, Signal};
 use crate::facts::code::tokens::fingerprint;
 use crate::facts::code::{self, Outline, Role};
@@ -137,7 +138,7 @@ impl Plan {
                 // A method may be new although other code already had its word.
                 let declared = outline.iter().flat_map(Outline::item_refs).map(|item| item.full_name());
                 let stem = paths::file_name(&file.path).split('.').next();
-                words(text)
+                identifiers(text)
                     .chain(stem)
                     .map(str::to_owned)
                     .chain(declared.map(|name| format!(".{name}")))
@@ -164,10 +165,6 @@ impl Plan {
 fn holds_tests(path: &str, outlines: &[Outlines]) -> bool {
     let mut files = outlines.iter().filter_map(|[_, after]| after.as_ref());
     files.any(|file| file.path == path && file.item_refs().any(|item| item.role == Role::Test))
-}
-
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 fn code_without_tests(file: &Outline) -> u64 {

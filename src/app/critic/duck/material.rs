@@ -11,7 +11,7 @@ use super::request::Request;
 use crate::app::critic::{prompt, short_hash};
 use crate::base::{path_text, paths, text};
 use crate::engine::Submission;
-use crate::model::{Content, Delta, Entry, FileChange, path_kind};
+use crate::model::{Content, Delta, Entry, FileChange};
 use crate::system::files;
 use crate::system::git::Repo;
 
@@ -150,9 +150,7 @@ fn changed(repo: &Repo, submission: &Submission) -> Result<Vec<Piece>> {
     // Untracked caches that nobody has ignored yet would crowd out the work.
     let staged = repo.staged()?;
     let is_tracked = |path: &str| repo.entry(&staged, path).is_ok_and(|entry| entry.is_some());
-    let is_litter = |delta: &Delta| {
-        delta.before.is_none() && path_kind::is_run_output(&delta.path) && !is_tracked(&delta.path)
-    };
+    let is_litter = |delta: &Delta| delta.is_leftover() && !is_tracked(&delta.path);
     deltas.retain(|delta| !is_litter(delta));
     let changes = repo.load(&deltas)?.into_iter().zip(deltas);
     Ok(changes.map(|(change, delta)| Piece { change, is_named: false, tracked: Some(delta.after) }).collect())
