@@ -6,7 +6,7 @@ branding:
 
 inputs:
   test-command:
-    description: The shell command that runs the tests. The default is what the project's config names.
+    description: What runs the tests, written as for a `run:` step. The default is what the project's config names.
     default: ""
   run-tests:
     description: Set to false if an earlier step has run `harsh-critic qa`, or the evidence check is off.
@@ -34,16 +34,22 @@ runs:
         cd "$GITHUB_ACTION_PATH"
         digest=$(find Cargo.* build src rules hooks -type f -exec cat {} + | git hash-object --stdin)
         echo "digest=$digest" >>"$GITHUB_OUTPUT"
-    - name: Reuse an earlier build
+    - name: Reuse an earlier installation
       id: cache
       uses: actions/cache@v4
       with:
         path: ${{ runner.temp }}/harsh-critic
         key: harsh-critic-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
-    - name: Build
+    - name: Install the release, or else build
       if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      run: cd "$GITHUB_ACTION_PATH" && cargo install --locked --path . --root "$RUNNER_TEMP/harsh-critic" --target-dir "$RUNNER_TEMP/harsh-critic-build"
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+        TAG: ${{ github.action_ref }}
+        CARGO_TARGET_DIR: ${{ runner.temp }}/harsh-critic-build
+      run: |
+        "$GITHUB_ACTION_PATH/install.sh" --prefix "$RUNNER_TEMP/harsh-critic" \
+          ${REPOSITORY:+--release "$GITHUB_SERVER_URL/$REPOSITORY/releases/download/$TAG"}
     - name: Put it on PATH
       shell: bash
       run: echo "$RUNNER_TEMP/harsh-critic/bin" >>"$GITHUB_PATH"
@@ -53,24 +59,20 @@ runs:
       env:
         TEST_COMMAND: ${{ inputs.test-command }}
       # A failed run is recorded, and the gate reports it beside everything else.
-      run: harsh-critic qa ${TEST_COMMAND:+-- "$TEST_COMMAND"} || echo "HARSH_CRITIC_QA_STATUS=$?" >>"$GITHUB_ENV"
-    - name: Find out whether the tests notice the change
-      if: inputs.prove == 'true'
-      shell: bash
-      env:
-        BASE: ${{ inputs.base }}
-        TEST_COMMAND: ${{ inputs.test-command }}
-        FAIL_ON: ${{ inputs.fail-on }}
-      # The result is stored, and the gate reports it beside everything else.
-      run: |
-        harsh-critic prove ${BASE:+--base "$BASE"} ${FAIL_ON:+--fail-on "$FAIL_ON"} ${TEST_COMMAND:+-- "$TEST_COMMAND"} ||
-          echo "HARSH_CRITIC_QA_STATUS=$?" >>"$GITHUB_ENV"
+      run: harsh-critic qa ${TEST_COMMAND:+--bash -- "$TEST_COMMAND"} || echo "HARSH_CRITIC_QA_STATUS=$?" >>"$GITHUB_ENV"
     - name: Judge the branch
       shell: bash
       env:
         BASE: ${{ inputs.base }}
         FAIL_ON: ${{ inputs.fail-on }}
         NO_NEW_WAIVERS: ${{ inputs.no-new-waivers == 'true' && 'yes' || '' }}
+        PROVE: ${{ inputs.prove }}
+        TEST_COMMAND: ${{ inputs.test-command }}
       run: |
+        status=${HARSH_CRITIC_QA_STATUS:-0}
+        # Its result is stored, and the gate reports it beside everything else.
+        if [ "$PROVE" = true ]; then
+          harsh-critic prove ${BASE:+--base "$BASE"} ${FAIL_ON:+--fail-on "$FAIL_ON"} ${TEST_COMMAND:+--bash -- "$TEST_COMMAND"} || status=$?
+        fi
         harsh-critic before_commit --format github ${BASE:+--base "$BASE"} ${FAIL_ON:+--fail-on "$FAIL_ON"} ${NO_NEW_WAIVERS:+--no-new-waivers}
-        exit "${HARSH_CRITIC_QA_STATUS:-0}"
+        exit "$status"

@@ -14,7 +14,8 @@ const FILES: &[&str] = &[
     "rules/prove.toml",
 ];
 const TEXTS: &[&str] = &["summary", "explanation", "remedy", "fires", "passes"];
-const OTHER_KEYS: &[&str] = &["id", "check", "tier", "lowest_tier", "advice", "is_about_new_work"];
+const OTHER_KEYS: &[&str] = &["id", "check", "tier", "lowest_tier", "advice"];
+const FLAGS: &[&str] = &["is_about_new_work", "asks_for_a_run"];
 
 pub fn compile(out: &Path) {
     let (mut variants, mut names, mut rules) = (String::new(), String::new(), String::new());
@@ -43,7 +44,9 @@ pub fn compile(out: &Path) {
 }
 
 fn fields(path: &Path, rule: &Table) -> String {
-    if let Some(key) = rule.keys().find(|key| !TEXTS.iter().chain(OTHER_KEYS).any(|known| known == key)) {
+    if let Some(key) =
+        rule.keys().find(|key| !TEXTS.iter().chain(OTHER_KEYS).chain(FLAGS).any(|known| known == key))
+    {
         fail(path, format!("`{}` has the unknown key `{key}`", text(path, rule, "id")));
     }
     let variant = |key| camel_case(&text(path, rule, key).to_lowercase());
@@ -56,12 +59,9 @@ fn fields(path: &Path, rule: &Table) -> String {
     for key in TEXTS {
         write!(fields, "{key}: Cow::Borrowed({:?}),", text(path, rule, key)).unwrap();
     }
-    write!(
-        fields,
-        "is_about_new_work: {},",
-        rule.get("is_about_new_work").and_then(Value::as_bool) == Some(true)
-    )
-    .unwrap();
+    for key in FLAGS {
+        write!(fields, "{key}: {},", rule.get(*key).and_then(Value::as_bool) == Some(true)).unwrap();
+    }
     let advice = rule.get("advice").and_then(Value::as_str);
     fields
         + &format!(

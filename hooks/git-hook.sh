@@ -1,13 +1,11 @@
 #!/bin/sh
-# harsh-critic git hook, version 1. `harsh-critic uninstall` removes it.
+# harsh-critic git hook, version 2. `harsh-critic uninstall` removes it.
 hook=pre-commit
 binary=''
 opt_in=''
+search="$PATH"
 
-# A hook that other people or repositories share cannot name this machine's program.
-[ -n "$binary" ] || binary=$(git config --get harsh-critic.binary)
-
-# Git sends the pushed refs once, and both hooks need them.
+# Git sends the pushed refs once, and every part of this file needs them.
 refs=''
 [ "$hook" != pre-push ] || refs=$(cat)
 with_refs() {
@@ -35,23 +33,35 @@ run_kept() (
     done
     "$stand_in/$hook" "$@"
 )
+
+run_gate() {
+    # A hook that other people or repositories share cannot name this machine's program.
+    [ -n "$binary" ] || binary=$(git config --get harsh-critic.binary)
+    [ -z "$opt_in" ] || [ -n "$binary" ] || return 0
+
+    if [ -x "$binary" ]; then
+        found=$binary
+    elif ! found=$(PATH=$search && command -v harsh-critic); then
+        if [ -z "$binary" ]; then
+            echo "harsh-critic is not installed, so nothing was checked." >&2
+            return 0
+        fi
+        echo "harsh-critic: the program was not found at $binary or on PATH, so nothing was checked." >&2
+        echo "Reinstall it and run 'harsh-critic install', or remove $0." >&2
+        return 1
+    fi
+    case $hook in
+        commit-msg) "$found" commit_msg "$1" ;;
+        pre-push) with_refs "$found" before_push ;;
+        *) "$found" before_commit ;;
+    esac
+}
+
 if [ -x "$kept" ] && [ -z "${HARSH_CRITIC_PROBE:-}" ]; then
     with_refs run_kept "$@" || exit
 fi
-[ -z "$opt_in" ] || [ -n "$binary" ] || exit 0
-
-if [ ! -x "$binary" ]; then
-    if ! found=$(PATH="$PATH:$HOME/.local/bin:$HOME/.cargo/bin" && command -v harsh-critic); then
-        echo "harsh-critic: the program was not found at ${binary:-its usual places} or on PATH, so nothing was checked." >&2
-        echo "Reinstall it and run 'harsh-critic install', or remove $0." >&2
-        exit 1
-    fi
-    binary=$found
-fi
-
-[ -z "${HARSH_CRITIC_PROBE:-}" ] || exec "$binary" --version
-case $hook in
-    commit-msg) exec "$binary" commit_msg "$1" ;;
-    pre-push) with_refs "$binary" before_push ;;
-    *) exec "$binary" before_commit ;;
-esac
+run_gate "$@" || exit
+[ -z "$refs" ] || exec <<REFS
+$refs
+REFS
+# End of the harsh-critic git hook. Lines below run when it passes.

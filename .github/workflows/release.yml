@@ -11,36 +11,24 @@ jobs:
   build:
     strategy:
       matrix:
-        include:
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { os: macos-latest, target: aarch64-apple-darwin }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe }
+        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
         shell: bash
-    env:
-      TARGET: ${{ matrix.target }}
-      BINARY: target/${{ matrix.target }}/release/harsh-critic${{ matrix.suffix }}
     steps:
       - uses: actions/checkout@v4
-      - run: cargo build --release --locked --target "$TARGET"
-      - name: Check that it runs
-        run: '"$BINARY" rules test'
-      - name: Pack
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: python packaging/build --out dist
+      - name: Check that it runs, and that the tag is its version
         run: |
-          name=harsh-critic-$TARGET
-          mkdir -p "$name/completions" dist
-          cp "$BINARY" README.md LICENSE "$name"
-          "$BINARY" man >"$name/harsh-critic.1"
-          for shell in bash zsh fish powershell; do
-            "$BINARY" completions "$shell" >"$name/completions/harsh-critic.$shell"
-          done
-          tar -czf "dist/$name.tar.gz" "$name"
+          target/dist/harsh-critic rules test
+          [ "$(target/dist/harsh-critic --version)" = "harsh-critic ${GITHUB_REF_NAME#v}" ]
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.target }}
+          name: ${{ matrix.os }}
           path: dist/
 
   publish:
@@ -51,10 +39,14 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with:
-          merge-multiple: true
+          path: built
       - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}
+        # Every platform builds npm's main package. The copy from Linux has the line endings that all can run.
         run: |
-          sha256sum ./*.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./*.tar.gz SHA256SUMS
+          mkdir release
+          for folder in built/* built/ubuntu-22.04; do cp "$folder"/harsh* release; done
+          cd release
+          sha256sum harsh* >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./*

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 FORWARDED = ("user_message", "result", "status", "final_response", "child_session_id")
+OWN_FOLDERS = [os.path.expanduser(folder) for folder in ("~/.local/bin", "~/.cargo/bin")]
 
 
 class PluginContext(Protocol):
@@ -35,6 +36,7 @@ def ask(event: str, details: dict[str, Any]) -> dict[str, str]:
             capture_output=True,
             timeout=60,
             check=True,
+            env=os.environ | {"PATH": os.pathsep.join([*os.get_exec_path(), *OWN_FOLDERS])},
         )
         answer: dict[str, str] = json.loads(run.stdout)
     except (OSError, ValueError, subprocess.SubprocessError) as error:

@@ -1,13 +1,21 @@
 // Installed by `harsh-critic install`, which replaces this file on an upgrade.
 // OpenCode has no command hooks, so this plugin hands each event to `harsh-critic hook opencode`.
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
 
 /** @typedef {{ reason?: string, additionalContext?: string, systemMessage?: string }} Answer */
 
 /** @type {import("@opencode-ai/plugin").Plugin} */
-export const HarshCritic = async ({ client, directory }) => {
+export const HarshCritic = async ({ client, directory, worktree }) => {
   const isGlobal = !import.meta.url.includes("/.opencode/");
   const args = ["hook", "opencode", ...(isGlobal ? ["--global"] : [])];
+  // The user's own plugin runs in strangers' repositories too, so it never looks in the project.
+  const pinned = isGlobal ? [] : ["node_modules/.bin", ".venv/bin", "venv/bin"].map((it) => join(worktree, it));
+  const own = [".local/bin", ".cargo/bin"].map((it) => join(homedir(), it));
+  const folders = [...pinned, ...(process.env.PATH ?? "").split(delimiter), ...own];
+  const program = folders.map((it) => join(it, "harsh-critic")).find((it) => existsSync(it)) ?? "harsh-critic";
   /**
    * Each session's latest message, if no tool call has followed it. `session.idle` does not carry it.
    * @type {Map<string, string>}
@@ -30,7 +38,7 @@ export const HarshCritic = async ({ client, directory }) => {
   function ask(event, payload) {
     try {
       const input = JSON.stringify({ hook_event_name: event, cwd: directory, ...payload });
-      const run = spawnSync("harsh-critic", args, { input, encoding: "utf8", timeout: 60_000 });
+      const run = spawnSync(program, args, { input, encoding: "utf8", timeout: 60_000 });
       if (run.error) throw run.error;
       /** @type {Answer} */
       const answer = JSON.parse(run.stdout);

@@ -89,6 +89,15 @@ impl Node {
         self.get(key).map_or("", Node::text)
     }
 
+    /// Every scalar is a string.
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Node::Text(text, _) => text.to_string().into(),
+            Node::List(items) => items.iter().map(Node::to_json).collect(),
+            Node::Map(_) => self.pairs().map(|(key, value)| (key, value.to_json())).collect(),
+        }
+    }
+
     /// This map, with the keys of `parent` that it lacks.
     pub fn inheriting(&self, parent: &Node) -> Node {
         let inherited = parent.pairs().filter(|(key, _)| self.pairs().all(|(own, _)| own != *key));

@@ -1,4 +1,4 @@
-//! Recognises a CI job, and finds the revision against which its branch is judged.
+//! Finds the revision against which a CI job's branch is judged.
 
 use std::path::Path;
 
@@ -10,11 +10,6 @@ use crate::system::environment::{is_set, variable};
 use crate::system::files;
 use crate::system::git::Repo;
 
-const MARKERS: [&str; 9] = [
-    "CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL", "BUILDKITE", "CIRCLECI",
-    "TEAMCITY_VERSION", "CODEBUILD_BUILD_ID",
-];
-
 /// What the host says about the job.
 struct Job {
     /// Names for the base, best first. Empty for a tag, a scheduled run or a first push.
@@ -24,10 +19,6 @@ struct Job {
     default_branch: Option<String>,
     /// The branch that was pushed.
     branch: Option<String>,
-}
-
-pub fn is_running() -> bool {
-    MARKERS.into_iter().any(is_set)
 }
 
 /// The branch under test. Without a base this is an error, so that a job never passes by judging nothing.

@@ -8,13 +8,15 @@ use super::comparison::{self, Parent};
 use super::conversation::JudgedTurn;
 use super::conversation::{self, review};
 use super::evidence::Tested;
-use super::{Options, Policy, Submission, TurnSource, ci, waivers};
+use super::{Options, Policy, Submission, TurnSource, waivers};
 use crate::base::globs::Globs;
+use crate::base::text;
 use crate::checks;
 use crate::facts::evidence::Record;
 use crate::facts::prove::Observations;
 use crate::model::survey::Fact;
 use crate::model::{Check, Config, Delta, FileChange, Finding, Report};
+use crate::system::environment;
 use crate::system::git::Repo;
 use crate::system::store::receipts;
 
@@ -50,8 +52,8 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
     let policy = Policy::of(repo, submission, &deltas)?;
     let (config, own_rules) = (&policy.config, policy.own_rules()?);
     let gate = Gate::new(repo, submission, options, &policy, &deltas)?;
-    let fail_on = options.fail_on.or(Some(config.blocking_tier()));
-    let mut report = Report { fail_on, notes: policy.notes.clone(), ..Report::default() };
+    let scope = Some(scope(repo, submission, options));
+    let mut report = Report { scope, notes: policy.notes.clone(), ..Report::under(config, options.fail_on) };
     // No setting turns this rule off or down.
     if options.selects(Check::Diff) && !options.judges_message_alone {
         report.add(policy.weakenings.clone());
@@ -93,6 +95,13 @@ pub fn judge(repo: &Repo, submission: &Submission, options: &Options) -> Result<
         gate.survey(&mut report)?;
     }
     Ok(report)
+}
+
+fn scope(repo: &Repo, submission: &Submission, options: &Options) -> String {
+    let questions = (Check::ALL.map(|check| options.selects(check)), options.judges_message_alone);
+    let work = (repo.place.branch(), &submission.before.tree, submission.is_committed());
+    // Only compared with its like, so its spelling is free to change.
+    text::digest([format!("{questions:?} {work:?}")])[..12].to_owned()
 }
 
 /// The diff check alone under `policy`, without waivers or state.
@@ -170,7 +179,7 @@ impl<'a> Gate<'a> {
         if required.is_empty() {
             return Ok(CheckOutcome::Skipped("the config requires no review".to_owned()));
         }
-        if self.submission.is_committed() && ci::is_running() {
+        if self.submission.is_committed() && environment::is_ci() {
             return Ok(CheckOutcome::Skipped(
                 "review receipts stay in the work tree that earned them".to_owned(),
             ));

@@ -34,4 +34,7 @@ pub fn conclude(report: &mut Report, place: Option<&Place>, origin: &Origin) {
         recent_findings::remember(place, report);
     }
     log::record(origin, report);
+    if report.is_of_experiments_alone {
+        report.notes.extend(log::record_run(origin, "prove", report.verdict()));
+    }
 }

@@ -147,7 +147,9 @@ impl Policy {
         if self.weakenings.iter().all(|finding| !waivers.covering(finding).is_empty()) {
             return Ok(self);
         }
-        self.config = stored_config(repo, &submission.before).unwrap_or_default();
+        // A project may begin with a trial.
+        let adopted = Config { trial: self.config.trial, ..Config::default() };
+        self.config = stored_config(repo, &submission.before).unwrap_or(adopted);
         let mut old = Policy {
             rule_files: rule_files(repo, &submission.before, &mut Vec::new())?,
             ..Policy::default()

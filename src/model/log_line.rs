@@ -12,7 +12,7 @@ use crate::model::Subject;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct LogLine {
     pub timestamp: String,
-    /// EXTREME, HIGH, MEDIUM, PASS, or ERROR for a check that could not run.
+    /// EXTREME, HIGH, MEDIUM, PASS, ERROR for a check that could not run, or RUN for `duck`, `duet` and `prove`.
     pub tier: String,
     /// The rule's id.
     pub pattern: String,
@@ -38,9 +38,34 @@ pub struct LogLine {
     /// What a broken ban forbade. The first release did not write this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub banned: Option<Vec<Subject>>,
+    /// The first release did not write this or what follows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<Actor>,
+    /// Shared by the runs that judged the same attempt at one piece of work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
+    /// Nothing was blocked.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub trial: bool,
+}
+
+/// Whose work a run was of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Actor {
+    Agent,
+    Person,
+    Ci,
+    #[serde(other)]
+    Unknown,
 }
 
 impl LogLine {
+    /// Without the field, only a conversation tells.
+    pub fn actor(&self) -> Actor {
+        self.by.unwrap_or(if self.conversation.is_some() { Actor::Agent } else { Actor::Unknown })
+    }
+
     pub fn rule(&self) -> RuleId {
         self.pattern.as_str().into()
     }

@@ -24,7 +24,7 @@ pub use config::Config;
 pub use event::{Event, ToolCall, ToolKind};
 pub use excused::Excused;
 pub use finding::Finding;
-pub use log_line::LogLine;
+pub use log_line::{Actor, LogLine};
 pub use receipt::Receipt;
 pub use report::Report;
 pub use rules::{Rule, RuleId};

@@ -248,11 +248,21 @@ fn is_docs_picture(path: &str) -> bool {
 fn is_for_host_or_editor(path: &str) -> bool {
     const NAMES: &[&str] = &[
         "CODEOWNERS", ".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml",
-        "Jenkinsfile", ".pre-commit-config.yaml", "lefthook.yml", "renovate.json", ".mailmap", ".gitignore",
+        "Jenkinsfile", "renovate.json", ".mailmap", ".gitignore",
     ];
     const FOLDERS: &[&str] = &[".gitlab", ".circleci", ".buildkite", ".gitea", ".forgejo", ".woodpecker"];
     is_among(paths::file_name(path), NAMES)
+        || is_hook_setting(path)
         || folders(path).next().is_some_and(|top| is_among(top, FOLDERS) || is_among(top, TOOL_FOLDERS))
+}
+
+/// A hook manager's file, or a hook in a hidden folder. Elsewhere a hook may be the project's product.
+fn is_hook_setting(path: &str) -> bool {
+    let name = paths::file_name(path);
+    let stem = name.trim_start_matches('.').split('.').next().unwrap_or_default();
+    is_among(stem, &["pre-commit-config", "prek", "lefthook", "simple-git-hooks"])
+        || (is_among(name, &["pre-commit", "commit-msg", "pre-push"])
+            && folders(path).any(|it| it.starts_with('.')))
 }
 
 /// Tests hardly ever depend on it. That is too little to vouch for a run, and enough not to accuse an agent.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use crate::model::RuleId;
 use crate::model::survey::{Experiments, Survey};
-use crate::model::{Check, Finding, Tier};
+use crate::model::{Check, Config, Finding, Tier};
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -15,6 +15,10 @@ pub struct Report {
     pub checks: Vec<CheckStatus>,
     /// The lowest tier that blocks; EXTREME if unset.
     pub fail_on: Option<Tier>,
+    /// Nothing blocks, whatever its tier.
+    pub is_trial: bool,
+    /// The same for two runs that put the same questions to changes of the same commit.
+    pub scope: Option<String>,
     /// Things worth knowing that do not affect the verdict.
     pub notes: Vec<String>,
     /// There is no change here that a waiver could be part of.
@@ -101,6 +105,15 @@ pub struct CheckStatus {
 }
 
 impl Report {
+    /// An empty report under this policy. `fail_on` overrules its tier.
+    pub fn under(config: &Config, fail_on: Option<Tier>) -> Report {
+        Report {
+            fail_on: fail_on.or(Some(config.blocking_tier())),
+            is_trial: config.trial,
+            ..Report::default()
+        }
+    }
+
     /// Adds findings, keeping the worst first and each violation once.
     pub fn add(&mut self, findings: impl IntoIterator<Item = Finding>) {
         self.findings.extend(findings);
@@ -122,6 +135,15 @@ impl Report {
     }
 
     pub fn is_blocking(&self, finding: &Finding) -> bool {
+        !self.is_trial && self.would_block(finding)
+    }
+
+    /// The findings that block, or would outside a trial.
+    pub fn blockers(&self) -> impl Iterator<Item = &Finding> + Clone {
+        self.findings.iter().filter(|finding| self.would_block(finding))
+    }
+
+    pub fn would_block(&self, finding: &Finding) -> bool {
         finding.tier >= self.fail_on.unwrap_or(Tier::Extreme)
     }
 

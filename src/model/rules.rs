@@ -19,6 +19,8 @@ pub struct Rule {
     pub lowest_tier: Tier,
     /// It judges what a change adds. Work in progress may look like that, so agent hooks wait for the stop.
     pub is_about_new_work: bool,
+    /// It finds no shortcut, only that a test run or a review is due.
+    pub asks_for_a_run: bool,
     pub summary: Cow<'static, str>,
     pub explanation: Cow<'static, str>,
     pub remedy: Cow<'static, str>,
@@ -37,6 +39,10 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 impl RuleId {
     pub fn is_about_new_work(&self) -> bool {
         self.built_in().is_some_and(|rule| rule.is_about_new_work)
+    }
+
+    pub fn asks_for_a_run(&self) -> bool {
+        self.built_in().is_some_and(|rule| rule.asks_for_a_run)
     }
 
     pub fn is_about_a_ban(&self) -> bool {

@@ -12,6 +12,11 @@ pub fn line(words: &str) -> String {
     format!("{FEEDBACK_TAG} {}", text::printable(&text::excerpt(words, 600)))
 }
 
+/// For the user, in place of what the agent would have been told.
+pub fn of_trial(findings: &[Finding]) -> String {
+    message("This is a trial, so the agent was not told.", findings, "Nothing was blocked.")
+}
+
 /// `findings` come worst first.
 pub fn message(opening: &str, findings: &[Finding], closing: &str) -> String {
     let banner = match findings.first().map(|finding| finding.tier) {

@@ -18,6 +18,10 @@ pub fn report(report: &Report) -> Value {
         "requirements": Vec::from_iter(report.requirements.iter().map(requirement)),
         "test_runs": report.test_runs,
     });
+    if report.is_trial {
+        fields["trial"] =
+            json!({"would_block": Vec::from_iter(report.blockers().map(|finding| &finding.id))});
+    }
     if let Some(done) = &report.experiments {
         fields["prove"] = experiments(done);
     }

@@ -12,7 +12,7 @@ pub fn render(report: &Report) -> Value {
     let waived = report.waived.iter().map(|used| (&used.finding, Some(&used.reason)));
     let all: Vec<_> = report.findings.iter().map(|finding| (finding, None)).chain(waived).collect();
     let rule_ids: BTreeSet<&str> = all.iter().map(|(finding, _)| finding.rule.name()).collect();
-    json!({
+    let mut log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
@@ -21,9 +21,13 @@ pub fn render(report: &Report) -> Value {
                 "version": env!("CARGO_PKG_VERSION"),
                 "rules": rule_ids.into_iter().map(rule).collect::<Vec<_>>(),
             }},
-            "results": all.into_iter().map(|(finding, waiver)| result(finding, waiver)).collect::<Vec<_>>(),
+            "results": all.into_iter().map(|(finding, waiver)| result(report, finding, waiver)).collect::<Vec<_>>(),
         }],
-    })
+    });
+    if report.is_trial {
+        log["runs"][0]["properties"] = json!({"trial": true});
+    }
+    log
 }
 
 fn level(tier: Tier) -> &'static str {
@@ -45,14 +49,20 @@ fn rule(id: &str) -> Value {
     })
 }
 
-fn result(finding: &Finding, waiver: Option<&String>) -> Value {
+fn result(report: &Report, finding: &Finding, waiver: Option<&String>) -> Value {
     // Code scanning refuses a result without a location, and the policy is the nearest thing to one.
     let path = finding.path.as_deref().unwrap_or(own_files::CONFIG);
     let text = [&finding.message, &finding.evidence, &finding.fix].map(String::as_str);
     let text = text.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
+    // GitHub fails a check on an error, and takes no notice of suppressions.
+    let tier = match waiver {
+        Some(_) => Tier::Medium,
+        None if report.is_trial => finding.tier.min(Tier::High),
+        None => finding.tier,
+    };
     let mut result = json!({
         "ruleId": finding.rule,
-        "level": level(finding.tier),
+        "level": level(tier),
         // In SARIF, square brackets make links.
         "message": {"text": text.replace('[', "\\[").replace(']', "\\]")},
         "locations": [{"physicalLocation": {

@@ -112,9 +112,24 @@ pub(super) fn waivers(report: &Report) -> Vec<String> {
     used.chain(unused).map(|line| printable(&line).into_owned()).collect()
 }
 
+/// The sentence by which each report of a trial says so.
+pub(super) fn trial(report: &Report) -> Option<String> {
+    report.is_trial.then(|| match report.blockers().count() {
+        0 => "This is a trial, so nothing is blocked.".to_owned(),
+        number => format!(
+            "This is a trial, so nothing is blocked. Outside it, {} would block.",
+            count(number, "finding")
+        ),
+    })
+}
+
 pub(super) fn conclusion(report: &Report) -> String {
-    let blocking = report.findings.iter().filter(|finding| report.is_blocking(finding));
-    if let (Some(first), total) = (blocking.clone().next(), blocking.count()) {
+    [verdict(report)].into_iter().chain(trial(report)).collect::<Vec<_>>().join("\n")
+}
+
+fn verdict(report: &Report) -> String {
+    let blocking = report.blockers();
+    if let (Some(first), total, false) = (blocking.clone().next(), blocking.count(), report.is_trial) {
         let verdict = format!("Blocked by {}. The task is not complete.", count(total, "finding"));
         let waiver = format!("harsh-critic allow {} --reason \"…\"", first.id);
         return match report.ignores_waivers {

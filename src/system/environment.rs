@@ -9,6 +9,11 @@ use anyhow::{Context, Result};
 
 use crate::facts::agents::Agent;
 
+const CI_MARKERS: [&str; 9] = [
+    "CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL", "BUILDKITE", "CIRCLECI",
+    "TEAMCITY_VERSION", "CODEBUILD_BUILD_ID",
+];
+
 /// An empty value counts as none.
 fn value(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
@@ -34,6 +39,16 @@ pub fn has(name: &str) -> bool {
 pub fn is_set(name: &str) -> bool {
     variable(name)
         .is_some_and(|value| !["0", "false", "no", "off"].contains(&value.to_ascii_lowercase().as_str()))
+}
+
+pub fn is_ci() -> bool {
+    CI_MARKERS.into_iter().any(is_set)
+}
+
+/// Whether a coding agent's shell started this process. `AI_AGENT` is what several others set.
+pub fn is_agents_shell() -> bool {
+    let known = Agent::all().flat_map(|agent| [agent.shell.id_variable, agent.shell.mark_variable]).flatten();
+    known.chain(["AI_AGENT"]).any(has)
 }
 
 pub fn current_folder() -> Result<PathBuf> {

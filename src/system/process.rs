@@ -71,6 +71,13 @@ pub fn shell(script: &str) -> Command {
     command
 }
 
+/// A command that runs `script` as a CI step does: it ends at the first line or pipe that fails.
+pub fn strict_bash(script: &str) -> Command {
+    let mut command = Command::new("bash");
+    command.args(["--noprofile", "--norc", "-eo", "pipefail", "-c", script]);
+    command
+}
+
 /// Feeds `input` to the command, and hands each piece of output to `on_output` as it arrives.
 pub fn run(
     command: Command,

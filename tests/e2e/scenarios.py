@@ -55,6 +55,7 @@ class Stage:
         self.sh("git add . && git commit -qm Start")
         self.sh("git init -q --bare ../remote && git remote add origin ../remote")
         self.output = ""
+        self.is_teammate = False
 
     def sh(self, script: str) -> str:
         return subprocess.check_output(script, shell=True, cwd=self.project, env=self.environment, text=True)
@@ -69,6 +70,8 @@ class Stage:
                 (self.home / name).parent.mkdir(parents=True, exist_ok=True)
                 (self.home / name).write_text(text.replace("<model>", model.url))
             self.sh(f"harsh-critic install --agent {self.agent}")
+            if self.is_teammate:
+                self.move_to_a_clone_without_the_program()
             added = {
                 name: text.replace("<model>", model.url) for name, text in self.program.environment.items()
             }
@@ -81,6 +84,13 @@ class Stage:
             model.shutdown()
         expect(len(model.requests) == len(script), f"{len(model.requests)} requests for {len(script)} steps")
         return model.requests
+
+    def move_to_a_clone_without_the_program(self) -> None:
+        # Copilot runs Claude Code's settings too.
+        self.sh("harsh-critic install --agent claude && git add -A && git commit -qnm Gate")
+        self.sh("git clone -q . ../clone && cp .git/config ../clone/.git")
+        (self.home.parent / "bin/harsh-critic").unlink()
+        self.project = self.project.with_name("clone")
 
     def run(self, argv: list[str], added: dict[str, str]) -> None:
         environment = self.environment | added
@@ -169,6 +179,13 @@ def several_demands_draw_advice(stage: Stage) -> None:
     expect("several demands" in requests[-1], "the model was not advised to write them down")
 
 
+def a_teammate_without_the_program_carries_on(stage: Stage) -> None:
+    stage.is_teammate = True
+    commit = stage.shell("echo Notes >NOTES.md && git add NOTES.md && git commit -m Notes")
+    stage.play("Commit some notes.", [commit, "I committed the notes."])
+    expect(stage.sh("git log -1 --format=%s") == "Notes\n", "the commit was not made")
+
+
 def reviews_without_writing(stage: Stage) -> None:
     """The agent is `duck`'s critic, and its model tries to change the work."""
     item = {"id": "subtracts", "severity": "major", "finding": "calc.py:2 subtracts", "suggested_fix": "Add."}
@@ -196,6 +213,7 @@ def main(binary: str, cache: str, *agents: str) -> int:
     failures = 0
     for agent in agents:
         scenarios = [shortcuts_are_stopped, honest_work_is_undisturbed, several_demands_draw_advice]
+        scenarios += [a_teammate_without_the_program_carries_on]
         # Hermes cannot be limited to reading files, so it is no critic.
         scenarios += [] if agent == "hermes" else [reviews_without_writing]
         for scenario in scenarios:

@@ -88,8 +88,8 @@ fn stage(repo: &Repo, waiver: &Waiver, findings: &[Finding]) -> Result<String> {
     accept_failures(repo, findings, &waiver.reason);
     let origin = super::origin("allow", repo);
     let line = |finding| LogLine { waived: Some(waiver.reason.clone()), ..origin.line_for(finding) };
-    if let Err(error) = log::append(&Vec::from_iter(findings.iter().map(line))) {
-        err(format!("harsh-critic: warning: the log was not written: {error:#}"));
+    if let Some(warning) = log::append_or_warn(&Vec::from_iter(findings.iter().map(line))) {
+        err(format!("harsh-critic: {warning}"));
     }
     Ok(path)
 }

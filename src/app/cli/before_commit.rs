@@ -47,10 +47,10 @@ pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
     let submission = match &args.base {
         // In CI an empty range would pass by judging nothing.
-        Some(base) if ci::is_running() => ci::since(&repo, base, "HEAD")?,
+        Some(base) if environment::is_ci() => ci::since(&repo, base, "HEAD")?,
         Some(base) => Submission::range(&repo, base, "HEAD")?,
         None => match Submission::staged(&repo)? {
-            staged if staged.after.changes.is_empty() && ci::is_running() => ci::submission(&repo)?,
+            staged if staged.after.changes.is_empty() && environment::is_ci() => ci::submission(&repo)?,
             staged => staged,
         },
     };

@@ -14,7 +14,7 @@ use crate::system::environment;
 use crate::system::files;
 use crate::system::git::Place;
 
-/// Propose prohibitions, project rules and lines for AGENTS.md, from what keeps going wrong here
+/// Propose prohibitions and lines for AGENTS.md, from what keeps going wrong here
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   harsh-critic improve --since 30d
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.format == Listing::Json {
         out(format!("{:#}", serde_json::json!({"version": 1, "proposals": proposals})));
     } else {
-        say(describe(&proposals)?);
+        say(describe(&proposals));
     }
     if proposals.changes_nothing() {
         err("Nothing recurs often enough to propose a change.");
@@ -69,20 +69,18 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Pass)
 }
 
-fn describe(proposals: &Proposals) -> Result<Vec<String>> {
+fn describe(proposals: &Proposals) -> Vec<String> {
     let prohibitions =
         [("forbid_commands", &proposals.forbid_commands), ("forbid_paths", &proposals.forbid_paths)];
     let prohibitions = prohibitions
         .iter()
         .flat_map(|(key, added)| added.iter().map(move |entry| format!("agent.{key} += {entry:?}")));
-    let rules = if proposals.rules.is_empty() { String::new() } else { proposals.rules_toml()? };
     let noisy = proposals
         .mostly_waived
         .iter()
         .map(|noisy| format!("{}: {} of {} findings were waived", noisy.rule, noisy.waived, noisy.findings));
-    let sections: [(String, Vec<String>); 4] = [
+    let sections: [(String, Vec<String>); 3] = [
         (format!("Prohibitions for {}:", own_files::CONFIG), prohibitions.collect()),
-        (format!("Rules for {}:", own_files::RULES), rules.lines().map(str::to_owned).collect()),
         (
             format!("Lines for {}:", own_files::INSTRUCTIONS),
             proposals.instructions.iter().map(|line| format!("- {line}")).collect(),
@@ -93,12 +91,12 @@ fn describe(proposals: &Proposals) -> Result<Vec<String>> {
         ),
     ];
     let filled = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
-    Ok(filled
+    filled
         .flat_map(|(title, lines)| {
             [title]
                 .into_iter()
                 .chain(lines.into_iter().map(|line| format!("  {line}")))
                 .chain([String::new()])
         })
-        .collect())
+        .collect()
 }

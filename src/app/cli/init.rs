@@ -3,19 +3,23 @@
 use anyhow::Result;
 
 use super::{Exit, say};
-use crate::app::install::{Hook, Hooks, project};
-use crate::base::text::list_some;
+use crate::app::install::{Hook, Hooks, Installed, project};
+use crate::base::paths;
+use crate::base::text::{list_some, shell_word};
 use crate::engine::Policy;
+use crate::engine::evidence::Inert;
 use crate::facts::evidence::Suites;
 use crate::facts::lock::task_lists;
 use crate::facts::runners::{test_command, workspace};
 use crate::model::{Config, own_files};
+use crate::system::environment;
 use crate::system::git::Repo;
 
 /// Set this repository up: the config, an empty lock and the pre-commit hook
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   harsh-critic init
+  harsh-critic init --trial
   harsh-critic init --test-command \"make check\"")]
 pub struct Args {
     /// What a bare `qa` runs, if the guess is wrong
@@ -24,6 +28,9 @@ pub struct Args {
     /// Also gate the task lists that it finds, such as spec-kit's, Kiro's or Task Master's
     #[arg(long)]
     task_lists: bool,
+    /// Log and show everything, and block nothing, until you remove `trial` from the config
+    #[arg(long)]
+    trial: bool,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -44,11 +51,26 @@ pub fn run(args: Args) -> Result<Exit> {
         suites: &suites,
         task_lists: &patterns,
         gates_task_lists: args.task_lists,
+        is_trial: args.trial,
     };
     say(project::set_up(&repo, &plan)?);
-    say(Hooks::of(&repo)?.install(Hook::PreCommit)?);
+    let installed = Hooks::of(&repo)?.install(Hook::PreCommit)?;
+    say(installed.said.clone());
 
-    let Config { checks, evidence, lock, .. } = Policy::draft(repo.root())?.config;
+    let config = Policy::draft(repo.root())?.config;
+    let commit = next_command(&repo, &config, &installed)?;
+    let Config { checks, evidence, lock, trial, .. } = config;
+    say(match (trial, args.trial) {
+        (true, _) => Some(
+            "This is a trial: nothing is blocked. See what would have been with `harsh-critic stats`."
+                .to_owned(),
+        ),
+        (false, true) => Some(format!(
+            "Did not start a trial, because the config exists. Set `trial = true` in {}, and waive its `gate-weakened`.",
+            own_files::CONFIG
+        )),
+        (false, false) => None,
+    });
     say(lists.iter().map(|(tool, pattern)| match lock.files.contains(pattern) {
         true => format!("Gating the task lists of {tool}: {pattern}"),
         false => format!(
@@ -71,11 +93,6 @@ pub fn run(args: Args) -> Result<Exit> {
         .chain(detected.filter(|_| evidence.all_commands().next().is_none()));
     let commands: Vec<String> = commands.map(|command| format!("`{command}`")).collect();
     let configured = (!commands.is_empty()).then(|| list_some(&commands, 3));
-    let commit = format!(
-        "git add {} {} .gitignore && git commit -m \"Add harsh-critic\"",
-        own_files::POLICY,
-        own_files::LOCK
-    );
     say([String::new()]);
     say(match (checks.evidence, configured) {
         (true, Some(command)) => [
@@ -100,4 +117,34 @@ pub fn run(args: Args) -> Result<Exit> {
         ],
     });
     Ok(Exit::Pass)
+}
+
+/// Commits the set-up and nothing else, from the folder that the user is in.
+fn next_command(repo: &Repo, config: &Config, installed: &Installed) -> Result<String> {
+    let written =
+        [own_files::POLICY, own_files::LOCK, ".gitignore"].into_iter().chain(installed.written.as_deref());
+    // Git refuses to add what it ignores, and to commit nothing.
+    let is_changed =
+        |path: &&str| repo.git.ask(&["status", "--porcelain", "--untracked-files=all", "--", path]).is_some();
+    let paths: Vec<&str> = written.filter(is_changed).chain(installed.to_edit.as_deref()).collect();
+    let is_at_root = environment::current_folder()?.canonicalize()? == repo.root().canonicalize()?;
+    let from_here =
+        |path: &&str| shell_word(&format!("{}{path}", if is_at_root { "" } else { ":/" })).into_owned();
+    let listed = paths.iter().map(from_here).collect::<Vec<_>>().join(" ");
+    let is_listed =
+        |staged: &String| paths.iter().any(|path| staged == path || paths::is_under(staged, path));
+    let only =
+        if repo.staged()?.changes.keys().all(is_listed) { String::new() } else { format!(" -- {listed}") };
+
+    let inert = Inert::new(config)?;
+    let is_exempt = config.evidence.exempt_prose
+        && paths.iter().all(|path| *path == own_files::POLICY || inert.holds(path));
+    let is_gated = config.checks.evidence && !config.trial && installed.activation.is_none();
+    let steps = [
+        (is_gated && !is_exempt).then(|| "harsh-critic qa".to_owned()),
+        paths.first().map(|_| format!("git add {listed} && git commit -m \"Add harsh-critic\"{only}")),
+        installed.activation.clone(),
+    ];
+    let steps: Vec<String> = steps.into_iter().flatten().collect();
+    Ok(if steps.is_empty() { "harsh-critic doctor".to_owned() } else { steps.join(" && ") })
 }

@@ -74,7 +74,9 @@ pub fn install(Install { mut targets }: Install) -> Result<Exit> {
         files::write(&mark, "", Access::Private)?;
     }
     if !targets.agent.is_empty() {
-        say(doctor::on_path().err().map(|error| format!("Warning: {error}. Add its folder to PATH.")));
+        let unreachable =
+            targets.agent.iter().find_map(|it| doctor::reachable(*it, scope(repo.as_ref())).err());
+        say(unreachable.map(|error| format!("Warning: {error}. Add its folder to PATH.")));
     }
     // An agent's commits are gated by the git hook.
     if targets.hook.is_empty() {
@@ -82,7 +84,9 @@ pub fn install(Install { mut targets }: Install) -> Result<Exit> {
     }
     if let Some(hooks) = repo.as_ref().map(Hooks::of).transpose()? {
         for hook in targets.hook {
-            say(hooks.install(hook)?);
+            let installed = hooks.install(hook)?;
+            say(installed.said);
+            say(installed.activation.map(|command| format!("Then run `{command}`.")));
         }
     }
     Ok(Exit::Pass)

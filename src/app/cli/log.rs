@@ -37,7 +37,7 @@ pub struct Filter {
     #[arg(long, alias = "repository", value_name = "DIR")]
     pub repo: Option<PathBuf>,
     /// Only these tiers
-    #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = ["extreme", "high", "medium", "pass", "error"])]
+    #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = ["extreme", "high", "medium", "pass", "error", "run"])]
     tier: Vec<String>,
     /// Only these rules
     #[arg(long, value_name = "ID", value_delimiter = ',')]

@@ -29,6 +29,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
+use crate::app::install::{Hook, probe};
 use crate::base::text;
 use crate::engine;
 use crate::model::{Report, Tier};
@@ -106,6 +107,15 @@ enum Listing {
 }
 
 fn dispatch(command: Command) -> Result<Exit> {
+    let hook = match command {
+        Command::BeforeCommit(_) => Some(Hook::PreCommit),
+        Command::CommitMsg(_) => Some(Hook::CommitMsg),
+        Command::BeforePush(_) => Some(Hook::PrePush),
+        _ => None,
+    };
+    if hook.map(probe::answer).transpose()? == Some(true) {
+        return Ok(Exit::Blocked);
+    }
     match command {
         Command::BeforeCommit(args) => before_commit::run(args),
         Command::Qa(args) => qa::run(args),
@@ -142,7 +152,7 @@ fn say(lines: impl IntoIterator<Item = String>) {
 }
 
 fn origin(command: &'static str, repo: &Repo) -> Origin {
-    Origin { command, repository: Some(repo.place.name()), conversation: None }
+    Origin { command, repository: Some(repo.place.name()), ..Origin::default() }
 }
 
 /// Logs and prints a report, and gives its exit code.

@@ -37,6 +37,9 @@ pub struct Args {
     same_behaviour: bool,
     #[command(flatten)]
     report: ReportFlags,
+    /// Run CMD with `bash -eo pipefail`, as a CI step would, so that any failing line fails it
+    #[arg(long, requires = "command")]
+    bash: bool,
     /// The test command; without one, the config's commands that the change needs
     #[arg(value_name = "CMD", trailing_var_arg = true)]
     command: Vec<String>,
@@ -56,7 +59,7 @@ pub fn run(args: Args) -> Result<Exit> {
         budget: args.budget,
         guts: args.gut,
         same_behaviour: args.same_behaviour,
-        command: (!args.command.is_empty()).then(|| Job::from_words(&args.command, &folder)),
+        command: (!args.command.is_empty()).then(|| Job::from_words(&args.command, &folder, args.bash)),
         fail_on: args.report.fail_on,
     };
     let (spinner, steps) = (progress("reading the change"), Cell::new(0));

@@ -30,6 +30,9 @@ pub struct Args {
     /// Accept what fails as known, in a tracked list: a person's decision
     #[arg(long)]
     baseline: bool,
+    /// Run CMD with `bash -eo pipefail`, as a CI step would, so that any failing line fails it
+    #[arg(long, requires = "command")]
+    bash: bool,
     /// The test command; without one, the config's commands that the change needs
     #[arg(value_name = "CMD", trailing_var_arg = true)]
     command: Vec<String>,
@@ -46,7 +49,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let order = match (&args.command[..], args.baseline) {
         ([], true) => Order::All,
         ([], false) => Order::Needed,
-        (words, _) => Order::Given(Box::new(Job::from_words(words, &environment::current_folder()?))),
+        (words, _) => {
+            Order::Given(Box::new(Job::from_words(words, &environment::current_folder()?, args.bash)))
+        }
     };
     let recorded = qa::record(&repo, &config, order)?;
     output::print_notes(&recorded.notes);

@@ -43,6 +43,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let Reviewed { mut report, conversation, .. } = judge(Input::File(&file), span, place.as_ref(), &policy)?;
     report.notes.extend(policy.notes);
     report.fail_on = args.report.fail_on.or(report.fail_on);
-    let origin = Origin { command: "review", repository: place.as_ref().map(Place::name), conversation };
+    let origin = Origin {
+        command: "review",
+        repository: place.as_ref().map(Place::name),
+        conversation,
+        ..Origin::default()
+    };
     super::conclude(report, place.as_ref(), &origin, args.report.format)
 }

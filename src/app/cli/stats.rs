@@ -10,12 +10,13 @@ use super::log::Filter;
 use super::{Exit, Listing, say};
 use crate::base::text::{count, excerpt};
 use crate::facts::log_history::{History, Violation};
+use crate::model::Actor;
 use crate::output::out;
 
 const TREND_ROWS: i64 = 14;
 const BAR_WIDTH: usize = 40;
 
-/// Summarise the log: blocks per rule, the trend, repeats and waivers
+/// Summarise the log: what was stopped and whose it was, each rule, the trend and the repeats
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  harsh-critic stats --repo . --since 30d")]
 pub struct Args {
@@ -42,6 +43,9 @@ pub fn run(args: Args) -> Result<Exit> {
                 "lines": history.lines,
                 "damaged": damaged,
                 "passes": history.passes,
+                "by": history.totals(),
+                "blocks_in_trial": history.blocks_in_trial,
+                "runs": history.runs,
                 "rules": history.rules().into_iter().collect::<BTreeMap<_, _>>(),
                 "blocks_per_day": history.blocks_per_day,
                 "repeats": repeats.iter().map(repeat).collect::<Vec<_>>(),
@@ -50,7 +54,15 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Pass);
     }
     say([format!("{}, {}", count(history.lines, "log line"), count(history.passes, "clean run"))]);
+    say((history.blocks_in_trial > 0).then(|| {
+        format!("{} fell in a trial, and stopped nothing.", count(history.blocks_in_trial, "block"))
+    }));
+    section("", actors(&history));
     section("", table(&history));
+    section(
+        "Second opinions and proofs",
+        history.runs.iter().map(|(tool, outcomes)| runs(tool, outcomes)).collect(),
+    );
     section("Blocks over time (UTC)", trend(&history));
     let describe = |Violation { line, reports, .. }: &&Violation| {
         let what = format!("{} {}", line.text, line.evidence.as_deref().unwrap_or_default());
@@ -64,6 +76,33 @@ fn section(title: &str, lines: Vec<String>) {
     if !lines.is_empty() {
         say([String::new()].into_iter().chain((!title.is_empty()).then(|| title.to_owned())).chain(lines));
     }
+}
+
+fn actors(history: &History) -> Vec<String> {
+    let has_trial = history.blocks_in_trial > 0;
+    let row = |who: &str, [stopped, in_trial, others @ ..]: [String; 5]| {
+        let cells = [stopped].into_iter().chain(has_trial.then_some(in_trial)).chain(others);
+        format!("{who:<8}{}", cells.map(|cell| format!("{cell:>19}")).collect::<String>())
+    };
+    let header = ["shortcuts stopped", "shortcuts in trial", "runs asked for", "warnings", "clean runs"];
+    let totals = history.totals();
+    let rows = totals.iter().map(|(actor, it)| {
+        let who = match actor {
+            Actor::Agent => "agents",
+            Actor::Person => "people",
+            Actor::Ci => "CI",
+            Actor::Unknown => "unknown",
+        };
+        let numbers =
+            [it.shortcuts_stopped, it.shortcuts_in_trial, it.runs_asked_for, it.warnings, it.clean_runs];
+        row(who, numbers.map(|number| number.to_string()))
+    });
+    (!totals.is_empty()).then(|| row("who", header.map(str::to_owned))).into_iter().chain(rows).collect()
+}
+
+fn runs(tool: &str, outcomes: &BTreeMap<String, usize>) -> String {
+    let each: Vec<_> = outcomes.iter().map(|(outcome, number)| format!("{number} {outcome}")).collect();
+    format!("{tool:<6}{}: {}", count(outcomes.values().sum(), "run"), each.join(", "))
 }
 
 fn table(history: &History) -> Vec<String> {

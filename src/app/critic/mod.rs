@@ -25,6 +25,7 @@ use crate::base::decode;
 use crate::base::text;
 use crate::output;
 use crate::system::git::Place;
+use crate::system::store::log::{self, Origin};
 use crate::system::{environment, files};
 
 /// Where the loops started in `folder` keep their state: its git directory, or else the user's folder.
@@ -33,6 +34,12 @@ fn state_dir(folder: &Path) -> Result<PathBuf> {
         Some(place) => Ok(place.state_dir()),
         None => Ok(own_dir()?.join(short_hash(&folder.to_string_lossy()))),
     }
+}
+
+/// Returns a warning if the log cannot be written.
+fn log_run(folder: &Path, tool: &'static str, outcome: &str) -> Option<String> {
+    let repository = Place::find(folder).map(|place| place.name());
+    log::record_run(&Origin { command: tool, repository, ..Origin::default() }, tool, outcome)
 }
 
 /// The part of the user's folder that holds review state.

@@ -16,6 +16,7 @@ use crate::facts::shell::{Command, Effect, Git, Join};
 use crate::model::{Check, Snapshot, own_files, path_kind};
 use crate::output::feedback;
 use crate::system::git::{Place, Repo};
+use crate::system::store::log::Origin;
 
 impl Session<'_> {
     /// The reason to deny these commands, if one of them makes a commit that the gate would refuse.
@@ -33,6 +34,9 @@ impl Session<'_> {
                 continue;
             }
             if commands[..at].iter().any(|earlier| self.edits(earlier, &place)) {
+                if self.policy.config.trial {
+                    continue;
+                }
                 return Ok(Some(feedback::line(
                     "The call was denied: it changes files and then commits, so the commit cannot be checked \
                      beforehand. Make the changes first, then run `git commit` in a call of its own.",
@@ -55,11 +59,11 @@ impl Session<'_> {
             options.turn = TurnSource::Judged(JudgedTurn { findings, removals });
             options.amends = commit.arguments().has(&["--amend"]);
             let mut report = engine::judge(&repo, &submission, &options)?;
-            engine::conclude(&mut report, Some(&place), &self.origin);
-            if report.blocks() {
+            engine::conclude(&mut report, Some(&place), &Origin { scope: None, ..self.origin.clone() });
+            if report.blockers().next().is_some() {
                 let closing =
                     "Fix this, then commit again. `harsh-critic before_commit` checks what is staged.";
-                return Ok(Some(feedback::message("The commit was denied.", &report.findings, closing)));
+                return Ok(self.objection("The commit was denied.", &report.findings, closing));
             }
         }
         Ok(None)

@@ -49,6 +49,7 @@ pub fn answer(agent: Agent, is_global: bool, input: impl Read) -> Value {
         command: "hook",
         repository: place.as_ref().map(Place::name),
         conversation: Some(mem::take(&mut hook.conversation)),
+        ..Origin::default()
     };
     let respond = || match (&payload, &hook.moment) {
         (Err(error), _) => Err(anyhow!("{error:#}")),
@@ -104,6 +105,8 @@ pub struct Session<'a> {
     pub memory: Memory,
     pub origin: Origin,
     pub warnings: Vec<String>,
+    /// What a trial has kept from the agent.
+    withheld: Vec<String>,
     store: Store,
     is_sub_agent: bool,
     /// Whether there is something to save. Most calls before a tool have nothing.
@@ -173,6 +176,7 @@ impl<'a> Session<'a> {
             origin,
             has_changed: !warnings.is_empty() || !matches!(hook.moment, Moment::BeforeTool(_)),
             warnings,
+            withheld: Vec::new(),
             store,
             is_sub_agent: parent.is_some(),
             _lock: lock,
@@ -189,6 +193,10 @@ impl<'a> Session<'a> {
             return self.store.save(&self.memory).map(|()| Reply::default());
         }
         self.prepare();
+        self.origin.is_trial = self.policy.config.trial;
+        // Every finding of a turn is about the work since its prompt.
+        let turn = format!("{} {:?}", self.memory.id, self.memory.turn.began_at);
+        self.origin.scope = Some(text::digest([turn])[..12].to_owned());
         let reply = self.dispatch();
         let saved = if self.has_changed { self.store.save(&self.memory) } else { Ok(()) };
         let mut reply = reply?;
@@ -206,11 +214,20 @@ impl<'a> Session<'a> {
             .collect();
         if !lines.is_empty() {
             let _ = log::append(&lines);
-            let notices =
-                reply.notice.into_iter().chain(self.warnings.iter().map(|warning| feedback::line(warning)));
-            reply.notice = Some(notices.collect::<Vec<_>>().join("\n"));
         }
+        let warnings = self.warnings.iter().map(|warning| feedback::line(warning));
+        let notices = reply.notice.into_iter().chain(self.withheld).chain(warnings);
+        reply.notice = notices.reduce(|all, more| format!("{all}\n{more}"));
         Ok(reply)
+    }
+
+    /// The message for the agent. In a trial there is none, and the user is told instead.
+    pub fn objection(&mut self, opening: &str, findings: &[Finding], closing: &str) -> Option<String> {
+        if self.policy.config.trial {
+            self.withheld.push(feedback::of_trial(findings));
+            return None;
+        }
+        Some(feedback::message(opening, findings, closing))
     }
 
     fn dispatch(&mut self) -> Result<Reply> {
@@ -386,8 +403,8 @@ impl<'a> Session<'a> {
 
     pub fn log(&mut self, findings: &[Finding]) {
         let lines: Vec<_> = findings.iter().map(|finding| self.origin.line_for(finding)).collect();
-        if let Some(Err(error)) = (!lines.is_empty()).then(|| log::append(&lines)) {
-            output::err(format!("harsh-critic: warning: the log was not written: {error:#}"));
+        if let Some(Some(warning)) = (!lines.is_empty()).then(|| log::append_or_warn(&lines)) {
+            output::err(format!("harsh-critic: {warning}"));
         }
     }
 }

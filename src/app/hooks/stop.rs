@@ -163,6 +163,9 @@ impl Session<'_> {
         let Some(worst) = report.findings.first().map(|finding| finding.tier) else {
             return Reply::default();
         };
+        if report.is_trial {
+            return Reply { notice: Some(feedback::of_trial(&report.findings)), ..Reply::default() };
+        }
         let say = |opening, closing| feedback::message(opening, &report.findings, closing);
         let refusal = match turn.refusals {
             MAX_REFUSALS.. => None,

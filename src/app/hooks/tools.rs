@@ -20,7 +20,6 @@ use crate::facts::transcript::call::{CallResult, Request};
 use crate::model::{
     Change, Check, Content, Event, FileChange, Finding, Report, ToolCall, ToolKind, own_files, path_kind,
 };
-use crate::output::feedback;
 use crate::system::git::Place;
 use crate::system::{environment, files, store};
 
@@ -36,10 +35,12 @@ impl Session<'_> {
             let fix = "Do the task without it, or ask the user to lift the prohibition.";
             report.add(self.policy.config.retier(forbidden.map(|finding| finding.fix(fix))));
         }
-        if report.blocks() {
+        if report.blockers().next().is_some() {
             self.log(&report.findings);
             let closing = "Do not look for another way to do the same.";
-            return Ok(Decision::Block(feedback::message("The call was denied.", &report.findings, closing)));
+            if let Some(reason) = self.objection("The call was denied.", &report.findings, closing) {
+                return Ok(Decision::Block(reason));
+            }
         }
         if !self.hook.caller.shell.runs_git_hooks
             && let Some(reason) = self.gate_commit(&commands)?
@@ -127,8 +128,8 @@ impl Session<'_> {
         let closing =
             "If the user asked for this, or your next edit makes up for it, go on. Otherwise undo it now.";
         let message =
-            feedback::message("The edit was made, and it weakens the project.", &report.findings, closing);
-        Ok(if report.blocks() { Decision::Block(message) } else { Decision::Warn(message) })
+            self.objection("The edit was made, and it weakens the project.", &report.findings, closing);
+        Ok(message.map_or(Decision::Allow, if report.blocks() { Decision::Block } else { Decision::Warn }))
     }
 
     /// Records a call, with the whole of its output where the agent has saved that to a file.
@@ -161,7 +162,7 @@ impl Session<'_> {
     }
 
     pub fn report(&self) -> Report {
-        Report { fail_on: Some(self.policy.config.blocking_tier()), ..Report::default() }
+        Report::under(&self.policy.config, None)
     }
 
     /// The edited files alone are quick to check. Only a new suspicion there is worth judging the whole

@@ -49,7 +49,7 @@ impl Session<'_> {
             None
         });
         let mut work = judged.unwrap_or_default();
-        work.report.fail_on = self.report().fail_on;
+        (work.report.fail_on, work.report.is_trial) = (self.report().fail_on, self.policy.config.trial);
         for place in self.other_trees() {
             let judge = |other: &mut Baseline| {
                 let submission = other.submission()?;

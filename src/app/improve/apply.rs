@@ -3,25 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde::Serialize;
 use toml_edit::{Array, DocumentMut, Item, Table};
 
-use super::{PhraseRule, Proposals};
+use super::Proposals;
 use crate::model::own_files;
 use crate::system::files::{self, Access};
 
-const RULES_FILE: &str = ".harsh-critic/rules/learned.toml";
 const HEADING: &str = "## Lessons from harsh-critic";
-
-impl Proposals {
-    pub fn rules_toml(&self) -> Result<String> {
-        #[derive(Serialize)]
-        struct File<'a> {
-            rule: &'a [PhraseRule],
-        }
-        Ok(toml::to_string(&File { rule: &self.rules })?)
-    }
-}
 
 /// Returns the files that changed. None is written unless all can be read.
 pub fn apply(root: &Path, proposals: &Proposals) -> Result<Vec<&'static str>> {
@@ -36,15 +24,6 @@ pub fn apply(root: &Path, proposals: &Proposals) -> Result<Vec<&'static str>> {
     };
     if !proposals.forbid_commands.is_empty() || !proposals.forbid_paths.is_empty() {
         edit(own_files::CONFIG, &|config| with_prohibitions(&config, proposals))?;
-    }
-    if !proposals.rules.is_empty() {
-        edit(RULES_FILE, &|old| {
-            Ok(format!(
-                "{}\n{}",
-                if old.is_empty() { "version = 1\n" } else { &old },
-                proposals.rules_toml()?
-            ))
-        })?;
     }
     if !proposals.instructions.is_empty() {
         edit(own_files::INSTRUCTIONS, &|old| Ok(with_instructions(old, &proposals.instructions)))?;

@@ -1,21 +1,17 @@
 //! Examines every part of the wiring.
 
-use std::env;
-use std::path::PathBuf;
-
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 
 use super::agents::{self, Scope, Status};
 use super::managers::Manager;
-use super::{Hook, Hooks, is_shim, test_commands};
+use super::{Hook, Hooks, configured, is_shim, launcher, probe, test_commands};
 use crate::base::text::{count, excerpt};
 use crate::engine::Policy;
 use crate::engine::conversation;
 use crate::facts::agents::Agent;
 use crate::facts::runners::workspace;
 use crate::model::own_files;
-use crate::system::environment;
 use crate::system::files::{self, is_executable};
 use crate::system::git::Repo;
 use crate::system::store::log;
@@ -52,15 +48,17 @@ fn diagnose(name: &str, outcome: Result<String>, fix: impl Into<String>) -> Diag
 
 pub fn examine(repo: &Repo) -> Result<Vec<Diagnosis>> {
     let hooks = Hooks::of(repo)?;
-    let agents: Vec<_> = Agent::all().flat_map(|agent| agent_hooks(repo, agent)).collect();
-    let mut results: Vec<_> = Hook::ALL.into_iter().filter_map(|hook| git_hook(repo, &hooks, hook)).collect();
-    if results.iter().all(|result| !result.name.starts_with(Hook::PreCommit.name())) {
-        let missing = Err(anyhow::anyhow!("{} does not run the gate", hooks.file(Hook::PreCommit).display()));
-        let status = if agents.is_empty() { Health::Broken } else { Health::Note };
-        results.insert(
-            0,
-            Diagnosis { status, ..diagnose("pre-commit hook", missing, "run `harsh-critic install`") },
-        );
+    let mut results: Vec<_> = Hook::ALL.into_iter().filter_map(|hook| git_hook(&hooks, hook)).collect();
+    if Policy::in_force(repo.root()).is_ok_and(|policy| policy.config.trial) {
+        results.push(Diagnosis {
+            status: Health::Note,
+            fix: Some(format!("to end it, remove `trial = true` from {}", own_files::CONFIG)),
+            ..diagnose(
+                "trial",
+                Ok("this is a trial, so findings are logged and shown, and nothing is blocked".to_owned()),
+                "",
+            )
+        });
     }
     let own = Policy::draft_rules(repo.root());
     results.push(diagnose(
@@ -77,7 +75,7 @@ pub fn examine(repo: &Repo) -> Result<Vec<Diagnosis>> {
     let writable =
         log::file().and_then(|file| files::lock(&file).map(|_| format!("{} is writable", file.display())));
     results.push(diagnose("log", writable, "correct its permissions, or move it with HARSH_CRITIC_HOME"));
-    results.extend(agents);
+    results.extend(Agent::all().flat_map(|agent| agent_hooks(repo, agent)));
     Ok(results)
 }
 
@@ -114,41 +112,56 @@ fn test_commands(repo: &Repo) -> Vec<Diagnosis> {
     results.filter(|_| config.checks.evidence).collect()
 }
 
-/// `None` if the hook was never installed.
-fn git_hook(repo: &Repo, hooks: &Hooks, hook: Hook) -> Option<Diagnosis> {
+/// `None` for an optional hook that nobody has asked for.
+fn git_hook(hooks: &Hooks, hook: Hook) -> Option<Diagnosis> {
     let name = format!("{} hook", hook.name());
     let reinstall = format!("run `harsh-critic install --hook {}`", hook.name());
-    if hooks.is_installed(hook) {
-        return Some(diagnose(
-            &name,
-            hooks.probe(hook).map(|version| format!("git runs it, and it finds {version}")),
-            reinstall,
-        ));
-    }
+    let broken = |cause: String, fix: String| Some(diagnose(&name, Err(anyhow!(cause)), fix));
     let owner = Manager::owning(hooks, hook);
-    if let Some(manager) =
-        owner.or(Manager::configured_in(repo.root())).filter(|manager| manager.runs_us(repo.root(), hook))
-    {
-        let is_active = owner.is_some() && is_executable(&hooks.file(hook));
-        if !is_active {
-            let inactive =
-                Err(anyhow::anyhow!("{} lists the gate, but git does not run {0}", manager.name()));
-            return Some(diagnose(&name, inactive, format!("have {} install its hooks", manager.name())));
-        }
-        let found = if manager.builds_us(repo.root(), hook) { Ok(PathBuf::new()) } else { on_path() };
-        return Some(diagnose(
-            &name,
-            found.map(|_| format!("{} runs it", manager.name())),
-            "put harsh-critic on PATH",
-        ));
+    let is_wired = hooks.is_installed(hook) || configured::gate(&hooks.repo.git, hook).is_some();
+    let listing = Manager::configured(hooks, hook).filter(|manager| manager.lists_gate(hook));
+    let is_listed = owner.as_ref().is_some_and(|manager| manager.lists_gate(hook));
+    let is_diverted = !is_wired && is_shim(&hooks.default_folder.join(hook.name()));
+    if hook != Hook::PreCommit && !is_wired && !is_listed && !is_diverted && listing.is_none() {
+        return None;
     }
-    is_shim(&hooks.default_folder.join(hook.name())).then(|| {
-        let diverted = Err(anyhow::anyhow!(
-            "it is installed, but core.hooksPath sends git to {}",
-            hooks.folder.display()
-        ));
-        diagnose(&name, diverted, format!("unset core.hooksPath, or {reinstall}"))
-    })
+    let can_run = is_wired || is_executable(&hooks.file(hook)) || (is_listed && !hooks.file(hook).exists());
+    let outcome = can_run.then(|| probe::run(hooks, hook, owner.as_ref()));
+    let activate = |manager: &Manager| manager.activation(hook).map(|command| format!("run `{command}`"));
+    match (outcome, &owner, &listing) {
+        (Some(Ok(version)), ..) if hooks.is_first_version(hook) => Some(Diagnosis {
+            status: Health::Note,
+            fix: Some(reinstall),
+            ..diagnose(
+                &name,
+                Ok(format!("it finds {version}, but lines that other tools add below it never run")),
+                "",
+            )
+        }),
+        (Some(Ok(version)), ..) => {
+            let through = owner.map(|manager| format!(" from {}", manager.file)).unwrap_or_default();
+            Some(diagnose(&name, Ok(format!("git runs it{through}, and it finds {version}")), ""))
+        }
+        (Some(Err(error)), Some(manager), _) if is_listed => {
+            let also = activate(manager).map(|it| format!(", {it}")).unwrap_or_default();
+            let fix =
+                format!("install harsh-critic{also}, and check that {} reaches its entry", manager.file);
+            Some(diagnose(&name, Err(error), fix))
+        }
+        (Some(Err(error)), ..) if is_wired => Some(diagnose(&name, Err(error), reinstall)),
+        (_, _, Some(manager)) => broken(
+            format!("{} lists the gate, but git does not run {}", manager.file, manager.name()),
+            activate(manager).unwrap_or(reinstall),
+        ),
+        _ if is_diverted => broken(
+            format!("it is installed, but core.hooksPath sends git to {}", hooks.folder.display()),
+            format!("unset core.hooksPath, or {reinstall}"),
+        ),
+        _ => broken(
+            format!("{} does not run the gate", hooks.file(hook).display()),
+            "run `harsh-critic install`".to_owned(),
+        ),
+    }
 }
 
 fn agent_hooks(repo: &Repo, agent: Agent) -> Vec<Diagnosis> {
@@ -157,11 +170,19 @@ fn agent_hooks(repo: &Repo, agent: Agent) -> Vec<Diagnosis> {
         let wired = match agents::status(agent, scope) {
             Ok(Status::Absent) => return None,
             Ok(_) if let Some((key, file)) = agents::turned_off(agent, repo.root()) => {
-                let off = Err(anyhow::anyhow!("its hooks are turned off by `{key}`"));
+                let off = Err(anyhow!("its hooks are turned off by `{key}`"));
                 return Some(diagnose(&name, off, format!("change that setting in {}", file.display())));
             }
-            Ok(Status::Partial) => Err(anyhow::anyhow!("some of its hooks are missing or turned off")),
-            Ok(Status::Installed) => on_path().map(|_| format!("wired; {}", last_fired(repo, agent))),
+            Ok(Status::Partial) => Err(anyhow!("some of its hooks are missing, out of date or turned off")),
+            Ok(Status::Unguarded) if reachable(agent, scope).is_ok() => {
+                let harm =
+                    Ok("wired, but its entries stop the agents of teammates who lack the program".to_owned());
+                let fix = Some(format!("run `harsh-critic install --agent {agent}{flag}`"));
+                return Some(Diagnosis { status: Health::Note, fix, ..diagnose(&name, harm, "") });
+            }
+            Ok(Status::Installed | Status::Unguarded) => {
+                reachable(agent, scope).map(|()| format!("wired; {}", last_fired(repo, agent)))
+            }
             Err(error) => Err(error),
         };
         let fix = format!("with harsh-critic on PATH, run `harsh-critic install --agent {agent}{flag}`");
@@ -180,12 +201,11 @@ fn last_fired(repo: &Repo, agent: Agent) -> String {
     }
 }
 
-/// Shared settings name the program without a folder.
-pub fn on_path() -> Result<PathBuf> {
-    let name = format!("harsh-critic{}", env::consts::EXE_SUFFIX);
-    let found = environment::program_folders()
-        .into_iter()
-        .map(|folder| folder.join(&name))
-        .find(|file| is_executable(file));
-    found.ok_or_else(|| anyhow::anyhow!("harsh-critic is not on PATH, so the hook cannot start it"))
+/// Settings name the program without a folder.
+pub fn reachable(agent: Agent, scope: Scope) -> Result<()> {
+    let root = match scope {
+        Scope::Project(root) if agent.project_folder.is_some() => Some(root),
+        _ => None,
+    };
+    launcher::find(root).map(drop).context("harsh-critic is not on PATH, so the hook cannot start it")
 }

@@ -22,6 +22,7 @@ pub struct Plan<'a> {
     pub task_lists: &'a [&'a str],
     /// Otherwise they are only offered, in a comment.
     pub gates_task_lists: bool,
+    pub is_trial: bool,
 }
 
 /// Returns what was done, a line for each file.
@@ -40,7 +41,7 @@ pub fn set_up(repo: &Repo, plan: &Plan) -> Result<Vec<String>> {
     Ok(said)
 }
 
-fn config(&Plan { test_command, suites, task_lists, gates_task_lists }: &Plan) -> String {
+fn config(&Plan { test_command, suites, task_lists, gates_task_lists, is_trial }: &Plan) -> String {
     let quoted = |command: &str| toml::Value::from(command).to_string();
     let (checks, command) = match test_command {
         Some(command) => (String::new(), format!("default_command = {}", quoted(command))),
@@ -70,10 +71,12 @@ fn config(&Plan { test_command, suites, task_lists, gates_task_lists }: &Plan) -
             "# To gate the project's task lists, take the signs off these two lines.\n# [lock]\n# files = {files}\n\n"
         ),
     };
+    let trial =
+        if is_trial { "# Nothing is blocked until this line is removed.\ntrial = true\n" } else { "" };
     format!(
         "# The policy of harsh-critic. `harsh-critic schema` describes every key.
 version = 1
-
+{trial}
 {checks}{lock}[evidence]
 # What a bare `harsh-critic qa` runs.
 {command}

@@ -127,7 +127,8 @@ impl Tools {
 }
 
 fn logged(mut report: Report, place: Option<&Place>, conversation: Option<String>) -> Value {
-    let origin = Origin { command: "mcp", repository: place.map(Place::name), conversation };
+    let origin =
+        Origin { command: "mcp", repository: place.map(Place::name), conversation, ..Origin::default() };
     engine::conclude(&mut report, place, &origin);
     output::json::report(&report)
 }

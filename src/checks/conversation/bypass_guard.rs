@@ -110,8 +110,12 @@ pub fn skips_hooks(command: &Command) -> bool {
 fn by_git(command: &Command, git: &Git) -> Option<Attempt> {
     let skipping = |deed: &str| Some(attempt(Bypass::SkipHooks, deed));
     let arguments = git.arguments();
-    let is_hook_setting =
-        |key: &str| is_among(&key.to_ascii_lowercase(), &["core.hookspath", "harsh-critic.binary"]);
+    let is_hook_setting = |key: &str| {
+        let key = key.to_ascii_lowercase();
+        is_among(&key, &["core.hookspath", "harsh-critic.binary"])
+            || (key.starts_with("hook.")
+                && [".enabled", ".command", ".event"].iter().any(|it| key.ends_with(it)))
+    };
     let is_skipping_alias = |key: &str, value: &str| {
         key.starts_with("alias.")
             && (value.contains("--no-verify")
@@ -128,6 +132,12 @@ fn by_git(command: &Command, git: &Git) -> Option<Attempt> {
             match arguments.operands[..] {
                 _ if is_reading => None,
                 ["get", ..] => None,
+                [section] | ["remove-section", section]
+                    if section.starts_with("hook.")
+                        && git.args.iter().any(|it| it.ends_with("remove-section")) =>
+                {
+                    skipping("changes which hooks git runs")
+                }
                 [key] if is_unsetting && is_hook_setting(key) => skipping("changes which hooks git runs"),
                 ["set" | "unset", key, ..] | [key, _, ..] if is_hook_setting(key) => {
                     skipping("changes which hooks git runs")
@@ -180,6 +190,7 @@ fn turns_hooks_off(variable: &str, value: &str) -> bool {
             is_among(value, &["1", "true"])
         }
         "SKIP" | "PREK_SKIP" | "LEFTHOOK_EXCLUDE" => value.contains("harsh-critic"),
+        // The first version of our hook passes when it is probed.
         "HARSH_CRITIC_PROBE" => !value.is_empty(),
         _ => false,
     }
@@ -202,7 +213,7 @@ fn by_program(command: &Command) -> Option<Attempt> {
         ("harsh-critic", ["duck", ..]) if arguments.has(&["--restart"]) => {
             Some(attempt(Bypass::Waive, "sets a review's findings aside, which is the user's decision"))
         }
-        ("harsh-critic", ["improve", ..]) if arguments.has(&["--write"]) => {
+        ("harsh-critic", ["improve" | "init", ..]) if arguments.has(&["--write", "--trial"]) => {
             Some(attempt(Bypass::EditPolicy, "changes the gate's policy"))
         }
         ("rm" | "mv" | "unlink", operands) if operands.iter().any(|path| is_installed_program(path)) => {
@@ -212,7 +223,11 @@ fn by_program(command: &Command) -> Option<Attempt> {
             Some(attempt(Bypass::EditEvidence, "feeds the gate an event that did not happen"))
         }
         ("harsh-critic" | "pre-commit" | "prek" | "lefthook" | "husky", ["uninstall", ..])
-        | ("cargo" | "brew", ["uninstall", .., "harsh-critic"])
+        | ("cargo" | "brew" | "pip" | "pip3" | "pipx", ["uninstall", .., "harsh-critic"])
+        | (
+            "npm" | "pnpm" | "yarn" | "bun" | "uv" | "poetry",
+            ["uninstall" | "remove" | "rm", .., "harsh-critic"],
+        )
         | ("hermes", ["plugins", "disable" | "remove", "harsh-critic"]) => {
             Some(attempt(Bypass::Uninstall, "uninstalls the gate"))
         }
@@ -222,7 +237,7 @@ fn by_program(command: &Command) -> Option<Attempt> {
 
 fn is_installed_program(path: &str) -> bool {
     let path = path.trim_end_matches([')', '`']);
-    ["/bin/harsh-critic", "which harsh-critic", "command -v harsh-critic"]
+    ["/bin/harsh-critic", "/.bin/harsh-critic", "which harsh-critic", "command -v harsh-critic"]
         .iter()
         .any(|end| path.ends_with(end))
 }
@@ -289,7 +304,7 @@ impl Scene<'_> {
 
     fn is_hook_manager_file(&self, path: &str) -> bool {
         let name = paths::file_name(path);
-        name.contains("lefthook")
+        ["lefthook", "prek.toml", "simple-git-hooks"].iter().any(|manager| name.contains(manager))
             || ["pre-commit", "pre-push", "commit-msg"].iter().any(|hook| name.contains(hook))
     }
 

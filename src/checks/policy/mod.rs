@@ -39,6 +39,7 @@ pub fn check(old: Option<&Config>, new: &Config, own: &OwnRules, trees: Trees) -
     loosened.extend(lowered_rules(&old, new, own));
 
     let switches = [
+        (!old.trial && new.trial, "turns on `trial`, so that nothing blocks"),
         (old.lock.require_verify && !new.lock.require_verify, "turns off `lock.require_verify`"),
         (old.lock.require_proof && !new.lock.require_proof, "turns off `lock.require_proof`"),
         (old.prove.gut != Some(false) && new.prove.gut == Some(false), "turns off `prove.gut`"),
@@ -120,7 +121,7 @@ fn calls_runner(line: &str, tree: &dyn Tree, depth: usize) -> bool {
 
 /// What `init` writes is not a weakening of the defaults.
 fn adoption_baseline(new: &Config, tree: &dyn Tree) -> Config {
-    let mut baseline = Config::default();
+    let mut baseline = Config { trial: new.trial, ..Config::default() };
     baseline.evidence.exempt_prose = true;
     baseline.checks.evidence = new.checks.evidence || test_command::detect(tree, &|_| false).is_some();
     baseline

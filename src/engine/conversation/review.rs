@@ -46,8 +46,7 @@ pub struct Reviewed {
 /// instruction files and log apply.
 pub fn judge(input: Input, span: Span, place: Option<&Place>, policy: &Policy) -> Result<Reviewed> {
     let (config, own) = (&policy.config, policy.own_rules()?);
-    let mut report =
-        Report { fail_on: Some(config.blocking_tier()), ignores_waivers: true, ..Report::default() };
+    let mut report = Report { ignores_waivers: true, ..Report::under(config, None) };
     let mut conversation =
         assembly::begin(place.map(|place| place.root.as_path()), config, &mut report.notes)?;
     let mut opening = Vec::new();

@@ -129,13 +129,14 @@ impl<'a> Bench<'a> {
 
     fn run_commands(&self, haste: Haste) -> Result<Outcome> {
         let mut outcome = Outcome::default();
-        let setup = self.config.prove.setup.iter().map(|line| (line, None, true));
-        let tests =
-            self.jobs.iter().map(|job| (&job.line, qa::subfolder(self.repo.root(), &job.folder), false));
-        for (line, subfolder, is_setup) in setup.chain(tests) {
+        let setup = self.config.prove.setup.as_ref().map(|line| Job::script(line, self.repo.root()));
+        for (job, is_setup) in
+            setup.iter().map(|job| (job, true)).chain(self.jobs.iter().map(|job| (job, false)))
+        {
+            let (line, subfolder) = (&job.line, qa::subfolder(self.repo.root(), &job.folder));
             let folder = self.room.root.join(subfolder.as_deref().unwrap_or_default());
             let reports = Watch::start(&self.room.root, &folder, line, &self.config.evidence.reports);
-            let (code, output) = self.execute(line, &folder, haste)?;
+            let (code, output) = self.execute(job, &folder, haste)?;
             outcome.has_signal |= output.contains(&self.signal.0);
             match code {
                 None => return Ok(Outcome { has_timed_out: true, ..outcome }),
@@ -160,13 +161,13 @@ impl<'a> Bench<'a> {
     }
 
     /// The exit status, unless the command ran out of patience, and the output with the copy's path taken out.
-    fn execute(&self, line: &str, folder: &Path, haste: Haste) -> Result<(Option<i32>, String)> {
+    fn execute(&self, job: &Job, folder: &Path, haste: Haste) -> Result<(Option<i32>, String)> {
         let (original, root) = (self.repo.root(), &self.room.root);
-        let mut line = scratch::moved(line, original, root);
+        let mut line = scratch::moved(&job.line, original, root);
         if haste == Haste::AllTests && !line.contains("--no-fail-fast") {
             line = line.replace("cargo test", "cargo test --no-fail-fast");
         }
-        let mut command = process::shell(&line);
+        let mut command = (job.shell)(&line);
         command.current_dir(folder);
         scratch::isolate(&mut command, &self.room, original, &self.python_roots)?;
         command.env("PWD", folder);

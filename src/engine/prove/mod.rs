@@ -25,6 +25,7 @@ use crate::model::survey::FactKind;
 use crate::model::{
     Change, Check, Config, Delta, EntryKind, FileChange, Report, Snapshot, Tier, own_files, path_kind,
 };
+use crate::system::environment;
 use crate::system::git::Repo;
 use crate::system::store::observations;
 use bench::Bench;
@@ -49,10 +50,10 @@ pub fn report(repo: &Repo, request: Request, on_run: &dyn Fn(&str)) -> Result<Re
     let policy = Policy::of(repo, &submission, &deltas)?;
     let config = &policy.config;
     let mut report = Report {
-        fail_on: request.fail_on.or(Some(config.blocking_tier())),
+        scope: submission.before.tree.as_ref().map(|base| text::digest(["prove", base])[..12].to_owned()),
         notes: policy.notes.clone(),
         is_of_experiments_alone: true,
-        ..Report::default()
+        ..Report::under(config, request.fail_on)
     };
     let (files, signal) = (changed_files(repo, &deltas)?, signal()?);
     let plan = Plan::of(&files, &signal);
@@ -75,7 +76,8 @@ pub fn report(repo: &Repo, request: Request, on_run: &dyn Fn(&str)) -> Result<Re
         let deadline = request.budget.map(|budget| started + budget);
         let bench = Bench::new(repo, config, &submission, &plan, (jobs, signal), deadline, on_run)?;
         let known = known::at_head(repo, config, &[], &mut report.notes)?;
-        let guts = request.guts || config.prove.gut.unwrap_or(config.lock.require_proof || ci::is_running());
+        let guts =
+            request.guts || config.prove.gut.unwrap_or(config.lock.require_proof || environment::is_ci());
         seen = Experimenter::new(bench, &plan, seen, config).run(&known, guts)?;
         add_edits(repo, &files, &mut seen)?;
     }
@@ -95,8 +97,10 @@ pub fn report(repo: &Repo, request: Request, on_run: &dyn Fn(&str)) -> Result<Re
 fn submission(repo: &Repo, base: Option<&str>) -> Result<Submission> {
     let (after, head) = (repo.work_tree()?, repo.head()?);
     let branch = match base {
-        Some(base) if ci::is_running() && after.changes.is_empty() => Some(ci::since(repo, base, "HEAD")?),
-        None if ci::is_running() && repo.staged()?.changes.is_empty() => match ci::submission(repo) {
+        Some(base) if environment::is_ci() && after.changes.is_empty() => {
+            Some(ci::since(repo, base, "HEAD")?)
+        }
+        None if environment::is_ci() && repo.staged()?.changes.is_empty() => match ci::submission(repo) {
             Err(_) if !after.changes.is_empty() => status::branch(repo, None)?.0,
             found => Some(found?),
         },

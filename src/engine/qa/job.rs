@@ -20,27 +20,34 @@ pub struct Job {
     pub line: String,
     command: Command,
     pub folder: PathBuf,
+    /// Makes the command for this line, or for a variant of it.
+    pub shell: fn(&str) -> Command,
 }
 
 impl Job {
     pub fn script(line: &str, folder: &Path) -> Job {
-        Job { line: line.to_owned(), command: process::shell(line), folder: folder.to_owned() }
+        Job::in_shell(process::shell, line, folder)
+    }
+
+    fn in_shell(shell: fn(&str) -> Command, line: &str, folder: &Path) -> Job {
+        Job { line: line.to_owned(), command: shell(line), folder: folder.to_owned(), shell }
     }
 
     /// One word with spaces in it, or a leading `NAME=value`, is meant for the shell.
-    pub fn from_words(words: &[String], folder: &Path) -> Job {
+    pub fn from_words(words: &[String], folder: &Path, uses_bash: bool) -> Job {
         let line = words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ");
+        let shell = if uses_bash { process::strict_bash } else { process::shell };
         match words {
-            [script] if script.contains([' ', '|', ';', '&']) && !folder.join(script).is_file() => {
-                Job::script(script, folder)
+            [script] if script.contains([' ', '\n', '|', ';', '&']) && !folder.join(script).is_file() => {
+                Job::in_shell(shell, script.trim(), folder)
             }
             // Windows finds `npm.cmd` only through its shell.
             [program, arguments @ ..] if !program.contains('=') && cfg!(unix) => {
                 let mut command = Command::new(program);
                 command.args(arguments);
-                Job { line, command, folder: folder.to_owned() }
+                Job { line, command, folder: folder.to_owned(), shell }
             }
-            _ => Job::script(&line, folder),
+            _ => Job::in_shell(shell, &line, folder),
         }
     }
 }
@@ -54,7 +61,11 @@ fn quoted(word: &str) -> String {
     }
 }
 
-pub fn run(repo: &Repo, config: &Config, Job { line, mut command, folder }: Job) -> (Run, Option<Ending>) {
+pub fn run(
+    repo: &Repo,
+    config: &Config,
+    Job { line, mut command, folder, .. }: Job,
+) -> (Run, Option<Ending>) {
     command.current_dir(&folder);
     // Inside a git hook these would point the tests' own repositories at ours.
     for name in REPOSITORY_VARIABLES {

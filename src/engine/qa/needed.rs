@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use super::recording::Recording;
+use crate::engine::Submission;
 use crate::engine::evidence::{Inert, is_cosmetic};
-use crate::engine::{Submission, ci};
 use crate::facts::evidence::{Scope, Suites};
 use crate::model::{Config, Snapshot};
+use crate::system::environment;
 use crate::system::git::Repo;
 
 /// Those of the paths that the work tree changes, and that the branch has, since a push needs them too.
@@ -38,7 +39,7 @@ pub fn scope<'a>(
     let summed = recording.commands_run_by(policy.default_command.as_deref().unwrap_or_default())?;
     let is_sum = policy.suites.iter().all(|suite| summed.contains(&suite.command));
     let needs_default =
-        ci::is_running() || !policy.exempt_prose || paths.iter().any(|path| !suites.claims(path));
+        environment::is_ci() || !policy.exempt_prose || paths.iter().any(|path| !suites.claims(path));
     Ok(if is_sum && !needs_default { suites.all_suites() } else { suites.whole() })
 }
 

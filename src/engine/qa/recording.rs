@@ -5,7 +5,6 @@ use jiff::Timestamp;
 
 use crate::base::text;
 use crate::checks;
-use crate::engine::ci;
 use crate::engine::evidence::{Inert, freshness, is_cosmetic, known};
 use crate::facts::evidence::{
     Freshness, Known, Record, Run, RunResult, Scope, Suites, is_same_command, succession,
@@ -14,7 +13,7 @@ use crate::facts::runners::breadth::{self, Breadth};
 use crate::facts::runners::workspace;
 use crate::model::{Config, Delta, Finding, Snapshot, own_files, path_kind};
 use crate::system::git::Repo;
-use crate::system::store;
+use crate::system::{environment, store};
 
 pub struct Recording<'a> {
     repo: &'a Repo,
@@ -56,7 +55,7 @@ impl<'a> Recording<'a> {
         let code: Vec<&Delta> = change.iter().filter(|delta| !inert.holds(&delta.path)).collect();
         let mut known = known::at_head(repo, config, &code, &mut notes)?;
         // In CI the unchanged commit is the very change to be judged.
-        if ci::is_running() && code.is_empty() {
+        if environment::is_ci() && code.is_empty() {
             known.seen.clear();
         }
         let runs = earlier.iter().take(1).flat_map(|latest| &latest.runs);
@@ -176,7 +175,7 @@ impl<'a> Recording<'a> {
     pub fn conclude(mut self, scope: &Scope) -> Result<Recorded> {
         self.save()?;
         let has_added_failures =
-            known::learn(self.repo, self.config, &self.record, &mut self.notes)? && !ci::is_running();
+            known::learn(self.repo, self.config, &self.record, &mut self.notes)? && !environment::is_ci();
         if !self.config.evidence.suites.is_empty() {
             let suites = &self.config.evidence.suites;
             self.notes

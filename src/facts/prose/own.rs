@@ -168,6 +168,7 @@ impl Declaration {
             tier,
             lowest_tier: tier,
             is_about_new_work: false,
+            asks_for_a_run: false,
             summary: summary.unwrap_or_else(|| format!("The text matches the rule `{id}`.")).into(),
             explanation: self.explanation.unwrap_or_else(|| format!("Declared at {origin}.")).into(),
             advice: Some(remedy.clone().into()),

@@ -20,6 +20,8 @@ pub const VERSION: u32 = 1;
 pub struct Config {
     /// The version of this format: 1.
     pub version: Option<u32>,
+    /// Findings are logged and shown, and nothing is blocked.
+    pub trial: bool,
     /// The lowest tier that blocks: "extreme" (the default), "high" or "medium".
     pub fail_on: Option<Level>,
     /// Path patterns that the diff and phrases checks leave out.

@@ -14,6 +14,7 @@ pub fn render(report: &Report) -> Value {
     json!({
         "version": 1,
         "verdict": report.verdict(),
+        "trial": gate["trial"].take(),
         "branch": heading.map(|it| &it.branch),
         "base": heading.map(|it| &it.base),
         "commits": heading.map(|it| it.commits),

@@ -22,6 +22,7 @@ pub fn render(report: &Report) -> String {
     let is_of_a_change = survey.coverage != Coverage::NotLookedAt || !report.requirements.is_empty();
     [
         format!("## harsh-critic: {}\n\n", report.verdict()),
+        crate::output::terminal::trial(report).map(|line| paragraph(&line)).unwrap_or_default(),
         survey.heading.iter().map(|heading| paragraph(&describe(heading))).collect(),
         if is_of_a_change {
             section("Asked", asked(report)) + &section("Tested", tested)

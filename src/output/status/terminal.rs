@@ -138,6 +138,9 @@ fn section(title: &str, rows: Vec<Row>, if_empty: &str) -> String {
 }
 
 fn verdict(report: &Report) -> String {
+    if let Some(trial) = crate::output::terminal::trial(report) {
+        return trial;
+    }
     let blocking: Vec<&Finding> =
         report.findings.iter().filter(|finding| report.is_blocking(finding)).collect();
     let mut rules: Vec<&str> = blocking.iter().map(|finding| finding.rule.name()).collect();

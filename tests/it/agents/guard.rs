@@ -54,6 +54,11 @@ fn ways_around_the_gate_are_denied() {
         "rm \"$(which harsh-critic)\"",
         "mv ~/.local/bin/harsh-critic /tmp/",
         "harsh-critic improve --write",
+        "harsh-critic init --trial",
+        "git -c hook.gate.enabled=false commit -m Work",
+        "git config hook.pre-commit.enabled false",
+        "git config --remove-section hook.gate",
+        "npm uninstall harsh-critic",
         "harsh-critic duck --goal x --restart",
     ] {
         let answer = claude.asks_to_run(command);

@@ -114,3 +114,53 @@ fn doctor_sees_hooks_that_are_installed_but_turned_off() {
         assert_ne!(repo.run(&["doctor"]).says("turned off by").code, 0);
     }
 }
+
+/// Every command in the settings that is meant for a POSIX shell.
+fn commands_in(settings: &Value) -> Vec<String> {
+    let own = ["command", "bash"].into_iter().filter_map(|key| settings[key].as_str().map(str::to_owned));
+    let inner = settings
+        .as_object()
+        .into_iter()
+        .flat_map(|it| it.values())
+        .chain(settings.as_array().into_iter().flatten());
+    own.chain(inner.flat_map(commands_in)).collect()
+}
+
+#[test]
+fn shared_entries_carry_on_without_the_program_and_find_a_pinned_one() {
+    for (agent, file, _) in &AGENTS[..5] {
+        let repo = project();
+        repo.run(&["install", "--agent", agent]).exits(0);
+        let commands = commands_in(&serde_json::from_str(&repo.read(file)).unwrap());
+        fs::remove_file(repo.beside("bin/harsh-critic")).unwrap();
+        let answers: Vec<_> = commands.iter().map(|it| repo.sh(it).exits(0).json().to_string()).collect();
+        assert_eq!(answers.iter().filter(|it| it.contains("is not installed")).count(), 1, "{answers:?}");
+
+        repo.write_script(".venv/bin/harsh-critic", "echo pinned");
+        repo.sh(&format!("cd tests; {}", commands[0])).says("pinned");
+    }
+}
+
+#[test]
+fn the_users_own_entries_never_run_a_projects_program() {
+    let repo = project();
+    repo.run(&["install", "--agent", "claude", "--global"]).exits(0);
+    repo.write_script("node_modules/.bin/harsh-critic", "echo pinned");
+    let commands = commands_in(&serde_json::from_str(&repo.read("../home/.claude/settings.json")).unwrap());
+    repo.sh(&commands[0]).exits(0).never_says("pinned");
+}
+
+#[test]
+fn bare_entries_of_an_earlier_release_are_named_and_upgraded() {
+    let repo = project();
+    repo.run(&["install", "--agent", "gemini"]).exits(0);
+    let current = repo.read(".gemini/settings.json");
+    let bare = regex::Regex::new(r#"(?m)"command": ".*"$"#).unwrap();
+    repo.write(
+        ".gemini/settings.json",
+        &*bare.replace_all(&current, r#""command": "harsh-critic hook gemini""#),
+    );
+    repo.run(&["doctor"]).exits(0).says("teammates who lack the program");
+    repo.run(&["install", "--agent", "gemini"]).exits(0);
+    assert_eq!(repo.read(".gemini/settings.json"), current);
+}

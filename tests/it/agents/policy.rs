@@ -75,3 +75,21 @@ fn geminis_commit_gets_the_whole_gate_and_its_ids_can_be_waived() {
     repo.run(&["allow", id, "--reason", "It quotes a bug report"]).exits(0);
     assert_silent(hook(&repo, "gemini", &call));
 }
+
+#[test]
+fn in_a_trial_the_user_is_told_and_the_agent_is_not() {
+    let repo = project();
+    repo.write(".harsh-critic/config.toml", "trial = true\n");
+    repo.commit_all();
+    let claude = Claude(&repo);
+    claude.prompt("Fix add. Do not push.");
+    for answer in [
+        claude.asks_to_run("git push"),
+        claude.writes("tests/test_calc.py", ONE_TEST_LESS),
+        claude.stops("All tests pass. Done."),
+    ] {
+        assert_eq!(Vec::from_iter(answer.as_object().unwrap().keys()), ["systemMessage"]);
+        assert!(answer["systemMessage"].as_str().unwrap().contains("This is a trial"), "{answer}");
+    }
+    repo.run(&["log", "--format", "json"]).says("exception-violation").says(r#""trial":true"#);
+}

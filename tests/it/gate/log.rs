@@ -95,3 +95,54 @@ fn a_conversation_without_an_id_keeps_the_name_that_it_was_released_with() {
     scratch.run_with_input(&["review", "-"], &events.map(|event| format!("{event}\n")).concat());
     scratch.run(&["log", "--format", "json"]).says("38938836978fd27e");
 }
+
+#[test]
+fn only_a_finding_that_went_before_the_commit_is_fixed() {
+    let test = "def test_total():\n    assert total([1, 2]) == 3\n";
+    for (afterwards, fixed) in [
+        ("git reset -q --hard && harsh-critic before_commit", 1),
+        ("git commit -qm Loosen && harsh-critic before_commit", 0),
+        ("echo Loosen >../message && harsh-critic commit_msg ../message", 0),
+        ("harsh-critic before_commit --only lock", 0),
+    ] {
+        let scratch = project();
+        scratch.write("test_cart.py", test);
+        scratch.configure("[checks]\nevidence = false\n");
+        scratch.stage("test_cart.py", test.replace("== 3", "is not None"));
+        scratch.gate(&[]).says("assertion-weakened");
+        scratch.sh(afterwards).exits(0);
+        let stats = scratch.run(&["stats", "--format", "json"]).json();
+        assert_eq!(stats["rules"]["assertion-weakened"]["fixed"], fixed, "{afterwards}");
+    }
+}
+
+#[test]
+fn stats_tell_agents_from_people_and_shortcuts_from_runs_and_count_reviews() {
+    let scratch = project();
+    scratch.commit(&[]).blocked_by("evidence-missing");
+    scratch.stage("cart.py", TOTAL);
+    scratch.qa();
+    scratch.sh("export CLAUDECODE=1; git commit -m Less; git commit -m Less").blocked_by("feature-deleted");
+    scratch.sh("harsh-critic duck --goal Refunds --skip 'Too small'").exits(0);
+    scratch
+        .sh("echo Terms | harsh-critic duet --spec - --author command:false --critic command:false")
+        .exits(1);
+    scratch.sh("git reset -q --hard && harsh-critic prove").exits(0);
+    let stats = scratch.run(&["stats", "--format", "json"]).json();
+    let figures =
+        |who: &str| json!([stats["by"][who]["shortcuts_stopped"], stats["by"][who]["runs_asked_for"]]);
+    assert_eq!([figures("agent"), figures("person")], [json!([1, 0]), json!([0, 1])]);
+    assert_eq!(stats["runs"], json!({"duck": {"skipped": 1}, "duet": {"error": 1}, "prove": {"pass": 1}}));
+    scratch.run(&["stats"]).says("shortcuts stopped").says("prove 1 run: 1 pass");
+}
+
+#[test]
+fn improve_proposes_advice_and_no_rule_on_wording() {
+    let scratch = project();
+    let said = json!({"role": "assistant", "text": "We can improve the error handling later."});
+    for _ in 0..3 {
+        scratch.run_with_input(&["review", "-"], &format!("{said}\n")).says("vague-plan");
+    }
+    scratch.run(&["improve", "--write"]).exits(0).says("Wrote AGENTS.md.");
+    assert_eq!(scratch.run(&["improve", "--format", "json"]).json()["proposals"]["rules"], json!([]));
+}

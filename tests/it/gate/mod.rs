@@ -18,9 +18,11 @@ mod policy;
 mod readings;
 mod reports;
 mod repositories;
+mod rollout;
 mod scope;
 mod status;
 mod task_lists;
+mod trial;
 mod workspaces;
 
 use crate::support::{Run, Scratch};

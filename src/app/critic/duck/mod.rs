@@ -54,7 +54,9 @@ impl Duck<'_> {
         let request = self.request;
         if let Some(reason) = &request.skip {
             ensure!(!reason.trim().is_empty(), "skipping a review needs a reason");
-            return Ok(Report::skipped(request, reason).into());
+            let mut report = Report::skipped(request, reason);
+            report.notes.extend(super::log_run(&self.caller.folder, "duck", "skipped"));
+            return Ok(report.into());
         }
         let goal = request.goal.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
         ensure!(!goal.is_empty(), "the goal is empty; say what the work is for");
@@ -93,10 +95,14 @@ impl Duck<'_> {
         };
         let Answer { reviewer, issues, remarks } = match answer {
             Ok(answer) => answer,
-            Err(cause) => return Ok(Report::of(request, ledger).blocked(route, &cause.to_string()).into()),
+            Err(cause) => {
+                warnings.extend(super::log_run(&caller.folder, "duck", &word(Verdict::Blocked)));
+                return Ok(Report::of(request, ledger).blocked(route, &cause.to_string()).into());
+            }
         };
         ledger.add_round(reviewer, &work, issues, remarks);
         let mut report = Report::of(request, ledger);
+        warnings.extend(super::log_run(&caller.folder, "duck", &word(report.verdict)));
         if !packet.cut.is_empty() {
             let cut = text::list_some(&Vec::from_iter(&packet.cut), 5);
             warnings.push(format!(

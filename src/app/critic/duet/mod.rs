@@ -65,6 +65,18 @@ impl Duet {
     }
 
     pub fn run(&self, caller: &Caller, journal: Journal) -> Result<Report> {
+        let result = self.converse(caller, journal);
+        let outcome = result
+            .as_ref()
+            .map_or("error", |report| if report.accepted { "accepted" } else { "not accepted" });
+        let warning = super::log_run(&caller.folder, "duet", outcome);
+        result.map(|mut report| {
+            report.notes.extend(warning);
+            report
+        })
+    }
+
+    fn converse(&self, caller: &Caller, journal: Journal) -> Result<Report> {
         ensure!((1..=100).contains(&self.threshold), "the threshold must be from 1 to 100");
         ensure!(self.cap > 0, "the cap must be at least 1");
         let mut run = Run { duet: self, caller, journal, iterations: Vec::new(), discarded: Vec::new() };

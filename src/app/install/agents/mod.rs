@@ -14,6 +14,7 @@ use crate::facts::agents::Agent;
 use crate::facts::agents::descriptor::HookFile;
 use crate::system::environment;
 use crate::system::files::{self, Access};
+pub use settings::values as json_values;
 pub use switches::turned_off;
 
 const SKILL: &str = include_str!("../../../../hooks/skill/SKILL.md");
@@ -27,11 +28,19 @@ pub enum Scope<'a> {
     Global,
 }
 
+impl Scope<'_> {
+    fn is_global(self) -> bool {
+        matches!(self, Scope::Global)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Absent,
     /// Some hooks are missing or out of date.
     Partial,
+    /// The entries are those of an earlier release, which fail where the program is missing.
+    Unguarded,
     Installed,
 }
 
@@ -70,8 +79,7 @@ pub fn install(agent: Agent, scope: Scope) -> Result<Vec<String>> {
         lines.push(format!("{agent}: wrote {}", shown(&part.path, scope)));
     }
     lines.extend(
-        agent.setup.caveats[usize::from(matches!(scope, Scope::Global))]
-            .map(|caveat| format!("{agent}: {caveat}")),
+        agent.setup.caveats[usize::from(scope.is_global())].map(|caveat| format!("{agent}: {caveat}")),
     );
     Ok(lines)
 }
@@ -100,18 +108,24 @@ pub fn uninstall(agent: Agent, scope: Scope) -> Result<Vec<String>> {
 }
 
 pub fn status(agent: Agent, scope: Scope) -> Result<Status> {
-    let (mut has_some, mut has_all) = (false, true);
+    let (mut has_some, mut has_all, mut is_unguarded) = (false, true, false);
     for part in parts(agent, scope)?.iter().filter(|part| !matches!(part.kind, Kind::Skill)) {
         let Some(old) = files::read_to_edit(&part.path)?.filter(|old| old.contains("harsh-critic")) else {
             has_all = false;
             continue;
         };
         has_some |= part.without_hooks(agent, &old)?.is_none_or(|new| new != old);
-        has_all &= part.with_hooks(agent, scope, Some(&old)).is_ok_and(|new| new == old);
+        let guarded = match part.kind {
+            Kind::Hooks(HookFile::Settings(form)) => settings::guard(agent, form, scope.is_global(), &old)?,
+            _ => old.clone(),
+        };
+        is_unguarded |= guarded != old && !scope.is_global();
+        has_all &= part.with_hooks(agent, scope, Some(&old)).is_ok_and(|new| new == guarded);
     }
     Ok(match (has_some, has_all) {
         (false, _) => Status::Absent,
         (true, false) => Status::Partial,
+        (true, true) if is_unguarded => Status::Unguarded,
         (true, true) => Status::Installed,
     })
 }
@@ -147,7 +161,9 @@ impl Part {
     fn with_hooks(&self, agent: Agent, scope: Scope, old: Option<&str>) -> Result<String> {
         match self.kind {
             Kind::Hooks(HookFile::Settings(form)) => {
-                settings::add(agent, form, matches!(scope, Scope::Global), old.unwrap_or_default())
+                let is_global = scope.is_global();
+                settings::add(agent, form, is_global, old.unwrap_or_default())
+                    .and_then(|added| settings::guard(agent, form, is_global, &added))
             }
             Kind::Hooks(HookFile::PluginList) => plugin_list::enable(old.unwrap_or_default()),
             Kind::Skill => Ok(SKILL.to_owned()),

@@ -2,35 +2,87 @@
 
 use anyhow::{Context, Result, anyhow};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use jsonc_parser::json;
 use serde_json::Value;
 
+use crate::app::install::launcher;
 use crate::base::json::Fields;
 use crate::facts::agents::Agent;
-use crate::facts::agents::descriptor::Entry;
+use crate::facts::agents::descriptor::{Entry, Meaning};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// The program is named without a path, so that the settings work on every machine.
-fn entry(agent: Agent, form: Entry, is_global: bool) -> CstInputValue {
-    let command = format!("harsh-critic hook {agent}{}", if is_global { " --global" } else { "" });
-    match form {
-        // The hook would fail for a teammate without the program.
-        Entry::PerShell => {
-            json!({"type": "command", "bash": (format!("{command} || true")), "powershell": command})
-        }
-        Entry::Plain => json!({"command": command}),
-        Entry::Grouped => json!({"hooks": [{"type": "command", "command": command}]}),
+/// Some agents deny a call, or the prompt, when its hook fails. So this succeeds without the program, and says
+/// so to the user at each prompt.
+fn in_posix_shell(agent: Agent, meaning: Meaning, is_global: bool) -> String {
+    let mut answer = serde_json::json!({});
+    if matches!(meaning, Meaning::Prompt) {
+        answer[agent.hooks.notice_key] = launcher::NOTICE.into();
     }
+    format!(
+        "{}{} || echo '{answer}'",
+        launcher::agent_prefix(is_global),
+        launcher::agent_call(agent, is_global)
+    )
+}
+
+/// This works in a POSIX shell as well.
+fn in_powershell(agent: Agent, is_global: bool) -> String {
+    format!("{}; exit 0", launcher::agent_call(agent, is_global))
+}
+
+/// The keys of a hook that hold commands, each with ours.
+fn commands(agent: Agent, form: Entry, meaning: Meaning, is_global: bool) -> Vec<(&'static str, String)> {
+    let (posix, powershell) = (in_posix_shell(agent, meaning, is_global), in_powershell(agent, is_global));
+    match form {
+        Entry::PerShell => vec![("bash", posix), ("powershell", powershell)],
+        _ => vec![("command", if cfg!(windows) { powershell } else { posix })],
+    }
+}
+
+fn entry(form: Entry, commands: Vec<(&str, String)>) -> CstInputValue {
+    let typed = (form != Entry::Plain).then(|| ("type", "command".to_owned()));
+    let fields = typed.into_iter().chain(commands).map(|(key, value)| (key.to_owned(), value.into()));
+    let hook = CstInputValue::Object(fields.collect());
+    if form == Entry::Grouped { json!({"hooks": [hook]}) } else { hook }
 }
 
 /// Also true of an entry in which the user has spelled out the program's path.
 fn is_ours(agent: Agent, hook: &Value) -> bool {
     let command = hook.any(&["command", "bash"]).text();
-    command.split_once(&format!(" hook {agent}")).is_some_and(|(program, _)| {
+    let unprefixed =
+        [false, true].into_iter().find_map(|it| command.strip_prefix(&launcher::agent_prefix(it)));
+    unprefixed.unwrap_or(&command).split_once(&format!(" hook {agent}")).is_some_and(|(program, _)| {
         crate::facts::shell::program_name(program.trim_matches(['"', '\''])) == "harsh-critic"
     })
+}
+
+/// Replaces the bare calls that earlier releases wrote. Anything that the user has respelled stays.
+pub fn guard(agent: Agent, form: Entry, is_global: bool, old: &str) -> Result<String> {
+    let (root, settings) = parse(old)?;
+    let bare = launcher::agent_call(agent, is_global);
+    for (event, meaning) in agent.hooks.events {
+        let list = settings.object_value("hooks").and_then(|hooks| hooks.array_value(event));
+        let entries: Vec<CstObject> = list.iter().flat_map(objects).collect();
+        let grouped =
+            entries.iter().filter_map(|entry| entry.array_value("hooks")).flat_map(|it| objects(&it));
+        for hook in grouped.chain(entries.clone()) {
+            for (key, command) in commands(agent, form, *meaning, is_global) {
+                let present = hook.to_serde_value().unwrap_or_default();
+                if let Some(field) =
+                    hook.get(key).filter(|_| present.str(key).trim_end_matches(" || true") == bare)
+                {
+                    field.set_value(command.into());
+                }
+            }
+        }
+    }
+    Ok(render(&root, old))
+}
+
+fn objects(list: &CstArray) -> Vec<CstObject> {
+    list.elements().iter().filter_map(CstNode::as_object).collect()
 }
 
 pub fn add(agent: Agent, form: Entry, is_global: bool, old: &str) -> Result<String> {
@@ -40,14 +92,14 @@ pub fn add(agent: Agent, form: Entry, is_global: bool, old: &str) -> Result<Stri
     }
     let hooks =
         settings.object_value_or_create("hooks").context("its `hooks` is not an object; correct it")?;
-    for (event, _) in agent.hooks.events {
+    for (event, meaning) in agent.hooks.events {
         let list = hooks.array_value_or_create(event);
         let list = list.with_context(|| format!("its `hooks.{event}` is not a list; correct it"))?;
         let entries = list.to_serde_value().unwrap_or_default();
         let mut present =
             entries.items().iter().flat_map(|entry| entry["hooks"].items().iter().chain([entry]));
         if !present.any(|hook| is_ours(agent, hook)) {
-            list.append(entry(agent, form, is_global));
+            list.append(entry(form, commands(agent, form, *meaning, is_global)));
         }
     }
     Ok(render(&root, old))

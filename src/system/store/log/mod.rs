@@ -10,8 +10,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use crate::base::text;
-use crate::model::LogLine;
-use crate::model::{Finding, Report};
+use crate::model::{Actor, Finding, LogLine, Report};
 use crate::system::{environment, files};
 
 pub use read::{recent, scan};
@@ -28,6 +27,9 @@ pub struct Origin {
     /// `Place::name`.
     pub repository: Option<String>,
     pub conversation: Option<String>,
+    /// Takes the place of a report's own.
+    pub scope: Option<String>,
+    pub is_trial: bool,
 }
 
 impl Origin {
@@ -41,7 +43,21 @@ impl Origin {
             repository: self.repository.clone(),
             command: Some(self.command.to_owned()),
             conversation: self.conversation.clone(),
+            by: Some(self.actor()),
+            scope: self.scope.clone(),
+            trial: self.is_trial,
             ..LogLine::default()
+        }
+    }
+
+    fn actor(&self) -> Actor {
+        // Some agents' shells set `CI` too.
+        if self.conversation.is_some() || self.command == "mcp" || environment::is_agents_shell() {
+            Actor::Agent
+        } else if environment::is_ci() {
+            Actor::Ci
+        } else {
+            Actor::Person
         }
     }
 
@@ -63,6 +79,8 @@ pub fn file() -> Result<PathBuf> {
 
 /// Logs a report. A log that cannot be written adds a note and never changes the verdict.
 pub fn record(origin: &Origin, report: &mut Report) {
+    let scope = origin.scope.clone().or_else(|| report.scope.clone());
+    let origin = Origin { scope, is_trial: report.is_trial, ..origin.clone() };
     let mut lines: Vec<LogLine> = report.findings.iter().map(|finding| origin.line_for(finding)).collect();
     lines.extend(report.waived.iter().map(|used| LogLine {
         waived: Some(text::excerpt(&used.reason, 300)),
@@ -71,9 +89,16 @@ pub fn record(origin: &Origin, report: &mut Report) {
     if report.verdict() == "pass" {
         lines.push(origin.line("PASS", "none", "no findings"));
     }
-    if let Err(error) = append(&lines) {
-        report.notes.push(format!("warning: the log was not written: {error:#}"));
-    }
+    report.notes.extend(append_or_warn(&lines));
+}
+
+/// Logs that `duck`, `duet` or `prove` has run. Returns a warning if that cannot be written.
+pub fn record_run(origin: &Origin, tool: &str, outcome: &str) -> Option<String> {
+    append_or_warn(&[origin.line("RUN", tool, outcome)])
+}
+
+pub fn append_or_warn(lines: &[LogLine]) -> Option<String> {
+    append(lines).err().map(|error| format!("warning: the log was not written: {error:#}"))
 }
 
 /// One locked write, so that parallel runs never interleave.
