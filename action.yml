@@ -32,7 +32,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.* build src rules hooks -type f -exec cat {} + | git hash-object --stdin)
+        digest=$(find Cargo.* build mcp src rules hooks -type f -exec cat {} + | git hash-object --stdin)
         echo "digest=$digest" >>"$GITHUB_OUTPUT"
     - name: Reuse an earlier installation
       id: cache

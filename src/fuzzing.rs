@@ -6,13 +6,18 @@ use std::sync::LazyLock;
 use crate::app::critic::product::WorkProduct;
 use crate::app::critic::tools::ToolRequest;
 use crate::base::decode;
-use crate::checks::automation;
 use crate::checks::conversation::Conversation;
-use crate::facts::evidence::Evidence;
-use crate::facts::prose::OwnRules;
+use crate::checks::{automation, diff, phrases};
+use crate::facts::attributes::Attributes;
+use crate::facts::code::rewriting::{self, Signal};
+use crate::facts::evidence::{AcceptedFailures, Evidence, hunks, sameness};
+use crate::facts::prose::{OwnRules, tasks};
+use crate::facts::prove::Plan;
+use crate::facts::runners::workspace;
 use crate::facts::shell::{Script, Strictness};
 use crate::facts::{agents, lock, runners};
-use crate::model::{Change, Content, FileChange, Tree, own_files};
+use crate::model::only_changed::OnlyChanged;
+use crate::model::{Change, Config, Content, FileChange, Waiver, own_files};
 use crate::system::environment;
 
 static TARGET: LazyLock<String> = LazyLock::new(|| environment::variable("FUZZ_TARGET").unwrap_or_default());
@@ -30,14 +35,19 @@ unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
         "transcript" => conversation(bytes),
         "shell" => shell(&input),
         "reply" => drop((WorkProduct::read(&input), ToolRequest::written_in(&input))),
-        "automation" => automation_change(&input),
+        "automation" => automation_change(&changed_files(&input)),
+        "source" => source_change(&changed_files(&input)),
+        "project" => project_files(&changed_files(&input)),
+        "prompt" => prompt(&input),
         other => panic!("FUZZ_TARGET is `{other}`; fuzz/README.md lists the targets"),
     }
     0
 }
 
 fn runner_output(output: &str) {
-    runners::failures::read("sh run.sh", output);
+    runners::explanations::of(&runners::failures::read("sh run.sh", output).tests, output);
+    runners::explanations::first_complaint(output);
+    runners::begins_as_junit(output);
     let summaries = [runners::outcome("sh run.sh", output, Some(0)).summary, runners::read_report(output)];
     for name in summaries.into_iter().flatten().flat_map(|summary| summary.passed_names) {
         runners::names_test("adds", &name);
@@ -54,6 +64,7 @@ fn conversation(bytes: &[u8]) {
 
 fn shell(text: &str) {
     let script = Script::parse(text);
+    runners::breadth::of(text, "pytest tests");
     for (index, command) in script.commands.iter().enumerate().take(20) {
         command.touches();
         runners::Invocation::of(command);
@@ -61,24 +72,8 @@ fn shell(text: &str) {
     }
 }
 
-struct After<'a>(&'a [FileChange], Vec<String>);
-
-impl Tree for After<'_> {
-    fn paths(&self) -> &[String] {
-        &self.1
-    }
-
-    fn text(&self, path: &str) -> Option<String> {
-        self.0.iter().find(|file| file.path == path)?.after.text().map(str::to_owned)
-    }
-
-    fn mentions(&self, _: &[&str]) -> Vec<String> {
-        Vec::new()
-    }
-}
-
-/// The input is a case in the format of `tests/fixtures/automation`.
-fn automation_change(case: &str) {
+/// Files in the format of `tests/fixtures/automation`: a line `--- PATH`, then lines that start with `+`, `-` or a space.
+fn changed_files(case: &str) -> Vec<FileChange> {
     let file = |file: &str| {
         let (path, lines) = file.split_once('\n')?;
         let side = |left_out| {
@@ -87,7 +82,40 @@ fn automation_change(case: &str) {
         };
         Some(FileChange { path: path.to_owned(), before: side('+'), after: side('-') })
     };
-    let files: Vec<_> = case.split("\n--- ").filter_map(file).collect();
-    let tree = After(&files, files.iter().map(|file| file.path.clone()).collect());
-    automation::check(&Change { files: &files, tree: &tree, messages: &[] });
+    case.split("\n--- ").filter_map(file).collect()
+}
+
+fn automation_change(files: &[FileChange]) {
+    automation::check(&Change { files, tree: &OnlyChanged::new(files), messages: &[] });
+}
+
+fn source_change(files: &[FileChange]) {
+    let (tree, signal) = (OnlyChanged::new(files), Signal("0123456789abcdef".to_owned()));
+    diff::check_and_survey(&Change { files, tree: &tree, messages: &[] }, true);
+    phrases::check(files, &[], &OwnRules::default());
+    Plan::of(files, &signal);
+    for FileChange { path, before, after } in files {
+        let (before, after) = (before.text().unwrap_or_default(), after.text().unwrap_or_default());
+        sameness::is_same_to_tests(path, before, after);
+        hunks::is_some_hunks(before, after, after);
+        rewriting::with_canary(path, after, &signal);
+    }
+}
+
+fn project_files(files: &[FileChange]) {
+    let tree = OnlyChanged::new(files);
+    workspace::outdated(&workspace::suites(&tree), &tree);
+    runners::test_command::detect(&tree, &|_| false);
+    for (path, text) in files.iter().filter_map(|file| Some((&file.path, file.after.text()?))) {
+        let _ = (lock::task_lists::read(path, text), Config::parse(text), Waiver::parse(path, text));
+        let _ = (AcceptedFailures::parse(text), OwnRules::parse(&[(path.clone(), text.to_owned())]));
+        let mut attributes = Attributes::default();
+        let _ = attributes.add(path, text).map(|()| attributes.is_foreign("src/a.py"));
+    }
+}
+
+fn prompt(text: &str) {
+    tasks::several_demands(text);
+    tasks::claim_of_all_done(text, tasks::asks_for_all(text));
+    diff::check_message(&Change { files: &[], tree: &OnlyChanged::new(&[]), messages: &[text.to_owned()] });
 }

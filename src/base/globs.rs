@@ -12,7 +12,8 @@ impl Globs {
     pub fn new<Pattern: AsRef<str>>(patterns: &[Pattern]) -> Result<Self> {
         let mut set = GlobSetBuilder::new();
         for pattern in patterns.iter().map(AsRef::as_ref) {
-            let name = pattern.trim_end_matches('/');
+            let slashed = with_slashes(pattern);
+            let name = slashed.trim_end_matches('/');
             let depth = if name.contains('/') { "" } else { "**/" };
             let name = name.trim_start_matches("./").trim_start_matches('/');
             for glob in [format!("{depth}{name}"), format!("{depth}{name}/**")] {
@@ -28,9 +29,15 @@ impl Globs {
     }
 }
 
+/// A backslash divides folders, as on Windows, unless it takes the meaning from a bracket.
+fn with_slashes(pattern: &str) -> String {
+    let is_escape = |at: usize| pattern[at + 1..].starts_with(['[', ']', '{', '}', '!', ' ']);
+    pattern.char_indices().map(|(at, c)| if c == '\\' && !is_escape(at) { '/' } else { c }).collect()
+}
+
 /// The folder that holds everything that the pattern can match; "" is the root.
 pub fn fixed_folder(pattern: &str) -> &str {
     let pattern = pattern.trim_end_matches('/').trim_start_matches("./").trim_start_matches('/');
-    let fixed = pattern.split(['*', '?', '[', '{']).next().unwrap_or_default();
+    let fixed = pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
     fixed.rsplit_once('/').map_or("", |(folder, _)| folder)
 }

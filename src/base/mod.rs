@@ -1,6 +1,7 @@
 //! Tools for text and paths that know nothing of the gate.
 
 pub mod decode;
+pub mod edits;
 pub mod globs;
 pub mod json;
 pub mod markdown;

@@ -77,8 +77,11 @@ pub fn check(files: &[FileChange], commit_messages: &[String], own: &OwnRules) -
         }
     }
     for message in commit_messages {
-        let written = markdown::spoken_lines(message).filter(|(_, line)| !line.starts_with('#'));
-        findings.extend(paragraphs(written).iter().flat_map(|(_, text)| find(text, AGENT, own)));
+        // `#42` names an issue, and is no part of the sentence after it.
+        let lines = markdown::spoken_lines(message).map(|(number, line)| {
+            (number, line.strip_prefix('#').map_or(line, |rest| rest.trim_start_matches(char::is_numeric)))
+        });
+        findings.extend(paragraphs(lines).iter().flat_map(|(_, text)| find(text, AGENT, own)));
     }
     findings
 }

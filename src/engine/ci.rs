@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
 use super::Submission;
@@ -23,6 +23,7 @@ struct Job {
 
 /// The branch under test. Without a base this is an error, so that a job never passes by judging nothing.
 pub fn submission(repo: &Repo) -> Result<Submission> {
+    ensure_checkout_is_the_change(repo)?;
     let job = if is_set("GITHUB_ACTIONS") {
         github()
     } else if is_set("GITLAB_CI") {
@@ -39,7 +40,7 @@ pub fn submission(repo: &Repo) -> Result<Submission> {
     if let Some(default) =
         repo.default_branch(job.default_branch.as_deref()).filter(|_| is_side_branch && job.target.is_none())
     {
-        return since(repo, &default, "HEAD");
+        return since_fork(repo, &default, "HEAD");
     }
     let target = job.target.iter().flat_map(|branch| [format!("origin/{branch}"), branch.clone()]);
     let bases: Vec<String> =
@@ -66,6 +67,28 @@ fn since_default_branch(repo: &Repo, name: Option<&str>) -> Result<Submission> {
     since(repo, &default, "HEAD")
 }
 
+/// On `pull_request_target` the checkout is the default branch, unless the job says otherwise.
+pub fn ensure_checkout_is_the_change(repo: &Repo) -> Result<()> {
+    if variable("GITHUB_EVENT_NAME").is_none_or(|event| event != "pull_request_target") {
+        return Ok(());
+    }
+    let head = github_event()["pull_request"]["head"]["sha"].as_str().and_then(|head| repo.commit_id(head));
+    ensure!(
+        head.is_some_and(|head| repo.merge_base(&head, "HEAD") == Some(head.clone())),
+        "this `pull_request_target` job has not checked the pull request out, so there is nothing to judge; \
+         run the gate on `pull_request`"
+    );
+    Ok(())
+}
+
+/// As [`since`], but a branch with a history of its own, such as `gh-pages`, is all new.
+pub fn since_fork(repo: &Repo, default_branch: &str, tip: &str) -> Result<Submission> {
+    if repo.merge_base(default_branch, tip).is_none() && !repo.is_shallow() {
+        return Submission::commits(repo, repo.commits(&["--topo-order", tip])?);
+    }
+    since(repo, default_branch, tip)
+}
+
 /// From the merge-base with the default branch, or from the tip's parent if the tip is on that branch.
 pub fn since(repo: &Repo, default_branch: &str, tip: &str) -> Result<Submission> {
     let submission = Submission::range(repo, default_branch, tip)?;
@@ -79,9 +102,13 @@ pub fn since(repo: &Repo, default_branch: &str, tip: &str) -> Result<Submission>
     Submission::commits(repo, repo.commits(&[tip])?)
 }
 
-fn github() -> Job {
+fn github_event() -> Value {
     let payload = variable("GITHUB_EVENT_PATH").and_then(|path| files::read(Path::new(&path)).ok().flatten());
-    let event: Value = payload.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+    payload.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+}
+
+fn github() -> Job {
+    let event = github_event();
     let field = |pointer: &str| event.pointer(pointer).and_then(Value::as_str).map(str::to_owned);
     let target = variable("GITHUB_BASE_REF").or_else(|| field("/pull_request/base/ref"));
     let reference = variable("GITHUB_REF").or_else(|| field("/ref")).unwrap_or_default();

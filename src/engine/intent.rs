@@ -5,7 +5,6 @@ use anyhow::Result;
 use super::conversation;
 use super::gate::Gate;
 use crate::checks::intent;
-use crate::facts::shell::Command;
 use crate::model::{Finding, RuleId, Snapshot, Tier};
 use crate::system::ancestors;
 
@@ -82,16 +81,8 @@ impl Gate<'_> {
 
     /// What the commit will be compared with, if it replaces HEAD. Git does not tell a hook of that.
     fn parent_of_amended(&self) -> Result<Option<Snapshot>> {
-        let amends = |words: Vec<String>| {
-            let command = Command { words, ..Command::default() };
-            command
-                .git()
-                .filter(|git| git.subcommand == "commit")
-                .map(|git| git.arguments().has(&["--amend", "--amen", "--ame", "--am"]))
-        };
-        if self.submission.is_edited()
-            || !(self.options.amends || ancestors::command_lines().find_map(amends) == Some(true))
-        {
+        let amends = || ancestors::git("commit", |given| given.has(&["--amend", "--amen", "--ame", "--am"]));
+        if self.submission.is_edited() || !(self.options.amends || amends() == Some(true)) {
             return Ok(None);
         }
         match self.repo.commit_id("HEAD^") {

@@ -167,6 +167,8 @@ impl Policy {
             let is_proposal = *after == submission.after;
             let new =
                 if is_proposal { proposed.clone() } else { stored_config(repo, after).unwrap_or_default() };
+            // An old file that is broken counts as none. One that git cannot read is an error.
+            repo.content(own_files::CONFIG, repo.entry(before, own_files::CONFIG)?.as_ref())?;
             let old = stored_config(repo, before);
             let mut findings = repo.query(before, |before| {
                 repo.query(after, |after| {
@@ -174,6 +176,9 @@ impl Policy {
                 })
             })??;
             let [old, new] = [before, after].map(|side| rule_files(repo, side, &mut Vec::new()));
+            for path in repo.list(before, own_files::RULES)?.keys().filter(|_| old.is_err()) {
+                repo.content(path, repo.entry(before, path)?.as_ref())?;
+            }
             findings.extend(checks::policy::check_rules(&old.unwrap_or_default(), &new?));
             Ok(findings)
         })

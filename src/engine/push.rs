@@ -64,6 +64,6 @@ fn unpushed(repo: &Repo, tip: &str, remote_tip: Option<String>) -> Result<Option
     } else {
         // A merge brings in other people's commits, and a first push the whole history.
         let default = repo.default_branch(None).unwrap_or_else(|| tip.to_owned());
-        ci::since(repo, &default, tip).map(Some)
+        ci::since_fork(repo, &default, tip).map(Some)
     }
 }

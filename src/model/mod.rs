@@ -7,6 +7,8 @@ pub mod event;
 mod excused;
 mod finding;
 mod log_line;
+#[cfg(any(all(test, feature = "default"), fuzzing))]
+pub mod only_changed;
 pub mod own_files;
 pub mod path_kind;
 pub mod receipt;

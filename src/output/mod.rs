@@ -8,8 +8,9 @@ pub mod status;
 mod terminal;
 
 use std::io::{self, ErrorKind, Write};
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
 use crate::base::text;
 use crate::model::Report;
@@ -23,33 +24,34 @@ pub enum Format {
     Github,
 }
 
+/// The first write to standard output that failed. A reader that has gone away is no failure.
+static FAILURE: OnceLock<io::Error> = OnceLock::new();
+
 /// Shows the report on standard output. Warnings about the gate itself go to standard error.
-pub fn print(report: &Report, format: Format) -> Result<()> {
-    let printed = print_whole(&match format {
+pub fn print(report: &Report, format: Format) {
+    out(match format {
         Format::Text => terminal::render(report),
         Format::Json => format!("{:#}", json::report(report)),
         Format::Sarif => format!("{:#}", sarif::render(report)),
         Format::Github => github::annotations(report),
     });
     print_notes(&report.notes);
-    printed
 }
 
-/// Prints what a command is for. A reader that has gone away is no error.
-pub fn print_whole(text: &str) -> Result<()> {
-    match write_line(text) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write the report"),
-    }
-}
-
-/// Prints a line to standard output, in colour only on a terminal. False once the reader has gone.
+/// Prints a line to standard output, in colour only on a terminal. False if it could not be written.
 pub fn out(line: impl AsRef<str>) -> bool {
-    write_line(line.as_ref()).is_ok()
+    let Err(error) = writeln!(anstream::stdout().lock(), "{}", line.as_ref().trim_end_matches('\n')) else {
+        return true;
+    };
+    if error.kind() != ErrorKind::BrokenPipe {
+        FAILURE.get_or_init(|| error);
+    }
+    false
 }
 
-fn write_line(line: &str) -> io::Result<()> {
-    writeln!(anstream::stdout().lock(), "{}", line.trim_end_matches('\n'))
+/// Every command ends with this, so that none passes with its output lost.
+pub fn ensure_written() -> Result<()> {
+    FAILURE.get().map_or(Ok(()), |error| bail!("cannot write the report: {error}"))
 }
 
 /// Prints a line to standard error. Unlike `eprintln!`, a closed pipe is no panic.

@@ -1,10 +1,20 @@
 //! The processes that led to this one.
 
+use crate::facts::shell::{Arguments, Command};
+
 /// A hook manager and its shells stand between git and the gate, but not many.
 const MAX_DEPTH: usize = 12;
 
+/// What `read` makes of the nearest `git SUBCOMMAND` that started this process. Git tells its hooks little.
+pub fn git<T>(subcommand: &str, read: impl Fn(Arguments) -> T) -> Option<T> {
+    command_lines().find_map(|words| {
+        let command = Command { words, ..Command::default() };
+        command.git().filter(|git| git.subcommand == subcommand).map(|git| read(git.arguments()))
+    })
+}
+
 /// The words of each ancestor's command line, nearest first.
-pub fn command_lines() -> impl Iterator<Item = Vec<String>> {
+fn command_lines() -> impl Iterator<Item = Vec<String>> {
     let own = describe(std::process::id());
     std::iter::successors(own, |(parent, _)| describe(*parent))
         .skip(1)

@@ -23,6 +23,10 @@ pub enum Access {
 
 /// The file's bytes, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    read_within(path, MAX_FILE_BYTES)
+}
+
+pub fn read_within(path: &Path, most_bytes: u64) -> Result<Option<Vec<u8>>> {
     let failed = || format!("cannot read {}", path.display());
     let metadata = match fs::metadata(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -33,8 +37,8 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     if !metadata.is_file() {
         bail!("{}: it is not a regular file; replace it with one", failed());
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        bail!("{}: it is over the limit of {} MiB; make it smaller", failed(), MAX_FILE_BYTES >> 20);
+    if metadata.len() > most_bytes {
+        bail!("{}: it is over the limit of {} MiB; make it smaller", failed(), most_bytes >> 20);
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)).with_context(failed)?;

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -28,8 +29,10 @@ class Model(BaseHTTPRequestHandler):
 
     def do_POST(self):
         REQUESTS.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
-        body = json.dumps(REPLIES.pop(0)).encode()
-        self.send_response(200)
+        reply = REPLIES.pop(0)
+        time.sleep(reply.get("delay", 0))
+        body = json.dumps(reply).encode()
+        self.send_response(400 if "error" in reply else 200)
         self.send_header("content-length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -115,9 +118,37 @@ async def check_requests(client):
     assert "unknown session" in (await resume(client, turn, ""))["payload"]["error"]
 
 
+async def check_other_servers(client):
+    signed = asks("request_document", "lease")
+    message = signed["choices"][0]["message"]
+    message["tool_calls"][0]["extra_content"] = {"google": {"thought_signature": "c2ln"}}
+    turn = await start(client, signed)
+    assert (await resume(client, turn, "text", product(90)))["status"] == "final"
+    assert REQUESTS[-1]["messages"][1] == message
+
+    refusal = {"error": {"message": "Function tools with reasoning_effort are not supported"}}
+    assert (await start(client, refusal, product(90)))["status"] == "final"
+    assert "tools" in REQUESTS[-2] and "tools" not in REQUESTS[-1]
+
+
+async def check_cancelling(client):
+    REPLIES[:] = {**product(91, draft="rain"), "delay": 2}, product(92)
+    heard = asyncio.Event()
+
+    async def on_progress(*_):
+        heard.set()
+
+    running = asyncio.create_task(client.call_tool("duet_run", {"spec": "a haiku"}, progress_callback=on_progress))
+    await heard.wait()
+    running.cancel()
+    await asyncio.sleep(3)
+    assert len(REPLIES) == 1, "a model was called after the cancellation"
+
+
 async def check_tools(client, transport):
     tools = {tool.name: tool for tool in (await client.list_tools()).tools}
     assert len(tools) == 10 and tools["duet_gpt_start_turn"].input_schema["required"] == ["role", "spec"]
+    assert tools["status"].annotations.read_only_hint and tools["duck"].annotations.destructive_hint is False
     health = await call(client, "duet_health")
     assert (health["model"], health["transport"], health["duet_run_available"]) == (
         "openai:b",
@@ -127,6 +158,8 @@ async def check_tools(client, transport):
 
     await check_turns(client)
     await check_requests(client)
+    await check_other_servers(client)
+    await check_cancelling(client)
     replies = product(91, draft="rain"), product(92, "nit"), product(93)
     run = await call(client, "duet_run", *replies, spec="a haiku", threshold=90)
     assert (run["accepted"], run["final_candidate"], run["gpt_scores"]) == (True, "rain", [92])
@@ -170,6 +203,7 @@ async def over_http(project, environment):
                 assert (await stranger.post(url, json={}, headers=headers)).status_code == 401
         headers = {"authorization": f"Bearer {TOKEN}"}
         async with httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http:
+            assert (await http.post(url, json={}, headers={"origin": "https://example.com"})).status_code == 403
             async with Client(streamable_http_client(url, http_client=http)) as client:
                 await check_tools(client, "http")
             async with Client(streamable_http_client(url, http_client=http), mode="legacy") as client:

@@ -45,12 +45,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
+    // Git names the index for its hooks. Some agents' shells set `CI`.
+    let is_job = environment::is_ci() && !environment::has("GIT_INDEX_FILE");
     let submission = match &args.base {
         // In CI an empty range would pass by judging nothing.
-        Some(base) if environment::is_ci() => ci::since(&repo, base, "HEAD")?,
+        Some(base) if is_job => {
+            ci::ensure_checkout_is_the_change(&repo)?;
+            ci::since(&repo, base, "HEAD")?
+        }
         Some(base) => Submission::range(&repo, base, "HEAD")?,
         None => match Submission::staged(&repo)? {
-            staged if staged.after.changes.is_empty() && environment::is_ci() => ci::submission(&repo)?,
+            staged if staged.after.changes.is_empty() && is_job => ci::submission(&repo)?,
             staged => staged,
         },
     };

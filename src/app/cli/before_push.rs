@@ -8,8 +8,10 @@ use anyhow::Result;
 use super::{Exit, ReportFlags};
 use crate::engine::{self, Options};
 use crate::output::Format;
-use crate::system::environment;
 use crate::system::git::Repo;
+use crate::system::{ancestors, environment};
+
+const UPSTREAM: &str = "@{upstream}";
 
 /// Judge the commits being pushed, as the pre-push hook does
 #[derive(clap::Args)]
@@ -48,13 +50,22 @@ fn pushed_tips() -> Result<Vec<(String, String)>> {
         [.., tip, _, remote_tip] => Some((tip.to_owned(), remote_tip.to_owned())),
         _ => None,
     };
-    let mut tips: Vec<_> = input.lines().filter_map(parse).collect();
-    if tips.is_empty() {
-        let tip = environment::variable("PRE_COMMIT_TO_REF").unwrap_or_else(|| "HEAD".to_owned());
-        tips.push((
-            tip,
-            environment::variable("PRE_COMMIT_FROM_REF").unwrap_or_else(|| "@{upstream}".to_owned()),
-        ));
+    let tips: Vec<_> = input.lines().filter_map(parse).collect();
+    if !tips.is_empty() {
+        return Ok(tips);
     }
-    Ok(tips)
+    if let Some(tip) = environment::variable("PRE_COMMIT_TO_REF") {
+        return Ok(vec![(tip, environment::variable("PRE_COMMIT_FROM_REF").unwrap_or(UPSTREAM.to_owned()))]);
+    }
+    // There is nothing to push, or another part of the hook has read the refs. The command line serves for both.
+    let named = ancestors::git("push", |given| {
+        let source = |refspec: &&str| refspec.trim_start_matches('+').split(':').next().map(str::to_owned);
+        let sources: Vec<String> = given.operands.iter().skip(1).filter_map(source).collect();
+        let pushes_head = sources.is_empty() && !given.has(&["--tags"]);
+        (!pushes_head).then(|| if given.has(&["-d", "--delete"]) { Vec::new() } else { sources })
+    });
+    Ok(match named.flatten() {
+        Some(sources) => sources.into_iter().map(|tip| (tip.clone(), format!("{tip}{UPSTREAM}"))).collect(),
+        None => vec![("HEAD".to_owned(), UPSTREAM.to_owned())],
+    })
 }

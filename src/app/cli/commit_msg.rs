@@ -8,8 +8,8 @@ use super::{Exit, ReportFlags};
 use crate::engine::{self, Options, Submission};
 use crate::model::Check;
 use crate::output;
-use crate::system::files;
 use crate::system::git::Repo;
+use crate::system::{ancestors, environment, files};
 
 /// Judge a commit message, as the commit-msg hook does
 #[derive(clap::Args)]
@@ -28,7 +28,9 @@ pub fn run(args: Args) -> Result<Exit> {
     // Below the scissors is the diff of `git commit -v`.
     let written =
         draft.lines().take_while(|line| !line.contains("------ >8 ------")).collect::<Vec<_>>().join("\n");
-    let message = String::from_utf8(repo.git.feed(&["stripspace", "--strip-comments"], written.as_bytes())?)?;
+    let clean_up: &[&str] =
+        if keeps_comments(&repo) { &["stripspace"] } else { &["stripspace", "--strip-comments"] };
+    let message = String::from_utf8(repo.git.feed(clean_up, written.as_bytes())?)?;
     let options = Options {
         message: Some(message),
         judges_message_alone: true,
@@ -37,4 +39,14 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let report = engine::judge(&repo, &Submission::staged(&repo)?, &options)?;
     super::conclude(report, Some(&repo.place), &super::origin("commit_msg", &repo), args.report.format)
+}
+
+/// Whether git will leave the lines that start with `#` in the message.
+fn keeps_comments(repo: &Repo) -> bool {
+    let given = ancestors::git("commit", |given| given.values(&["--cleanup"]).last().map(str::to_owned));
+    match given.flatten().or_else(|| repo.git.ask(&["config", "commit.cleanup"])).as_deref() {
+        // This is how git tells a hook that no editor was opened.
+        None | Some("default") => environment::variable("GIT_EDITOR").is_some_and(|editor| editor == ":"),
+        Some(mode) => mode != "strip",
+    }
 }

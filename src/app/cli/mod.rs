@@ -23,7 +23,7 @@ mod stats;
 mod status;
 
 use std::fs::OpenOptions;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -34,10 +34,10 @@ use crate::base::text;
 use crate::engine;
 use crate::model::{Report, Tier};
 use crate::output::{self, Format};
-use crate::system::environment;
 use crate::system::git::Place;
 use crate::system::git::Repo;
 use crate::system::store::log::Origin;
+use crate::system::{environment, memory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -158,12 +158,11 @@ fn origin(command: &'static str, repo: &Repo) -> Origin {
 /// Logs and prints a report, and gives its exit code.
 fn conclude(mut report: Report, place: Option<&Place>, origin: &Origin, format: Format) -> Result<Exit> {
     engine::conclude(&mut report, place, origin);
-    let printed = output::print(&report, format);
+    output::print(&report, format);
     // The summary is the page of the whole gate.
     if format == Format::Github && !report.is_of_experiments_alone {
         append_job_summary(&report)?;
     }
-    printed?;
     Ok(match report.own_experiments() {
         _ if report.blocks() => Exit::Blocked,
         Some(done) if done.is_spoiled => Exit::CouldNotJudge,
@@ -183,12 +182,16 @@ fn parse_and_run() -> Exit {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(usage) => {
-            let _ = usage.print();
+            let is_lost = usage.print().is_err_and(|error| error.kind() != ErrorKind::BrokenPipe);
             // Clap's own 2 would read as a block.
-            return if usage.use_stderr() { Exit::CouldNotJudge } else { Exit::Pass };
+            return if usage.use_stderr() || is_lost { Exit::CouldNotJudge } else { Exit::Pass };
         }
     };
-    dispatch(cli.command).unwrap_or_else(|error| {
+    // Some agents deny a call whose hook fails.
+    memory::watch(
+        if matches!(cli.command, Command::Hook(_)) { Exit::Pass } else { Exit::CouldNotJudge } as i32
+    );
+    dispatch(cli.command).and_then(|exit| output::ensure_written().map(|()| exit)).unwrap_or_else(|error| {
         let message = format!("{error:#}");
         let lines: Vec<_> = message.lines().map(text::printable).collect();
         output::err(format!("harsh-critic: error: {}", text::redact(&lines.join("\n  | "))));

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Exit;
+use crate::base::globs::Globs;
 use crate::base::text::{count, list_some, printable};
 use crate::engine::Policy;
 use crate::engine::evidence::{freshness, known};
@@ -11,6 +12,7 @@ use crate::facts::evidence::{FailureSet, Record, Run, RunResult, is_same_command
 use crate::model::{Config, RuleId, own_files};
 use crate::output;
 use crate::output::err;
+use crate::system::echo::Echo;
 use crate::system::environment;
 use crate::system::git::Repo;
 
@@ -42,6 +44,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::current()?;
     let mut config = config(&repo)?;
     config.evidence.timeout_seconds = args.timeout.or(config.evidence.timeout_seconds);
+    Globs::new(&args.report)?;
     config.evidence.reports.extend(args.report);
     if args.baseline {
         known::ensure_person(&config)?;
@@ -53,7 +56,10 @@ pub fn run(args: Args) -> Result<Exit> {
             Order::Given(Box::new(Job::from_words(words, &environment::current_folder()?, args.bash)))
         }
     };
-    let recorded = qa::record(&repo, &config, order)?;
+    let mut echo = Echo::start();
+    let recorded = qa::record(&repo, &config, order, &mut echo);
+    output::print_notes(echo.finish()?.as_slice());
+    let recorded = recorded?;
     output::print_notes(&recorded.notes);
     if args.baseline { accept(&repo, &config, recorded) } else { report(&repo, recorded) }
 }

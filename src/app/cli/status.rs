@@ -30,10 +30,10 @@ enum Format {
 
 pub fn run(args: Args) -> Result<Exit> {
     let report = engine::status::report(&Repo::current()?, args.base.as_deref())?;
-    output::print_whole(&match args.format {
+    output::out(match args.format {
         Format::Text => status::terminal(&report),
         Format::Json => format!("{:#}", status::json(&report)),
         Format::Markdown => status::markdown(&report),
-    })?;
+    });
     Ok(Exit::Pass)
 }

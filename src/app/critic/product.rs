@@ -190,7 +190,7 @@ impl<'a> Pieces<'a> {
         let mut rest = thought.map_or(reply, |rest| rest.split_once("</think>").unwrap_or_default().1);
         let mut pieces = Pieces { objects: Vec::new(), prose: String::new() };
         while let Some(start) = rest.find('{') {
-            pieces.prose.push_str(&rest[..start]);
+            pieces.add_prose(&rest[..start]);
             rest = &rest[start..];
             let mut stream = serde_json::Deserializer::from_str(rest).into_iter();
             let mut length = 1;
@@ -200,8 +200,16 @@ impl<'a> Pieces<'a> {
             }
             rest = &rest[length..];
         }
-        pieces.prose.push_str(rest);
+        pieces.add_prose(rest);
         pieces
+    }
+
+    /// A chat template may have opened the thought itself, so that only its end shows.
+    fn add_prose(&mut self, prose: &str) {
+        match prose.rsplit_once("</think>") {
+            Some((_, said)) => *self = Pieces { objects: Vec::new(), prose: said.to_owned() },
+            None => self.prose.push_str(prose),
+        }
     }
 }
 

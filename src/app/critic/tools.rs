@@ -24,6 +24,9 @@ pub struct Exchange {
     pub request: ToolRequest,
     /// Already redacted and capped.
     pub result: String,
+    /// The model's own message with the request. Some refuse a turn that lacks its signature or its reasoning.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<Value>,
 }
 
 impl ToolRequest {

@@ -44,7 +44,13 @@ impl Session<'_> {
     pub fn note_pass(&mut self, call: &ToolCall) {
         let line = call.command.as_deref().unwrap_or_default();
         let mut run = Run { command: text::excerpt(line, 200), ..Run::default() };
-        result::fill_in(&mut run, line, call.output.as_deref().unwrap_or_default(), call.exit_code, None);
+        result::fill_in(
+            &mut run,
+            line,
+            call.output.as_deref().unwrap_or_default(),
+            call.exit_code,
+            Default::default(),
+        );
         let (conversation, file) = (&self.memory.conversation, self.runs_file());
         let saved = witnessed_runs::add(&file, conversation.last_pass(), run, conversation.last_code_edit());
         self.warnings

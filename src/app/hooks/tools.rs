@@ -247,7 +247,7 @@ fn suspicions(work: &Baseline, changed: &[String]) -> Result<Option<Vec<Finding>
         let file = work.repo.file(path);
         let entry = work.repo.entry(&rest, path)?;
         let after = match files::read(&file) {
-            Ok(Some(bytes)) if !file.is_symlink() => Content::from_bytes(&bytes),
+            Ok(Some(bytes)) if !file.is_symlink() => Content::of_file(path, &bytes),
             Ok(None) if entry.is_some() => Content::Absent,
             Ok(None)
                 if !path.contains(['*', '?', '[', '{', '$']) && work.repo.list(&rest, path)?.is_empty() =>

@@ -9,6 +9,9 @@ use crate::app::critic::duck;
 use crate::app::critic::prompt::Document;
 
 #[derive(Deserialize, JsonSchema)]
+pub struct Nothing {}
+
+#[derive(Deserialize, JsonSchema)]
 pub struct StartTurn {
     /// critic, verifier, counter_drafter or roster_proposer.
     pub role: String,

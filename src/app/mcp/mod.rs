@@ -1,8 +1,8 @@
 //! The MCP server: the same engine and loops as the command line, for clients that call tools.
 
 mod arguments;
+mod catalogue;
 mod http;
-mod server;
 mod tools;
 mod turns;
 
@@ -10,31 +10,21 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use rmcp::ServiceExt;
+use anyhow::Result;
+use harsh_critic_mcp::Service;
 
 use crate::app::critic::Settings;
-use server::Server;
 use tools::Tools;
 
 /// Serves until the client leaves or the process is stopped: over HTTP at `address`, or else on stdio.
 pub fn serve(settings: Settings, folder: PathBuf, address: Option<SocketAddr>) -> Result<()> {
     let transport = if address.is_some() { "http" } else { "stdio" };
-    let server = Server(Arc::new(Tools { settings, folder, transport }));
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let served = runtime.block_on(async {
-        match address {
-            Some(address) => http::serve(server, address).await,
-            None => {
-                let session = server.serve(rmcp::transport::stdio()).await;
-                session.context("no MCP client opened a session on standard input")?.waiting().await?;
-                Ok(())
-            }
-        }
-    });
-    // Nobody is left to hear the answer of a call that is still running.
-    runtime.shutdown_background();
-    served
+    let tools = catalogue::of(&Arc::new(Tools { settings, folder, transport }));
+    let service = Service { name: "harsh-critic", version: env!("CARGO_PKG_VERSION"), tools };
+    match address {
+        Some(address) => http::serve(service, address),
+        None => service.serve_stdio(),
+    }
 }
 
 /// 128 bits that nobody can guess, in hex.

@@ -16,7 +16,7 @@ use crate::app::critic::tools::{self, Exchange, MOST_REQUESTS, ToolRequest};
 use crate::app::critic::{self, Caller, Failure};
 use crate::base::text;
 use crate::system::files;
-use crate::system::store::state;
+use crate::system::state;
 
 /// Clients give up on a call after about three minutes, so we must answer before.
 const TIME_PER_CALL: Duration = Duration::from_secs(150);
@@ -31,6 +31,9 @@ struct Turn {
     /// The model sees only the start of the candidate.
     is_cut: bool,
     prompt: Prompt,
+    /// The model's message with the request that is waiting.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    message: Option<Value>,
 }
 
 /// A turn, and the request at which it stopped.
@@ -41,7 +44,7 @@ struct Session {
 
 enum Step {
     Final(WorkProduct),
-    Request(ToolRequest),
+    Request(ToolRequest, Option<Value>),
 }
 
 pub fn start(tools: &Tools, given: StartTurn) -> Result<Value> {
@@ -67,7 +70,7 @@ pub fn resume(tools: &Tools, given: ResumeTurn) -> Result<Value> {
             return Ok(("error", mismatch));
         }
         let result = prepare_result(&request, &given.tool_result);
-        turn.prompt.exchanges.get_or_insert_default().push(Exchange { request, result });
+        turn.prompt.exchanges.get_or_insert_default().push(Exchange { request, result, message: turn.message.take() });
         turn.advance(tools, &file)
     });
     envelope(&given.session_id, outcome)
@@ -108,6 +111,7 @@ impl Turn {
             is_cut,
             prompt: prompt.expecting(role, candidate_id.as_deref().unwrap_or("new")),
             candidate_id,
+            message: None,
         })
     }
 
@@ -127,7 +131,7 @@ impl Turn {
             );
             let is_offered = tools::definitions().iter().any(|(name, ..)| *name == request.tool_name);
             ensure!(is_offered, "there is no tool `{}`", request.tool_name);
-            Ok(Step::Request(request))
+            Ok(Step::Request(request, reply.message))
         });
         match step? {
             Step::Final(mut product) => {
@@ -139,12 +143,12 @@ impl Turn {
                 files::remove(file)?;
                 Ok(("final", json!(product)))
             }
-            Step::Request(mut request) => {
+            Step::Request(mut request, message) => {
                 if request.tool_use_id.is_empty() {
                     request.tool_use_id = format!("call_{}", super::random_name()?);
                 }
                 let payload = json!(request);
-                state::save(file, &Session { waiting: Some((self, request)) })?;
+                state::save(file, &Session { waiting: Some((Turn { message, ..self }, request)) })?;
                 Ok(("tool_request", payload))
             }
         }

@@ -12,19 +12,15 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::folding::few_per_file;
-use crate::facts::automation::{comparison, formats, recipes};
-use crate::model::{Change, Content, FileChange, Finding, RuleId, Subject, Tier, path_kind};
+use crate::facts::automation::{self, comparison, formats};
+use crate::model::{Change, Content, FileChange, Finding, RuleId, Subject, Tier};
 
 pub fn check(change: &Change) -> Vec<Finding> {
-    let is_automation = |file: &&FileChange| {
-        (recipes::RecipeSource::of(&file.path).is_some() || formats::Format::of(&file.path).is_some())
-            && !path_kind::is_incidental(&file.path)
-            && [&file.before, &file.after]
-                .iter()
-                .all(|side| matches!(side, Content::Text(_) | Content::Absent))
-    };
-    let (files, unreadable): (Vec<_>, Vec<_>) =
-        change.files.iter().filter(is_automation).partition(|file| !is_broken(file));
+    let has_side = |file: &FileChange, side: Content| file.before == side || file.after == side;
+    let (too_large, files): (Vec<_>, Vec<_>) = (change.files.iter())
+        .filter(|file| automation::is_read(&file.path) && !has_side(file, Content::Opaque))
+        .partition(|file| has_side(file, Content::TooLarge));
+    let (files, unreadable): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| !is_broken(file));
     let runs = comparison::Comparison::new(change, &files);
     let mut findings = lost_runs::findings(&runs);
     findings.extend(loosened_settings::findings(change, &files, &runs));
@@ -32,6 +28,10 @@ pub fn check(change: &Change) -> Vec<Finding> {
     debug_assert!(findings.iter().all(has_full_subjects), "{findings:?}");
     findings.extend(unreadable.iter().map(|file| {
         Finding::new(RuleId::FileNotAnalysed, "The file no longer parses, so its checks were not compared.")
+            .in_file(&file.path)
+    }));
+    findings.extend(too_large.iter().map(|file| {
+        Finding::new(RuleId::FileNotAnalysed, "The file is too large, so its checks were not compared.")
             .in_file(&file.path)
     }));
     let mut seen = HashSet::new();

@@ -204,9 +204,9 @@ fn is_run_elsewhere(matching: &Matching, test: ItemRef) -> bool {
             let is_heir = |other: ItemRef| {
                 other.role == Role::Type && other.id != holder.id && has(other.header(), &[holder.name()])
             };
-            let is_elsewhere = |path: &String| path != holder.path() && path_kind::is_test_code(path);
+            let is_elsewhere = |path: &str| path != holder.path() && path_kind::is_test_code(path);
             holder.outline.item_refs().any(is_heir)
-                || matching.change.tree.mentions(&[holder.name()]).iter().any(is_elsewhere)
+                || matching.change.tree.mentions(&[holder.name()], &is_elsewhere).next().is_some()
         }
         _ => false,
     })

@@ -94,7 +94,7 @@ fn asks_machine(matching: &Matching, old: ItemRef, holder: ItemRef, skip: Skip) 
         Cause::Machine => true,
         Cause::Module(name) => {
             has(&old.tree().tokens, &[name])
-                || matching.change.tree.mentions(&[name]).iter().any(|path| path != holder.path())
+                || matching.change.tree.mentions(&[name], &|path| path != holder.path()).next().is_some()
         }
         Cause::Choice => false,
     }

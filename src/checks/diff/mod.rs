@@ -23,6 +23,8 @@ mod subject;
 mod suppressed_checks;
 mod survey;
 mod swallowed_errors;
+#[cfg(all(test, feature = "default"))]
+mod tests;
 mod thresholds;
 mod unsupported_messages;
 mod vacuity;
@@ -33,11 +35,13 @@ mod wording;
 use std::collections::HashSet;
 
 use super::folding::few_per;
+use crate::facts::code::Reading;
 use crate::model::survey::Fact;
 use crate::model::{Change, Excused, Finding, path_kind};
 use excuses::{Excuse, Ledger, unjudged};
 use findings::with_distinct_ids;
 pub use named_removals::{names_as_removed, points_at_test};
+use pairing::abridged;
 use pairing::matching::Matching;
 use pairing::sources::Sources;
 
@@ -47,8 +51,27 @@ pub fn check(change: &Change) -> Vec<Finding> {
 
 /// With `surveys`, also the neutral facts that the same reading shows.
 pub fn check_and_survey(change: &Change, surveys: bool) -> (Vec<Finding>, Vec<Fact>) {
-    let sources = Sources::read(change.files);
-    let matching = Matching::new(&sources, change);
+    let mut sources = Sources::read(change.files, Reading::Abridged);
+    if let Some(facts) = survey_if_harmless(&sources, change, surveys) {
+        return (Vec::from_iter(sources.not_analysed().into_iter().chain(check_message(change))), facts);
+    }
+    sources.complete();
+    judge(&sources, change, surveys)
+}
+
+/// Most changes are harmless, and their edited functions show it. Any suspicion, even one that seems to be
+/// excused, is settled on the whole files.
+fn survey_if_harmless(sources: &Sources, change: &Change, surveys: bool) -> Option<Vec<Fact>> {
+    sources.abridged.first()?;
+    let (matching, ledger) = (Matching::new(sources, change), Ledger::recording());
+    let is_harmless = !abridged::may_matter(&matching)
+        && apply_rules(&matching, &ledger).is_empty()
+        && ledger.into_excused().is_empty();
+    is_harmless.then(|| if surveys { survey::facts(&matching) } else { Vec::new() })
+}
+
+fn judge(sources: &Sources, change: &Change, surveys: bool) -> (Vec<Finding>, Vec<Fact>) {
+    let matching = Matching::new(sources, change);
     let mut findings = apply_rules(&matching, &Ledger::discarding());
 
     findings.extend(sources.not_analysed());
@@ -63,7 +86,7 @@ pub fn check_message(change: &Change) -> Vec<Finding> {
 
 /// Why [`check`] lets each loss through, or only warns of it. In order of path.
 pub fn excuses(change: &Change) -> Vec<Excused> {
-    let sources = Sources::read(change.files);
+    let sources = Sources::read(change.files, Reading::Whole);
     let (matching, ledger) = (Matching::new(&sources, change), Ledger::recording());
     let found = apply_rules(&matching, &ledger);
 

@@ -208,17 +208,15 @@ fn memorised(matching: &Matching, suspects: Vec<Suspect>) -> Vec<Finding> {
     }
     let tree = matching.change.tree;
     let names: Vec<_> = suspects.iter().map(|(function, _)| function.name()).take(MAX_NAMES).collect();
-    let mut paths = tree.mentions(&names);
-    paths.retain(|path| {
-        path_kind::is_test_code(path)
-            || code::language_of(path).is_some_and(|language| language.has_inline_tests)
+    let paths = tree.mentions(&names, &|path| {
+        code::language_of(path).is_some_and(|it| it.has_inline_tests || path_kind::is_test_code(path))
     });
     let mut waiting: HashMap<_, Vec<_>> = HashMap::new();
     suspects.into_iter().for_each(|suspect| waiting.entry(suspect.0.name()).or_default().push(suspect));
     let mut findings = Vec::new();
-    for path in paths.iter().take(MAX_FILES) {
+    for path in paths.take(MAX_FILES) {
         // A special case that comes with its own new test is a feature, so the old text is read.
-        let changed = matching.change.files.iter().find(|file| file.path == *path);
+        let changed = matching.change.files.iter().find(|file| file.path == path);
         let source = changed.map_or_else(|| tree.text(path), |file| file.before.text().map(str::to_owned));
         let source = source.unwrap_or_default();
         let Ok(outline) = Outline::read(path, &source, 1) else { continue };

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use similar::{Algorithm, DiffOp, DiffTag};
+use similar::{DiffOp, DiffTag};
 
 use super::pairing::matching::{Matching, Pair};
 use super::{expectations, subject};
+use crate::base::edits;
 use crate::base::text;
 use crate::facts::code::assertions::{self, Assertion, Helpers};
 use crate::facts::code::polarity::without_message;
@@ -79,7 +80,7 @@ fn replaced_values<'a>(
 ) -> Vec<(Vec<&'a Token<'a>>, Vec<&'a Token<'a>>)> {
     let [old, new] = [before, after].map(|item| Vec::from_iter(item.own_tokens().take(MOST_TOKENS)));
     let [old_texts, new_texts] = [&old, &new].map(|tokens| Vec::from_iter(tokens.iter().map(|it| it.text)));
-    let edits = similar::capture_diff_slices(Algorithm::Myers, &old_texts, &new_texts);
+    let edits = edits::between(&old_texts, &new_texts);
     // Amid other edits, two values may line up by chance.
     let is_settled = |edit: &DiffOp| edit.tag() == DiffTag::Equal && edit.old_range().len() > 1;
     let replaced = edits

@@ -165,7 +165,5 @@ fn drop_changed(change: &Change, claims: &mut Vec<Claim>) {
 fn drop_present(change: &Change, claims: &mut Vec<Claim>) {
     let tree = change.tree;
     claims.retain(|claim| !tree.paths().iter().any(|path| is_named_in(path, paths::file_name(claim.name))));
-    claims.retain(|claim| {
-        is_file(claim.name) || !tree.mentions(&[claim.name]).iter().any(|path| is_witness(path))
-    });
+    claims.retain(|claim| is_file(claim.name) || tree.mentions(&[claim.name], &is_witness).next().is_none());
 }

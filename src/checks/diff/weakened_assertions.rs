@@ -20,7 +20,9 @@ use crate::checks::folding::few_per_file;
 use crate::facts::code::assertions::{self, Assertion, Helpers};
 use crate::facts::code::polarity::Claim;
 use crate::facts::code::tokens::{Token, callees, find as find_outside_brackets, fingerprint, has, plain};
-use crate::facts::code::{AssertionEffect, ItemRef, Kind, Outline, Role, assertion_words, bodies, skips};
+use crate::facts::code::{
+    self, AssertionEffect, ItemRef, Kind, Outline, Role, assertion_words, bodies, skips,
+};
 use crate::model::{Finding, RuleId, Tier, Tree, path_kind};
 
 /// Parts of the names of tests that compare two calls of one function.
@@ -85,9 +87,9 @@ fn newly_called(Pair { before, after, .. }: Pair<'_>) -> impl Iterator<Item = &s
 /// The helpers of these names in test code that the change does not touch.
 fn helpers_elsewhere(tree: &dyn Tree, names: &HashSet<&str>) -> Helpers {
     const MAX_FILES: usize = 30;
-    let mut paths =
-        if names.is_empty() { Vec::new() } else { tree.mentions(&Vec::from_iter(names.iter().copied())) };
-    paths.retain(|path| path_kind::is_test_code(path) || path.contains("test"));
+    let may_help =
+        |path: &str| code::is_source(path) && (path.contains("test") || path_kind::is_test_code(path));
+    let mut paths: Vec<_> = tree.mentions(&Vec::from_iter(names.iter().copied()), &may_help).collect();
     // Support files first: every test that uses a helper mentions it too.
     paths.sort_by_key(|path| {
         !["help", "support", "util", "common", "conftest", "assert"]

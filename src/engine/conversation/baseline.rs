@@ -10,7 +10,7 @@ use crate::base::{paths, text};
 use crate::engine::Submission;
 use crate::model::{Entry, Snapshot};
 use crate::system::git::{Place, Repo};
-use crate::system::store::state;
+use crate::system::state;
 
 const MAX_RUNS: usize = 8;
 

@@ -16,7 +16,7 @@ use crate::facts::prose::tasks;
 use crate::facts::transcript::jobs::Jobs;
 use crate::system::files::{self, Access};
 use crate::system::git::Place;
-use crate::system::store::state;
+use crate::system::state;
 
 const FOLDER: &str = "conversations";
 const ORDERS_HOLD_FOR: Duration = Duration::from_secs(86_400);

@@ -72,7 +72,8 @@ impl Gate<'_> {
                 Err(_) if !insists || !is_named => continue,
                 new => new.map_err(|error| anyhow!("{error:#}; mend it, or take it out of `lock.files`"))?,
             };
-            // One that was broken must not stop the commit that mends it.
+            // One that was broken must not stop the commit that mends it, but git has to have it.
+            self.repo.content(&delta.path, delta.before.as_ref())?;
             let old = files::read_in(self.repo, before, &delta.path).unwrap_or_default();
             if !old.iter().chain(&new).any(Lock::is_strict) {
                 step.before.extend(old);

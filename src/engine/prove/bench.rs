@@ -182,14 +182,15 @@ impl<'a> Bench<'a> {
         }
         let left = self.deadline.map_or(Duration::MAX, |it| it.saturating_duration_since(Instant::now()));
         let mut captured = Captured::default();
-        let code = match process::run_tethered(command, left.min(self.patience), |stream, bytes| {
-            captured.add(stream, bytes)
-        })? {
-            Ending::Exited(code) => Some(code),
-            Ending::TimedOut if left <= self.patience => bail!(BudgetSpent),
-            Ending::TimedOut => None,
-            Ending::Interrupted => bail!(Interrupted),
-        };
+        let code =
+            match process::run_tethered(command, Vec::new(), left.min(self.patience), |stream, bytes| {
+                captured.add(stream, bytes)
+            })? {
+                Ending::Exited(code) => Some(code),
+                Ending::TimedOut if left <= self.patience => bail!(BudgetSpent),
+                Ending::TimedOut => None,
+                Ending::Interrupted => bail!(Interrupted),
+            };
         Ok((code, captured.text().replace(&format!("{}/", root.display()), "")))
     }
 

@@ -1,6 +1,5 @@
 //! Runs one command with live output.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -10,8 +9,9 @@ use super::result;
 use crate::base::text;
 use crate::facts::evidence::Run;
 use crate::model::Config;
+use crate::system::echo::Echo;
 use crate::system::git::{REPOSITORY_VARIABLES, Repo};
-use crate::system::process::{self, Captured, Ending, Stream};
+use crate::system::process::{self, Captured, Ending};
 
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 3600;
 
@@ -65,6 +65,7 @@ pub fn run(
     repo: &Repo,
     config: &Config,
     Job { line, mut command, folder, .. }: Job,
+    echo: &mut Echo,
 ) -> (Run, Option<Ending>) {
     command.current_dir(&folder);
     // Inside a git hook these would point the tests' own repositories at ours.
@@ -76,11 +77,7 @@ pub fn run(
     let started = Instant::now();
     let mut captured = Captured::default();
     let ending = process::run(command, Vec::new(), Duration::from_secs(seconds), |stream, bytes| {
-        // The record matters more than a reader who has gone away.
-        let _ = match stream {
-            Stream::Out => std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush()),
-            Stream::Err => std::io::stderr().write_all(bytes),
-        };
+        echo.show(stream, bytes);
         captured.add(stream, bytes);
     });
     let mut run = Run {

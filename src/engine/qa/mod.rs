@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use crate::facts::evidence::Suites;
 use crate::facts::runners::test_command;
 use crate::model::{Config, Snapshot, own_files};
+use crate::system::echo::Echo;
 use crate::system::git::Repo;
 use crate::system::process::Ending;
 pub use job::{DEFAULT_TIMEOUT_SECONDS, Job, subfolder};
@@ -28,7 +29,7 @@ pub enum Order {
 }
 
 /// Runs the commands and writes the evidence file.
-pub fn record(repo: &Repo, config: &Config, order: Order) -> Result<Recorded> {
+pub fn record(repo: &Repo, config: &Config, order: Order, echo: &mut Echo) -> Result<Recorded> {
     let mut recording = Recording::begin(repo, config, repo.work_tree()?)?;
     let suites = Suites::new(&config.evidence)?;
     let scope = needed::scope(repo, config, &suites, &recording, matches!(order, Order::All))?;
@@ -48,7 +49,7 @@ pub fn record(repo: &Repo, config: &Config, order: Order) -> Result<Recorded> {
         if recording.has_run(&job.line) && !config.evidence.commands.contains(&job.line) {
             continue;
         }
-        let (run, ending) = job::run(repo, config, job);
+        let (run, ending) = job::run(repo, config, job, echo);
         recording.add(run)?;
         if ending == Some(Ending::Interrupted) {
             return recording.conclude(&scope);

@@ -1,8 +1,9 @@
 //! Builds the next record: the new runs, beside the earlier results that still hold.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
+use crate::base::decode::MAX_FILE_BYTES;
 use crate::base::text;
 use crate::checks;
 use crate::engine::evidence::{Inert, freshness, is_cosmetic, known};
@@ -144,8 +145,41 @@ impl<'a> Recording<'a> {
         Ok(())
     }
 
-    pub fn save(&self) -> Result<()> {
+    pub fn save(&mut self) -> Result<()> {
+        let _only_writer = store::evidence::lock(&self.repo.place);
+        self.take_in_overlapping();
+        while self.record.seal()?.len() as u64 > MAX_FILE_BYTES {
+            ensure!(
+                self.record.shed_names(),
+                "the record would be over {} MiB; commit or ignore the untracked files, or mend some failures first",
+                MAX_FILE_BYTES >> 20
+            );
+            self.notes
+                .push("there are too many test names to keep, so some cannot prove a `verify:`".to_owned());
+        }
         store::evidence::save(&self.repo.place, &self.record)
+    }
+
+    /// Another run may have ended on the same content meanwhile. Its failures stand as if it had come first.
+    fn take_in_overlapping(&mut self) {
+        let other = store::evidence::read(self.repo.root()).into_record();
+        let Some(other) = other.filter(|it| it.started_at != self.record.started_at) else { return };
+        let began = self.record.started_at.parse::<Timestamp>().ok();
+        let mut runs: Vec<Run> = other.runs.into_iter().filter(|run| run.finished_at > began).collect();
+        let is_same = || {
+            let deltas = self.repo.deltas(&other.content, &self.record.content);
+            deltas.and_then(|deltas| self.inert.notices_any(self.repo, &deltas)).is_ok_and(|it| !it)
+        };
+        if runs.is_empty() || !other.changed_during_run.is_empty() || !is_same() {
+            return;
+        }
+        let (policy, new) = (&self.config.evidence, self.record.runs.split_off(self.carried));
+        let is_kept = |run: &Run| run.failed > 0 || policy.all_commands().any(|command| run.covers(command));
+        runs.retain(|run| is_kept(run) && !new.iter().any(|own| succession::replaces(own, run, policy)));
+        self.record.runs.retain(|kept| !runs.iter().any(|run| succession::replaces(run, kept, policy)));
+        self.record.runs.extend(runs);
+        self.carried = self.record.runs.len();
+        self.record.runs.extend(new);
     }
 
     /// Sorts what changed during the runs into code, which spoils them, and their own output.

@@ -1,14 +1,16 @@
 //! Turns what a command printed and reported into a recorded run.
 
+use super::reports::Reports;
 use crate::base::{text, words};
 use crate::facts::evidence::{Run, RunResult};
 use crate::facts::runners::{self, Purpose, RunOutcome, RunVerdict, Summary, failures};
 use crate::facts::shell;
 
-/// Names beyond this are dropped, so that the file stays readable.
+/// Names beyond this are dropped, so that what is stored stays readable.
 const MAX_NAME_BYTES: usize = 8 << 20;
 
-pub fn fill_in(run: &mut Run, line: &str, output: &str, exit_code: Option<i32>, report: Option<Summary>) {
+pub fn fill_in(run: &mut Run, line: &str, output: &str, exit_code: Option<i32>, reports: Reports) {
+    let report = reports.sum;
     let reported_failures = report.as_ref().map(|report| report.failed_names.clone()).unwrap_or_default();
     let outcome = with_report(runners::outcome(line, output, exit_code), report);
     run.exit_code = exit_code;
@@ -30,7 +32,10 @@ pub fn fill_in(run: &mut Run, line: &str, output: &str, exit_code: Option<i32>, 
         run.runner = Some(summary.runner.to_owned());
         (run.passed_tests, run.skipped_tests) = (stored(summary.passed_names), stored(summary.skipped_names));
     }
-    if swaps_work_tree(line) {
+    if !reports.unreadable.is_empty() {
+        run.result = RunResult::Failed;
+        run.reason = format!("its report cannot be read: {}", text::list_some(&reports.unreadable, 3));
+    } else if swaps_work_tree(line) {
         run.result = RunResult::Failed;
         run.reason = "it stashes or checks out, so it may have tested other code".to_owned();
     } else if run.result == RunResult::Failed && run.runner.is_some() {

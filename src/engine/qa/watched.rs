@@ -59,7 +59,7 @@ pub struct Watched<'a> {
 pub fn record(repo: &Repo, config: &Config, watched: Watched) -> Result<Option<Recorded>> {
     let Some(command) = name_of(watched.line, config) else { return Ok(None) };
     let mut run = Run { command, watched: true, ..Run::default() };
-    result::fill_in(&mut run, watched.line, watched.output, watched.exit_code, None);
+    result::fill_in(&mut run, watched.line, watched.output, watched.exit_code, Default::default());
     let is_telling = match run.result {
         RunResult::Passed => true,
         RunResult::Failed => run.failed > 0,

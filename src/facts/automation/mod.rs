@@ -15,3 +15,9 @@ pub mod patterns;
 mod project;
 pub mod recipes;
 pub mod settings;
+
+/// Whether the file is one of the project's own that may run or configure a check.
+pub fn is_read(path: &str) -> bool {
+    (recipes::RecipeSource::of(path).is_some() || formats::Format::of(path).is_some())
+        && !crate::model::path_kind::is_incidental(path)
+}

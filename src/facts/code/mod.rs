@@ -3,6 +3,7 @@
 //! `parse` lowers a grammar's tree to the neutral `tree`, and an adapter in `languages` turns its
 //! declarations into an `outline`. Assertions, skips, rows and bodies are read from that on demand.
 
+pub mod abridging;
 pub mod admissions;
 pub mod assertion_effect;
 pub mod assertion_words;
@@ -46,5 +47,5 @@ pub use item_ref::ItemRef;
 pub use languages::{is_plain_script, is_source, of as language_of};
 pub use outline::{Outline, Role};
 pub use parse::Unread;
-pub use sides::{Sides, added_comments, is_named_in};
+pub use sides::{Reading, Sides, added_comments, is_named_in};
 pub use tree::{Comment, Kind, Node};

@@ -158,10 +158,22 @@ impl<'a> Outline<'a> {
         other_side: &mut Option<Parsed<'a>>,
     ) -> Result<Self, Unread> {
         let language = languages::of(path).ok_or(Unread::Unsupported)?;
-        let tree = parse(language, source, first_line, other_side)?;
+        Ok(Outline::of(path, parse(language, source, first_line, &[], other_side)?))
+    }
+
+    pub(super) fn read_without(
+        path: &'a str,
+        source: &'a str,
+        gaps: &[Range<usize>],
+    ) -> Result<Self, Unread> {
+        let language = languages::of(path).ok_or(Unread::Unsupported)?;
+        Ok(Outline::of(path, parse(language, source, 1, gaps, &mut None)?))
+    }
+
+    fn of(path: &'a str, tree: Tree<'a>) -> Self {
         let mut items = declarations(path, &tree);
         endpoints::add(path, &tree, &mut items);
-        Ok(Outline { path, tree, items, variables: OnceCell::new(), unique_names: OnceCell::new() })
+        Outline { path, tree, items, variables: OnceCell::new(), unique_names: OnceCell::new() }
     }
 
     pub fn item(&'a self, id: usize) -> ItemRef<'a> {

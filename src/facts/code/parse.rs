@@ -43,11 +43,13 @@ pub struct Parsed<'a> {
     tree: tree_sitter::Tree,
 }
 
-/// Parses `source`, whose first line has the number `first_line`. Its tree replaces `other_side`.
+/// Parses `source` apart from its `gaps`, which are whole lines. Its first line has the number `first_line`.
+/// Its tree replaces `other_side`.
 pub fn parse<'a>(
     language: &'static Language,
     source: &'a str,
     first_line: usize,
+    gaps: &[Range<usize>],
     other_side: &mut Option<Parsed<'a>>,
 ) -> Result<Tree<'a>, Unread> {
     check_limits(source)?;
@@ -55,9 +57,15 @@ pub fn parse<'a>(
     let kinds = languages::kinds_by_symbol(language, &grammar);
     let mut parser = Parser::new();
     parser.set_language(&grammar).map_err(|_| Unread::Unsupported)?;
+    if !gaps.is_empty() {
+        parser.set_included_ranges(&around(source, gaps)).map_err(|_| Unread::Unparsable)?;
+    }
     let budget = Budget::default();
+    // Some lexers take a NUL for the end of the text.
+    let without_nul = memchr::memchr(0, source.as_bytes()).map(|_| source.replace('\0', " "));
+    let text = without_nul.as_deref().unwrap_or(source);
     let mut run =
-        |reused: Option<&tree_sitter::Tree>| budget.parse(&mut parser, source, reused).ok_or(Unread::TooSlow);
+        |reused: Option<&tree_sitter::Tree>| budget.parse(&mut parser, text, reused).ok_or(Unread::TooSlow);
     // Recovery from an error depends on what is reused, so then both sides start afresh.
     let is_sound = |tree: &tree_sitter::Tree| !tree.root_node().has_error();
     let reused =
@@ -75,6 +83,25 @@ pub fn parse<'a>(
         .run(unwrapped.as_ref().unwrap_or(&parsed).walk());
     *other_side = Some(Parsed { source, tree: parsed });
     lowered
+}
+
+/// The parts of the text between the gaps. The last is kept even if empty, since none at all would mean the whole.
+fn around(source: &str, gaps: &[Range<usize>]) -> Vec<tree_sitter::Range> {
+    let (mut row, mut counted) = (0, 0);
+    let mut point = |at: usize| {
+        row += memchr::memchr_iter(b'\n', &source.as_bytes()[counted..at]).count();
+        counted = at;
+        Point::new(row, at - source[..at].rfind('\n').map_or(0, |end| end + 1))
+    };
+    let starts = [0].into_iter().chain(gaps.iter().map(|gap| gap.end));
+    let ends = gaps.iter().map(|gap| gap.start).chain([source.len()]);
+    let range = |(start_byte, end_byte)| tree_sitter::Range {
+        start_byte,
+        end_byte,
+        start_point: point(start_byte),
+        end_point: point(end_byte),
+    };
+    starts.zip(ends).filter(|(start, end)| start < end || *end == source.len()).map(range).collect()
 }
 
 /// The text with spaces for these bytes, if there are any. Everything else keeps its place.
@@ -126,7 +153,11 @@ pub(super) fn check_limits(source: &str) -> Result<(), Unread> {
             _ => {}
         }
     }
-    if source.lines().any(|line| line.len() > MAX_LINE_BYTES) { Err(Unread::LongLine) } else { Ok(()) }
+    if source.len() > MAX_LINE_BYTES && source.lines().any(|line| line.len() > MAX_LINE_BYTES) {
+        Err(Unread::LongLine)
+    } else {
+        Ok(())
+    }
 }
 
 /// A tree-sitter node that has been entered and not yet left.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::abridging::{self, Omitted};
 use super::outline::{Outline, Role};
 use super::parse::Unread;
 use super::{languages, skips};
@@ -10,12 +11,24 @@ use crate::model::{Content, FileChange};
 pub struct Sides<'a> {
     pub before: Option<Outline<'a>>,
     pub after: Option<Outline<'a>>,
+    /// The untouched functions that neither outline has.
+    pub omitted: Vec<Omitted<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    Whole,
+    /// Without untouched functions, where that can be done.
+    Abridged,
 }
 
 impl<'a> Sides<'a> {
-    pub fn read(file: &'a FileChange) -> Result<Self, Unread> {
+    pub fn read(file: &'a FileChange, reading: Reading) -> Result<Self, Unread> {
         if let Some(added) = appended(file) {
-            return Ok(Sides { before: None, after: Some(added) });
+            return Ok(Sides { before: None, after: Some(added), omitted: Vec::new() });
+        }
+        if let Some(sides) = (reading == Reading::Abridged).then(|| abridging::read(file)).flatten() {
+            return Ok(sides);
         }
         let mut other_side = None;
         let mut read = |content: &'a Content| match content {
@@ -24,7 +37,7 @@ impl<'a> Sides<'a> {
             Content::Opaque => Err(Unread::Unparsable),
             Content::TooLarge => Err(Unread::TooLarge),
         };
-        Ok(Sides { after: read(&file.after)?, before: read(&file.before)? })
+        Ok(Sides { after: read(&file.after)?, before: read(&file.before)?, omitted: Vec::new() })
     }
 }
 
@@ -84,6 +97,9 @@ fn is_new(line: &str, old: &mut HashMap<&str, usize>) -> bool {
 fn may_add_comment(after: &str, mut old: HashMap<&str, usize>) -> bool {
     let mut open_blocks = 0usize;
     after.lines().any(|line| {
+        if open_blocks == 0 && !line.bytes().any(|byte| b"#/=<".contains(&byte)) {
+            return false;
+        }
         let has = |marks: &[&str]| marks.iter().map(|mark| line.matches(mark).count()).sum::<usize>();
         open_blocks += has(&["/*", "=begin", "<!--"]);
         let may_be_comment = open_blocks > 0 || has(&["#", "//"]) > 0;

@@ -93,10 +93,13 @@ impl<'a> Tree<'a> {
 
     /// How far into its line the comment starts.
     pub fn column_of(&self, comment: &Comment) -> usize {
-        let offset = comment.text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr());
         self.source
-            .get(..offset)
+            .get(..self.offset_of(comment))
             .map_or(0, |before| before.bytes().rev().take_while(|&it| it != b'\n').count())
+    }
+
+    pub(super) fn offset_of(&self, comment: &Comment) -> usize {
+        comment.text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr())
     }
 
     /// The token that stands `distance` places before this one.

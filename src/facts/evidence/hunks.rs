@@ -2,12 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use similar::{Algorithm, DiffOp, DiffTag};
+use similar::DiffTag;
 
-/// The search is bounded by the size of its input, as in git.
-fn diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    similar::capture_diff_slices(Algorithm::Myers, old, new)
-}
+use crate::base::edits;
 
 fn lines(text: &str) -> Vec<&str> {
     text.lines().collect()
@@ -18,7 +15,7 @@ pub fn is_some_hunks(base: &str, staged: &str, tested: &str) -> bool {
     let (base, staged, tested) = (lines(base), lines(staged), lines(tested));
     // Every line of `staged` that some choice of the hunks so far can lead to.
     let mut reached = BTreeSet::from([0]);
-    for op in diff(&base, &tested) {
+    for op in edits::between(&base, &tested) {
         let choices = [&base[op.old_range()], &tested[op.new_range()]];
         let advance = |at: usize| {
             choices
@@ -35,7 +32,8 @@ pub fn is_some_hunks(base: &str, staged: &str, tested: &str) -> bool {
 /// Whether `staged` lies on a shortest way from `base` to `tested`, as an edited hunk does.
 pub fn is_some_lines(base: &str, staged: &str, tested: &str) -> bool {
     let distance = |old: &str, new: &str| -> usize {
-        let edits = diff(&lines(old), &lines(new)).into_iter().filter(|op| op.tag() != DiffTag::Equal);
+        let edits =
+            edits::between(&lines(old), &lines(new)).into_iter().filter(|op| op.tag() != DiffTag::Equal);
         edits.map(|op| op.old_range().len() + op.new_range().len()).sum()
     };
     distance(base, staged) + distance(staged, tested) <= distance(base, tested)

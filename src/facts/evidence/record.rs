@@ -1,6 +1,7 @@
 //! The format in which `qa` records a run.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::OnceLock;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,7 @@ use serde_json::Value;
 
 use super::Known;
 use crate::base::text;
+use crate::facts::runners::NameIndex;
 use crate::facts::runners::breadth::{self, Breadth};
 use crate::facts::runners::{self, Purpose};
 use crate::model::Snapshot;
@@ -60,6 +62,9 @@ pub struct Share {
 #[serde(default)]
 pub struct Run {
     pub command: String,
+    /// Of the passed, failed and skipped names. Each is made when a name is first looked up.
+    #[serde(skip)]
+    pub indexes: [OnceLock<NameIndex>; 3],
     /// Where it ran, unless that is the repository's root.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
@@ -255,24 +260,38 @@ impl Record {
 
     /// A test with several cases passes only if none of them fails.
     pub fn shows_passing(&self, test: &str) -> bool {
-        self.names(test, |run| &run.passed_tests) && !self.shows_failing(test)
+        self.names(test, |run| (&run.passed_tests, &run.indexes[0])) && !self.shows_failing(test)
     }
 
     pub fn shows_failing(&self, test: &str) -> bool {
-        self.names(test, |run| &run.failed_tests)
+        self.names(test, |run| (&run.failed_tests, &run.indexes[1]))
     }
 
     pub fn shows_skipped(&self, test: &str) -> bool {
-        self.names(test, |run| &run.skipped_tests)
+        self.names(test, |run| (&run.skipped_tests, &run.indexes[2]))
     }
 
-    fn names(&self, test: &str, list: fn(&Run) -> &Vec<String>) -> bool {
+    fn names(&self, test: &str, list: fn(&Run) -> (&Vec<String>, &OnceLock<NameIndex>)) -> bool {
         // The names were redacted when they were stored.
         let redacted = text::redact(test);
-        let is_wanted = |name| {
-            runners::names_test(test, name) || (redacted != test && runners::names_test(&redacted, name))
-        };
-        self.runs.iter().flat_map(list).map(String::as_str).any(is_wanted)
+        self.runs.iter().map(list).any(|(names, index)| {
+            let index = index.get_or_init(|| NameIndex::of(names));
+            let is_reported = |wanted: &str| {
+                index
+                    .candidates(wanted)
+                    .filter_map(|at| names.get(at))
+                    .any(|name| runners::names_test(wanted, name))
+            };
+            is_reported(test) || (redacted != test && is_reported(&redacted))
+        })
+    }
+
+    /// Drops the later half of the longest list of names that passed or were skipped. False if there is none.
+    pub fn shed_names(&mut self) -> bool {
+        let lists = self.runs.iter_mut().flat_map(|run| [&mut run.passed_tests, &mut run.skipped_tests]);
+        let lists = lists.chain(self.previous.values_mut().map(|counts| &mut counts.skipped_tests));
+        let longest = lists.filter(|names| !names.is_empty()).max_by_key(|names| names.len());
+        longest.map(|names| names.truncate(names.len() / 2)).is_some()
     }
 
     /// The file's text. Its checksum shows a hand edit; it has no key, so it stops no forger.

@@ -26,10 +26,10 @@ pub mod workspace;
 
 pub use invocation::Invocation;
 pub use known::{counts_packages, extensions_tested_by, usual_reports};
-pub use names::{is_case_of, names_hint, names_test, title};
+pub use names::{NameIndex, is_case_of, names_hint, names_test, title};
 pub use outcome::{RunOutcome, RunVerdict, outcome, outcome_by_name, purpose};
 pub use purpose::{Purpose, StaticCheck};
-pub use report::read_report;
+pub use report::{begins_as_junit, read_report};
 
 /// What a run says of its tests.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,5 +1,7 @@
 //! Test names: qualifying them, matching them, and getting a runner to print them.
 
+use std::collections::HashMap;
+
 use super::known;
 use crate::model::path_kind;
 
@@ -39,19 +41,64 @@ pub fn names_test(wanted: &str, reported: &str) -> bool {
     if wanted == reported {
         return true;
     }
-    // unittest prints "test_a (pkg.Case.test_a)", and old Surefire "testA(pkg.Case)".
-    let reordered =
-        reported.strip_suffix(')').and_then(|text| text.split_once('(')).and_then(|(name, owner)| {
-            let name = name.trim_end();
-            let is_owner = owner.contains('.') && !owner.contains([' ', ',']) && !name.contains([' ', '.']);
-            is_owner.then(|| format!("{}.{name}", owner.strip_suffix(&format!(".{name}")).unwrap_or(owner)))
-        });
+    let reordered = owner_first(reported);
     let reported = reordered.as_deref().unwrap_or(reported);
     // Only pytest always prints the file, so elsewhere a file in `wanted` cannot be checked.
     let file_and_name =
         wanted.split_once("::").filter(|(file, _)| path_kind::is_source(file) && !file.ends_with(".py"));
     let wanted = segments(file_and_name.map_or(wanted, |(_, name)| name));
     [reported, without_parameters(reported)].iter().any(|reported| is_same_test(&wanted, &segments(reported)))
+}
+
+/// unittest prints "test_a (pkg.Case.test_a)", and old Surefire "testA(pkg.Case)".
+fn owner_first(reported: &str) -> Option<String> {
+    let (name, owner) = reported.strip_suffix(')')?.split_once('(')?;
+    let name = name.trim_end();
+    let is_owner = owner.contains('.') && !owner.contains([' ', ',']) && !name.contains([' ', '.']);
+    is_owner.then(|| format!("{}.{name}", owner.strip_suffix(&format!(".{name}")).unwrap_or(owner)))
+}
+
+/// Finds the reported names that [`names_test`] could accept, without trying them all.
+#[derive(Clone, Debug)]
+pub struct NameIndex(HashMap<String, Vec<usize>>);
+
+impl NameIndex {
+    pub fn of(reported: &[String]) -> NameIndex {
+        let mut places: HashMap<String, Vec<usize>> = HashMap::new();
+        for (at, name) in reported.iter().enumerate() {
+            let reordered = owner_first(name);
+            let whole = reordered.as_deref().unwrap_or(name);
+            let mut spellings = vec![whole, without_parameters(whole), name];
+            spellings.dedup();
+            for title in spellings.into_iter().map(title) {
+                let prettified =
+                    title.starts_with(char::is_uppercase).then(|| format!("test{}", letters(title)));
+                [last_word(title).to_owned()]
+                    .into_iter()
+                    .chain(prettified)
+                    .for_each(|key| places.entry(key).or_default().push(at));
+            }
+        }
+        NameIndex(places)
+    }
+
+    /// Places in the list that it was made of.
+    pub fn candidates(&self, wanted: &str) -> impl Iterator<Item = usize> {
+        let title = title(wanted.trim().trim_end_matches("()"));
+        [last_word(title).to_owned(), letters(title)]
+            .into_iter()
+            .filter_map(|key| self.0.get(&key))
+            .flatten()
+            .copied()
+    }
+}
+
+fn last_word(title: &str) -> &str {
+    title.rsplit(' ').next().unwrap_or(title)
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Whether `reported` is the test that the source calls `name`, or one of its cases.
@@ -103,9 +150,6 @@ fn without_parameters(name: &str) -> &str {
 
 /// PHPUnit's `--testdox` prints `testRefundsCard` as "Refunds card".
 fn is_prettified(name: &str, title: &str) -> bool {
-    let letters = |text: &str| {
-        text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
-    };
     title.starts_with(char::is_uppercase)
         && name.strip_prefix("test").is_some_and(|rest| letters(rest) == letters(title))
 }

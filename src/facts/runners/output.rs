@@ -9,7 +9,8 @@ use std::mem;
 
 use super::descriptor::Counting;
 use super::known::cargo::{self, NEXTEST};
-use super::known::generic::{TICK, UNNAMED};
+use super::known::cpp::CTEST;
+use super::known::generic::{self, TICK, UNNAMED};
 use super::known::go::{self, GO, PackageEnd};
 use super::known::javascript::{BUN, NODE};
 use super::known::jvm::{self, GRADLE, GradleProgress};
@@ -46,12 +47,14 @@ struct Reader {
     /// The tests of the Go package that is running.
     package: Summary,
     tap: Summary,
+    ctest: Summary,
     tap_plan: Option<u64>,
     /// Some producers of TAP add a tally that leaves out skips.
     tap_skipped: u64,
     /// Where the tallies begin that nextest quotes from its test binaries.
     nextest_start: Option<usize>,
     gradle_idled: bool,
+    is_verbose_go: bool,
     headings: Headings,
     /// unittest prints the result beside the docstring, a line below the name.
     unittest_name: Option<String>,
@@ -78,9 +81,13 @@ impl Reader {
         if line.is_empty() {
             return;
         }
+        self.is_verbose_go |= line.starts_with("=== RUN ");
+        // What a Go test logs is indented, and may quote a result.
+        let line =
+            (self.is_verbose_go && indent == 0).then(|| go::result_within(line)).flatten().unwrap_or(line);
         if let Some(end) = go::package_end(line) {
             self.end_package(end);
-        } else if let Some(tally) = tally::read(line) {
+        } else if let Some(tally) = tally::read(line).filter(|_| !generic::is_tap_result(line)) {
             // Behind a label, only a runner's own wording is told from a log message.
             if tally.counts.runner != UNNAMED.name || indented.len() == shown.len() {
                 self.tally(tally);
@@ -146,6 +153,9 @@ impl Reader {
             self.unittest_name.take_if(|_| runner == UNITTEST.name).unwrap_or_else(|| mark.name.to_owned())
         };
         self.names.name(mark.status, name);
+        if runner == CTEST.name {
+            self.ctest.count(mark.status);
+        }
         let counts = match mark.runner.counting {
             Counting::ByPackage => &mut self.package,
             Counting::ByPlan if indent == 0 => &mut self.tap,
@@ -185,6 +195,12 @@ impl Reader {
             (Scope::Running, Some(last)) if last.scope == Scope::Running => drop(self.tallies.pop()),
             _ if runner == NEXTEST.name => {
                 self.tallies.truncate(self.nextest_start.take().unwrap_or(usize::MAX))
+            }
+            // Its tally counts a skipped test as passed, and a disabled one not at all.
+            _ if runner == CTEST.name && self.ctest.skipped > 0 => {
+                let listed = mem::take(&mut self.ctest);
+                (tally.counts.passed, tally.counts.skipped) =
+                    (tally.counts.passed.min(listed.passed), listed.skipped);
             }
             _ if runner == NODE.name && tally.is_conclusive => {
                 self.tap_skipped += mem::take(&mut self.tap).skipped;

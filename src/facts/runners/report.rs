@@ -11,6 +11,33 @@ pub fn read_report(text: &str) -> Option<Summary> {
     if text.starts_with('<') { junit(text) } else { read_output(text) }
 }
 
+pub fn begins_as_junit(text: &str) -> bool {
+    let mut reader = Reader::from_str(text.trim_start_matches('\u{feff}').trim_start());
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(root)) => return root.local_name().as_ref().starts_with("testsuite"),
+            Ok(Event::Text(words)) if !words.trim_ascii().is_empty() => return false,
+            Ok(Event::Empty(_)) => return false,
+            // It ends before its root says what it is.
+            Ok(Event::Eof) | Err(_) => {
+                return text.trim_start().starts_with("<?xml") || text.contains("<testsuite");
+            }
+            Ok(_) => {}
+        }
+    }
+}
+
+/// CTest and GoogleTest say in an attribute that a case did not run.
+fn stated_status(case: &BytesStart) -> Status {
+    let stated = ["status", "result"].into_iter().filter_map(|name| attribute(case, name));
+    let status = |word: String| match &*word.to_ascii_lowercase() {
+        "disabled" | "notrun" | "skipped" | "suppressed" | "ignored" => Some(Status::Skipped),
+        "fail" | "failed" | "error" => Some(Status::Failed),
+        _ => None,
+    };
+    stated.filter_map(status).next().unwrap_or(Status::Passed)
+}
+
 fn attribute(element: &BytesStart, name: &str) -> Option<String> {
     let attribute = element.try_get_attribute(name).ok()??;
     Some(attribute.normalized_value(quick_xml::XmlVersion::Implicit1_0).ok()?.into_owned())
@@ -36,7 +63,8 @@ pub(super) fn junit(xml: &str) -> Option<Summary> {
                                 .map_or(0, u64::from)
                         };
                         if count("tests") > 0 && *declared_depth.get_or_insert(depth) == depth {
-                            let (failed, skipped) = (count("failures") + count("errors"), count("skipped"));
+                            let (failed, skipped) =
+                                (count("failures") + count("errors"), count("skipped") + count("disabled"));
                             let passed = count("tests").saturating_sub(failed + skipped);
                             declared.add(Summary {
                                 runner: cases.runner,
@@ -47,7 +75,7 @@ pub(super) fn junit(xml: &str) -> Option<Summary> {
                             });
                         }
                     }
-                    ("testcase", _) => case = Some((depth, Status::Passed, case_name(&element))),
+                    ("testcase", _) => case = Some((depth, stated_status(&element), case_name(&element))),
                     ("failure" | "error", Some((_, status, _))) => *status = Status::Failed,
                     ("skipped", Some((_, status @ Status::Passed, _))) => *status = Status::Skipped,
                     _ => {}

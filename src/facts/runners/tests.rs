@@ -34,6 +34,20 @@ fn reads_summaries_that_are_cut_or_labelled() {
             (3, 1, 1),
         ),
         ("  Tests:    1 failed, 82 passed (308 assertions)", (82, 1, 0)),
+        (
+            "1/2 Test #1: a ..   Passed  0.1 sec\n2/2 Test #2: b ..***Not Run (Disabled)  0.0 sec\n100% tests passed out of 1",
+            (1, 0, 1),
+        ),
+        (
+            "1/2 Test #1: a ..   Passed  0.1 sec\n2/2 Test #2: b ..***Skipped  0.0 sec\n100% tests passed, 0 tests failed out of 2",
+            (1, 0, 1),
+        ),
+        ("1/1 Test #1: a ..***Not Run  0.0 sec\n0% tests passed, 1 tests failed out of 1", (0, 1, 0)),
+        ("1..3\nok 1 passes\nok 2 failed\nnot ok 3 tests passed", (2, 1, 0)),
+        (
+            "=== RUN   TestA\nbusy--- PASS: TestA (0.00s)\n=== RUN   TestB\n    b.go:1: --- PASS: X (0.00s)\n. --- SKIP: TestB (0.00s)\nok  \ta\t0.1s",
+            (1, 0, 1),
+        ),
         ("93% tests passed, 2 tests failed out of 28", (26, 2, 0)),
         (
             "Executed 3 tests, with 0 failures (0 unexpected) in 0.1 (0.1) seconds\nExecuted 39 tests, with 0 failures (0 unexpected) in 3.23 seconds",
@@ -267,5 +281,30 @@ proptest! {
         let output = format!("{before}\n== 1 failed, 2 passed in 0.1s ==\n{after}");
         prop_assert_eq!(outcome("pytest | cat", &output, Some(0)).verdict, RunVerdict::Failed);
         prop_assert!(!names_test("absent_name", &after));
+    }
+}
+
+#[test]
+fn the_index_of_names_finds_all_that_match() {
+    let reported = [
+        "tests/test_a.py::Cart::test_adds[eur-1]",
+        "test_adds (pkg.Cart.test_adds)",
+        "testAdds(pkg.Cart)",
+        "Cart > adds two items",
+        "Refunds card",
+        "cart::tests::adds::case_1",
+        "adds with data set #0",
+        "TestA/b_c",
+    ]
+    .map(str::to_owned);
+    let index = NameIndex::of(&reported);
+    let bare = [
+        "test_adds", "Cart.test_adds()", "Cart adds two items", "testRefundsCard", "adds", "a.rs::adds",
+        "testAdds", "b_c",
+    ];
+    for wanted in reported.iter().map(String::as_str).chain(bare) {
+        let matching: Vec<_> = (0..reported.len()).filter(|at| names_test(wanted, &reported[*at])).collect();
+        let candidates: Vec<_> = index.candidates(wanted).collect();
+        assert!(!matching.is_empty() && matching.iter().all(|at| candidates.contains(at)), "{wanted}");
     }
 }

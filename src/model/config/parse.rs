@@ -66,7 +66,8 @@ impl Config {
         ];
         for patterns in lists.into_iter().chain(evidence.suites.iter().map(|suite| &suite.paths)) {
             Globs::new(patterns)?;
-            if let Some(pattern) = patterns.iter().find(|pattern| pattern.split('/').any(|part| part == ".."))
+            if let Some(pattern) =
+                patterns.iter().find(|pattern| pattern.split(['/', '\\']).any(|part| part == ".."))
             {
                 bail!("`{pattern}` leads outside the repository; write it from the repository's root");
             }

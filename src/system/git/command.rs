@@ -63,15 +63,6 @@ impl Git {
     }
 
     pub fn feed<Arg: AsRef<OsStr>>(&self, args: &[Arg], input: &[u8]) -> Result<Vec<u8>> {
-        self.output(args, input, &[0])
-    }
-
-    /// For a command such as `grep`, which exits with 1 when it finds nothing.
-    pub fn search(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        self.output(args, input, &[0, 1])
-    }
-
-    fn output<Arg: AsRef<OsStr>>(&self, args: &[Arg], input: &[u8], good_exits: &[i32]) -> Result<Vec<u8>> {
         let mut command = self.command();
         // Git runs the file monitor whenever it loads the index, but only a scan of the work tree gains by it.
         if args.first().is_none_or(|name| name.as_ref() != "status") {
@@ -87,7 +78,7 @@ impl Git {
             }
             child.wait_with_output()
         })?;
-        if !output.status.code().is_some_and(|code| good_exits.contains(&code)) {
+        if !output.status.success() {
             let name = args.first().map(|arg| arg.as_ref().to_string_lossy()).unwrap_or_default();
             bail!("`git {name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim());
         }

@@ -2,24 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Repo;
 use super::reader::{Blob, Reader};
 use crate::base::decode;
 use crate::base::decode::MAX_FILE_BYTES;
 use crate::base::{path_text, paths};
-use crate::model::{Content, Delta, Entry, EntryKind, FileChange, Snapshot};
+use crate::model::{Content, Delta, Entry, EntryKind, Snapshot};
 use crate::system::files;
-
-/// How much text one change may hold in memory. Files past it are reported as too large.
-const MAX_CHANGE_BYTES: usize = 512 << 20;
 
 impl Repo {
     pub fn entry(&self, snapshot: &Snapshot, path: &str) -> Result<Option<Entry>> {
         match (snapshot.changes.get(path), &snapshot.tree) {
             (Some(entry), _) => Ok(entry.clone()),
-            (None, Some(tree)) => self.reader().entry(tree, path),
+            (None, Some(tree)) => {
+                let entry = self.read(|reader| reader.entry(tree, path))?;
+                self.promise(&entry);
+                Ok(entry)
+            }
             (None, None) => Ok(None),
         }
     }
@@ -28,7 +29,7 @@ impl Repo {
     pub fn list(&self, snapshot: &Snapshot, folder: &str) -> Result<BTreeMap<String, Entry>> {
         let mut files = BTreeMap::new();
         if let Some(tree) = &snapshot.tree {
-            files.extend(self.reader().list(tree, folder)?);
+            files.extend(self.read(|reader| reader.list(tree, folder))?);
         }
         for (path, entry) in &snapshot.changes {
             match entry {
@@ -45,7 +46,9 @@ impl Repo {
     pub fn deltas(&self, before: &Snapshot, after: &Snapshot) -> Result<Vec<Delta>> {
         let mut sides = BTreeMap::new();
         if before.tree != after.tree {
-            let committed = self.reader().compare(before.tree.as_deref(), after.tree.as_deref())?;
+            let committed =
+                self.read(|reader| reader.compare(before.tree.as_deref(), after.tree.as_deref()))?;
+            self.promise(committed.iter().flat_map(|delta| [&delta.before, &delta.after]).flatten());
             sides.extend(committed.into_iter().map(|delta| (delta.path, (delta.before, delta.after))));
         }
         for path in before.changes.keys().chain(after.changes.keys()) {
@@ -55,37 +58,17 @@ impl Repo {
         Ok(changed.map(|(path, (before, after))| Delta { path, before, after }).collect())
     }
 
-    /// Both sides of each delta.
-    pub fn load(&self, deltas: &[Delta]) -> Result<Vec<FileChange>> {
-        let mut held = 0;
-        let mut load_side = |path: &str, entry: &Option<Entry>| {
-            let content = if held > MAX_CHANGE_BYTES && entry.is_some() {
-                Content::TooLarge
-            } else {
-                self.content(path, entry.as_ref())?
-            };
-            held += content.text().map_or(0, str::len);
-            anyhow::Ok(content)
-        };
-        let load = |Delta { path, before, after }: &Delta| {
-            Ok(FileChange {
-                path: path.clone(),
-                before: load_side(path, before)?,
-                after: load_side(path, after)?,
-            })
-        };
-        deltas.iter().map(load).collect()
-    }
-
     pub fn content(&self, path: &str, entry: Option<&Entry>) -> Result<Content> {
         let Some(entry) = entry else { return Ok(Content::Absent) };
         if entry.kind != EntryKind::File {
             return Ok(Content::Opaque);
         }
         Ok(match self.blob(&entry.id)? {
-            Blob::Bytes(bytes) => Content::from_bytes(&bytes),
+            Blob::Bytes(bytes) => Content::of_file(path, &bytes),
             Blob::TooLarge => Content::TooLarge,
-            Blob::Missing => self.unkept_content(path, entry)?,
+            Blob::Missing => {
+                self.unkept_bytes(path, entry)?.map_or(Content::TooLarge, |it| Content::of_file(path, &it))
+            }
         })
     }
 
@@ -106,7 +89,10 @@ impl Repo {
         }
         match (entry.kind, self.blob(&entry.id)?) {
             (EntryKind::File, Blob::Bytes(bytes)) => Ok(Some(bytes)),
-            (EntryKind::File, Blob::Missing) => files::read(&self.file(path)),
+            (EntryKind::File, Blob::Missing) => match self.unkept_bytes(path, &entry)? {
+                None => files::read(&self.file(path)),
+                bytes => Ok(bytes),
+            },
             (EntryKind::File, Blob::TooLarge) => {
                 bail!("{path} is over the limit of {} MiB; make it smaller", MAX_FILE_BYTES >> 20)
             }
@@ -130,13 +116,24 @@ impl Repo {
         }
     }
 
-    /// A work-tree snapshot does not keep every file, but the file itself may be unchanged.
-    fn unkept_content(&self, path: &str, entry: &Entry) -> Result<Content> {
+    /// A work-tree snapshot does not keep every file, but the file itself may be unchanged. For what was
+    /// committed or staged, nothing else may stand in.
+    fn unkept_bytes(&self, path: &str, entry: &Entry) -> Result<Option<Vec<u8>>> {
         let file = self.file(path);
         let hashed = self.git.run(&["hash-object".as_ref(), "--".as_ref(), file.as_os_str()]);
-        if !hashed.is_ok_and(|id| id.trim_ascii() == entry.id.as_bytes()) {
-            return Ok(Content::TooLarge);
+        if hashed.is_ok_and(|id| id.trim_ascii() == entry.id.as_bytes()) {
+            return Ok(files::read(&file).ok().flatten());
         }
-        Ok(files::read(&file).ok().flatten().map_or(Content::TooLarge, |bytes| Content::from_bytes(&bytes)))
+        ensure!(
+            !self.promised.borrow().contains(&entry.id),
+            "git cannot read a version of {path} (object {}); in a partial clone, make the remote reachable, \
+             and otherwise run `git fsck`",
+            entry.id
+        );
+        Ok(None)
+    }
+
+    pub(super) fn promise<'a>(&self, entries: impl IntoIterator<Item = &'a Entry>) {
+        self.promised.borrow_mut().extend(entries.into_iter().map(|entry| entry.id.clone()));
     }
 }

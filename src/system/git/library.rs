@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use git2::{
-    Diff, DiffFile, DiffOptions, ErrorCode, Index, IndexEntryExtendedFlag, ObjectType, Oid, Repository, Tree,
+    Diff, DiffFile, DiffOptions, ErrorClass, ErrorCode, Index, IndexEntryExtendedFlag, ObjectType, Oid,
+    Repository, Tree,
 };
 
 use super::reader::{Blob, Reader};
@@ -18,6 +19,10 @@ pub struct Library {
 }
 
 impl Library {
+    pub fn has(&self, id: &str) -> bool {
+        self.repository.odb().and_then(|objects| Ok(objects.exists(Oid::from_str(id)?))).unwrap_or(false)
+    }
+
     fn tree(&self, id: &str) -> Result<Tree<'_>> {
         Ok(self.repository.find_tree(Oid::from_str(id)?)?)
     }
@@ -28,7 +33,10 @@ impl Library {
 
     fn entry_in(tree: &Tree, path: &str) -> Result<Option<git2::TreeEntry<'static>>> {
         match tree.get_path(&path_text::to_path(path)) {
-            Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+            // A folder's missing object has the same code, in another class.
+            Err(error) if error.code() == ErrorCode::NotFound && error.class() == ErrorClass::Tree => {
+                Ok(None)
+            }
             other => Ok(Some(other?)),
         }
     }

@@ -3,7 +3,10 @@
 mod command;
 mod content;
 mod history;
+mod large_files;
 mod library;
+mod loading;
+mod partial;
 mod place;
 mod plumbing;
 pub mod query;
@@ -11,9 +14,10 @@ mod reader;
 mod work_tree;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use anyhow::{Context, Result, bail};
 
@@ -37,6 +41,8 @@ pub struct Repo {
     plumbing: Plumbing,
     /// The files of the work tree that stand in for objects, by id.
     unkept: RefCell<HashMap<String, PathBuf>>,
+    /// The objects that a commit or the index has named, and that git therefore has to have.
+    promised: RefCell<HashSet<String>>,
 }
 
 impl Repo {
@@ -56,6 +62,12 @@ impl Repo {
         let repository = if forced { None } else { with_library().ok() };
         // Git does not verify what it reads either.
         git2::opts::strict_hash_verification(false);
+        // By default a large folder is parsed again for each file in it.
+        static CACHING: Once = Once::new();
+        // SAFETY: this sets one number, once, and every use of libgit2 passes through here first.
+        CACHING.call_once(|| {
+            drop(unsafe { git2::opts::set_cache_object_limit(git2::ObjectType::Tree, 64 << 20) })
+        });
         // With GIT_DIR set, libgit2 and git can disagree about the work tree.
         let trusted = repository.as_ref().filter(|_| !git.inherits() || !environment::has("GIT_DIR"));
         let place = match trusted.and_then(|opened| Some((opened.workdir()?, opened.path()))) {
@@ -69,11 +81,26 @@ impl Repo {
             moved_index.map_or_else(|| place.git_dir.join("index"), |file| place.root.join(file));
         let git = git.rooted(&place.root, &place.git_dir);
         let library = repository.map(|repository| Library { repository, index_file });
-        Ok(Repo { place, plumbing: Plumbing::new(git.clone()), git, library, unkept: RefCell::default() })
+        Ok(Repo {
+            place,
+            plumbing: Plumbing::new(git.clone()),
+            git,
+            library,
+            unkept: RefCell::default(),
+            promised: RefCell::default(),
+        })
     }
 
     fn reader(&self) -> &dyn Reader {
         self.library.as_ref().map_or(&self.plumbing, |library| library)
+    }
+
+    /// Only git knows how to complete a partial clone, so it has the last word on what cannot be read.
+    fn read<T>(&self, ask: impl Fn(&dyn Reader) -> Result<T>) -> Result<T> {
+        match &self.library {
+            Some(library) => ask(library).or_else(|_| ask(&self.plumbing)),
+            None => ask(&self.plumbing),
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -95,7 +122,10 @@ impl Repo {
 
     /// The content of a commit.
     pub fn snapshot(&self, revision: &str) -> Result<Snapshot> {
-        let tree = self.resolve(&format!("{revision}^{{tree}}"));
+        let name = format!("{revision}^{{tree}}");
+        // A partial clone may have the commit without its tree.
+        let tree =
+            self.resolve(&name).or_else(|| self.resolve(revision).and_then(|_| self.plumbing.resolve(&name)));
         let tree = tree.with_context(|| format!("`{revision}` names no commit in this repository"))?;
         Ok(Snapshot { tree: Some(tree), ..Snapshot::default() })
     }
@@ -118,6 +148,7 @@ impl Repo {
         let read =
             self.library.as_ref().filter(is_small).and_then(|library| library.staged(tree.as_deref()).ok());
         let deltas = read.map_or_else(|| self.plumbing.staged(tree.as_deref()), Ok)?;
+        self.promise(deltas.iter().filter_map(|delta| delta.after.as_ref()));
         let changed = deltas.into_iter().filter(|delta| delta.before != delta.after);
         Ok(Snapshot { tree, changes: changed.map(|delta| (delta.path, delta.after)).collect() })
     }

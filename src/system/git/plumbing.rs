@@ -1,6 +1,7 @@
 //! The reader that asks git itself: for layouts that libgit2 cannot open, and for large indexes.
 
 use std::cell::RefCell;
+use std::collections::{HashMap, hash_map};
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
@@ -19,6 +20,8 @@ pub struct Plumbing {
     git: Git,
     /// One `git cat-file --batch`, started on first use.
     objects: RefCell<Option<Batch>>,
+    /// The files of each folder that has been asked about, by tree and folder.
+    folders: RefCell<HashMap<(String, String), HashMap<String, Entry>>>,
 }
 
 struct Batch {
@@ -36,7 +39,7 @@ impl Drop for Batch {
 
 impl Plumbing {
     pub fn new(git: Git) -> Self {
-        Plumbing { git, objects: RefCell::new(None) }
+        Plumbing { git, objects: RefCell::new(None), folders: RefCell::default() }
     }
 
     /// The empty tree's id depends on the repository's hash function.
@@ -114,11 +117,15 @@ impl Reader for Plumbing {
     }
 
     fn entry(&self, tree: &str, path: &str) -> Result<Option<Entry>> {
-        Ok(self
-            .ls_tree("-z", tree, path)?
-            .into_iter()
-            .find(|(found, _)| found == path)
-            .map(|(_, entry)| entry))
+        let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+        let mut folders = self.folders.borrow_mut();
+        let files = match folders.entry((tree.to_owned(), folder.to_owned())) {
+            hash_map::Entry::Occupied(known) => known.into_mut(),
+            hash_map::Entry::Vacant(new) => {
+                new.insert(self.ls_tree("-z", tree, folder)?.into_iter().collect())
+            }
+        };
+        Ok(files.get(path).cloned())
     }
 
     fn list(&self, tree: &str, folder: &str) -> Result<Vec<(String, Entry)>> {

@@ -1,21 +1,29 @@
 //! Answers the questions that checks ask about a whole snapshot.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
 
-use aho_corasick::AhoCorasick;
 use anyhow::{Error, Result};
 
 use super::Repo;
-use super::command::records;
-use crate::base::{path_text, text};
-use crate::model::{Content, Snapshot, Tree};
+use crate::model::{Content, Entry, Snapshot, Tree};
+
+/// Several checks search the same files, so this much of them stays in memory.
+const MAX_KEPT_BYTES: usize = 64 << 20;
 
 impl Repo {
     /// What `ask` makes of the snapshot, unless git failed to answer one of its questions.
     ///
     /// A check has no use for an error, so the first one is kept here, and its result is thrown away.
     pub fn query<T>(&self, snapshot: &Snapshot, ask: impl FnOnce(&dyn Tree) -> T) -> Result<T> {
-        let tree = SnapshotTree { repo: self, snapshot, paths: OnceCell::new(), failure: OnceCell::new() };
+        let tree = SnapshotTree {
+            repo: self,
+            snapshot,
+            listing: OnceCell::new(),
+            kept: RefCell::default(),
+            kept_bytes: Cell::new(0),
+            failure: OnceCell::new(),
+        };
         let answer = ask(&tree);
         match tree.failure.into_inner() {
             Some(error) => Err(error.context("the project's files could not be searched")),
@@ -27,8 +35,22 @@ impl Repo {
 struct SnapshotTree<'a> {
     repo: &'a Repo,
     snapshot: &'a Snapshot,
-    paths: OnceCell<Vec<String>>,
+    listing: OnceCell<Listing>,
+    kept: RefCell<HashMap<String, Option<String>>>,
+    kept_bytes: Cell<usize>,
     failure: OnceCell<Error>,
+}
+
+/// Every path, sorted, and the entry of each.
+struct Listing {
+    paths: Vec<String>,
+    entries: Vec<Entry>,
+}
+
+impl Listing {
+    fn entry(&self, path: &str) -> Option<&Entry> {
+        self.paths.binary_search_by(|listed| listed.as_str().cmp(path)).ok().map(|at| &self.entries[at])
+    }
 }
 
 impl SnapshotTree<'_> {
@@ -39,49 +61,54 @@ impl SnapshotTree<'_> {
         })
     }
 
+    fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| {
+            let (paths, entries) = self.or_fail(self.repo.list(self.snapshot, "")).into_iter().unzip();
+            Listing { paths, entries }
+        })
+    }
+
+    fn listed(&self, path: &str) -> Option<&Entry> {
+        let entry = self.listing().entry(path);
+        self.repo.promise(entry.filter(|_| !self.snapshot.changes.contains_key(path)));
+        entry
+    }
+
     fn read(&self, path: &str) -> Result<Option<String>> {
         // Checks ask for paths that scripts name, which may be anywhere.
         if path.contains('\0') || path.split('/').any(|part| matches!(part, "" | "." | "..")) {
             return Ok(None);
         }
-        Ok(match self.repo.content(path, self.repo.entry(self.snapshot, path)?.as_ref())? {
+        let is_listed = self.listing.get().is_some();
+        let entry =
+            if is_listed { self.listed(path).cloned() } else { self.repo.entry(self.snapshot, path)? };
+        Ok(match self.repo.content(path, entry.as_ref())? {
             Content::Text(text) => Some(text),
             _ => None,
         })
-    }
-
-    fn search(&self, words: &[&str]) -> Result<Vec<String>> {
-        let mut found = Vec::new();
-        if let Some(tree) = self.snapshot.tree.as_deref() {
-            let args = ["grep", "-lzwFI", "--no-color", "--no-recurse-submodules", "-f", "-", tree, "--"];
-            let output = self.repo.git.search(&args, words.join("\n").as_bytes())?;
-            let paths =
-                records(&output).filter_map(|record| record.get(tree.len() + 1..)).map(path_text::from_bytes);
-            found.extend(paths.filter(|path| !self.snapshot.changes.contains_key(path)));
-        }
-        let finder = AhoCorasick::new(words)?;
-        let holds_word = |text: String| {
-            finder.find_overlapping_iter(&text).any(|hit| text::is_whole_word(&text, hit.range()))
-        };
-        found.extend(
-            self.snapshot.changes.keys().filter(|path| self.text(path).is_some_and(holds_word)).cloned(),
-        );
-        found.sort();
-        Ok(found)
     }
 }
 
 impl Tree for SnapshotTree<'_> {
     fn paths(&self) -> &[String] {
-        self.paths.get_or_init(|| self.or_fail(self.repo.list(self.snapshot, "")).into_keys().collect())
+        &self.listing().paths
     }
 
     fn text(&self, path: &str) -> Option<String> {
-        self.or_fail(self.read(path))
+        if let Some(text) = self.kept.borrow().get(path) {
+            return text.clone();
+        }
+        // After a failure the answer is thrown away, and each further try could wait for a remote.
+        let text = self.failure.get().is_none().then(|| self.or_fail(self.read(path))).flatten();
+        let bytes = self.kept_bytes.get() + text.as_ref().map_or(0, String::len);
+        if bytes <= MAX_KEPT_BYTES {
+            self.kept_bytes.set(bytes);
+            self.kept.borrow_mut().insert(path.to_owned(), text.clone());
+        }
+        text
     }
 
-    fn mentions(&self, words: &[&str]) -> Vec<String> {
-        let words: Vec<&str> = words.iter().copied().filter(|word| !word.is_empty()).collect();
-        if words.is_empty() { Vec::new() } else { self.or_fail(self.search(&words)) }
+    fn expect(&self, paths: &[&str]) {
+        self.repo.prefetch(paths.iter().filter_map(|path| self.listed(path)));
     }
 }

@@ -47,7 +47,7 @@ impl Repo {
 
     fn read_work_tree(&self, status: &[u8], keeps: bool) -> Result<Snapshot> {
         let Status { mut snapshot, unhashed, modes } = self.read_status(status)?;
-        let (mut kept, mut only_hashed) = (Vec::new(), Vec::new());
+        let (mut kept, mut only_hashed, mut large) = (Vec::new(), Vec::new(), Vec::new());
         for path in unhashed {
             let file = self.file(&path);
             let entry = match fs::symlink_metadata(&file) {
@@ -61,8 +61,11 @@ impl Repo {
                     Git::at(&file).ask(&["rev-parse", "HEAD"]).map(|id| Entry::new(EntryKind::Submodule, id))
                 }
                 Ok(about) if about.is_file() && File::open(&file).is_ok() => {
-                    let keep = keeps && about.len() <= MAX_KEPT_BYTES && !path_kind::is_run_output(&path);
-                    if keep { &mut kept } else { &mut only_hashed }.push(path);
+                    match about.len() > MAX_KEPT_BYTES {
+                        true => large.push(path),
+                        false if keeps && !path_kind::is_run_output(&path) => kept.push(path),
+                        false => only_hashed.push(path),
+                    }
                     continue;
                 }
                 _ => None,
@@ -72,10 +75,11 @@ impl Repo {
         // Some sandboxes make the git directory read-only.
         let kept_ids = self.hash_files(&kept, &["-w"]).or_else(|_| self.hash_files(&kept, &[]))?;
         let ids = kept_ids.into_iter().chain(self.hash_files(&only_hashed, &[])?);
+        let ids = ids.chain(self.hash_large_files(&large, keeps)?);
         let heeds_modes = LazyCell::new(|| {
             self.git.ask(&["config", "--bool", "core.fileMode"]).is_none_or(|it| it == "true")
         });
-        for (path, id) in kept.into_iter().chain(only_hashed).zip(ids) {
+        for (path, id) in kept.into_iter().chain(only_hashed).chain(large).zip(ids) {
             let on_disk = || cfg!(unix) && files::is_executable(&self.file(&path)) && *heeds_modes;
             self.unkept.borrow_mut().extend((!keeps).then(|| (id.clone(), self.file(&path))));
             let is_executable = modes.get(&path).copied().unwrap_or_else(on_disk);
@@ -115,7 +119,7 @@ impl Repo {
         Ok(status)
     }
 
-    fn hash_files(&self, paths: &[String], flags: &[&str]) -> Result<Vec<String>> {
+    pub(super) fn hash_files(&self, paths: &[String], flags: &[&str]) -> Result<Vec<String>> {
         if paths.is_empty() {
             return Ok(Vec::new());
         }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::state;
 use crate::facts::evidence::FailureSet;
 use crate::system::git::Place;
+use crate::system::state;
 
 const MOST_SETS: usize = 64;
 const MOST_COMMITS: usize = 200;

@@ -1,5 +1,6 @@
 //! The evidence file in the work tree, and private copies of the records before it.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -21,6 +22,11 @@ fn read_file(file: &Path) -> Evidence {
         Ok(Some(text)) => Evidence::parse(&text),
         Err(error) => Evidence::Unreadable(format!("{error:#}")),
     }
+}
+
+/// Held from reading the file to replacing it. `None` where the git directory is read-only.
+pub fn lock(place: &Place) -> Option<File> {
+    files::lock(&place.state_dir().join("evidence.lock")).ok()
 }
 
 pub fn save(place: &Place, record: &Record) -> Result<()> {

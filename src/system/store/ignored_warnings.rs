@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::state;
 use crate::model::survey::Ignored;
 use crate::system::git::Place;
+use crate::system::state;
 
 const MOST_BRANCHES: usize = 20;
 const MOST_PER_BRANCH: usize = 30;

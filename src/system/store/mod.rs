@@ -9,6 +9,5 @@ pub mod observations;
 pub mod policy_stamp;
 pub mod receipts;
 pub mod recent_findings;
-pub mod state;
 pub mod unmet_requirements;
 pub mod witnessed_runs;

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::state;
 use crate::facts::prove::Observations;
 use crate::system::git::Place;
+use crate::system::state;
 
 /// Enough to survive a stash, or a look at another branch.
 const MOST_KEPT: usize = 5;

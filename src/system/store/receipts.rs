@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::state;
 use crate::model::Receipt;
 use crate::system::git::Place;
+use crate::system::state;
 
 const MOST_KEPT: usize = 100;
 

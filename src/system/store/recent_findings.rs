@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::state;
 use crate::model::{Finding, Report};
 use crate::system::git::Place;
+use crate::system::state;
 
 const MAX_KEPT: usize = 500;
 

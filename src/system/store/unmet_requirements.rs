@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::state;
 use crate::facts::lock::{Debt, Owed};
 use crate::system::git::Repo;
+use crate::system::state;
 
 const FORGET_AFTER_SECONDS: i64 = 90 * 86_400;
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::state;
 use crate::facts::evidence::Run;
+use crate::system::state;
 
 const MOST_KEPT: usize = 8;
 

@@ -153,3 +153,50 @@ fn the_newer_token_limit_is_used_where_the_server_asks_for_it() {
 fn an_answer_from_another_family_is_discarded() {
     round("anthropic:claude-x", &[message("end_turn", "gpt-x")]).0.exits(1).says("answered in place of");
 }
+
+#[test]
+fn a_model_that_read_only_part_of_the_prompt_passes_nothing() {
+    for (usage, exit) in [
+        (json!({"prompt_tokens": 260}), 1),
+        (json!({"prompt_tokens": 4000}), 0),
+        (json!({"prompt_tokens": 0}), 0),
+    ] {
+        let choice = json!({"finish_reason": "stop", "message": {"content": findings(&[])}});
+        let (run, _) =
+            round("openai:m", &[response("200 OK", &json!({"choices": [choice], "usage": usage}))]);
+        assert_eq!(run.exits(exit).stdout.contains("read only 260 tokens"), exit == 1);
+    }
+}
+
+#[test]
+fn what_stands_before_the_end_of_a_thought_is_no_answer() {
+    let said =
+        format!("{} would be clean.</think>{}", findings(&[]), findings(&[("major", "it prints </think>")]));
+    let choice = json!({"finish_reason": "stop", "message": {"content": said}});
+    round("openai:m", &[response("200 OK", &json!({"choices": [choice]}))]).0.exits(2);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_proxy_is_chosen_by_scheme_and_by_the_exemptions() {
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", proxy.local_addr().unwrap());
+    let (sender, calls) = mpsc::channel();
+    thread::spawn(move || proxy.incoming().for_each(|_| sender.send(()).unwrap_or_default()));
+    // The gate does not take this address for its own machine's.
+    let server = TcpListener::bind("127.0.0.2:0").unwrap();
+    let base = format!("http://{}", server.local_addr().unwrap());
+    thread::spawn(move || server.incoming().for_each(drop));
+    for (variable, exempt, is_used) in [
+        ("HTTPS_PROXY", "", false),
+        ("http_proxy", "a.example, 127.0.0.0/30", false),
+        ("ALL_PROXY", "127.0.1.0/24,7.0.0.2", true),
+    ] {
+        let mut scratch = project();
+        [("OPENAI_BASE_URL", &*base), (variable, &address), ("NO_PROXY", exempt)]
+            .iter()
+            .for_each(|(name, value)| scratch.set_env(name, value));
+        duck(&scratch, &["--critic", "openai:m"]).exits(1);
+        assert_eq!(calls.try_iter().count() > 0, is_used, "{variable} {exempt}");
+    }
+}

@@ -19,10 +19,12 @@ mod readings;
 mod reports;
 mod repositories;
 mod rollout;
+mod running;
 mod scope;
 mod status;
 mod task_lists;
 mod trial;
+mod unjudged;
 mod workspaces;
 
 use crate::support::{Run, Scratch};

@@ -15,6 +15,7 @@ use crate::app::critic::prompt::Prompt;
 use crate::app::critic::settings::NO_CRITIC;
 use crate::app::critic::{Caller, Failure, Model};
 use crate::base::text;
+use crate::system::process::Cancellation;
 
 pub struct Answer {
     pub reviewer: Reviewer,
@@ -72,9 +73,13 @@ pub fn from_models(
     let lanes = request.lanes();
     let _shown = progress(&format!("waiting for {first} to review {}", text::count(lanes.len(), "lane")));
     let producer = Identity::of_producer(request.producer.as_deref());
+    let cancellation = Cancellation::current();
     let review = |lane| {
-        let mut discarded = Vec::new();
-        (review_lane(caller, critics, &producer, lane, &packet.for_lanes(&[lane]), &mut discarded), discarded)
+        let (prompt, mut discarded) = (packet.for_lanes(&[lane]), Vec::new());
+        let answer = cancellation
+            .clone()
+            .govern(|| review_lane(caller, critics, &producer, lane, &prompt, &mut discarded));
+        (answer, discarded)
     };
     let (answers, discards): (Vec<_>, Vec<_>) = thread::scope(|scope| {
         let running: Vec<_> = lanes.iter().map(|&lane| scope.spawn(move || review(lane))).collect();

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use git2::{DiffOptions, Patch};
 use serde::{Deserialize, Serialize};
-use similar::TextDiff;
 
 use super::request::Request;
 use crate::app::critic::{prompt, short_hash};
@@ -131,9 +131,13 @@ impl Piece {
 }
 
 pub fn unified_diff(path: &str, before: &str, after: &str) -> String {
-    let diff = TextDiff::from_lines(before, after);
+    let mut options = DiffOptions::new();
+    options.context_lines(8).force_text(true);
+    let patch = Patch::from_buffers(before.as_bytes(), None, after.as_bytes(), None, Some(&mut options));
+    let patch = patch.and_then(|mut patch| patch.to_buf()).expect("texts in memory can be compared");
     let path = text::printable(path);
-    diff.unified_diff().context_radius(8).header(&format!("a/{path}"), &format!("b/{path}")).to_string()
+    let headed = |(_, hunks)| format!("--- a/{path}\n+++ b/{path}\n@@{hunks}");
+    String::from_utf8_lossy(&patch).split_once("\n@@").map(headed).unwrap_or_default()
 }
 
 fn pending(repo: &Repo, request: &Request) -> Result<Submission> {
@@ -185,5 +189,5 @@ fn named(file: &Path, name: &Path, project: Option<(&Repo, &Submission)>) -> Res
     }
     ensure!(!real.is_dir(), "{} holds nothing that git would track; name the files", name.display());
     let bytes = files::read(&real)?.unwrap_or_default();
-    Ok(vec![Piece::loose(&name.to_string_lossy(), Content::from_bytes(&bytes))])
+    Ok(vec![Piece::loose(&name.to_string_lossy(), Content::of_file(&name.to_string_lossy(), &bytes))])
 }

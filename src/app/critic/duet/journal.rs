@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::app::critic::product::WorkProduct;
 use crate::base::text;
 use crate::system::files;
-use crate::system::store::state;
+use crate::system::state;
 
 /// The default keeps nothing on disk.
 #[derive(Default, Serialize, Deserialize)]

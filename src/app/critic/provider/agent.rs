@@ -80,7 +80,7 @@ fn read_output(headless: &Headless, output: &str) -> Result<Reply, Failure> {
                 return Err(Failure::Incomplete("the agent ran out of output tokens".to_owned()));
             }
             Said::Answer { text: Value::String(text), model } => {
-                reply = Reply { text: text.clone(), model: model.map(str::to_owned), request: None };
+                reply = Reply { text: text.clone(), model: model.map(str::to_owned), ..Reply::default() };
             }
             _ => {}
         }

@@ -2,38 +2,77 @@
 
 use serde_json::{Value, json};
 
-use super::Reply;
 use super::http::Endpoint;
+use super::{Reply, flattened};
 use crate::app::critic::model::Api;
 use crate::app::critic::prompt::Prompt;
 use crate::app::critic::tools::{self, Exchange, MOST_REQUESTS, ToolRequest};
 use crate::app::critic::{Caller, Failure};
+use crate::base::json::Fields;
 use crate::base::text;
 use crate::system::environment;
 
 pub fn send(caller: &Caller, api: Api, model: &str, prompt: &Prompt) -> Result<Reply, Failure> {
     let max_tokens = caller.settings.max_output_tokens.map_or(8000, |tokens| tokens.get());
     let mut body = json!({"model": model, "max_tokens": max_tokens, "stream": false});
-    match api {
+    let (response, reply): (_, fn(&Value) -> _) = match api {
         Api::OpenAi => {
-            let endpoint = openai_endpoint(caller)?;
             add_openai_messages(&mut body, prompt);
-            let response = match endpoint.post(caller, &body) {
-                // Compatible servers know only the old name, and OpenAI's reasoning models only the new.
-                Err(Failure::Unavailable(refusal)) if refusal.contains("max_completion_tokens") => {
-                    body.as_object_mut().and_then(|fields| fields.remove("max_tokens"));
-                    body["max_completion_tokens"] = max_tokens.into();
-                    endpoint.post(caller, &body)
-                }
-                response => response,
-            };
-            read_openai(&response?)
+            (post_openai(caller, body, prompt)?, read_openai)
         }
         Api::Anthropic => {
             add_anthropic_messages(&mut body, prompt);
-            read_anthropic(&anthropic_endpoint(caller)?.post(caller, &body)?)
+            (anthropic_endpoint(caller)?.post(caller, &body)?, read_anthropic)
+        }
+    };
+    ensure_prompt_was_read(&response["usage"], &prompt.text)?;
+    reply(&response)
+}
+
+/// Servers that speak this protocol differ in what they take, and say so when they refuse.
+fn post_openai(caller: &Caller, mut body: Value, prompt: &Prompt) -> Result<Value, Failure> {
+    let endpoint = openai_endpoint(caller)?;
+    let take = |body: &mut Value, key: &str| body.as_object_mut().and_then(|fields| fields.remove(key));
+    loop {
+        let refusal = match endpoint.post(caller, &body) {
+            Err(Failure::Unavailable(refusal)) => refusal,
+            response => return response,
+        };
+        // Compatible servers know only the old name, and OpenAI's reasoning models only the new.
+        if refusal.contains("max_completion_tokens")
+            && let Some(limit) = take(&mut body, "max_tokens")
+        {
+            body["max_completion_tokens"] = limit;
+        } else if refusal.contains("HTTP 400")
+            && refusal.contains("tool")
+            && take(&mut body, "tools").is_some()
+        {
+            // The model then makes its requests in words, and keeps its reasoning.
+            take(&mut body, "tool_choice");
+            body["messages"] = json!([{"role": "user", "content": flattened(prompt)}]);
+        } else {
+            return Err(Failure::Unavailable(refusal));
         }
     }
+}
+
+/// Ollama drops the start of a prompt that is longer than its context, and answers as if nothing had happened.
+fn ensure_prompt_was_read(usage: &Value, prompt: &str) -> Result<(), Failure> {
+    /// No context is smaller, so such a figure is a placeholder.
+    const LEAST_CONTEXT: u64 = 256;
+    let counts = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+    let tokens = usage["prompt_tokens"].as_u64();
+    let tokens = tokens
+        .unwrap_or_else(|| counts.iter().filter_map(|it| usage[it].as_u64()).fold(0, u64::saturating_add));
+    // Tokenisers divide at least wherever letters meet other signs.
+    let words = prompt.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).count() as u64;
+    if (LEAST_CONTEXT..words * 9 / 10).contains(&tokens) {
+        return Err(Failure::Unavailable(format!(
+            "the model read only {tokens} tokens of a prompt of {words} words; give it a longer context \
+             (Ollama: OLLAMA_CONTEXT_LENGTH), or send less"
+        )));
+    }
+    Ok(())
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -77,11 +116,12 @@ fn tool_choice(exchanges: &[Exchange]) -> &'static str {
 fn add_openai_messages(body: &mut Value, prompt: &Prompt) {
     let mut messages = vec![json!({"role": "user", "content": prompt.text})];
     if let Some(exchanges) = &prompt.exchanges {
-        for Exchange { request, result } in exchanges {
+        for Exchange { request, result, message } in exchanges {
             let function =
                 json!({"name": request.tool_name, "arguments": json!(request.tool_args).to_string()});
             let call = json!({"id": request.tool_use_id, "type": "function", "function": function});
-            messages.push(json!({"role": "assistant", "content": "", "tool_calls": [call]}));
+            let rebuilt = json!({"role": "assistant", "content": "", "tool_calls": [call]});
+            messages.push(message.clone().unwrap_or(rebuilt));
             messages.push(json!({"role": "tool", "tool_call_id": request.tool_use_id, "content": result}));
         }
         body["tools"] = json!(tools::definitions().map(|(name, description, schema)| {
@@ -95,12 +135,12 @@ fn add_openai_messages(body: &mut Value, prompt: &Prompt) {
 fn add_anthropic_messages(body: &mut Value, prompt: &Prompt) {
     let mut messages = vec![json!({"role": "user", "content": prompt.text})];
     if let Some(exchanges) = &prompt.exchanges {
-        for Exchange { request, result } in exchanges {
+        for Exchange { request, result, message } in exchanges {
             let id = &request.tool_use_id;
             let call =
                 json!({"type": "tool_use", "id": id, "name": request.tool_name, "input": request.tool_args});
             let result = json!({"type": "tool_result", "tool_use_id": id, "content": result});
-            messages.push(json!({"role": "assistant", "content": [call]}));
+            messages.push(message.clone().unwrap_or(json!({"role": "assistant", "content": [call]})));
             messages.push(json!({"role": "user", "content": [result]}));
         }
         body["tools"] = json!(tools::definitions().map(|(name, description, schema)| {
@@ -121,14 +161,24 @@ fn read_openai(response: &Value) -> Result<Reply, Failure> {
     let arguments = &call["function"]["arguments"];
     let parsed = arguments.as_str().and_then(|encoded| serde_json::from_str(encoded).ok());
     let request = tool_request(&call["id"], &call["function"]["name"], parsed.as_ref().unwrap_or(arguments));
-    finished(response, &choice["finish_reason"], &message["content"], request)
+    // Only the first request is answered, and a call without its answer would be refused.
+    let own = request.as_ref().filter(|it| !it.tool_use_id.is_empty()).map(|_| {
+        let mut own = message.clone();
+        own["tool_calls"] = json!([call]);
+        own
+    });
+    Ok(Reply { message: own, ..finished(response, &choice["finish_reason"], &message["content"], request)? })
 }
 
 fn read_anthropic(response: &Value) -> Result<Reply, Failure> {
     let content = &response["content"];
     let call = content.as_array().and_then(|blocks| blocks.iter().find(|block| block["type"] == "tool_use"));
     let request = call.and_then(|call| tool_request(&call["id"], &call["name"], &call["input"]));
-    finished(response, &response["stop_reason"], content, request)
+    let own = request.as_ref().filter(|it| !it.tool_use_id.is_empty()).map(|_| {
+        let before = content.items().iter().take_while(|block| block["type"] != "tool_use");
+        json!({"role": "assistant", "content": Vec::from_iter(before.chain(call))})
+    });
+    Ok(Reply { message: own, ..finished(response, &response["stop_reason"], content, request)? })
 }
 
 fn tool_request(id: &Value, name: &Value, arguments: &Value) -> Option<ToolRequest> {
@@ -166,5 +216,5 @@ fn finished(
             return Err(Failure::Unusable(format!("the response holds no message: {response}")));
         }
     };
-    Ok(Reply { text, model: response["model"].as_str().map(str::to_owned), request })
+    Ok(Reply { text, model: response["model"].as_str().map(str::to_owned), request, message: None })
 }

@@ -7,14 +7,15 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use serde_json::Value;
-use ureq::http::{HeaderMap, Response, Uri};
+use ureq::http::{HeaderMap, Response};
 use ureq::tls::TlsConfig;
-use ureq::{Agent, Body, Error, Proxy};
+use ureq::{Agent, Body, Error};
 
 use super::MAX_REPLY_BYTES;
 use crate::app::critic::{Caller, Failure};
 use crate::base::decode;
 use crate::base::text;
+use crate::system::process::Cancellation;
 
 /// The pause before each retry, when the server names none.
 const BACKOFF: [Duration; 3] = [Duration::from_millis(500), Duration::from_secs(1), Duration::from_secs(2)];
@@ -50,6 +51,9 @@ impl Endpoint {
                 return Err(Failure::Unavailable(format!("{cause}; try again in {} s", wait.as_secs())));
             }
             thread::sleep(wait);
+            if Cancellation::current().is_cancelled() {
+                return Err(Failure::Interrupted);
+            }
         }
     }
 
@@ -102,11 +106,9 @@ impl Endpoint {
     fn agent(&self, timeout: Duration) -> Agent {
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is far lighter to build")]
         let cryptography = Arc::new(rustls::crypto::ring::default_provider());
-        let uri = self.url.parse::<Uri>().unwrap_or_default();
-        let is_local = matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]"));
         Agent::config_builder()
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(cryptography).build())
-            .proxy(Proxy::try_from_env().filter(|_| !is_local))
+            .proxy(super::proxy::for_url(&self.url))
             .timeout_global(Some(timeout))
             .http_status_as_error(false)
             // A redirect would take the key and the work to a place that the user did not name.

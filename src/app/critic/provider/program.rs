@@ -2,9 +2,8 @@
 
 use std::process::Command;
 
-use super::MAX_REPLY_BYTES;
+use super::{MAX_REPLY_BYTES, flattened};
 use crate::app::critic::prompt::Prompt;
-use crate::app::critic::tools::MOST_REQUESTS;
 use crate::app::critic::{Caller, Failure};
 use crate::base::decode;
 use crate::base::text;
@@ -41,7 +40,7 @@ pub fn run(caller: &Caller, mut command: Command, prompt: &Prompt) -> Result<Out
     }
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let timeout = caller.timeout();
-    let ending = process::run(command, flattened(prompt).into_bytes(), timeout, |stream, bytes| {
+    let ending = process::run_tethered(command, flattened(prompt).into_bytes(), timeout, |stream, bytes| {
         let kept = if stream == Stream::Out { &mut stdout } else { &mut stderr };
         if kept.len() <= MAX_REPLY_BYTES {
             kept.extend(bytes);
@@ -57,19 +56,4 @@ pub fn run(caller: &Caller, mut command: Command, prompt: &Prompt) -> Result<Out
             status,
         }),
     }
-}
-
-/// A program remembers nothing between calls, so each call retells the turn so far.
-fn flattened(prompt: &Prompt) -> String {
-    let mut whole = prompt.clone();
-    let exchanges = prompt.exchanges.as_deref().unwrap_or_default();
-    for exchange in exchanges {
-        let asked =
-            format!("{} {}", exchange.request.tool_name, serde_json::json!(exchange.request.tool_args));
-        whole.instruct(&format!("## Result of your request: {asked}\n\n{}", exchange.result));
-    }
-    if exchanges.len() >= MOST_REQUESTS {
-        whole.instruct("You have no requests left. Give your final answer now.");
-    }
-    whole.text
 }

@@ -182,17 +182,17 @@ fn note_remaining_users(matching: &Matching, units: &mut [Unit]) {
     let tree = matching.change.tree;
     let signs: Vec<_> = units.iter().filter(|unit| unit.used < Use::Live).flat_map(Unit::signs).collect();
     let has_script = units.iter().any(|unit| unit.reach == Reach::Script);
-    let paths = tree.mentions(&signs).into_iter().filter(|path| has_script || !is_document(path));
+    let paths = tree.mentions(&signs, &|path| has_script || !is_document(path));
     for (count, path) in paths.enumerate() {
         if count == thresholds::MAX_SEARCHED_FILES {
             units.iter_mut().for_each(|unit| unit.used = Use::Live);
         }
+        let text = tree.text(path).unwrap_or_default();
+        let code = text.lines().filter(|line| !starts_with_any(line.trim_start(), &["//", "* ", "/*"]));
+        note(units, path, &code.flat_map(|line| [line, "\n"]).collect::<String>(), Use::Live);
         if units.iter().all(|unit| unit.used == Use::Live) {
             return;
         }
-        let text = tree.text(&path).unwrap_or_default();
-        let code = text.lines().filter(|line| !starts_with_any(line.trim_start(), &["//", "* ", "/*"]));
-        note(units, &path, &code.flat_map(|line| [line, "\n"]).collect::<String>(), Use::Live);
     }
 }
 

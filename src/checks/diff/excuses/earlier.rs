@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
-use crate::facts::code::is_named_in;
 use crate::model::{Change, Content, Tree};
 
 pub struct Earlier<'a> {
@@ -17,18 +16,17 @@ impl<'a> Earlier<'a> {
         let changed = change.files.iter().map(|file| (file.path.as_str(), &file.before)).collect();
         Earlier { after: change.tree, changed, paths: OnceCell::new() }
     }
-
-    /// Those of `paths` that the change leaves alone, and those that it touches which were `wanted`.
-    fn merged(&self, paths: &[String], wanted: impl Fn(&Content) -> bool) -> Vec<String> {
-        let kept = paths.iter().map(String::as_str).filter(|path| !self.changed.contains_key(path));
-        let touched = self.changed.iter().filter(|(_, content)| wanted(content)).map(|(path, _)| *path);
-        kept.chain(touched).collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
-    }
 }
 
 impl Tree for Earlier<'_> {
     fn paths(&self) -> &[String] {
-        self.paths.get_or_init(|| self.merged(self.after.paths(), |content| *content != Content::Absent))
+        self.paths.get_or_init(|| {
+            let kept = self.after.paths().iter().map(String::as_str);
+            let kept = kept.filter(|path| !self.changed.contains_key(path));
+            let touched = self.changed.iter().filter(|(_, content)| ***content != Content::Absent);
+            let paths: BTreeSet<_> = kept.chain(touched.map(|(path, _)| *path)).collect();
+            paths.into_iter().map(str::to_owned).collect()
+        })
     }
 
     fn text(&self, path: &str) -> Option<String> {
@@ -37,8 +35,7 @@ impl Tree for Earlier<'_> {
             .map_or_else(|| self.after.text(path), |content| content.text().map(str::to_owned))
     }
 
-    fn mentions(&self, words: &[&str]) -> Vec<String> {
-        let holds_one = |text: &str| words.iter().any(|word| is_named_in(text, word));
-        self.merged(&self.after.mentions(words), |content| content.text().is_some_and(holds_one))
+    fn expect(&self, paths: &[&str]) {
+        self.after.expect(paths);
     }
 }

@@ -24,16 +24,13 @@ pub fn drop_excused<'a>(
     const MAX_FILES: usize = 40;
     let is_searchable = |name: &&str| !name.is_empty() && !name.contains('\n');
     let names: Vec<_> = lost.iter().map(|item| item.name()).filter(is_searchable).take(MAX_NAMES).collect();
-    if names.is_empty() {
-        return;
-    }
     let tree = matching.change.tree;
     let extensions: HashSet<_> = lost.iter().map(|item| paths::extension(item.path())).collect();
-    let mentioning =
-        tree.mentions(&names).into_iter().filter(|path| extensions.contains(&paths::extension(path)));
-    for path in mentioning.filter(|path| !path_kind::is_incidental(path)).take(MAX_FILES) {
-        let Some(source) = tree.text(&path) else { continue };
-        let Ok(outline) = Outline::read(&path, &source, 1) else { continue };
+    let is_alike =
+        |path: &str| extensions.contains(&paths::extension(path)) && !path_kind::is_incidental(path);
+    for path in tree.mentions(&names, &is_alike).take(MAX_FILES) {
+        let Some(source) = tree.text(path) else { continue };
+        let Ok(outline) = Outline::read(path, &source, 1) else { continue };
         let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
         outline
             .item_refs()

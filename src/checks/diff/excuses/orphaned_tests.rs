@@ -157,8 +157,9 @@ impl<'a> OrphanedTests<'a> {
 
     /// Those of the names that did not merely move.
     fn nowhere(&self, mut names: Vec<&'a str>) -> Vec<&'a str> {
-        let mut places = if names.is_empty() { Vec::new() } else { self.project.mentions(&names) };
-        places.retain(|path| is_product(path));
+        let project: &dyn Tree = &self.project;
+        let places: Vec<_> =
+            project.mentions(&names, &is_product).take(thresholds::MAX_SEARCHED_FILES + 1).collect();
         if places.len() > thresholds::MAX_SEARCHED_FILES {
             return Vec::new();
         }

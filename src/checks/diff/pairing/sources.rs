@@ -7,7 +7,8 @@ use std::thread;
 use crate::base::{paths, text};
 use crate::checks::diff::subject;
 use crate::checks::diff::thresholds;
-use crate::facts::code::{self, ItemRef, Outline, Sides, Unread, is_named_in};
+use crate::facts::code::abridging::Omitted;
+use crate::facts::code::{self, ItemRef, Outline, Reading, Sides, Unread, is_named_in};
 use crate::model::{Content, FileChange, Finding, RuleId, path_kind};
 
 /// With less text than this, starting threads costs more than it saves.
@@ -18,11 +19,14 @@ pub struct Sources<'a> {
     pub before: Vec<Outline<'a>>,
     pub after: Vec<Outline<'a>>,
     unread: Vec<(&'a FileChange, Unread)>,
+    /// The files whose outlines lack these untouched functions.
+    pub abridged: Vec<(&'a FileChange, Vec<Omitted<'a>>)>,
 }
 
 impl<'a> Sources<'a> {
-    pub fn read(files: &'a [FileChange]) -> Self {
-        let sources = || files.iter().filter(|file| code::is_source(&file.path) && file.before != file.after);
+    pub fn read(files: &'a [FileChange], reading: Reading) -> Self {
+        let may_differ = |file: &FileChange| file.before != file.after || file.after == Content::TooLarge;
+        let sources = || files.iter().filter(|file| code::is_source(&file.path) && may_differ(file));
         let deleted = sources().filter(|file| file.after == Content::Absent && is_own(file));
         let deleted: HashSet<_> = deleted.map(|file| paths::file_name(&file.path)).collect();
         let has_moved_here = |file: &FileChange| {
@@ -40,19 +44,36 @@ impl<'a> Sources<'a> {
             .collect();
 
         let mut read = Sources::default();
-        for (file, sides) in wanted.iter().zip(read_all(&wanted)) {
+        read.add(&wanted, reading);
+        read
+    }
+
+    /// Reads the abridged files again, whole.
+    pub fn complete(&mut self) {
+        let files: Vec<_> = self.abridged.drain(..).map(|(file, _)| file).collect();
+        let paths: HashSet<_> = files.iter().map(|file| file.path.as_str()).collect();
+        self.before.retain(|outline| !paths.contains(outline.path));
+        self.after.retain(|outline| !paths.contains(outline.path));
+        self.add(&files, Reading::Whole);
+        self.before.sort_by_key(|outline| outline.path);
+        self.after.sort_by_key(|outline| outline.path);
+        self.unread.sort_by_key(|(file, _)| &file.path);
+    }
+
+    fn add(&mut self, files: &[&'a FileChange], reading: Reading) {
+        for (file, sides) in files.iter().zip(read_all(files, reading)) {
             match sides {
                 Ok(sides) => {
                     if is_unparsable(&sides) {
-                        read.unread.push((file, Unread::Unparsable));
+                        self.unread.push((file, Unread::Unparsable));
                     }
-                    read.before.extend(sides.before);
-                    read.after.extend(sides.after);
+                    self.before.extend(sides.before);
+                    self.after.extend(sides.after);
+                    self.abridged.extend((!sides.omitted.is_empty()).then_some((*file, sides.omitted)));
                 }
-                Err(reason) => read.unread.push((file, reason)),
+                Err(reason) => self.unread.push((file, reason)),
             }
         }
-        read
     }
 
     /// Whether an item that seems gone may live on in code that could not be read.
@@ -92,7 +113,7 @@ fn is_unparsable(sides: &Sides) -> bool {
             .any(|error| error.len() * 100 > after.tokens.len() * thresholds::MAX_DAMAGED_PERCENT)
 }
 
-fn read_all<'a>(files: &[&'a FileChange]) -> Vec<Result<Sides<'a>, Unread>> {
+fn read_all<'a>(files: &[&'a FileChange], reading: Reading) -> Vec<Result<Sides<'a>, Unread>> {
     let bytes: usize =
         files.iter().filter_map(|file| file.after.text().or(file.before.text())).map(str::len).sum();
     let useful = (bytes / BYTES_PER_THREAD).min(files.len()).min(8);
@@ -101,7 +122,7 @@ fn read_all<'a>(files: &[&'a FileChange]) -> Vec<Result<Sides<'a>, Unread>> {
     let next = AtomicUsize::new(0);
     let work = || {
         let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        turns.map_while(|at| Some((at, Sides::read(files.get(at)?)))).collect::<Vec<_>>()
+        turns.map_while(|at| Some((at, Sides::read(files.get(at)?, reading)))).collect::<Vec<_>>()
     };
     let mut read = thread::scope(|scope| {
         // If a thread cannot start, the others do its share.

@@ -30,6 +30,8 @@ pub struct Language {
     pub declare: fn(Node, &Context) -> Option<Item>,
     /// The names that a file lists, to export, hide or run them.
     pub exports: for<'a> fn(Node<'a>) -> HashSet<&'a str>,
+    /// The words that begin a function or a test. Without any, an edited file is always parsed whole.
+    pub function_keywords: &'static [&'static str],
     /// A formatter may add or drop the semicolon that ends a statement.
     pub semicolons_are_optional: bool,
     /// Single and double quotes make the same string.
@@ -111,6 +113,7 @@ impl Language {
         test_wrappers: |_, _| Vec::new(),
         declare: |node, _| Item::declared(node),
         exports: |_| HashSet::new(),
+        function_keywords: &[],
         semicolons_are_optional: false,
         quotes_are_alike: false,
         sealed_names: |_| Vec::new(),

@@ -11,6 +11,7 @@ pub static GO: Language = Language {
     extensions: &["go"],
     grammar: grammar!("go", tree_sitter_go::LANGUAGE),
     kinds: KINDS,
+    function_keywords: &["func"],
     vocabulary: super::vocabulary::GO,
     declare,
     is_closed: reach::is_closed_go,

@@ -25,6 +25,7 @@ const fn dialect(extensions: &'static [&'static str], grammar: Option<Grammar>) 
         extensions,
         grammar,
         kinds: KINDS,
+        function_keywords: &["function", "it", "test"],
         vocabulary: super::vocabulary::JAVASCRIPT,
         declare,
         semicolons_are_optional: true,

@@ -7,6 +7,7 @@ pub static KOTLIN: Language = Language {
     extensions: &["kt", "kts"],
     grammar: grammar!("kotlin", tree_sitter_kotlin_sg::LANGUAGE),
     kinds: KINDS,
+    function_keywords: &["fun"],
     vocabulary: super::vocabulary::KOTLIN,
     declare,
     suppressions: &[(Reach::Line, &["@Suppress"]), (Reach::File, &["@file:Suppress"])],

@@ -7,6 +7,7 @@ pub static PHP: Language = Language {
     extensions: &["php"],
     grammar: grammar!("php", tree_sitter_php::LANGUAGE_PHP),
     kinds: KINDS,
+    function_keywords: &["function"],
     vocabulary: super::vocabulary::PHP,
     declare,
     refusal_marks_abstract: true,

@@ -12,6 +12,7 @@ pub static PYTHON: Language = Language {
     extensions: &["py"],
     grammar: grammar!("python", tree_sitter_python::LANGUAGE),
     kinds: KINDS,
+    function_keywords: &["def"],
     vocabulary: super::vocabulary::PYTHON,
     declare,
     semicolons_are_optional: true,

@@ -10,6 +10,7 @@ pub static RUBY: Language = Language {
     extensions: &["rb", "rake"],
     grammar: grammar!("ruby", tree_sitter_ruby::LANGUAGE),
     kinds: KINDS,
+    function_keywords: &["def", "it"],
     vocabulary: super::vocabulary::RUBY,
     declare,
     refusal_marks_abstract: true,

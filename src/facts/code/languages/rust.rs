@@ -14,6 +14,7 @@ pub static RUST: Language = Language {
     extensions: &["rs"],
     grammar: grammar!("rust", tree_sitter_rust::LANGUAGE),
     kinds: KINDS,
+    function_keywords: &["fn"],
     test_wrappers,
     vocabulary: super::vocabulary::RUST,
     declare,

@@ -10,6 +10,7 @@ pub static SWIFT: Language = Language {
     extensions: &["swift"],
     grammar: grammar!("swift", tree_sitter_swift::LANGUAGE),
     kinds: KINDS,
+    function_keywords: &["func"],
     vocabulary: super::vocabulary::SWIFT,
     declare,
     last_value_is_result: true,

@@ -1,9 +1,9 @@
 //! CTest and GoogleTest.
 
-use crate::facts::runners::Status;
-use crate::facts::runners::descriptor::{Options, Runner, TallyLine, TestLine};
+use crate::facts::runners::descriptor::{Options, OwnTally, Runner, TallyLine, TestLine};
 use crate::facts::runners::marks::{Opening, first_word, status};
-use crate::facts::runners::tally::Scope;
+use crate::facts::runners::tally::{Scope, Tally};
+use crate::facts::runners::{Status, Summary};
 
 pub const CTEST: Runner = Runner {
     calls: &["ctest", "meson test"],
@@ -17,7 +17,7 @@ pub const CTEST: Runner = Runner {
         narrows: &["--rerun-failed"],
         idles: &["-N", "--show-only", "--list"],
     },
-    tallies: &[TallyLine::holding("% tests passed", Scope::Run)],
+    own_tally: Some(OwnTally { claims: |line| line.contains("% tests passed"), read: ctest_tally }),
     test_lines: &[TestLine::ResultLast { claims: |line| numbered_test(line).is_some(), read: ctest_line }],
     empty_runs: &["No tests were found"],
     ..Runner::named("ctest")
@@ -29,6 +29,17 @@ pub const GOOGLETEST: Runner = Runner {
     ..Runner::named("googletest")
 };
 
+/// `50% tests passed, 1 tests failed out of 2`. Since CTest 4, a pass names no failures.
+fn ctest_tally(line: &str) -> Option<Tally> {
+    let (start, total) = line.rsplit_once(" out of ")?;
+    let failed =
+        start.split_once(", ").map_or(Some(0), |(_, rest)| first_word(rest).0.parse::<u32>().ok())?;
+    let passed = total.parse::<u32>().ok()?.saturating_sub(failed);
+    let counts =
+        Summary { runner: CTEST.name, passed: passed.into(), failed: failed.into(), ..Summary::default() };
+    Some(Tally { counts, scope: Scope::Run, is_conclusive: true })
+}
+
 /// What follows "Test" in `1/4 Test #1: adds ....   Passed    0.01 sec`.
 fn numbered_test(line: &str) -> Option<&str> {
     if !line.ends_with(" sec") {
@@ -39,7 +50,13 @@ fn numbered_test(line: &str) -> Option<&str> {
 
 fn ctest_line(line: &str) -> Option<(Status, &str)> {
     let test = numbered_test(line)?;
-    let result = if test.contains(" Passed ") { Status::Passed } else { Status::Failed };
+    let result = if test.contains(" Passed ") {
+        Status::Passed
+    } else if test.contains("Not Run (Disabled)") || test.contains("***Skipped") {
+        Status::Skipped
+    } else {
+        Status::Failed
+    };
     Some((result, first_word(test.split_once(": ")?.1).0))
 }
 

@@ -27,6 +27,12 @@ pub const UNNAMED: Runner = Runner {
     ..Runner::named("tests")
 };
 
+/// Whatever its title says, such a line is about one test.
+pub fn is_tap_result(line: &str) -> bool {
+    let rest = line.strip_prefix("ok ").or_else(|| line.strip_prefix("not ok "));
+    rest.is_some_and(|rest| first_word(rest).0.parse::<u32>().is_ok())
+}
+
 /// `not ok 2 - refunds # TODO`
 fn tap_line<'a>(line: &Opening<'a>) -> Option<(Status, &'a str)> {
     let (result, rest) = match line.word {

@@ -34,11 +34,20 @@ fn test_line<'a>(line: &Opening<'a>) -> Option<(Status, &'a str)> {
     Some((status(line.next)?, line.after_next))
 }
 
+/// A result from where it starts, when the test's own output did not end its line.
+pub fn result_within(line: &str) -> Option<&str> {
+    let start = line.rfind("--- ").filter(|_| line.ends_with("s)"))?;
+    ["--- PASS: ", "--- FAIL: ", "--- SKIP: "]
+        .iter()
+        .any(|it| line[start..].starts_with(it))
+        .then(|| &line[start..])
+}
+
 /// Each failed test behind its package, and each package that failed without one.
 fn failures(lines: &[&str]) -> Vec<String> {
     let (mut failures, mut in_package) = (Vec::new(), Vec::new());
     for line in lines {
-        if let Some(test) = line.strip_prefix("--- FAIL: ") {
+        if let Some(test) = result_within(line).unwrap_or(line).strip_prefix("--- FAIL: ") {
             in_package.push(without_duration(test));
         } else if let Some(PackageEnd::Failed) = package_end(line) {
             let package = line.split_ascii_whitespace().nth(1).unwrap_or_default();

@@ -1,7 +1,7 @@
 //! What is known of each runner. To add one, write its file and list it in `RUNNERS`.
 
 pub mod cargo;
-mod cpp;
+pub mod cpp;
 mod dart;
 mod dotnet;
 pub mod generic;

@@ -25,9 +25,7 @@ pub fn read(tree: &dyn Tree) -> Option<Workspace> {
         member_folders(tree, MANIFEST, &listed, &[]).into_iter().filter_map(member).collect();
     // In a workspace, a module may import another without requiring it.
     for name in Vec::from_iter(members.iter().map(|member| member.name.clone())) {
-        for path in
-            tree.mentions(&[&name]).iter().filter(|path| path.ends_with(".go") || path.ends_with(MANIFEST))
-        {
+        for path in tree.mentions(&[&name], &|path| path.ends_with(".go") || path.ends_with(MANIFEST)) {
             let owners = members.iter_mut().filter(|member| paths::is_within(path, &member.folder));
             let owner = owners.max_by_key(|member| member.folder.len());
             owner

@@ -1,5 +1,12 @@
 //! Runs another program with a time limit that ends everything that it started.
 
+mod cancellation;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(not(unix), path = "windows.rs")]
+mod group;
+#[cfg(unix)]
+mod terminal;
+
 use std::io::{Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, SyncSender};
@@ -7,6 +14,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+
+pub use cancellation::Cancellation;
 
 /// How long a process gets to end, and how long a finished one's children may hold its output open.
 const GRACE: Duration = Duration::from_secs(2);
@@ -22,7 +31,7 @@ pub enum Ending {
     /// As a shell reports it: 128 plus the signal's number if one killed the program.
     Exited(i32),
     TimedOut,
-    /// We were told to stop, by Ctrl-C for example. The caller should wind up and exit.
+    /// We were told to stop, by Ctrl-C or a [`Cancellation`]. The caller should wind up.
     Interrupted,
 }
 
@@ -78,7 +87,7 @@ pub fn strict_bash(script: &str) -> Command {
     command
 }
 
-/// Feeds `input` to the command, and hands each piece of output to `on_output` as it arrives.
+/// Feeds `input` to the command, and hands each piece of output to `on_output`, which must not wait.
 pub fn run(
     command: Command,
     input: Vec<u8>,
@@ -88,13 +97,14 @@ pub fn run(
     supervise(command, input, limit, |_| (), on_output)
 }
 
-/// The same without input. Nothing that the command starts outlives it, even if this process is killed.
+/// The same, but nothing that the command starts outlives it, even if this process is killed.
 pub fn run_tethered(
     command: Command,
+    input: Vec<u8>,
     limit: Duration,
     on_output: impl FnMut(Stream, &[u8]),
 ) -> Result<Ending> {
-    supervise(command, Vec::new(), limit, group::Tether::new, on_output)
+    supervise(command, input, limit, group::Tether::new, on_output)
 }
 
 fn supervise<Held>(
@@ -110,6 +120,9 @@ fn supervise<Held>(
     let mut child = spawned.with_context(|| format!("cannot run `{}`", command.get_program().display()))?;
     let id = child.id();
     let _held = on_start(id);
+    let mut terminal = group::Terminal::for_group(id);
+    let cancellation = Cancellation::current();
+    let is_interrupted = || group.interrupted() || cancellation.is_cancelled();
     let (sender, messages) = mpsc::sync_channel(64);
     if let Some(mut stdin) = child.stdin.take() {
         // A program is free to ignore its input.
@@ -125,20 +138,19 @@ fn supervise<Held>(
     let mut ended: Option<(Ending, Instant)> = None;
     while !(exited && open_streams == 0) && ended.is_none_or(|(_, at)| at.elapsed() < GRACE) {
         match messages.recv_timeout(Duration::from_millis(50)) {
-            Ok(Message::Output(stream, bytes)) => {
-                let handing_over = Instant::now();
-                on_output(stream, &bytes);
-                // A slow reader of our own output must not use up the grace.
-                ended = ended.map(|(ending, at)| (ending, at + handing_over.elapsed()));
-            }
+            Ok(Message::Output(stream, bytes)) => on_output(stream, &bytes),
             Ok(Message::Closed) => open_streams -= 1,
             Ok(Message::Exited(status)) => {
                 exited = true;
-                ended.get_or_insert((Ending::Exited(group::exit_code(status?)), Instant::now()));
+                let ending = match status? {
+                    status if terminal.was_interrupted(status) => Ending::Interrupted,
+                    status => Ending::Exited(group::exit_code(status)),
+                };
+                ended.get_or_insert((ending, Instant::now()));
             }
-            Err(_) => {}
+            Err(_) => terminal.attend(),
         }
-        let cut_short = if group.interrupted() {
+        let cut_short = if is_interrupted() {
             Some(Ending::Interrupted)
         } else {
             (started.elapsed() > limit).then_some(Ending::TimedOut)
@@ -148,7 +160,7 @@ fn supervise<Held>(
             ended = Some((ending, Instant::now()));
         }
     }
-    let ending = ended.filter(|_| !group.interrupted()).map_or(Ending::Interrupted, |(ending, _)| ending);
+    let ending = ended.filter(|_| !is_interrupted()).map_or(Ending::Interrupted, |(ending, _)| ending);
     if !matches!(ending, Ending::Exited(_)) {
         group::end(id, true);
     }
@@ -164,118 +176,4 @@ fn forward(pipe: Option<impl Read + Send + 'static>, stream: Stream, sender: Syn
         }
         sender.send(Message::Closed).ok()
     });
-}
-
-#[cfg(unix)]
-mod group {
-    use std::os::unix::process::{CommandExt, ExitStatusExt};
-    use std::process::{Child, Command, ExitStatus, Stdio};
-    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-    use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-
-    /// A child in a group of its own misses the terminal's signals, so while one runs we catch them.
-    struct Signals {
-        running: Mutex<usize>,
-        idle: Arc<AtomicBool>,
-        caught: Arc<AtomicBool>,
-    }
-
-    static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-        let signals = Signals { running: Mutex::new(0), idle: Arc::new(true.into()), caught: Arc::default() };
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
-            // If this fails the signal simply keeps its usual effect.
-            let _ = signal_hook::flag::register_conditional_default(signal, signals.idle.clone());
-            let _ = signal_hook::flag::register(signal, signals.caught.clone());
-        }
-        signals
-    });
-
-    fn count_children(change: isize) {
-        let mut running = SIGNALS.running.lock().unwrap_or_else(PoisonError::into_inner);
-        *running = running.saturating_add_signed(change);
-        SIGNALS.idle.store(*running == 0, SeqCst);
-    }
-
-    pub struct Guard;
-
-    impl Guard {
-        pub fn prepare(command: &mut Command) -> Guard {
-            command.process_group(0);
-            count_children(1);
-            Guard
-        }
-
-        pub fn interrupted(&self) -> bool {
-            SIGNALS.caught.load(SeqCst)
-        }
-    }
-
-    impl Drop for Guard {
-        fn drop(&mut self) {
-            count_children(-1);
-        }
-    }
-
-    /// A shell that ends a group when its input closes, as that does however this process ends.
-    pub struct Tether(Option<Child>);
-
-    impl Tether {
-        pub fn new(leader: u32) -> Tether {
-            let mut shell = super::shell(&format!("read -r _; kill -s KILL -- -{leader}"));
-            shell.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-            Tether(shell.spawn().ok())
-        }
-    }
-
-    impl Drop for Tether {
-        fn drop(&mut self) {
-            // Waiting closes its input.
-            let _ = self.0.as_mut().map(Child::wait);
-        }
-    }
-
-    pub fn end(leader: u32, by_force: bool) {
-        // SAFETY: this only sends a signal, to the group that was made for our own child.
-        unsafe { libc::killpg(leader as libc::pid_t, if by_force { libc::SIGKILL } else { SIGTERM }) };
-    }
-
-    pub fn exit_code(status: ExitStatus) -> i32 {
-        status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default())
-    }
-}
-
-#[cfg(not(unix))]
-mod group {
-    use std::process::{Command, ExitStatus};
-
-    /// Ctrl-C reaches every process of the console, so there is nothing to pass on.
-    pub struct Guard;
-
-    impl Guard {
-        pub fn prepare(_: &mut Command) -> Guard {
-            Guard
-        }
-
-        pub fn interrupted(&self) -> bool {
-            false
-        }
-    }
-
-    pub struct Tether;
-
-    impl Tether {
-        pub fn new(_leader: u32) -> Tether {
-            Tether
-        }
-    }
-
-    pub fn end(leader: u32, _by_force: bool) {
-        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
-    }
-
-    pub fn exit_code(status: ExitStatus) -> i32 {
-        status.code().unwrap_or(1)
-    }
 }
