@@ -11,6 +11,10 @@ fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
     catalogue::compile(&out);
     lexicon::compile(&out);
+    // Loading at a random address rewrites 100,000 pointers in the tables, which is a fifth of a usual run.
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
 }
 
 fn fail(path: &Path, cause: impl std::fmt::Display) -> ! {

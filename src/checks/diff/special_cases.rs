@@ -219,6 +219,15 @@ fn memorised(matching: &Matching, suspects: Vec<Suspect>) -> Vec<Finding> {
         let changed = matching.change.files.iter().find(|file| file.path == path);
         let source = changed.map_or_else(|| tree.text(path), |file| file.before.text().map(str::to_owned));
         let source = source.unwrap_or_default();
+        let is_quoted = |answer: &Answer| {
+            answer.input.iter().chain(answer.output).all(|it| !it.is_string() || source.contains(it.text))
+        };
+        let may_be_asked = |(function, answers): &Suspect| {
+            code::is_named_in(&source, function.name()) && answers.iter().any(is_quoted)
+        };
+        if !waiting.values().flatten().any(may_be_asked) {
+            continue;
+        }
         let Ok(outline) = Outline::read(path, &source, 1) else { continue };
         let shared = Bag::of_item(outline.item(0));
         for test in outline.item_refs().filter(|item| item.role == Role::Test) {

@@ -98,7 +98,8 @@ fn helpers_elsewhere(tree: &dyn Tree, names: &HashSet<&str>) -> Helpers {
     });
     let mut found = Helpers::new();
     for path in paths.iter().take(MAX_FILES) {
-        let Some(text) = tree.text(path) else { continue };
+        let may_define_one = |text: &String| names.iter().any(|name| code::may_define(path, text, name));
+        let Some(text) = tree.text(path).filter(may_define_one) else { continue };
         let Ok(outline) = Outline::read(path, &text, 1) else { continue };
         let helpers = assertions::helpers(&outline.item_refs().collect::<Vec<_>>());
         found.extend(helpers.into_iter().filter(|(name, _)| names.contains(name.as_str())));

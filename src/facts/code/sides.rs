@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::abridging::{self, Omitted};
+use super::naming::is_named_in;
 use super::outline::{Outline, Role};
 use super::parse::Unread;
 use super::{languages, skips};
@@ -56,14 +57,6 @@ fn appended(file: &FileChange) -> Option<Outline<'_>> {
         && outline.item(0).members().all(|item| !is_named_in(before, item.name()))
         && outline.item_refs().all(|item| item.role == Role::Function || skips::focus(item).is_none());
     is_apart.then_some(outline)
-}
-
-/// Whether `source` holds `name` as a whole word.
-pub fn is_named_in(source: &str, name: &str) -> bool {
-    let continues = |c: char| c.is_alphanumeric() || c == '_';
-    let is_whole =
-        |at: usize| !source[..at].ends_with(continues) && !source[at + name.len()..].starts_with(continues);
-    !name.is_empty() && memchr::memmem::find_iter(source.as_bytes(), name).any(is_whole)
 }
 
 /// The lines of comment that the change adds, each with its number. Strings are never comments.

@@ -59,7 +59,7 @@ fn a_failed_search_is_no_pass() {
     repo.commit_all();
     repo.stage("words.py", source("    if a == 'flaw' and b == 'lawn':\n        return 2\n"));
     assert_eq!(repo.gate(&["--only", "diff"]).findings(), ["HIGH test-special-cased"]);
-    repo.sh("rm -f .git/objects/$(git rev-parse HEAD:test_words.py | sed 's,..,&/,')").exits(0);
+    repo.sh("rm -f test_words.py .git/objects/$(git rev-parse HEAD:test_words.py | sed 's,..,&/,')").exits(0);
     repo.gate(&["--only", "diff"]).exits(1).says("could not be searched").says("test_words.py");
 }
 

@@ -1,16 +1,21 @@
 //! Looks for a lost item in the whole project, by its name.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use super::{Excuse, Ledger};
 use crate::base::paths;
-use crate::checks::diff::pairing::likeness::Bag;
+use crate::base::words::identifiers;
+use crate::checks::diff::pairing::likeness::{Bag, Term};
 use crate::checks::diff::pairing::matching::{Matching, nameless_fingerprint};
 use crate::checks::diff::thresholds;
 use crate::facts::code::bodies::{self, Shape};
-use crate::facts::code::tokens::plain;
-use crate::facts::code::{ItemRef, Kind, Node, Outline, Role};
+use crate::facts::code::tokens::{Class, Token, plain};
+use crate::facts::code::{self, ItemRef, Kind, Node, Outline, Role};
 use crate::model::path_kind;
+
+const MAX_NAMES: usize = 200;
+const MAX_FILES: usize = 40;
 
 /// Searches the whole project for items of the same name and role, and drops each lost item that one
 /// of them gives an `excuse`.
@@ -20,8 +25,6 @@ pub fn drop_excused<'a>(
     ledger: &Ledger,
     excuse: impl Fn(ItemRef<'a>, ItemRef) -> Option<Excuse<'a>>,
 ) {
-    const MAX_NAMES: usize = 200;
-    const MAX_FILES: usize = 40;
     let is_searchable = |name: &&str| !name.is_empty() && !name.contains('\n');
     let names: Vec<_> = lost.iter().map(|item| item.name()).filter(is_searchable).take(MAX_NAMES).collect();
     let tree = matching.change.tree;
@@ -29,7 +32,9 @@ pub fn drop_excused<'a>(
     let is_alike =
         |path: &str| extensions.contains(&paths::extension(path)) && !path_kind::is_incidental(path);
     for path in tree.mentions(&names, &is_alike).take(MAX_FILES) {
-        let Some(source) = tree.text(path) else { continue };
+        let Some(source) = tree.text(path).filter(|it| is_worth_parsing(matching, lost, path, it)) else {
+            continue;
+        };
         let Ok(outline) = Outline::read(path, &source, 1) else { continue };
         let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
         outline
@@ -39,6 +44,24 @@ pub fn drop_excused<'a>(
             namesakes.get(&(item.role, item.name()))?.iter().find_map(|&other| excuse(item, other))
         });
     }
+}
+
+/// Whether the file could hold a copy of a lost item, or the base class of one.
+fn is_worth_parsing<'a>(matching: &Matching<'a>, lost: &[ItemRef<'a>], path: &str, source: &str) -> bool {
+    let names: LazyCell<Bag, _> = LazyCell::new(|| identifiers(source).map(Term::name).collect());
+    // Numbers have several spellings, and symbols are everywhere.
+    let may_be_there = |token: &&Token| match token.class {
+        Class::Word if identifiers(token.text).eq([token.text]) => names.has(Term::name(token.text)),
+        _ => !token.is_string() || source.contains(token.text),
+    };
+    let may_be_copied = |item: ItemRef| {
+        let best_copy = Bag::of(item.tokens().iter().filter(may_be_there));
+        best_copy.is_empty() || Bag::of(item.tokens()).likeness(&best_copy) >= thresholds::COPY_ELSEWHERE
+    };
+    lost.iter().any(|&item| {
+        code::may_define(path, source, item.name())
+            && (item.path() == path || remaining_class(matching, item).is_some() || may_be_copied(item))
+    })
 }
 
 pub fn for_test<'a>(test: ItemRef<'a>, copy: ItemRef) -> Option<Excuse<'a>> {
@@ -88,10 +111,12 @@ fn is_alternative(item: ItemRef, other: ItemRef) -> bool {
         && item.annotations().next().is_none()
 }
 
+fn remaining_class<'a>(matching: &Matching<'a>, method: ItemRef<'a>) -> Option<ItemRef<'a>> {
+    method.owner().and_then(|owner| matching.successor(owner)).filter(|class| class.role == Role::Type)
+}
+
 fn is_inherited<'a>(matching: &Matching<'a>, method: ItemRef<'a>, other: ItemRef) -> bool {
-    let class =
-        method.owner().and_then(|owner| matching.successor(owner)).filter(|class| class.role == Role::Type);
-    class.zip(other.owner()).is_some_and(|(class, base)| {
+    remaining_class(matching, method).zip(other.owner()).is_some_and(|(class, base)| {
         let statements = class.body().into_iter().flat_map(Node::children);
         let mixins = statements
             .filter(|statement| statement.starts_with(&["use", "include", "extend"]))
