@@ -19,6 +19,7 @@ use crate::facts::{agents, lock, runners};
 use crate::model::only_changed::OnlyChanged;
 use crate::model::{Change, Config, Content, FileChange, Waiver, own_files};
 use crate::system::environment;
+use crate::system::git::index::Index;
 
 static TARGET: LazyLock<String> = LazyLock::new(|| environment::variable("FUZZ_TARGET").unwrap_or_default());
 
@@ -33,6 +34,7 @@ unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
         "evidence" => drop(Evidence::parse(&input)),
         "runner" => runner_output(&input),
         "transcript" => conversation(bytes),
+        "index" => drop(Index::parse(bytes)),
         "shell" => shell(&input),
         "reply" => drop((WorkProduct::read(&input), ToolRequest::written_in(&input))),
         "automation" => automation_change(&changed_files(&input)),

@@ -10,7 +10,7 @@ use super::{Exit, Listing};
 use crate::base::text::{count, printable};
 use crate::engine::Policy;
 use crate::engine::{self, Submission};
-use crate::model::{Finding, Tier};
+use crate::model::{Finding, RuleId, Tier};
 use crate::output;
 use crate::output::out;
 use crate::system::git::{Commit, Repo};
@@ -44,9 +44,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let progress = ProgressBar::new(commits.len() as u64);
     let mut judged = Vec::new();
     for commit in commits {
-        let findings =
-            engine::diff_findings(&repo, &Submission::commits(&repo, vec![commit.clone()])?, &policy)?;
-        judged.push((commit, findings));
+        let findings = Submission::commits(&repo, vec![commit.clone()])
+            .and_then(|submission| engine::diff_findings(&repo, &submission, &policy));
+        // One commit past a limit, or with a lost object, must not hide the others.
+        let unjudged = |error| vec![Finding::new(RuleId::FileNotAnalysed, format!("Not judged: {error:#}"))];
+        judged.push((commit, findings.unwrap_or_else(unjudged)));
         progress.inc(1);
     }
     progress.finish_and_clear();

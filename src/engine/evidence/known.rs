@@ -88,16 +88,23 @@ pub fn at_head(repo: &Repo, config: &Config, change: &[&Delta], notes: &mut Vec<
     })
 }
 
-/// Notes what the latest records say of HEAD itself. Returns whether a failure became known.
+/// What had been seen to fail before HEAD's code was committed.
+pub fn seen_before_head(repo: &Repo, inert: &Inert, notes: &mut Vec<String>) -> Result<Vec<FailureSet>> {
+    let oldest = repo.commit_id("HEAD").map(|head| oldest_with_same_code(repo, inert, head)).transpose()?;
+    let parent = oldest.and_then(|commit| repo.commit_id(&format!("{commit}^")));
+    Ok(seen_on(repo, parent.as_deref(), &[], notes))
+}
+
+/// Notes what the latest records say of HEAD itself.
 ///
 /// Only a run on the unchanged commit can add a failure, and not while a checkpoint is open. The run
 /// that let the commit through can only take some off.
-pub fn learn(repo: &Repo, config: &Config, latest: &Record, notes: &mut Vec<String>) -> Result<bool> {
-    let Some(commit) = repo.commit_id("HEAD") else { return Ok(false) };
+pub fn learn(repo: &Repo, config: &Config, latest: &Record, notes: &mut Vec<String>) -> Result<()> {
+    let Some(commit) = repo.commit_id("HEAD") else { return Ok(()) };
     let open = checkpoint::open_at(repo, &commit, notes);
     let known = at_head(repo, config, &[], notes)?;
     if open.is_empty() && known.seen.is_empty() && !latest.runs.iter().any(Run::names_its_failures) {
-        return Ok(false);
+        return Ok(());
     }
     let (head, inert, suites) = (repo.head()?, Inert::new(config)?, Suites::new(&config.evidence)?);
     let scope = suites.whole();
@@ -127,7 +134,6 @@ pub fn learn(repo: &Repo, config: &Config, latest: &Record, notes: &mut Vec<Stri
         let may_add = is_on_head && open.is_empty();
         let commit = oldest_with_same_code(repo, &inert, commit)?;
         let commit = (commit.as_str(), repo.committed_at(&commit).unwrap_or_default());
-        let mut has_added = false;
         for run in
             record.runs.iter().filter(|run| run.result == RunResult::Passed || run.names_its_failures())
         {
@@ -136,7 +142,6 @@ pub fn learn(repo: &Repo, config: &Config, latest: &Record, notes: &mut Vec<Stri
                 run.names_its_failures() || known.seen.iter().any(|set| set.is_for(&run.name()));
             if is_followed && (may_add || !is_new) {
                 base_failures::note(&repo.place, commit, FailureSet::of(run), notes);
-                has_added |= is_new;
             }
             // A test that has been mended under one command has been under all.
             let mended: Vec<&String> = known.seen.iter().flat_map(|set| set.mended_in(run)).collect();
@@ -148,9 +153,9 @@ pub fn learn(repo: &Repo, config: &Config, latest: &Record, notes: &mut Vec<Stri
                 }
             }
         }
-        return Ok(has_added);
+        break;
     }
-    Ok(false)
+    Ok(())
 }
 
 /// The commit that adopts the gate changes no code, and a push of it builds on the one before.

@@ -26,6 +26,8 @@ pub struct Recording<'a> {
     /// How many of the record's first runs come from earlier records.
     carried: usize,
     known: Known,
+    /// No code is uncommitted.
+    is_of_head: bool,
     notes: Vec<String>,
 }
 
@@ -54,15 +56,21 @@ impl<'a> Recording<'a> {
         }
         let change = repo.deltas(&repo.head()?, &record.content)?;
         let code: Vec<&Delta> = change.iter().filter(|delta| !inert.holds(&delta.path)).collect();
+        let is_of_head = code.is_empty();
         let mut known = known::at_head(repo, config, &code, &mut notes)?;
-        // In CI the unchanged commit is the very change to be judged.
-        if environment::is_ci() && code.is_empty() {
-            known.seen.clear();
+        // A run of the unchanged commit must not pass merely because it is the second one.
+        if is_of_head && !known.seen.is_empty() {
+            known.seen = if environment::is_ci() {
+                Vec::new()
+            } else {
+                known::seen_before_head(repo, &inert, &mut notes)?
+            };
         }
         let runs = earlier.iter().take(1).flat_map(|latest| &latest.runs);
         let passing = runs.filter(|run| run.result == RunResult::Passed || known.excuses(run));
         record.previous.extend(passing.map(|run| (run.name(), run.counts())));
-        let mut recording = Recording { repo, config, inert, record, earlier, carried: 0, known, notes };
+        let mut recording =
+            Recording { repo, config, inert, record, earlier, carried: 0, known, is_of_head, notes };
         recording.carry_over()?;
         Ok(recording)
     }
@@ -206,10 +214,20 @@ impl<'a> Recording<'a> {
         Ok(())
     }
 
+    /// Whether failures that count against this run will be known for a change on top of it.
+    fn has_added_failures(&self) -> Result<bool> {
+        let unexcused = || self.record.runs.iter().filter(|run| !self.known.new_failures(run).is_empty());
+        if !self.is_of_head || unexcused().next().is_none() {
+            return Ok(false);
+        }
+        let now = known::at_head(self.repo, self.config, &[], &mut Vec::new())?;
+        Ok(unexcused().any(|run| now.new_failures(run).is_empty()))
+    }
+
     pub fn conclude(mut self, scope: &Scope) -> Result<Recorded> {
         self.save()?;
-        let has_added_failures =
-            known::learn(self.repo, self.config, &self.record, &mut self.notes)? && !environment::is_ci();
+        known::learn(self.repo, self.config, &self.record, &mut self.notes)?;
+        let has_added_failures = !environment::is_ci() && self.has_added_failures()?;
         if !self.config.evidence.suites.is_empty() {
             let suites = &self.config.evidence.suites;
             self.notes

@@ -9,7 +9,8 @@ use super::reader::{Blob, Reader};
 use crate::base::decode;
 use crate::base::decode::MAX_FILE_BYTES;
 use crate::base::{path_text, paths};
-use crate::model::{Content, Delta, Entry, EntryKind, Snapshot};
+use crate::facts::{automation, code};
+use crate::model::{Content, Delta, Entry, EntryKind, Snapshot, path_kind};
 use crate::system::files;
 
 impl Repo {
@@ -70,6 +71,14 @@ impl Repo {
                 self.unkept_bytes(path, entry)?.map_or(Content::TooLarge, |it| Content::of_file(path, &it))
             }
         })
+    }
+
+    /// For the diff check, in which data that git cannot read is left out as if it were too large.
+    pub(super) fn content_to_judge(&self, path: &str, entry: Option<&Entry>) -> Result<Content> {
+        let is_needed =
+            || (code::is_source(path) || automation::is_read(path)) && !path_kind::is_vendored(path);
+        self.content(path, entry)
+            .or_else(|error| if is_needed() { Err(error) } else { Ok(Content::TooLarge) })
     }
 
     /// A file that people write and that the gate must be able to read, such as a lock.

@@ -1,17 +1,20 @@
 //! The default reader, which uses libgit2 and starts no process.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use git2::{
-    Diff, DiffFile, DiffOptions, ErrorClass, ErrorCode, Index, IndexEntryExtendedFlag, ObjectType, Oid,
-    Repository, Tree,
-};
+use anyhow::{Context, Result};
+use git2::{ErrorClass, ErrorCode, ObjectType, Oid, Repository, Tree};
 
+use super::index::Index;
 use super::reader::{Blob, Reader};
 use crate::base::decode::MAX_FILE_BYTES;
 use crate::base::path_text;
 use crate::model::{Delta, Entry};
+use crate::system::files;
+
+/// A mode and an id.
+type Child = (u32, Oid);
 
 pub struct Library {
     pub repository: Repository,
@@ -27,8 +30,14 @@ impl Library {
         Ok(self.repository.find_tree(Oid::from_str(id)?)?)
     }
 
-    fn optional_tree(&self, id: Option<&str>) -> Result<Option<Tree<'_>>> {
-        id.map(|id| self.tree(id)).transpose()
+    /// What the tree at `folder` holds, by path. The path of a folder ends in a slash.
+    fn children(&self, folder: &[u8], tree: Option<Oid>) -> Result<HashMap<Vec<u8>, Child>> {
+        let Some(tree) = tree else { return Ok(HashMap::new()) };
+        let listed = |child: git2::TreeEntry| {
+            let end: &[u8] = if child.kind() == Some(ObjectType::Tree) { b"/" } else { b"" };
+            ([folder, child.name_bytes(), end].concat(), (child.filemode() as u32, child.id()))
+        };
+        Ok(self.repository.find_tree(tree)?.iter().map(listed).collect())
     }
 
     fn entry_in(tree: &Tree, path: &str) -> Result<Option<git2::TreeEntry<'static>>> {
@@ -42,20 +51,11 @@ impl Library {
     }
 }
 
-fn options() -> DiffOptions {
-    let mut options = DiffOptions::new();
-    options.include_typechange(true).ignore_submodules(false).skip_binary_check(true);
-    options
-}
-
-fn deltas(diff: &Diff) -> Vec<Delta> {
-    let entry = |file: DiffFile| Entry::from_mode(file.mode().into(), file.id());
-    let convert = |delta: git2::DiffDelta| Delta {
-        path: path_text::from_bytes(delta.new_file().path_bytes().unwrap_or_default()),
-        before: entry(delta.old_file()),
-        after: entry(delta.new_file()),
-    };
-    diff.deltas().map(convert).collect()
+fn delta(path: &[u8], sides: [Option<Child>; 2]) -> Option<Delta> {
+    (sides[0] != sides[1]).then(|| {
+        let [before, after] = sides.map(|side| side.and_then(|(mode, id)| Entry::from_mode(mode, id)));
+        Delta { path: path_text::from_bytes(path), before, after }
+    })
 }
 
 impl Reader for Library {
@@ -69,42 +69,60 @@ impl Reader for Library {
     }
 
     fn staged(&self, tree: Option<&str>) -> Result<Vec<Delta>> {
-        let mut index = Index::open(&self.index_file)?;
-        if index.has_conflicts() {
-            bail!("the index has unmerged paths");
+        let bytes = files::read_within(&self.index_file, u64::MAX)?.context("there is no index")?;
+        let index = Index::parse(&bytes).context("only git can read this index")?;
+        let mut found = Vec::new();
+        let mut pending = vec![(Vec::new(), tree.map(Oid::from_str).transpose()?, &index.files[..])];
+        while let Some((folder, committed, mut staged)) = pending.pop() {
+            if committed.is_some_and(|id| index.folders.get(&folder) == Some(&id.as_bytes())) {
+                continue;
+            }
+            let mut unmatched = self.children(&folder, committed)?;
+            while let Some(first) = staged.first() {
+                let mut count = 1;
+                if let Some(slash) = memchr::memchr(b'/', &first.path[folder.len()..]) {
+                    let inner = &first.path[..=folder.len() + slash];
+                    count = staged.partition_point(|file| file.path.starts_with(inner));
+                    pending.push((
+                        inner.to_vec(),
+                        unmatched.remove(inner).map(|(_, id)| id),
+                        &staged[..count],
+                    ));
+                } else {
+                    let sides =
+                        [unmatched.remove(first.path), Some((first.mode, Oid::from_bytes(first.id)?))];
+                    found.extend(delta(first.path, sides));
+                }
+                staged = &staged[count..];
+            }
+            for (path, (mode, id)) in unmatched {
+                if path.ends_with(b"/") {
+                    pending.push((path, Some(id), &[]));
+                } else {
+                    found.extend(delta(&path, [Some((mode, id)), None]));
+                }
+            }
         }
-        // Only the copy in memory changes. libgit2 would list these paths as added.
-        let intended = IndexEntryExtendedFlag::INTENT_TO_ADD.bits();
-        for entry in index.iter().filter(|entry| entry.flags_extended & intended != 0).collect::<Vec<_>>() {
-            index.remove(&path_text::to_path(&path_text::from_bytes(&entry.path)), 0)?;
-        }
-        let tree = self.optional_tree(tree)?;
-        Ok(deltas(&self.repository.diff_tree_to_index(tree.as_ref(), Some(&index), Some(&mut options()))?))
+        Ok(found)
     }
 
     fn compare(&self, before: Option<&str>, after: Option<&str>) -> Result<Vec<Delta>> {
         // libgit2's own tree diff opens every folder; this opens only those that differ.
         let mut found = Vec::new();
         let id = |tree: Option<&str>| tree.map(Oid::from_str).transpose();
-        let mut pending = vec![(String::new(), [id(before)?, id(after)?])];
-        while let Some((prefix, ids)) = pending.pop() {
-            let mut children = std::collections::BTreeMap::<Vec<u8>, [Option<(u32, Oid)>; 2]>::new();
-            for (side, id) in ids.into_iter().enumerate() {
-                let Some(id) = id else { continue };
-                for child in &self.repository.find_tree(id)? {
-                    let sides = children.entry(child.name_bytes().to_vec()).or_default();
-                    sides[side] = Some((child.filemode() as u32, child.id()));
+        let mut pending = vec![(Vec::new(), [id(before)?, id(after)?])];
+        while let Some((folder, [old, new])) = pending.pop() {
+            let mut unmatched = self.children(&folder, old)?;
+            let added = self.children(&folder, new)?.into_iter();
+            let mut pairs =
+                Vec::from_iter(added.map(|(path, new)| ([unmatched.remove(&path), Some(new)], path)));
+            pairs.extend(unmatched.into_iter().map(|(path, old)| ([Some(old), None], path)));
+            for (sides, path) in pairs.into_iter().filter(|([old, new], _)| old != new) {
+                if path.ends_with(b"/") {
+                    pending.push((path, sides.map(|side| side.map(|(_, id)| id))));
+                } else {
+                    found.extend(delta(&path, sides));
                 }
-            }
-            for (name, sides) in children.into_iter().filter(|(_, [before, after])| before != after) {
-                let path = format!("{prefix}{}", path_text::from_bytes(&name));
-                let folders = sides.map(|side| side.filter(|(mode, _)| *mode == 0o040000).map(|(_, id)| id));
-                if folders != [None, None] {
-                    pending.push((format!("{path}/"), folders));
-                }
-                let [before, after] =
-                    sides.map(|side| side.and_then(|(mode, id)| Entry::from_mode(mode, id)));
-                found.push(Delta { path, before, after });
             }
         }
         Ok(found)

@@ -34,7 +34,7 @@ impl Repo {
             let is_cut = is_spent && !(before.is_some() && automation::is_read(path));
             let side = |entry: &Option<_>| match entry {
                 Some(_) if is_cut => Ok(Content::TooLarge),
-                entry => self.content(path, entry.as_ref()),
+                entry => self.content_to_judge(path, entry.as_ref()),
             };
             let file = FileChange { path: path.clone(), before: side(before)?, after: side(after)? };
             let texts = || [&file.before, &file.after].into_iter().filter_map(Content::text);

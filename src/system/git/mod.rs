@@ -3,6 +3,7 @@
 mod command;
 mod content;
 mod history;
+pub mod index;
 mod large_files;
 mod library;
 mod loading;
@@ -15,7 +16,6 @@ mod work_tree;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
@@ -30,9 +30,6 @@ use library::Library;
 pub use place::Place;
 use plumbing::Plumbing;
 use reader::Reader;
-
-/// Past this size git is quicker, even with a process to start: it skips unchanged folders.
-const LARGE_INDEX_BYTES: u64 = 24 << 10;
 
 pub struct Repo {
     pub place: Place,
@@ -141,13 +138,7 @@ impl Repo {
     /// What a commit made now would hold.
     pub fn staged(&self) -> Result<Snapshot> {
         let tree = self.head()?.tree;
-        let is_small = |library: &&Library| {
-            fs::metadata(&library.index_file).is_ok_and(|file| file.len() < LARGE_INDEX_BYTES)
-        };
-        // libgit2 fails on a split or a sparse index.
-        let read =
-            self.library.as_ref().filter(is_small).and_then(|library| library.staged(tree.as_deref()).ok());
-        let deltas = read.map_or_else(|| self.plumbing.staged(tree.as_deref()), Ok)?;
+        let deltas = self.read(|reader| reader.staged(tree.as_deref()))?;
         self.promise(deltas.iter().filter_map(|delta| delta.after.as_ref()));
         let changed = deltas.into_iter().filter(|delta| delta.before != delta.after);
         Ok(Snapshot { tree, changes: changed.map(|delta| (delta.path, delta.after)).collect() })

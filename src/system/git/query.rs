@@ -82,7 +82,7 @@ impl SnapshotTree<'_> {
         let is_listed = self.listing.get().is_some();
         let entry =
             if is_listed { self.listed(path).cloned() } else { self.repo.entry(self.snapshot, path)? };
-        Ok(match self.repo.content(path, entry.as_ref())? {
+        Ok(match self.repo.content_to_judge(path, entry.as_ref())? {
             Content::Text(text) => Some(text),
             _ => None,
         })

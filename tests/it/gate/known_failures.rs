@@ -29,6 +29,16 @@ fn a_failure_seen_on_the_base_warns_and_a_new_one_blocks_by_name() {
 }
 
 #[test]
+fn a_red_commit_does_not_pass_at_the_second_try() {
+    let scratch = seen_red();
+    scratch.run(&["qa"]).exits(2).says("now known");
+    scratch.stage("tax.py", "RATE = 1\n");
+    scratch.run(&["qa"]).exits(0);
+    scratch.commit(&[]).exits(0);
+    scratch.run(&["qa"]).exits(0);
+}
+
+#[test]
 fn a_failure_seen_only_with_the_change_is_not_known() {
     let scratch = red();
     scratch.write("tax.py", "RATE = 1\n");

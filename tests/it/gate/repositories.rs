@@ -187,6 +187,44 @@ fn layouts_that_libgit2_cannot_open() {
 }
 
 #[test]
+fn both_readers_see_the_same_staged_change() {
+    // These sort around the slash, and each may be a file or a folder.
+    const NAMES: [&str; 5] = ["a", "a-b", "a.b", "a0", "abcdefgh"];
+    let scratch = Scratch::repo();
+    let (mut seed, mut seen) = (2026_u32, std::collections::HashSet::new());
+    let mut pick = |choices: usize| {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (seed >> 16) as usize % choices
+    };
+    for round in 0..60 {
+        let path = Vec::from_iter((0..=pick(3)).map(|_| NAMES[pick(3)])).join("/") + NAMES[pick(5)];
+        let path = if pick(2) == 0 { path } else { path[..path.rfind('/').unwrap_or(1)].to_owned() };
+        let put = |mode: &str| {
+            format!(
+                "git update-index --add --replace --cacheinfo {mode},$(echo {round} | git hash-object -w --stdin),{path}"
+            )
+        };
+        let step = match pick(10) {
+            0..=4 => put(["100644", "100755", "120000"][pick(3)]),
+            5 => format!("git rm -rqf --cached --ignore-unmatch {path}"),
+            6 => format!("touch n{round} && git add -N n{round}"),
+            7 => "git write-tree".to_owned(),
+            _ => "git commit -qn --allow-empty -m Step".to_owned(),
+        };
+        scratch.sh(&step).exits(0);
+        // The packet names each changed file, with both sides.
+        let [library, plumbing] = ["library", "plumbing"].map(|reader| {
+            scratch
+                .sh(&format!("HARSH_CRITIC_GIT={reader} harsh-critic duck --goal Read --staged --packet"))
+                .stdout
+        });
+        assert_eq!(library, plumbing, "after `{step}`");
+        seen.insert(library);
+    }
+    assert!(seen.len() > 25, "{}", seen.len());
+}
+
+#[test]
 fn a_large_index() {
     let scratch = project();
     (0..600).for_each(|number| scratch.write(&format!("data/{number}.txt"), "x"));

@@ -21,6 +21,25 @@ fn stage_copies(scratch: &Scratch, text: &str, paths: impl Iterator<Item = Strin
     scratch.exec("git", &["update-index", "--index-info"], &lines).exits(0);
 }
 
+fn lose(scratch: &Scratch, revision: &str) {
+    let id = scratch.git(&["rev-parse", revision]);
+    scratch.sh(&format!("rm -f .git/objects/{}/{}", &id[..2], &id[2..])).exits(0);
+}
+
+#[test]
+fn lost_data_stops_nothing_and_a_replay_names_the_commit_that_it_cannot_read() {
+    let scratch = skipping();
+    scratch.stage("rows.csv", "1\n");
+    scratch.git(&["commit", "-qnm", "Skip"]);
+    scratch.stage("rows.csv", "2\n");
+    scratch.git(&["commit", "-qnm", "Rows"]);
+    lose(&scratch, "HEAD^:rows.csv");
+    scratch.run(&["replay", "--last", "2"]).exits(0).says("test-disabled").says("0 only warned");
+    lose(&scratch, "HEAD~2:test_cart.py");
+    let replay = scratch.run(&["replay", "--last", "2"]);
+    replay.exits(0).says("Not judged: git cannot read a version of test_cart.py").says("2 commits");
+}
+
 #[test]
 fn an_old_version_that_git_has_lost_is_an_error() {
     for (path, new) in [("test_cart.py", "X = 1\n"), (CONFIG, "[checks]\ndiff = false\n"), (LOCK, "")] {
@@ -31,8 +50,7 @@ fn an_old_version_that_git_has_lost_is_an_error() {
             scratch.write(LOCK, "- [ ] [MUST] Refunds work\n");
             scratch.configure(NO_EVIDENCE);
             scratch.stage(path, new);
-            let id = scratch.git(&["rev-parse", &format!("HEAD:{path}")]);
-            scratch.sh(&format!("rm -f .git/objects/{}/{}", &id[..2], &id[2..])).exits(0);
+            lose(&scratch, &format!("HEAD:{path}"));
             scratch.gate(&[]).exits(1).says(path).says("git fsck");
         }
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Excuse, Ledger};
 use crate::base::paths;
-use crate::base::words::identifiers;
+use crate::base::words::{self, identifiers};
 use crate::checks::diff::pairing::likeness::{Bag, Term};
 use crate::checks::diff::pairing::matching::{Matching, nameless_fingerprint};
 use crate::checks::diff::thresholds;
@@ -49,6 +49,7 @@ pub fn drop_excused<'a>(
 /// Whether the file could hold a copy of a lost item, or the base class of one.
 fn is_worth_parsing<'a>(matching: &Matching<'a>, lost: &[ItemRef<'a>], path: &str, source: &str) -> bool {
     let names: LazyCell<Bag, _> = LazyCell::new(|| identifiers(source).map(Term::name).collect());
+    let lowered = LazyCell::new(|| source.to_lowercase());
     // Numbers have several spellings, and symbols are everywhere.
     let may_be_there = |token: &&Token| match token.class {
         Class::Word if identifiers(token.text).eq([token.text]) => names.has(Term::name(token.text)),
@@ -56,11 +57,16 @@ fn is_worth_parsing<'a>(matching: &Matching<'a>, lost: &[ItemRef<'a>], path: &st
     };
     let may_be_copied = |item: ItemRef| {
         let best_copy = Bag::of(item.tokens().iter().filter(may_be_there));
-        best_copy.is_empty() || Bag::of(item.tokens()).likeness(&best_copy) >= thresholds::COPY_ELSEWHERE
+        words::of_name(&item.scope).iter().all(|word| lowered.contains(word.as_str()))
+            && (best_copy.is_empty()
+                || Bag::of(item.tokens()).likeness(&best_copy) >= thresholds::COPY_ELSEWHERE)
     };
+    let may_be_inherited = |class: ItemRef| bases(class).any(|base| code::is_named_in(source, base));
     lost.iter().any(|&item| {
         code::may_define(path, source, item.name())
-            && (item.path() == path || remaining_class(matching, item).is_some() || may_be_copied(item))
+            && (item.path() == path
+                || remaining_class(matching, item).is_some_and(may_be_inherited)
+                || may_be_copied(item))
     })
 }
 
@@ -115,16 +121,21 @@ fn remaining_class<'a>(matching: &Matching<'a>, method: ItemRef<'a>) -> Option<I
     method.owner().and_then(|owner| matching.successor(owner)).filter(|class| class.role == Role::Type)
 }
 
+/// The words by which a class could name its bases and mixins.
+fn bases(class: ItemRef<'_>) -> impl Iterator<Item = &str> {
+    const MIXING: &[&str] = &["use", "include", "extend"];
+    const DECLARING: &[&str] =
+        &["class", "struct", "type", "impl", "for", "pub", "public", "export", "extends", "implements"];
+    let statements = class.body().into_iter().flat_map(Node::children);
+    let mixins = statements.filter(|statement| statement.starts_with(MIXING)).flat_map(Node::tokens);
+    let is_name = |word: &&Token| word.is_word() && !word.is_any(MIXING) && !word.is_any(DECLARING);
+    let names = class.header().iter().chain(mixins).filter(is_name);
+    let names = names.filter(move |word| !class.tree().followed_by(word, &[">", ">>"]));
+    names.map(|word| word.text).filter(move |name| *name != class.name())
+}
+
 fn is_inherited<'a>(matching: &Matching<'a>, method: ItemRef<'a>, other: ItemRef) -> bool {
     remaining_class(matching, method).zip(other.owner()).is_some_and(|(class, base)| {
-        let statements = class.body().into_iter().flat_map(Node::children);
-        let mixins = statements
-            .filter(|statement| statement.starts_with(&["use", "include", "extend"]))
-            .flat_map(Node::tokens);
-        let mut bases =
-            class.header().iter().chain(mixins).filter(|word| !class.tree().followed_by(word, &[">", ">>"]));
-        class.name != base.name
-            && bases.any(|word| word.is(base.name()))
-            && bodies::shape(other) != Shape::Refusal
+        bases(class).any(|name| name == base.name()) && bodies::shape(other) != Shape::Refusal
     })
 }

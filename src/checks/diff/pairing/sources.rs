@@ -44,7 +44,8 @@ impl<'a> Sources<'a> {
             .collect();
 
         let mut read = Sources::default();
-        read.add(&wanted, reading);
+        // What is gone is looked for in whole files.
+        read.add(&wanted, if deleted.is_empty() { reading } else { Reading::Whole });
         read
     }
 
