@@ -54,7 +54,8 @@ build() {
         export RUSTUP_HOME="$rustup_home"
     fi
     target=${CARGO_TARGET_DIR:-$source/target}
-    cargo build --release --locked --manifest-path "$source/Cargo.toml" --target-dir "$target"
+    # Unless CFLAGS is set, the grammars are compiled with warnings on, which triples the time of some.
+    CFLAGS=${CFLAGS--pipe} cargo build --release --locked --manifest-path "$source/Cargo.toml" --target-dir "$target"
     program=$target/release/$file
 }
 

@@ -6,7 +6,8 @@ use crate::base::words::{identifiers, is_among};
 
 /// Whether `source` holds `name` as a whole word.
 pub fn is_named_in(source: &str, name: &str) -> bool {
-    places(source, name).next().is_some()
+    // For a single line, setting a search up costs more than this first look.
+    source.contains(name) && places(source, name).next().is_some()
 }
 
 /// False only if each mention of `name` is plainly a call, so that a search for its definition need not parse.

@@ -1,17 +1,18 @@
 //! The default reader, which uses libgit2 and starts no process.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use git2::{ErrorClass, ErrorCode, ObjectType, Oid, Repository, Tree};
+use memmap2::Mmap;
 
 use super::index::Index;
 use super::reader::{Blob, Reader};
 use crate::base::decode::MAX_FILE_BYTES;
 use crate::base::path_text;
 use crate::model::{Delta, Entry};
-use crate::system::files;
 
 /// A mode and an id.
 type Child = (u32, Oid);
@@ -69,7 +70,8 @@ impl Reader for Library {
     }
 
     fn staged(&self, tree: Option<&str>) -> Result<Vec<Delta>> {
-        let bytes = files::read_within(&self.index_file, u64::MAX)?.context("there is no index")?;
+        // SAFETY: git replaces the index, and never writes into it. It maps the file in the same way.
+        let bytes = unsafe { Mmap::map(&File::open(&self.index_file)?)? };
         let index = Index::parse(&bytes).context("only git can read this index")?;
         let mut found = Vec::new();
         let mut pending = vec![(Vec::new(), tree.map(Oid::from_str).transpose()?, &index.files[..])];
