@@ -122,7 +122,7 @@ fn show(what: &str, seconds: f64, baseline: f64, of: &str, target: f64) {
 
 fn gate() {
     for (name, bystanders, modules, target) in
-        [("usual", 1000, 1, 4.0), ("wide", 1000, 100, 8.0), ("monorepo", 100_000, 1, 2.5)]
+        [("usual", 1000, 1, 2.5), ("wide", 1000, 100, 5.0), ("monorepo", 100_000, 1, 1.5)]
     {
         let project = Project::new(bystanders, modules);
         let [git, gate] = medians(21, [&|| project.run(DIFF, ""), &|| project.run(GATE, "")]);
