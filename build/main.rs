@@ -12,7 +12,9 @@ fn main() {
     catalogue::compile(&out);
     lexicon::compile(&out);
     // Loading at a random address rewrites 100,000 pointers in the tables, which is a fifth of a usual run.
-    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+    let is_static =
+        env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) && !is_static {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
 }

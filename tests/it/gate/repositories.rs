@@ -214,14 +214,15 @@ fn both_readers_see_the_same_staged_change() {
         scratch.sh(&step).exits(0);
         // The packet names each changed file, with both sides.
         let [library, plumbing] = ["library", "plumbing"].map(|reader| {
-            scratch
-                .sh(&format!("HARSH_CRITIC_GIT={reader} harsh-critic duck --goal Read --staged --packet"))
-                .stdout
+            let variables = format!("HARSH_CRITIC_GIT={reader} GIT_TRACE=$PWD/.git/{reader}.trace");
+            scratch.sh(&format!("{variables} harsh-critic duck --goal Read --staged --packet")).stdout
         });
         assert_eq!(library, plumbing, "after `{step}`");
         seen.insert(library);
     }
     assert!(seen.len() > 25, "{}", seen.len());
+    // Git would also answer if the library could not.
+    scratch.sh("grep -q diff-index .git/plumbing.trace && ! grep -s diff-index .git/library.trace").exits(0);
 }
 
 #[test]

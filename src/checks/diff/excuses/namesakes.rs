@@ -48,6 +48,10 @@ pub fn drop_excused<'a>(
 
 /// Whether the file could hold a copy of a lost item, or the base class of one.
 fn is_worth_parsing<'a>(matching: &Matching<'a>, lost: &[ItemRef<'a>], path: &str, source: &str) -> bool {
+    // For this many, one parse is cheaper than a look at each.
+    if lost.len() > MAX_NAMES {
+        return true;
+    }
     let names: LazyCell<Bag, _> = LazyCell::new(|| identifiers(source).map(Term::name).collect());
     let lowered = LazyCell::new(|| source.to_lowercase());
     // Numbers have several spellings, and symbols are everywhere.
