@@ -138,7 +138,8 @@ async def check_cancelling(client):
     async def on_progress(*_):
         heard.set()
 
-    running = asyncio.create_task(client.call_tool("duet_run", {"spec": "a haiku"}, progress_callback=on_progress))
+    call = client.call_tool("duet_run", {"spec": "a haiku"}, progress_callback=on_progress)
+    running = asyncio.create_task(call)
     await heard.wait()
     running.cancel()
     await asyncio.sleep(3)
@@ -203,7 +204,8 @@ async def over_http(project, environment):
                 assert (await stranger.post(url, json={}, headers=headers)).status_code == 401
         headers = {"authorization": f"Bearer {TOKEN}"}
         async with httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http:
-            assert (await http.post(url, json={}, headers={"origin": "https://example.com"})).status_code == 403
+            foreign = await http.post(url, json={}, headers={"origin": "https://example.com"})
+            assert foreign.status_code == 403
             async with Client(streamable_http_client(url, http_client=http)) as client:
                 await check_tools(client, "http")
             async with Client(streamable_http_client(url, http_client=http), mode="legacy") as client:
