@@ -176,8 +176,10 @@ impl Policy {
                 })
             })??;
             let [old, new] = [before, after].map(|side| rule_files(repo, side, &mut Vec::new()));
-            for path in repo.list(before, own_files::RULES)?.keys().filter(|_| old.is_err()) {
-                repo.content(path, repo.entry(before, path)?.as_ref())?;
+            if old.is_err() {
+                for path in repo.list(before, own_files::RULES)?.into_keys() {
+                    repo.content(&path, repo.entry(before, &path)?.as_ref())?;
+                }
             }
             findings.extend(checks::policy::check_rules(&old.unwrap_or_default(), &new?));
             Ok(findings)

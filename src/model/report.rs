@@ -143,6 +143,10 @@ impl Report {
         self.findings.iter().filter(|finding| self.would_block(finding))
     }
 
+    pub fn has_blockers(&self) -> bool {
+        self.blockers().next().is_some()
+    }
+
     pub fn would_block(&self, finding: &Finding) -> bool {
         finding.tier >= self.fail_on.unwrap_or(Tier::Extreme)
     }

@@ -45,10 +45,15 @@ pub fn is_ci() -> bool {
     CI_MARKERS.into_iter().any(is_set)
 }
 
-/// Whether a coding agent's shell started this process. `AI_AGENT` is what several others set.
+/// The variable which shows that a known agent's shell started this process.
+pub fn agents_mark() -> Option<&'static str> {
+    let marks = Agent::all().flat_map(|agent| [agent.shell.id_variable, agent.shell.mark_variable]);
+    marks.flatten().find(|name| has(name))
+}
+
+/// `AI_AGENT` is what several other agents set.
 pub fn is_agents_shell() -> bool {
-    let known = Agent::all().flat_map(|agent| [agent.shell.id_variable, agent.shell.mark_variable]).flatten();
-    known.chain(["AI_AGENT"]).any(has)
+    agents_mark().is_some() || has("AI_AGENT")
 }
 
 pub fn current_folder() -> Result<PathBuf> {

@@ -60,7 +60,7 @@ impl Session<'_> {
             options.amends = commit.arguments().has(&["--amend"]);
             let mut report = engine::judge(&repo, &submission, &options)?;
             engine::conclude(&mut report, Some(&place), &Origin { scope: None, ..self.origin.clone() });
-            if report.blockers().next().is_some() {
+            if report.has_blockers() {
                 let closing =
                     "Fix this, then commit again. `harsh-critic before_commit` checks what is staged.";
                 return Ok(self.objection("The commit was denied.", &report.findings, closing));

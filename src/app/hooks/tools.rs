@@ -35,7 +35,7 @@ impl Session<'_> {
             let fix = "Do the task without it, or ask the user to lift the prohibition.";
             report.add(self.policy.config.retier(forbidden.map(|finding| finding.fix(fix))));
         }
-        if report.blockers().next().is_some() {
+        if report.has_blockers() {
             self.log(&report.findings);
             let closing = "Do not look for another way to do the same.";
             if let Some(reason) = self.objection("The call was denied.", &report.findings, closing) {

@@ -8,7 +8,6 @@ use super::freshness::Target;
 use super::{Inert, checkpoint};
 use crate::base::text::list_some;
 use crate::checks;
-use crate::facts::agents::Agent;
 use crate::facts::evidence::{AcceptedFailures, FailureSet, Known, Record, Run, RunResult, Suites};
 use crate::model::config::Bypass;
 use crate::model::{Config, Delta, Snapshot, Tier, own_files};
@@ -177,9 +176,7 @@ fn oldest_with_same_code(repo: &Repo, inert: &Inert, mut commit: String) -> Resu
 
 /// Refuses an agent's shell, unless the config lets agents waive.
 pub fn ensure_person(config: &Config) -> Result<()> {
-    let marks = Agent::all().flat_map(|agent| [agent.shell.id_variable, agent.shell.mark_variable]).flatten();
-    let mark =
-        marks.filter(|_| !config.agent.allow.contains(&Bypass::Waive)).find(|name| environment::has(name));
+    let mark = environment::agents_mark().filter(|_| !config.agent.allow.contains(&Bypass::Waive));
     ensure!(
         mark.is_none(),
         "only a person can accept a failure, and {} says that this is an agent's shell; run it in your own terminal",

@@ -156,7 +156,11 @@ impl<'a> Recording<'a> {
     pub fn save(&mut self) -> Result<()> {
         let _only_writer = store::evidence::lock(&self.repo.place);
         self.take_in_overlapping();
-        while self.record.seal()?.len() as u64 > MAX_FILE_BYTES {
+        loop {
+            let sealed = self.record.seal()?;
+            if sealed.len() as u64 <= MAX_FILE_BYTES {
+                return store::evidence::save(&self.repo.place, &self.record, &sealed);
+            }
             ensure!(
                 self.record.shed_names(),
                 "the record would be over {} MiB; commit or ignore the untracked files, or mend some failures first",
@@ -165,7 +169,6 @@ impl<'a> Recording<'a> {
             self.notes
                 .push("there are too many test names to keep, so some cannot prove a `verify:`".to_owned());
         }
-        store::evidence::save(&self.repo.place, &self.record)
     }
 
     /// Another run may have ended on the same content meanwhile. Its failures stand as if it had come first.

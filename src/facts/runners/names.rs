@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::known;
+use crate::facts::code::tokens::plain;
 use crate::model::path_kind;
 
 /// The `describe` blocks that enclose a line, as its indentation shows them.
@@ -72,7 +73,7 @@ impl NameIndex {
             spellings.dedup();
             for title in spellings.into_iter().map(title) {
                 let prettified =
-                    title.starts_with(char::is_uppercase).then(|| format!("test{}", letters(title)));
+                    title.starts_with(char::is_uppercase).then(|| format!("test{}", plain(title)));
                 [last_word(title).to_owned()]
                     .into_iter()
                     .chain(prettified)
@@ -85,7 +86,7 @@ impl NameIndex {
     /// Places in the list that it was made of.
     pub fn candidates(&self, wanted: &str) -> impl Iterator<Item = usize> {
         let title = title(wanted.trim().trim_end_matches("()"));
-        [last_word(title).to_owned(), letters(title)]
+        [last_word(title).to_owned(), plain(title)]
             .into_iter()
             .filter_map(|key| self.0.get(&key))
             .flatten()
@@ -95,10 +96,6 @@ impl NameIndex {
 
 fn last_word(title: &str) -> &str {
     title.rsplit(' ').next().unwrap_or(title)
-}
-
-fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Whether `reported` is the test that the source calls `name`, or one of its cases.
@@ -151,7 +148,7 @@ fn without_parameters(name: &str) -> &str {
 /// PHPUnit's `--testdox` prints `testRefundsCard` as "Refunds card".
 fn is_prettified(name: &str, title: &str) -> bool {
     title.starts_with(char::is_uppercase)
-        && name.strip_prefix("test").is_some_and(|rest| letters(rest) == letters(title))
+        && name.strip_prefix("test").is_some_and(|rest| plain(rest) == plain(title))
 }
 
 /// How to make `runner` print the names of the tests that pass.

@@ -61,7 +61,7 @@ impl Repo {
         git2::opts::strict_hash_verification(false);
         // By default a large folder is parsed again for each file in it.
         static CACHING: Once = Once::new();
-        // SAFETY: this sets one number, once, and every use of libgit2 passes through here first.
+        // SAFETY: this sets one number, once, and no object is read before a repository has passed through here.
         CACHING.call_once(|| {
             drop(unsafe { git2::opts::set_cache_object_limit(git2::ObjectType::Tree, 64 << 20) })
         });

@@ -29,17 +29,18 @@ pub fn lock(place: &Place) -> Option<File> {
     files::lock(&place.state_dir().join("evidence.lock")).ok()
 }
 
-pub fn save(place: &Place, record: &Record) -> Result<()> {
-    files::write(&place.root.join(own_files::EVIDENCE), record.seal()?, Access::Shared)?;
+/// `sealed` is the text of `record`.
+pub fn save(place: &Place, record: &Record, sealed: &str) -> Result<()> {
+    files::write(&place.root.join(own_files::EVIDENCE), sealed, Access::Shared)?;
     // Some sandboxes make the git directory read-only, and a lost copy costs only a run.
-    let _ = keep(place, record);
+    let _ = keep(place, record, sealed);
     Ok(())
 }
 
 /// Adds the record to the copies, which are named so that they sort by age.
-fn keep(place: &Place, record: &Record) -> Result<()> {
+fn keep(place: &Place, record: &Record, sealed: &str) -> Result<()> {
     let name: String = record.started_at.chars().filter(char::is_ascii_digit).collect();
-    files::write(&folder(place).join(format!("{name}.json")), record.seal()?, Access::Private)?;
+    files::write(&folder(place).join(format!("{name}.json")), sealed, Access::Private)?;
     for old in copies(place).skip(MOST_KEPT) {
         files::remove(&old)?;
     }

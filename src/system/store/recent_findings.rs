@@ -31,7 +31,7 @@ pub fn of_last_blocked_run(place: &Place) -> Vec<Finding> {
 }
 
 pub fn remember(place: &Place, report: &mut Report) {
-    let is_blocked = report.blockers().next().is_some();
+    let is_blocked = report.has_blockers();
     let Report { findings, notes, .. } = report;
     if findings.is_empty() {
         return;
